@@ -1,0 +1,1 @@
+//! Hand an AI coding session over to a fresh one, in the same assistant or another.

@@ -1,0 +1,97 @@
+//! The one way in which carry writes a file.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// Replaces a file whole or not at all, creating its folders.
+///
+/// A link stays a link and the file that it leads to is written. An existing file keeps its mode; a new file or folder
+/// is private to the user.
+pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
+    write_with(path, |out| out.write_all(content))
+}
+
+/// [`write_atomically`] for content that is produced piece by piece.
+pub(crate) fn write_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let replace = || {
+        let target = follow_links(path)?;
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        create_private_folder(folder)?;
+        let mut file = tempfile::Builder::new().prefix(".carry-").suffix(".tmp").tempfile_in(folder)?;
+        let mut out = BufWriter::with_capacity(1 << 16, file.as_file_mut());
+        write(&mut out)?;
+        out.into_inner()?;
+        if let Ok(old) = fs::metadata(&target) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_data()?;
+        file.persist(&target)?;
+        Ok(())
+    };
+    replace().map_err(Error::io(path))
+}
+
+/// The file that `path` leads to, which need not exist yet.
+pub(crate) fn follow_links(path: &Path) -> io::Result<std::path::PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..40 {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("too many levels of links"))
+}
+
+pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// The file's content, or `None` if there is no such file.
+pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some).map_err(Error::io(path)),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    fn mode(path: &Path) -> u32 {
+        fs::metadata(path).unwrap().permissions().mode() & 0o777
+    }
+
+    #[test]
+    fn new_files_are_private_and_old_ones_keep_link_and_mode() {
+        let folder = tempfile::tempdir().unwrap();
+        let (real, link) = (folder.path().join("new/real"), folder.path().join("link"));
+        write_atomically(&real, b"one").unwrap();
+        assert_eq!((mode(&real), mode(real.parent().unwrap())), (0o600, 0o700));
+
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o664)).unwrap();
+        symlink("new/real", &link).unwrap();
+        write_atomically(&link, b"two").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!((fs::read(&real).unwrap(), mode(&real)), (b"two".to_vec(), 0o664));
+    }
+
+    #[test]
+    fn a_write_that_fails_halfway_leaves_the_old_file_and_no_litter() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("handoff.md");
+        write_atomically(&file, b"old").unwrap();
+        let full = write_with(&file, |out| out.write_all(&[0; 100_000]).and(Err(io::ErrorKind::StorageFull.into())));
+        assert!(matches!(full, Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::StorageFull));
+        assert_eq!(fs::read(&file).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

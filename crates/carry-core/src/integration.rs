@@ -1,0 +1,4 @@
+//! Hooking carry into an assistant.
+
+/// Hooks carry into an assistant.
+pub trait Integration: Send + Sync {}

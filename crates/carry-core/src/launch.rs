@@ -1,0 +1,4 @@
+//! Starting an assistant.
+
+/// Starts an assistant.
+pub trait Launcher: Send + Sync {}

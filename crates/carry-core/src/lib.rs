@@ -1,0 +1,35 @@
+//! Turns an AI coding session into a short, redacted handoff.
+
+mod brief;
+mod error;
+mod files;
+mod host;
+pub mod integration;
+pub mod launch;
+mod marker;
+mod printable;
+mod provider;
+mod repository;
+mod session;
+mod summarizer;
+mod timestamp;
+mod transcript;
+
+pub use async_trait::async_trait;
+pub use carry_redact::{PatternError, Redacted, Redactor};
+
+pub use crate::brief::Brief;
+pub use crate::error::{Error, Result};
+pub use crate::files::write_atomically;
+pub use crate::host::Host;
+pub use crate::marker::is_resume_prompt;
+pub use crate::printable::printable;
+pub use crate::provider::{Found, Provider, Source};
+pub use crate::repository::{BranchHistory, Checkout, Commit, Head, Repository, RepositoryState};
+pub use crate::session::{Locator, Session, SessionKey};
+pub use crate::summarizer::{Summarizer, SummaryError, SummaryRequest};
+pub use crate::timestamp::Timestamp;
+pub use crate::transcript::{
+    Actor, Call, CallKind, Change, ChangeKind, Conversation, Event, EventId, EventKind, Outcome, Prompt, PromptKind,
+    Skipped, Stop, Todo, TodoStatus, Transcript, Usage,
+};

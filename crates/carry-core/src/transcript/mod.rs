@@ -1,0 +1,287 @@
+//! The transcript that providers stream a session into.
+
+mod conversation;
+mod event;
+mod outputs;
+mod paths;
+
+use std::sync::Arc;
+
+use carry_redact::{Ends, Redactor};
+
+pub use self::conversation::{Conversation, Skipped};
+pub use self::event::*;
+pub(crate) use self::outputs::OutputFilter;
+use self::outputs::Outputs;
+use crate::{Session, Timestamp};
+
+/// A command is kept whole up to about this size. Longer ones are scripts and here-documents.
+const SUBJECT_BYTES: usize = 1_000;
+/// Reasoning is seldom shown, so only its start is kept.
+const REASONING_BYTES: usize = 400;
+/// More names of unknown record types than this would be noise from a file of another format.
+const UNKNOWN_TYPES: usize = 16;
+
+/// Names an event in its [`Transcript`]. Later events have greater ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EventId(usize);
+
+/// A session as it is being read. It keeps every word of the conversation and only the ends of tool output, so it
+/// stays far smaller than its file. Its text comes out only through [`Self::redact`].
+///
+/// ```
+/// use carry_core::{Call, CallKind, Locator, Outcome, PromptKind, Redactor, Session, Transcript};
+///
+/// let mut transcript = Transcript::new("My Assistant", Session::new("mine", "1", Locator::new("chat.log")));
+/// transcript.prompt(PromptKind::Typed, "Run the tests.");
+/// let call = transcript.call(Call::new(CallKind::Shell, "sh", "make test"));
+/// transcript.finish_call(call, Outcome::of_exit(2), "no rule to make target 'test'");
+/// assert_eq!(transcript.redact(&Redactor::new()).events.len(), 2);
+/// ```
+pub struct Transcript {
+    conversation: Conversation,
+    /// `None` is a retracted event.
+    events: Vec<Option<Event>>,
+    /// Overlong subjects and reasoning, which go back into their events once they are redacted.
+    clipped: Vec<(EventId, Ends)>,
+    outputs: Outputs,
+    time: Option<Timestamp>,
+    branch: Option<Arc<str>>,
+}
+
+impl Transcript {
+    /// An empty transcript of a session with the assistant that people call `assistant`.
+    pub fn new(assistant: impl Into<String>, session: Session) -> Self {
+        let conversation = Conversation { assistant: assistant.into(), session, ..Conversation::default() };
+        let outputs = Outputs::default();
+        Self { conversation, events: Vec::new(), clipped: Vec::new(), outputs, time: None, branch: None }
+    }
+
+    /// Keeps what `filter` picks from each output, in place of its ends.
+    pub(crate) fn filtering_output(mut self, filter: OutputFilter) -> Self {
+        self.outputs = Outputs::filtered(filter);
+        self
+    }
+
+    /// The session.
+    pub fn session(&self) -> &Session {
+        &self.conversation.session
+    }
+
+    /// The session, to complete. Its times and first prompt are taken from the events.
+    pub fn session_mut(&mut self) -> &mut Session {
+        &mut self.conversation.session
+    }
+
+    /// Dates the events that follow. `None` keeps the last time.
+    pub fn set_time(&mut self, time: Option<Timestamp>) {
+        self.time = time.or(self.time);
+    }
+
+    /// Says which branch the events that follow happened on. Only for clients that record a switch reliably; a branch
+    /// that is recorded once, or late, belongs in [`Session::branch`]. `HEAD` and the empty name mean none.
+    pub fn set_branch(&mut self, branch: &str) {
+        if self.branch.as_deref() != Some(branch) {
+            self.branch = (!matches!(branch, "" | "HEAD")).then(|| branch.into());
+        }
+    }
+
+    /// Adds an event. One with nothing to say, such as a blank reply, is left out of the conversation.
+    pub fn push(&mut self, mut kind: EventKind) -> EventId {
+        let id = self.next_id();
+        let limited = match &mut kind {
+            EventKind::Call(call) => Some((&mut call.subject, SUBJECT_BYTES, SUBJECT_BYTES / 4)),
+            EventKind::Reasoning(text) => Some((text, REASONING_BYTES, 0)),
+            _ => None,
+        };
+        if let Some((text, head, tail)) = limited.filter(|(text, head, _)| text.len() > 2 * head) {
+            let picked = self.outputs.pick(text);
+            self.clipped.push((id, picked.unwrap_or_else(|| Ends::of(text, head, tail))));
+            *text = String::new();
+        }
+        self.events.push(Some(Event { time: self.time, branch: self.branch.clone(), kind }));
+        id
+    }
+
+    /// Adds the user's words.
+    pub fn prompt(&mut self, kind: PromptKind, text: impl Into<String>) -> EventId {
+        self.push(EventKind::Prompt(Prompt::new(kind, text)))
+    }
+
+    /// Adds what the assistant said.
+    pub fn reply(&mut self, text: impl Into<String>) -> EventId {
+        self.push(EventKind::Reply(text.into()))
+    }
+
+    /// Adds a tool call.
+    pub fn call(&mut self, call: Call) -> EventId {
+        self.push(EventKind::Call(Box::new(call)))
+    }
+
+    /// An earlier call, to amend. `None` if `id` is no call or was retracted.
+    pub fn call_mut(&mut self, id: EventId) -> Option<&mut Call> {
+        match &mut self.events.get_mut(id.0)?.as_mut()?.kind {
+            EventKind::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// Gives a call its outcome and output.
+    pub fn finish_call(&mut self, id: EventId, outcome: Outcome, output: &str) {
+        if let Some(call) = self.call_mut(id) {
+            call.outcome = outcome;
+            self.set_output(id, output);
+        }
+    }
+
+    /// Gives a call its whole output, without the client's wrapping. Set the outcome first: more of a failure is kept.
+    pub fn set_output(&mut self, id: EventId, output: &str) {
+        if let Some(call) = self.call_mut(id) {
+            let failed = matches!(call.outcome, Outcome::Failed(_));
+            self.outputs.keep(id, output, failed);
+        }
+    }
+
+    /// The id that the next event will get.
+    pub fn next_id(&self) -> EventId {
+        EventId(self.events.len())
+    }
+
+    /// Takes back the events from `range.start` up to `range.end`, as after a rewind. Other ids stay valid.
+    pub fn retract(&mut self, range: std::ops::Range<EventId>) {
+        self.events.iter_mut().take(range.end.0).skip(range.start.0).for_each(|event| *event = None);
+    }
+
+    /// Takes back one event, as when a later record repeats it.
+    pub fn retract_one(&mut self, id: EventId) {
+        self.retract(id..EventId(id.0 + 1));
+    }
+
+    /// Replaces the todo list.
+    pub fn set_todos(&mut self, todos: Vec<Todo>) {
+        self.conversation.todos = todos;
+    }
+
+    /// Says how full the context is.
+    pub fn set_usage(&mut self, usage: Usage) {
+        self.conversation.usage = Some(usage);
+    }
+
+    /// Counts records that could not be parsed.
+    pub fn skip_damaged(&mut self, count: u64) {
+        self.conversation.skipped.damaged += count;
+    }
+
+    /// Counts records over the reader's size limit.
+    pub fn skip_oversized(&mut self, count: u64) {
+        self.conversation.skipped.oversized += count;
+    }
+
+    /// Counts a record of a type that the reader does not know. Known bookkeeping is not counted.
+    pub fn skip_unknown(&mut self, record_type: &str) {
+        let unknown = &mut self.conversation.skipped.unknown;
+        let plain = (1..=40).contains(&record_type.len())
+            && record_type.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./$".contains(&byte));
+        let named = plain && (unknown.len() < UNKNOWN_TYPES || unknown.contains_key(record_type));
+        *unknown.entry(if named { record_type } else { "other" }.to_owned()).or_default() += 1;
+    }
+
+    /// Ends the reading. Paths in the session's folder become `./`.
+    pub fn redact(self, redactor: &Redactor) -> Conversation {
+        match self.session().cwd.as_deref().map(|cwd| cwd.to_string_lossy().into_owned()) {
+            Some(cwd) => self.redact_as_is(&redactor.clone().with_project(&cwd)),
+            None => self.redact_as_is(redactor),
+        }
+    }
+
+    /// Ends the reading with a redactor that already knows the project's root.
+    pub(crate) fn redact_as_is(mut self, redactor: &Redactor) -> Conversation {
+        for (id, ends) in std::mem::take(&mut self.clipped) {
+            match self.events[id.0].as_mut().map(|event| &mut event.kind) {
+                Some(EventKind::Call(call)) => call.subject = redactor.redact_ends(&ends).into_string(),
+                Some(EventKind::Reasoning(text)) => *text = redactor.redact_ends(&ends).into_string(),
+                _ => {}
+            }
+        }
+        let cwd = self.session().cwd.as_deref().map(|cwd| cwd.to_string_lossy().into_owned());
+        for event in self.events.iter_mut().flatten() {
+            if let (EventKind::Call(call), Some(cwd)) = (&mut event.kind, &cwd) {
+                call.changes.iter_mut().for_each(|change| paths::anchor(&mut change.path, cwd));
+            }
+            redact_event(event, redactor);
+        }
+        for (id, ends) in std::mem::take(&mut self.outputs).into_kept() {
+            if let Some(call) = self.call_mut(id) {
+                call.output = redactor.redact_ends(&ends).into_string();
+            }
+        }
+        let mut conversation = self.conversation;
+        // `filter_map` collects in place, where `flatten` would make a second list.
+        conversation.events = self.events.into_iter().filter_map(|event| event.filter(has_content)).collect();
+        conversation.complete_session();
+        conversation.redact_outline(redactor);
+        conversation
+    }
+}
+
+impl Conversation {
+    /// Redacts a stored conversation again, so that newer patterns apply.
+    pub(crate) fn redact_again(&mut self, redactor: &Redactor) {
+        self.events.iter_mut().for_each(|event| redact_event(event, redactor));
+        self.redact_outline(redactor);
+    }
+
+    fn redact_outline(&mut self, redactor: &Redactor) {
+        let Session { title, first_prompt, model, .. } = &mut self.session;
+        let todos = self.todos.iter_mut().map(|todo| &mut todo.text);
+        [title, first_prompt, model].into_iter().flatten().chain(todos).for_each(|text| redactor.redact_in_place(text));
+    }
+
+    fn complete_session(&mut self) {
+        let mut times = self.events.iter().filter_map(|event| event.time);
+        if let Some(first) = times.next() {
+            self.session.created = first;
+            self.session.updated = times.fold(first, Timestamp::max);
+        }
+        let first_prompt = self.events.iter().find_map(|event| match &event.kind {
+            EventKind::Prompt(prompt) => Some(prompt.text.clone()),
+            _ => None,
+        });
+        self.session.first_prompt = first_prompt.or(self.session.first_prompt.take());
+    }
+}
+
+fn has_content(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Prompt(Prompt { text, .. })
+        | EventKind::Reply(text)
+        | EventKind::Reasoning(text)
+        | EventKind::Plan(text) => !text.trim().is_empty(),
+        EventKind::Call(_) | EventKind::Compaction(_) | EventKind::Stop(_) => true,
+    }
+}
+
+fn redact_event(event: &mut Event, redactor: &Redactor) {
+    let redact = |text: &mut String| redactor.redact_in_place(text);
+    match &mut event.kind {
+        EventKind::Prompt(prompt) => {
+            redact(&mut prompt.text);
+            if let PromptKind::Answer(question) = &mut prompt.kind {
+                redact(question);
+            }
+        }
+        EventKind::Call(call) => {
+            [&mut call.tool, &mut call.subject, &mut call.output].into_iter().for_each(redact);
+            for change in &mut call.changes {
+                redact(&mut change.path);
+                paths::use_forward_slashes(&mut change.path);
+            }
+        }
+        EventKind::Reply(text)
+        | EventKind::Reasoning(text)
+        | EventKind::Plan(text)
+        | EventKind::Compaction(text)
+        | EventKind::Stop(Stop::Error(text)) => redact(text),
+        EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => {}
+    }
+}

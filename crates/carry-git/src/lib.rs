@@ -1,0 +1,1 @@
+//! Git facts for carry's handoffs.

@@ -1,0 +1,5 @@
+//! Starts Codex.
+
+pub(super) struct Launch;
+
+impl carry_core::launch::Launcher for Launch {}

@@ -1,0 +1,26 @@
+//! Codex.
+
+mod install;
+mod launch;
+mod read;
+
+use std::path::PathBuf;
+
+use carry_core::Host;
+
+use crate::builtin::Builtin;
+
+pub(crate) const ID: &str = "codex";
+
+pub(crate) const PROVIDER: Builtin = Builtin {
+    id: ID,
+    label: "Codex",
+    source: &read::Sessions,
+    launcher: &launch::Launch,
+    integration: &install::Hooks,
+};
+
+/// The folder in which the client keeps its own files.
+fn home(host: &Host) -> PathBuf {
+    host.folder("CODEX_HOME", ".codex")
+}

@@ -1,0 +1,5 @@
+//! Starts Gemini CLI.
+
+pub(super) struct Launch;
+
+impl carry_core::launch::Launcher for Launch {}

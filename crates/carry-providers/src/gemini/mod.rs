@@ -1,0 +1,26 @@
+//! Gemini CLI.
+
+mod install;
+mod launch;
+mod read;
+
+use std::path::PathBuf;
+
+use carry_core::Host;
+
+use crate::builtin::Builtin;
+
+pub(crate) const ID: &str = "gemini";
+
+pub(crate) const PROVIDER: Builtin = Builtin {
+    id: ID,
+    label: "Gemini CLI",
+    source: &read::Sessions,
+    launcher: &launch::Launch,
+    integration: &install::Hooks,
+};
+
+/// The folder in which the client keeps its own files.
+fn home(host: &Host) -> PathBuf {
+    host.folder("GEMINI_CLI_HOME", "").join(".gemini")
+}

@@ -1,0 +1,5 @@
+//! Starts OpenCode.
+
+pub(super) struct Launch;
+
+impl carry_core::launch::Launcher for Launch {}

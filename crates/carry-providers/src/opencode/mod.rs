@@ -1,0 +1,26 @@
+//! OpenCode.
+
+mod install;
+mod launch;
+mod read;
+
+use std::path::PathBuf;
+
+use carry_core::Host;
+
+use crate::builtin::Builtin;
+
+pub(crate) const ID: &str = "opencode";
+
+pub(crate) const PROVIDER: Builtin = Builtin {
+    id: ID,
+    label: "OpenCode",
+    source: &read::Sessions,
+    launcher: &launch::Launch,
+    integration: &install::Hooks,
+};
+
+/// The folder in which the client keeps its own files.
+fn home(host: &Host) -> PathBuf {
+    host.data_home().join("opencode")
+}

@@ -1,0 +1,5 @@
+//! Hooks carry into Qwen Code.
+
+pub(super) struct Hooks;
+
+impl carry_core::integration::Integration for Hooks {}

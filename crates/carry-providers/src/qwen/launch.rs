@@ -1,0 +1,5 @@
+//! Starts Qwen Code.
+
+pub(super) struct Launch;
+
+impl carry_core::launch::Launcher for Launch {}

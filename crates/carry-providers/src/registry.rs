@@ -1,0 +1,44 @@
+//! The assistants that carry knows.
+
+use std::sync::Arc;
+
+use carry_core::Provider;
+
+use crate::{claude, codex, copilot, gemini, opencode, qwen};
+
+/// A set of providers, by id.
+#[derive(Clone, Default)]
+pub struct Registry {
+    providers: Vec<Arc<dyn Provider>>,
+}
+
+impl Registry {
+    /// Every assistant that ships with carry.
+    pub fn builtin() -> Self {
+        Self::default()
+            .with(claude::PROVIDER)
+            .with(codex::PROVIDER)
+            .with(gemini::PROVIDER)
+            .with(copilot::PROVIDER)
+            .with(opencode::PROVIDER)
+            .with(qwen::PROVIDER)
+    }
+
+    /// Adds a provider, in place of any that has its id.
+    #[must_use]
+    pub fn with(mut self, provider: impl Provider + 'static) -> Self {
+        self.providers.retain(|known| known.id() != provider.id());
+        self.providers.push(Arc::new(provider));
+        self
+    }
+
+    /// The provider with this id.
+    pub fn get(&self, id: &str) -> Option<&Arc<dyn Provider>> {
+        self.providers.iter().find(|provider| provider.id() == id)
+    }
+
+    /// Every provider, in the order of registration.
+    pub fn providers(&self) -> &[Arc<dyn Provider>] {
+        &self.providers
+    }
+}

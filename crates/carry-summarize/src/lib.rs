@@ -1,0 +1,1 @@
+//! LLM summarizers for carry's handoffs.
