@@ -5,6 +5,7 @@ mod claude;
 mod codex;
 mod copilot;
 mod gemini;
+mod jsonl;
 mod opencode;
 mod qwen;
 mod registry;

@@ -1,0 +1,183 @@
+//! A JSON value that is decoded only when, and as whatever, it is wanted.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use carry_core::Timestamp;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use super::mend_surrogates;
+
+/// Any JSON value, still in its source text. A missing value, or one of another type, reads as empty.
+///
+/// As a field of a `#[serde(default)]` struct it can never make its record fail.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Json<'a>(&'a str);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+    }
+}
+
+impl<'a> Json<'a> {
+    /// The value in a whole document, such as a file or a string that holds JSON. Missing if that is not JSON.
+    pub(crate) fn of(document: &'a str) -> Self {
+        serde_json::from_str(document.trim_start_matches('\u{feff}')).unwrap_or_default()
+    }
+
+    /// The source text.
+    pub(crate) fn raw(self) -> &'a str {
+        self.0
+    }
+
+    /// Whether it is there and not `null`.
+    pub(crate) fn exists(self) -> bool {
+        !matches!(self.0, "" | "null")
+    }
+
+    /// This value if it exists, else `other`.
+    pub(crate) fn or(self, other: Self) -> Self {
+        if self.exists() { self } else { other }
+    }
+
+    pub(crate) fn is_true(self) -> bool {
+        self.0 == "true"
+    }
+
+    pub(crate) fn is_string(self) -> bool {
+        self.0.starts_with('"')
+    }
+
+    /// A string with its escapes left in: free, and right for ids and for names to match on.
+    pub(crate) fn word(self) -> &'a str {
+        self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
+    }
+
+    /// A string's text. Half a surrogate pair becomes U+FFFD.
+    pub(crate) fn text(self) -> Cow<'a, str> {
+        let word = self.word();
+        if memchr::memchr(b'\\', word.as_bytes()).is_none() {
+            return word.into();
+        }
+        let decoded = serde_json::from_str(self.0).or_else(|_| serde_json::from_str(&mend_surrogates(self.0)));
+        Cow::Owned(decoded.unwrap_or_default())
+    }
+
+    /// A string's text, unless it is blank.
+    pub(crate) fn string(self) -> Option<String> {
+        Some(self.text()).filter(|text| !text.trim().is_empty()).map(Cow::into_owned)
+    }
+
+    /// A number that fits `T`.
+    pub(crate) fn number<T: std::str::FromStr>(self) -> Option<T> {
+        self.0.parse().ok()
+    }
+
+    /// An RFC 3339 string, or a number of milliseconds since 1970.
+    pub(crate) fn time(self) -> Option<Timestamp> {
+        Timestamp::parse(self.word()).or_else(|| self.number().map(Timestamp::from_millis))
+    }
+
+    /// An object, as a struct.
+    pub(crate) fn parse<T: Deserialize<'a> + Default>(self) -> T {
+        if self.0.starts_with('{') { serde_json::from_str(self.0).unwrap_or_default() } else { T::default() }
+    }
+
+    /// An array's items.
+    pub(crate) fn items(self) -> Vec<Self> {
+        if self.0.starts_with('[') { serde_json::from_str(self.0).unwrap_or_default() } else { Vec::new() }
+    }
+
+    /// An object's keys and values, in order.
+    pub(crate) fn members(self) -> Vec<(Self, Self)> {
+        self.parse::<Members>().0
+    }
+
+    /// One value of an object. Each call scans the object, so on a hot path use [`Self::parse`].
+    pub(crate) fn get(self, key: &str) -> Self {
+        self.first_of(&[key])
+    }
+
+    /// The value of the first of `keys` that an object has.
+    pub(crate) fn first_of(self, keys: &[&str]) -> Self {
+        let members = self.members();
+        let value_of = |key: &&str| members.iter().find(|(name, value)| name.word() == *key && value.exists());
+        keys.iter().find_map(value_of).map(|(_, value)| *value).unwrap_or_default()
+    }
+
+    /// The text of a message's content: a string, a block with `text`, or a list of those, a line each.
+    ///
+    /// An image block is `[image]`.
+    pub(crate) fn content(self) -> Cow<'a, str> {
+        if !self.0.starts_with('[') {
+            return self.block_text();
+        }
+        let mut texts: Vec<_> = self.items().into_iter().map(Self::block_text).collect();
+        texts.retain(|text| !text.is_empty());
+        if texts.len() == 1 { texts.remove(0) } else { texts.join("\n").into() }
+    }
+
+    fn block_text(self) -> Cow<'a, str> {
+        #[derive(Default, Deserialize)]
+        #[serde(default, bound(deserialize = "'de: 'a"))]
+        struct Block<'a> {
+            r#type: Json<'a>,
+            text: Json<'a>,
+        }
+        let block: Block = self.parse();
+        if block.r#type.word().contains("image") { "[image]".into() } else { block.text.or(self).text() }
+    }
+}
+
+#[derive(Default)]
+struct Members<'a>(Vec<(Json<'a>, Json<'a>)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_of_another_type_reads_as_empty() {
+        let json = Json::of(r#"{"n": 3, "s": "a\nb", "none": null}"#);
+        assert_eq!((json.get("n").number(), json.get("n").text()), (Some(3), "".into()));
+        assert_eq!((json.get("s").number::<u8>(), json.get("s").text()), (None, "a\nb".into()));
+        assert!(json.get("s").items().is_empty() && !json.get("s").get("deeper").exists());
+        assert_eq!(json.first_of(&["none", "absent", "n"]).raw(), "3");
+    }
+
+    #[test]
+    fn half_an_emoji_loses_only_itself() {
+        assert_eq!(Json::of(r#"{"a": "cut \ud83d"}"#).get("a").text(), "cut \u{fffd}");
+    }
+
+    #[test]
+    fn content_is_a_string_or_blocks() {
+        assert_eq!(Json::of(r#""plain""#).content(), "plain");
+        let blocks = r#"["a", {"type": "text", "text": "b"}, {"type": "input_image"}, {"other": 1}, 7]"#;
+        assert_eq!(Json::of(blocks).content(), "a\nb\n[image]");
+    }
+}

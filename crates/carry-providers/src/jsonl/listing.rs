@@ -1,0 +1,41 @@
+//! Finds session files.
+
+use std::fs::{self, DirEntry};
+use std::io::ErrorKind;
+use std::path::Path;
+
+use carry_core::{Error, Locator, Result};
+
+/// What a folder holds, by name. A folder that does not exist is empty.
+pub(crate) fn entries(folder: &Path) -> Result<Vec<DirEntry>> {
+    let mut entries: Vec<_> = match fs::read_dir(folder) {
+        Ok(entries) => entries.flatten().collect(),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
+        Err(error) => return Err(Error::io(folder)(error)),
+    };
+    entries.sort_by_cached_key(DirEntry::file_name);
+    Ok(entries)
+}
+
+/// The files with a `wanted` name in `folder` and up to `depth` folders below it, and an error for each folder that
+/// cannot be listed. Links are followed.
+pub(crate) fn find_files(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> bool) -> Vec<Result<Locator>> {
+    let entries = match entries(folder) {
+        Ok(entries) => entries,
+        Err(error) => return vec![Err(error)],
+    };
+    let mut found = Vec::new();
+    for entry in entries {
+        if entry.file_name().to_str().is_some_and(wanted) {
+            found.extend(locate(&entry.path()).map(Ok));
+        } else if depth > 0 && entry.file_type().is_ok_and(|kind| !kind.is_file()) {
+            found.extend(find_files(&entry.path(), depth - 1, wanted));
+        }
+    }
+    found
+}
+
+/// The locator of a session that is the regular file at `path`.
+pub(crate) fn locate(path: &Path) -> Option<Locator> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| Locator::of_file(path, &metadata))
+}

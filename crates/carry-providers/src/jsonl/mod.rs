@@ -1,0 +1,23 @@
+//! Reads JSON Lines in bounded memory and salvages damaged lines, with the helpers that every reader needs.
+//!
+//! A reader hands [`Lines`] a closure that parses one record and then acts on it. If the parse fails, the closure is
+//! called again with each record that can be salvaged from the line, so it must do nothing before it has parsed.
+
+mod json;
+mod lenient;
+mod lines;
+mod listing;
+mod patch;
+mod salvage;
+
+pub(crate) use self::json::Json;
+pub(crate) use self::lenient::{List, Object};
+pub(crate) use self::lines::{Lines, Lost};
+pub(crate) use self::listing::{entries, find_files, locate};
+pub(crate) use self::patch::patch_changes;
+pub(crate) use self::salvage::mend_surrogates;
+
+/// Parses one record into a struct. Anything but a JSON object is an error.
+pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(line: &'a str) -> serde_json::Result<T> {
+    if line.starts_with('{') { serde_json::from_str(line) } else { Err(serde::de::Error::custom("not an object")) }
+}

@@ -1,0 +1,90 @@
+//! Gets what it can out of a line that did not parse. Clean lines never come here.
+
+use std::borrow::Cow;
+
+use serde_json::value::RawValue;
+
+/// Each failed start may scan the rest of the line, so their number is bounded. A torn record costs one for each
+/// object that was open where it broke off.
+const FAILED_STARTS: usize = 64;
+
+/// The whole records in a damaged line, and how many stretches of it were lost.
+pub(super) fn salvage(line: &[u8]) -> (Vec<String>, u64) {
+    let line = String::from_utf8_lossy(line);
+    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{1a}');
+    let (mut records, mut lost, mut failed_starts) = (Vec::new(), 0, 0);
+    let mut in_wreck = false;
+    let mut rest = line.trim_matches(is_padding);
+    while !rest.is_empty() && failed_starts < FAILED_STARTS {
+        let object = leading_object(rest);
+        let skipped = object.map_or_else(|| rest.ceil_char_boundary(1), str::len);
+        rest = rest[skipped..].trim_start_matches(is_padding);
+        match object {
+            // Inside a torn record, an object that is followed by more of that record is only a part of it.
+            Some(object) if !(in_wreck && rest.starts_with([',', ']', '}'])) => {
+                records.push(mend_surrogates(object).into_owned());
+                in_wreck = false;
+            }
+            _ => {
+                lost += u64::from(!in_wreck);
+                failed_starts += usize::from(object.is_none());
+                in_wreck = true;
+                rest = rest.find("{\"").map_or("", |start| &rest[start..]);
+            }
+        }
+    }
+    (records, lost)
+}
+
+fn leading_object(text: &str) -> Option<&str> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    text.starts_with('{').then(|| values.next()?.ok().map(RawValue::get))?
+}
+
+/// Replaces each escape for half a surrogate pair, which JavaScript writes when it cuts an emoji, with U+FFFD.
+pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let mut mended = Cow::Borrowed(json);
+    let mut next = 0;
+    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
+        if at < next {
+            continue;
+        }
+        next = at + 2;
+        match unit(at) {
+            Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => next = at + 12,
+            Some(0xd800..0xe000) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    mended
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_records_are_found_among_wreckage() {
+        let (a, b) = (r#"{"a":{"x":1}}"#, r#"{"b":"{"}"#);
+        for (line, records, lost) in [
+            (format!("{a}{b}"), vec![a, b], 0),
+            (format!("\u{feff}{a}\r\0\0\0{b}\0"), vec![a, b], 0),
+            (format!(r#"{{"torn":[{{"part":1}},{{"text":"cut{a}"#), vec![a], 1),
+            (format!(r#"{{"torn":{a}{b}"#), vec![a, b], 1),
+            (format!(r#"{a}{{"torn":"é"#), vec![a], 1),
+            (format!("é junk {a} junk"), vec![a], 2),
+            ("\0\0\0".to_owned(), vec![], 0),
+            ("[1, 2]".to_owned(), vec![], 1),
+            (r#"{"a":"#.repeat(10_000), vec![], 1),
+        ] {
+            assert_eq!(salvage(line.as_bytes()), (records.into_iter().map(String::from).collect(), lost), "{line}");
+        }
+    }
+
+    #[test]
+    fn only_unpaired_surrogates_are_replaced() {
+        let json = r#""\ud83d\ude00 \ud83d \ude00 \\ud83d \ud83d\ud83d\ude00""#;
+        assert_eq!(mend_surrogates(json), r#""\ud83d\ude00 \ufffd \ufffd \\ud83d \ufffd\ud83d\ude00""#);
+    }
+}
