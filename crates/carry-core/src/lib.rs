@@ -12,6 +12,7 @@ mod provider;
 mod repository;
 mod session;
 mod summarizer;
+mod text;
 mod timestamp;
 mod transcript;
 

@@ -1,0 +1,142 @@
+//! Measuring, shortening and comparing text, and putting it in Markdown.
+
+mod markdown;
+mod sentences;
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+pub(crate) use self::markdown::{Fence, code, inline, quote};
+pub(crate) use self::sentences::{is_question, list_item, prose_lines, sentences};
+
+/// The length that counts against a budget. Clients measure in UTF-16 units, which is never less than characters.
+pub(crate) fn length(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+}
+
+/// `text` with each run of white space made one space.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `max` characters from the start, cut between words and marked with `…`.
+pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
+    if text.chars().nth(max).is_none() {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(format!("{} …", head(text, max.saturating_sub(2))).trim_start().to_owned())
+}
+
+/// About `max` characters from both ends: what is asked or concluded is as often last as first.
+pub(crate) fn clip_middle(text: &str, max: usize) -> Cow<'_, str> {
+    if text.chars().nth(max).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let (start, end) = (head(text, max * 3 / 5), tail(text, max * 2 / 5));
+    let gap = &text[start.len()..text.len() - end.len()];
+    let space = if gap.contains('\n') { "\n" } else { " " };
+    // The cut may fall inside a code block at either end.
+    let close = Fence::open_after(start).map_or(String::new(), |fence| format!("\n{fence}"));
+    let reopen =
+        Fence::open_after(&text[..start.len() + gap.len()]).map_or(String::new(), |fence| format!("{fence}\n"));
+    let space = if close.is_empty() && reopen.is_empty() { space } else { "\n" };
+    Cow::Owned(format!("{start}{close}{space}[…]{space}{reopen}{end}").trim().to_owned())
+}
+
+/// At most `max` characters from the end, cut between words and marked with `…`.
+pub(crate) fn clip_start(text: &str, max: usize) -> Cow<'_, str> {
+    if text.chars().nth(max).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let end = tail(text, max.saturating_sub(2));
+    let reopen =
+        Fence::open_after(&text[..text.len() - end.len()]).map_or(" ".to_owned(), |fence| format!("\n{fence}\n"));
+    Cow::Owned(format!("…{reopen}{end}"))
+}
+
+/// Scripts that put no space between words may be cut anywhere.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
+}
+
+fn head(text: &str, max: usize) -> &str {
+    let Some((limit, next)) = text.char_indices().nth(max) else { return text };
+    let room = &text[..limit + next.len_utf8()];
+    // A whole line or sentence reads better than a few more words.
+    let near_end = |at: &usize| *at >= limit * 4 / 5;
+    let end = (room.rfind('\n').filter(near_end))
+        .or_else(|| room.rfind(". ").map(|at| at + 1).filter(near_end))
+        .or_else(|| room.rfind(|c: char| c.is_whitespace() || is_unspaced(c)).filter(|at| *at >= limit / 4))
+        .or_else(|| room.rfind(['/', '\\', ',', ';', '=', '&', '[']))
+        .unwrap_or(limit);
+    text[..end].trim_end()
+}
+
+fn tail(text: &str, max: usize) -> &str {
+    let Some((limit, _)) = text.char_indices().rev().nth(max) else { return text };
+    let room = &text[limit..];
+    let near_start = |at: &usize| *at <= room.len() / 4;
+    let start = (room.find('\n').filter(near_start))
+        .or_else(|| room.find(". ").map(|at| at + 1).filter(near_start))
+        .or_else(|| room.find(|c: char| c.is_whitespace() || is_unspaced(c)))
+        .unwrap_or(room.len());
+    room[start..].trim_start()
+}
+
+/// What two spellings of one statement share: their letters and digits, in lower case. `+` and `#` tell C from C++.
+pub(crate) fn key(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric() || "+#".contains(*c)).flat_map(char::to_lowercase).collect()
+}
+
+/// Stems of the words that say what a text is about, for judging whether two texts are about the same thing.
+pub(crate) fn topics(text: &str) -> BTreeSet<String> {
+    const COMMON: &str = "about after again also anything been before both could does done each else first from have \
+        here into just like make more need next only other please should some that their them then there these they \
+        thing this those want well were what when where which while will with would your";
+    let lower = text.to_lowercase();
+    let mut topics = BTreeSet::new();
+    for word in lower.split(|c: char| !c.is_alphanumeric()) {
+        let letters: Vec<char> = word.chars().collect();
+        if word.contains(is_unspaced) {
+            topics.extend(letters.windows(2).map(String::from_iter));
+        } else if letters.len() >= 4 && !COMMON.split(' ').any(|common| common == word) {
+            topics.insert(word.trim_end_matches('s').chars().take(6).collect());
+        }
+    }
+    topics
+}
+
+/// `1 file`, `2 files`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clipping_falls_between_words() {
+        assert_eq!(clip("alpha beta gamma", 16), "alpha beta gamma");
+        assert_eq!(clip("alpha beta gamma", 15), "alpha beta …");
+        assert_eq!(clip_start("alpha beta gamma", 14), "… beta gamma");
+        assert_eq!(clip_middle("one two three four five six seven", 20), "one two […] seven");
+        assert_eq!(clip("返金の処理を追加してください", 7), "返金の処理 …");
+        assert_eq!(clip("https://example.test/a/long/path", 26), "https://example.test/a …");
+    }
+
+    #[test]
+    fn a_cut_inside_a_code_block_closes_and_reopens_it() {
+        let text = format!("Before\n```\n{}```\nAfter", "line of code\n".repeat(20));
+        assert_eq!(
+            clip_middle(&text, 60),
+            "Before\n```\nline of code\nline of code\n```\n[…]\n```\nline of code\n```\nAfter"
+        );
+    }
+
+    #[test]
+    fn spelling_does_not_change_a_key() {
+        assert_eq!(key("Don't use `npm`."), key("don’t  use NPM"));
+        assert_ne!(key("Use C++"), key("Use C"));
+    }
+}
