@@ -32,6 +32,13 @@ impl Lost {
     }
 }
 
+impl std::ops::AddAssign for Lost {
+    fn add_assign(&mut self, more: Self) {
+        self.damaged += more.damaged;
+        self.oversized += more.oversized;
+    }
+}
+
 /// The lines of one file.
 pub(crate) struct Lines {
     path: PathBuf,
@@ -94,15 +101,19 @@ impl Lines {
     /// Like [`Self::each`], until `each` returns true.
     pub(crate) fn until(mut self, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> Result<Lost> {
         let mut chunk = Vec::new();
-        while self.fill(&mut chunk)? {
-            for line in split(&chunk) {
-                let parsed = str::from_utf8(line).ok().and_then(|line| each(line).ok());
-                if parsed.unwrap_or_else(|| retry(line, &mut self.lost, &mut each)) {
-                    return Ok(self.lost);
-                }
-            }
-        }
+        while self.fill(&mut chunk)? && !offer(&chunk, &mut self.lost, &mut each) {}
         Ok(self.lost)
+    }
+
+    /// Gives the next few records to `each`, for one who reads several files in step. False at the end.
+    pub(crate) fn some(&mut self, mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<bool> {
+        let mut chunk = Vec::new();
+        Ok(self.fill(&mut chunk)? && !offer(&chunk, &mut self.lost, |line| each(line).map(|()| false)))
+    }
+
+    /// What has been lost so far.
+    pub(crate) fn lost(&self) -> Lost {
+        self.lost
     }
 
     /// Replaces `chunk` with the next whole lines. False at the end of the file.
@@ -157,6 +168,14 @@ fn split(chunk: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', chunk).chain([chunk.len()]);
     ends.map(move |end| chunk[std::mem::replace(&mut start, end + 1)..end].trim_ascii()).filter(|line| !line.is_empty())
+}
+
+/// Gives `each` the records in `chunk`. True if it asks to stop.
+fn offer(chunk: &[u8], lost: &mut Lost, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> bool {
+    split(chunk).any(|line| {
+        let parsed = str::from_utf8(line).ok().and_then(|line| each(line).ok());
+        parsed.unwrap_or_else(|| retry(line, lost, &mut each))
+    })
 }
 
 /// Offers `each` what can be salvaged from a line that it refused. True if it asks to stop.

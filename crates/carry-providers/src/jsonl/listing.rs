@@ -1,6 +1,8 @@
 //! Finds session files.
 
+use std::collections::HashSet;
 use std::fs::{self, DirEntry};
+use std::hash::Hash;
 use std::io::ErrorKind;
 use std::path::Path;
 
@@ -38,4 +40,15 @@ pub(crate) fn find_files(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> b
 /// The locator of a session that is the regular file at `path`.
 pub(crate) fn locate(path: &Path) -> Option<Locator> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| Locator::of_file(path, &metadata))
+}
+
+/// Of the files that hold the same `session`, keeps the one that was written last.
+pub(crate) fn newest_of_each<K: Eq + Hash>(
+    mut found: Vec<Result<Locator>>,
+    session: impl Fn(&Locator) -> K,
+) -> Vec<Result<Locator>> {
+    found.sort_by_key(|locator| std::cmp::Reverse(locator.as_ref().ok().map(|locator| locator.modified)));
+    let mut seen = HashSet::with_capacity(found.len());
+    found.retain(|locator| locator.as_ref().map_or(true, |locator| seen.insert(session(locator))));
+    found
 }

@@ -1,4 +1,4 @@
-//! The `apply_patch` format, which several clients share.
+//! The files that are changed by tools that several clients share: `apply_patch`, and those of MCP servers.
 
 use carry_core::{Change, ChangeKind};
 
@@ -17,6 +17,27 @@ pub(crate) fn patch_changes(patch: &str) -> Vec<Change> {
             _ => continue,
         };
         changes.push(Change::new(kind, path.trim()));
+    }
+    changes
+}
+
+/// The ends of the names that file-system and editor servers give their tools.
+const MCP_EDITS: &[(ChangeKind, &[&str])] = &[
+    (ChangeKind::Created, &["create_file", "create_new_file", "create_text_file"]),
+    (ChangeKind::Deleted, &["delete_file", "move_file", "remove_file"]),
+    (ChangeKind::Modified, &["__edit", "__write", "edit_block", "edit_file", "write_file", "replace_text_in_file"]),
+    (ChangeKind::Modified, &["_after_symbol", "_before_symbol", "_symbol_body", "replace_content", "replace_regex"]),
+];
+
+/// What an MCP tool does to the file at `path`, as far as its name tells. Only a move has a `destination`.
+pub(crate) fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Change> {
+    let tool = tool.to_ascii_lowercase();
+    // A code host's tools have the same names, but change its copy of the repository.
+    let is_local = !path.is_empty() && !tool.contains("github") && !tool.contains("gitlab");
+    let edit = MCP_EDITS.iter().find(|(_, names)| is_local && names.iter().any(|name| tool.ends_with(name)));
+    let mut changes = Vec::from_iter(edit.map(|(kind, _)| Change::new(*kind, path)));
+    if edit.is_some() && !destination.is_empty() {
+        changes.push(Change::new(ChangeKind::Created, destination));
     }
     changes
 }

@@ -1,25 +1,114 @@
-//! Reads the sessions of Claude Code.
+//! Reads the sessions of Claude Code: `projects/<folder>/<id>.jsonl`, each with an optional folder `<id>` beside it.
 
-use std::path::PathBuf;
+mod calls;
+mod outline;
+mod queue;
+mod reader;
+mod record;
+mod results;
+mod subagents;
+mod todos;
+mod tools;
+mod turns;
+mod words;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
+
+use self::record::Record;
+use crate::jsonl::{self, Lines, entries, find_files, locate, newest_of_each};
+
+/// A file is recognized by this many of its first records.
+const RECORDS_TO_RECOGNIZE: usize = 200;
 
 pub(super) struct Sessions;
 
 impl Source for Sessions {
     fn roots(&self, host: &Host) -> Vec<PathBuf> {
-        vec![super::home(host)]
+        vec![projects(host)]
     }
 
-    fn discover(&self, _: &Host) -> Vec<Result<Locator>> {
-        Vec::new()
+    fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
+        let found = match entries(&projects(host)) {
+            Ok(projects) => projects.iter().flat_map(|project| sessions_in(&project.path())).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        // A session that moved to a worktree, or whose project was copied, can be in two folders.
+        newest_of_each(found, |locator| locator.path.file_name().map(ToOwned::to_owned))
     }
 
-    fn describe(&self, _: &Host, _: &Locator) -> Result<Option<Session>> {
-        Ok(None)
+    fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
+        outline::describe(locator)
     }
 
-    fn read(&self, _: &Host, _: &Locator, _: &mut Transcript) -> Result<()> {
-        Ok(())
+    fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
+        reader::read(&locator.path, transcript)
+    }
+
+    fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
+        let locator = locate(path)?;
+        let (mut records, mut ours) = (0, false);
+        let lines = Lines::open(path).ok()?.until(|line| {
+            ours = is_ours(&jsonl::parse(line)?);
+            records += 1;
+            Ok(ours || records == RECORDS_TO_RECOGNIZE)
+        });
+        (lines.is_ok() && ours).then(|| with_revision(locator))
+    }
+
+    fn calling_session(&self, host: &Host) -> Option<String> {
+        host.var("CLAUDE_CODE_SESSION_ID").map(String::from)
+    }
+
+    fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {
+        if locator.path.extension().is_none_or(|extension| extension != "jsonl") {
+            return Vec::new();
+        }
+        let folder = folder_of(&locator.path);
+        let saved_outputs = find_files(&folder.join("tool-results"), 0, &|_| true).into_iter().flatten();
+        let beside = subagents::files(&folder).into_iter().chain(saved_outputs);
+        std::iter::once(locator.path.clone()).chain(beside.map(|file| file.path)).collect()
+    }
+}
+
+fn projects(host: &Host) -> PathBuf {
+    super::home(host).join("projects")
+}
+
+/// The folder that holds a session's subagents and large outputs.
+fn folder_of(session: &Path) -> PathBuf {
+    session.with_extension("")
+}
+
+fn sessions_in(project: &Path) -> Vec<Result<Locator>> {
+    let names: Vec<_> = match entries(project) {
+        Ok(entries) => entries.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect(),
+        Err(error) => return vec![Err(error)],
+    };
+    let present: HashSet<&str> = names.iter().map(String::as_str).collect();
+    let sessions = names.iter().filter(|name| !name.starts_with("agent-")).filter_map(|name| {
+        let has_folder = present.contains(name.strip_suffix(".jsonl")?);
+        let locator = locate(&project.join(name))?;
+        Some(Ok(if has_folder { with_revision(locator) } else { locator }))
+    });
+    sessions.collect()
+}
+
+/// A subagent can work while the session's own file stays as it is.
+fn with_revision(mut locator: Locator) -> Locator {
+    locator.revision = subagents::files(&folder_of(&locator.path)).iter().map(|file| file.bytes).sum();
+    locator
+}
+
+/// Other clients have copied the links and the type names, but not the message's `content`.
+fn is_ours(record: &Record) -> bool {
+    let content = &record.message.content;
+    match record.r#type.word() {
+        "user" | "assistant" => !(content.text.is_empty() && content.items.is_empty()),
+        "file-history-snapshot" | "queue-operation" | "permission-mode" | "api-request-route" => true,
+        "summary" => record.leaf_uuid.exists(),
+        _ => false,
     }
 }

@@ -1,0 +1,98 @@
+//! Follows the records' parent links to find the turns that were rewound.
+//!
+//! A rewind shows as two prompts that answer the same message. Nothing else counts as proof: chains also fork at
+//! parallel calls and break at compactions and crashes, and there the file's order holds.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
+
+use carry_core::EventId;
+
+use super::record::Record;
+
+/// Numbers the messages in the order of the file. 0 is the start of the session.
+type Position = u32;
+
+#[derive(Clone, Copy)]
+struct Seen {
+    /// The record's own position if it is a message, else that of the nearest message above it.
+    message: Position,
+    /// Tells a repeat of the record from another whose id a scrubbing tool made the same.
+    fingerprint: u32,
+}
+
+struct Turn {
+    prompt: Position,
+    /// The message that the prompt follows.
+    after: Position,
+    start: EventId,
+}
+
+/// The part that a record plays in the chain.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Link {
+    Prompt,
+    Reply,
+    Result,
+    /// An attachment, a notice or a local command, which may stand between a message and the prompt that follows it.
+    Filler,
+}
+
+#[derive(Default)]
+pub(super) struct Turns {
+    hasher: RandomState,
+    /// By the hash of the id, to keep it small.
+    seen: HashMap<u64, Seen>,
+    turns: Vec<Turn>,
+    position: Position,
+    answered: bool,
+}
+
+impl Turns {
+    /// Notes a record whose events will begin at `start`. False if it was there before.
+    pub(super) fn add(&mut self, record: &Record, link: Link, start: EventId) -> bool {
+        let id = self.hasher.hash_one(record.uuid.word());
+        let fingerprint =
+            record.timestamp.raw().bytes().fold(link as u32, |sum, byte| sum.rotate_left(5) ^ u32::from(byte));
+        if record.uuid.exists() && self.seen.get(&id).is_some_and(|seen| seen.fingerprint == fingerprint) {
+            return false;
+        }
+        self.position = self.position.saturating_add(1);
+        self.answered |= link == Link::Reply;
+        let message = match link {
+            Link::Filler => self.message_above(record),
+            Link::Prompt => {
+                self.turns.push(Turn { prompt: self.position, after: self.message_above(record), start });
+                self.position
+            }
+            Link::Reply | Link::Result => self.position,
+        };
+        self.seen.insert(id, Seen { message, fingerprint });
+        true
+    }
+
+    /// Where the chain is broken this is the present position, which no other record shares.
+    fn message_above(&self, record: &Record) -> Position {
+        let parent = record.parent_uuid.word();
+        if parent.is_empty() {
+            return if self.answered || !record.uuid.exists() { self.position } else { 0 };
+        }
+        self.seen.get(&self.hasher.hash_one(parent)).map_or(self.position, |seen| seen.message)
+    }
+
+    /// The events of the turns that were rewound, last first.
+    pub(super) fn rewound(&self) -> Vec<Range<EventId>> {
+        let mut rewound = Vec::new();
+        let mut live = &self.turns[..];
+        while let [earlier @ .., turn] = live {
+            let skipped;
+            (live, skipped) = earlier.split_at(earlier.partition_point(|other| other.prompt <= turn.after));
+            match skipped.first() {
+                Some(first) if first.after == turn.after => rewound.push(first.start..turn.start),
+                _ => {}
+            }
+        }
+        rewound
+    }
+}

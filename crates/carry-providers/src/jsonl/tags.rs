@@ -1,0 +1,73 @@
+//! The XML-like tags in which clients wrap what they add to a message.
+
+use std::borrow::Cow;
+
+/// One `<name …>body</name>`.
+pub(crate) struct Element<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) body: &'a str,
+    /// The text that follows it.
+    pub(crate) rest: &'a str,
+}
+
+/// The name of the tag that `text` opens with.
+pub(crate) fn opening_tag(text: &str) -> Option<&str> {
+    let text = text.strip_prefix('<')?;
+    let end = text.find(|c: char| !(c.is_ascii_alphanumeric() || c == '-' || c == '_'))?;
+    (end > 0 && text[end..].starts_with(['>', ' ', '\n'])).then(|| &text[..end])
+}
+
+/// The element that `text` opens with, if it is closed.
+pub(crate) fn leading_element(text: &str) -> Option<Element<'_>> {
+    let name = opening_tag(text)?;
+    let (_, inner) = text.split_once('>')?;
+    let end = memchr::memmem::find(inner.as_bytes(), format!("</{name}").as_bytes())?;
+    Some(Element { name, body: &inner[..end], rest: inner[end..].split_once('>')?.1 })
+}
+
+/// The body of the first element of this name.
+pub(crate) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let start = text.find(&format!("<{name}>"))?;
+    leading_element(&text[start..]).map(|element| element.body)
+}
+
+/// Replaces each element whose name is `wanted` with what `replace` makes of it.
+pub(crate) fn replace_elements<'a>(
+    text: &'a str,
+    wanted: impl Fn(&str) -> bool,
+    replace: impl Fn(&Element) -> String,
+) -> Cow<'a, str> {
+    let (mut replaced, mut copied) = (String::new(), 0);
+    // Each search for an end that is not there scans the rest of the text, so only a few are made.
+    let mut unclosed = 0;
+    for at in memchr::memchr_iter(b'<', text.as_bytes()) {
+        if at < copied || unclosed > 16 || !opening_tag(&text[at..]).is_some_and(&wanted) {
+            continue;
+        }
+        match leading_element(&text[at..]) {
+            Some(element) => {
+                replaced.extend([&text[copied..at], &replace(&element)]);
+                copied = text.len() - element.rest.len();
+            }
+            None => unclosed += 1,
+        }
+    }
+    if copied == 0 { text.into() } else { (replaced + &text[copied..]).into() }
+}
+
+/// `text` without the elements whose name is `unwanted`.
+pub(crate) fn remove_elements(text: &str, unwanted: impl Fn(&str) -> bool) -> Cow<'_, str> {
+    replace_elements(text, unwanted, |_| String::new())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_closed_elements_of_the_name_are_removed() {
+        let text = "a <x id=\"1\">gone</x id=\"1\"> <xy>kept</xy> 1<2 `<x>` é";
+        assert_eq!(remove_elements(text, |name| name == "x"), "a  <xy>kept</xy> 1<2 `<x>` é");
+        assert_eq!((element(text, "xy"), element(text, "x")), (Some("kept"), None));
+    }
+}

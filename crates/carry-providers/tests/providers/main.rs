@@ -1,0 +1,4 @@
+//! Reads recorded and made-up sessions through the public API, a module for each assistant.
+
+mod claude;
+mod support;
