@@ -1,5 +1,37 @@
 //! Hooks carry into Qwen Code.
 
+use carry_core::integration::{Edit, HookEvent, Integration, Setup, Shell};
+use carry_core::{Host, Redacted};
+use serde_json::json;
+
+use crate::install::common::{self, TIMEOUT_SECONDS};
+use crate::jsonl::Json;
+
+const EVENTS: [&str; 5] = ["SessionStart", "Stop", "StopFailure", "PreCompact", "SessionEnd"];
+
 pub(super) struct Hooks;
 
-impl carry_core::integration::Integration for Hooks {}
+impl Integration for Hooks {
+    fn edits(&self, setup: &Setup) -> Vec<Edit> {
+        let folder = setup.path(setup.host.folder("QWEN_HOME", ".qwen"), ".qwen");
+        let settings = folder.join("settings.json");
+        let command = setup.command("hook qwen", Shell::Cmd);
+        let mut edits =
+            Vec::from(EVENTS.map(|event| common::grouped_hook(&settings, event, &command, TIMEOUT_SECONDS)));
+        edits.push(common::mcp_server(setup, settings, json!({})));
+        edits.push(common::markdown_command(setup, folder.join("commands").join("compact-all.md"), ""));
+        edits
+    }
+
+    fn is_present(&self, host: &Host) -> bool {
+        common::is_present(host, &super::home(host), "qwen")
+    }
+
+    fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
+        common::named_event(Json::of(payload), |_| None)
+    }
+
+    fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
+        common::context_reply("SessionStart", context)
+    }
+}

@@ -1,0 +1,109 @@
+//! What the built-in integrations share. Most clients copied one another's hooks.
+
+use std::path::{Path, PathBuf};
+
+use carry_core::Host;
+use carry_core::integration::{Edit, HookEvent, HookKind, Part, Setup, Shell, Syntax};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::document;
+use crate::jsonl::Json;
+
+/// What a hook may take before the client kills it. It is a limit for bad days: a hook is over in milliseconds.
+pub(crate) const TIMEOUT_SECONDS: u64 = 30;
+
+const DESCRIPTION: &str = "Save a handoff of this work with carry, for a fresh session in any assistant";
+
+/// Whether the client has made its folder, or its program is on `PATH`.
+pub(crate) fn is_present(host: &Host, folder: &Path, program: &str) -> bool {
+    folder.is_dir() || which::which_in(program, host.var("PATH"), host.home()).is_ok()
+}
+
+/// One hook in a group of its own, under `hooks.<event>`.
+pub(crate) fn grouped_hook(path: &Path, event: &str, command: &str, timeout: u64) -> Edit {
+    let group = json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
+    Edit::hook(path.to_owned(), &["hooks", event], group, command)
+}
+
+/// Registers `carry mcp` under `mcpServers`, with the client's own further `members`.
+pub(crate) fn mcp_server(setup: &Setup, path: PathBuf, mut members: Value) -> Edit {
+    members["command"] = json!(setup.program);
+    members["args"] = json!(["mcp"]);
+    Edit::entry(Part::Mcp, path, Syntax::Json, &["mcpServers", "carry"], members)
+}
+
+/// What `compact-all` asks of the assistant.
+fn compact_all(setup: &Setup) -> String {
+    let text = include_str!("compact-all.md").replace("\r\n", "\n");
+    text.replace("{command}", &setup.command("compact-all --brief -", Shell::Posix))
+}
+
+/// `compact-all` as Markdown, with further lines of `front_matter`.
+pub(crate) fn markdown_command(setup: &Setup, path: PathBuf, front_matter: &str) -> Edit {
+    Edit::file(
+        Part::Command,
+        path,
+        format!("---\n{front_matter}description: {DESCRIPTION}\n---\n{}", compact_all(setup)),
+    )
+}
+
+/// `compact-all` as a skill in the folder `skills`.
+pub(crate) fn skill(setup: &Setup, skills: &Path) -> Edit {
+    markdown_command(setup, skills.join("compact-all").join("SKILL.md"), "name: compact-all\n")
+}
+
+/// `compact-all` as a TOML command.
+pub(crate) fn toml_command(setup: &Setup, path: PathBuf) -> Edit {
+    let mut command = toml_edit::DocumentMut::new();
+    command["description"] = toml_edit::value(DESCRIPTION);
+    command["prompt"] = toml_edit::value(compact_all(setup));
+    Edit::file(Part::Command, path, command.to_string())
+}
+
+/// A client's settings, or `null` if they cannot be read.
+pub(crate) fn settings(path: &Path, syntax: Syntax) -> Value {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    document::parse(syntax, &text).ok().and_then(|document| document.get(&[])).unwrap_or_default()
+}
+
+/// The event in a payload, by the names that Claude Code gave its hooks. `other` reads any other name.
+pub(crate) fn named_event(payload: Json, other: impl FnOnce(&str) -> Option<HookKind>) -> Option<HookEvent> {
+    let kind = match payload.get("hook_event_name").word() {
+        "SessionStart" => start(payload),
+        "Stop" => HookKind::Turn,
+        "StopFailure" => HookKind::Failed,
+        "PreCompact" => HookKind::Compacting,
+        "SessionEnd" => HookKind::Ended,
+        name => other(name)?,
+    };
+    event(kind, payload)
+}
+
+/// The kind of start that a payload's `source` names. A fork, like any source to come, has its history with it.
+pub(crate) fn start(payload: Json) -> HookKind {
+    match payload.get("source").word() {
+        "" | "startup" | "new" => HookKind::Started,
+        "clear" => HookKind::Cleared,
+        "compact" => HookKind::Compacted,
+        _ => HookKind::Resumed,
+    }
+}
+
+/// An event of `kind` in the session that a payload names.
+pub(crate) fn event(kind: HookKind, payload: Json) -> Option<HookEvent> {
+    let session = payload.first_of(&["session_id", "sessionId"]).string()?;
+    let mut event = HookEvent::new(kind, session, payload.get("cwd").string()?);
+    event.transcript = payload.first_of(&["transcript_path", "transcriptPath"]).string().map(PathBuf::from);
+    Some(event)
+}
+
+/// The reply by which a hook for the event `name` adds `context`.
+pub(crate) fn context_reply(name: &str, context: &str) -> String {
+    json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}).to_string()
+}
+
+/// In lower-case hexadecimal.
+pub(crate) fn sha256(text: &str) -> String {
+    format!("{:x}", Sha256::digest(text))
+}

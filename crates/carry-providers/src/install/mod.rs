@@ -1,0 +1,234 @@
+//! Applies and undoes the edits that an assistant's [`Integration`] describes.
+
+pub(crate) mod common;
+mod document;
+mod json;
+mod ledger;
+mod settings;
+mod toml;
+mod transaction;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use carry_core::integration::{Action, Edit, Integration, Part, Setup};
+use carry_core::{Error, Result};
+
+use self::ledger::{Ledger, Receipt};
+use self::settings::Settings;
+use self::transaction::{Step, read};
+
+/// Installs carry in one assistant, or takes it out again.
+///
+/// Either happens whole or not at all, and doing it twice changes nothing.
+///
+/// ```
+/// use carry_core::Host;
+/// use carry_core::integration::{Scope, Setup};
+/// use carry_providers::{Installer, Registry};
+///
+/// let home = tempfile::tempdir()?;
+/// let setup = Setup::new(Host::new(home.path()), "carry", home.path(), Scope::User);
+/// let registry = Registry::builtin();
+/// let installer = Installer::new(registry.get("codex").unwrap().integration().unwrap(), &setup);
+/// assert!(!installer.install()?.is_empty());
+/// assert!(installer.install()?.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Installer {
+    edits: Vec<Edit>,
+    ledger: PathBuf,
+    extras: Vec<String>,
+    dry_run: bool,
+}
+
+/// A file that an [`Installer`] changed, or had to leave as it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileReport {
+    /// The file.
+    pub path: PathBuf,
+    /// What became of it.
+    pub outcome: FileOutcome,
+    /// What carry keeps in it.
+    pub parts: Vec<Part>,
+}
+
+/// What became of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileOutcome {
+    /// It is new.
+    Created,
+    /// It was changed.
+    Updated,
+    /// It is gone.
+    Removed,
+    /// Somebody else's file or entry is where carry's would be, and stays.
+    Kept,
+}
+
+/// What is to become of one file.
+struct Decision {
+    content: Option<String>,
+    /// What uninstalling is to put back.
+    original: Option<String>,
+    /// The parts that somebody else's content stands in the way of.
+    kept: Vec<Part>,
+}
+
+impl Installer {
+    /// An installer for `integration`. Nothing is read or written yet.
+    pub fn new(integration: &dyn Integration, setup: &Setup) -> Self {
+        Self { edits: integration.edits(setup), ledger: Ledger::path(&setup.host), extras: Vec::new(), dry_run: false }
+    }
+
+    /// Also installs the extra of this name, if there is one. An extra that is already there is always kept up to date.
+    #[must_use]
+    pub fn with_extra(mut self, name: &str) -> Self {
+        self.extras.push(name.to_owned());
+        self
+    }
+
+    /// With `true`, reports what would happen and writes nothing.
+    #[must_use]
+    pub fn dry_run(mut self, dry_run: bool) -> Self {
+        self.dry_run = dry_run;
+        self
+    }
+
+    /// The parts that this assistant can have.
+    pub fn parts(&self) -> Vec<Part> {
+        parts(&self.edits)
+    }
+
+    /// The parts that are in place and up to date.
+    pub fn installed(&self) -> Result<Vec<Part>> {
+        let ledger = Ledger::read(&self.ledger)?;
+        let mut installed = self.parts();
+        for edit in &self.edits {
+            let current = read(&edit.path, &edit.action)?;
+            let decision = decide(&[edit], current.as_deref(), ledger.receipt(&edit.path), true)?;
+            if decision.content != current {
+                installed.retain(|&part| part != edit.part);
+            }
+        }
+        Ok(installed)
+    }
+
+    /// Puts carry in. A file that cannot be parsed or written is an error, and then no file is changed.
+    pub fn install(&self) -> Result<Vec<FileReport>> {
+        self.run(true)
+    }
+
+    /// Takes carry out, extras included. A file that nobody else has changed since gets its old bytes back.
+    pub fn uninstall(&self) -> Result<Vec<FileReport>> {
+        self.run(false)
+    }
+
+    fn run(&self, installing: bool) -> Result<Vec<FileReport>> {
+        let mut ledger = Ledger::read(&self.ledger)?;
+        let wanted: Vec<&Edit> =
+            self.edits.iter().filter(|edit| !installing || self.is_wanted(edit.part, &ledger)).collect();
+        let (mut steps, mut reports) = (Vec::new(), Vec::new());
+        for edits in by_file(&wanted) {
+            let path = &edits[0].path;
+            let before = read(path, &edits[0].action)?;
+            let decision = decide(&edits, before.as_deref(), ledger.receipt(path), installing)?;
+            if !installing {
+                ledger.forget(path);
+            }
+            if decision.content != before {
+                if let (true, Some(content)) = (installing, &decision.content) {
+                    ledger.record(path, Receipt::new(decision.original, content));
+                }
+                let outcome = match (&before, &decision.content) {
+                    (None, _) => FileOutcome::Created,
+                    (_, None) => FileOutcome::Removed,
+                    _ => FileOutcome::Updated,
+                };
+                let mut parts = parts(edits.iter().copied());
+                parts.retain(|part| !decision.kept.contains(part));
+                reports.push(FileReport { path: path.clone(), outcome, parts });
+                steps.push(Step::new(path, before, decision.content)?);
+            }
+            if !decision.kept.is_empty() {
+                reports.push(FileReport { path: path.clone(), outcome: FileOutcome::Kept, parts: decision.kept });
+            }
+        }
+        if !self.dry_run {
+            let (receipts, unused_folders) = ledger.close()?;
+            // The receipts come first and go last, so that an interruption loses none.
+            let at = if installing { 0 } else { steps.len() };
+            steps.splice(at..at, receipts);
+            transaction::commit(&steps)?;
+            self.tidy(&reports, &unused_folders);
+        }
+        Ok(reports)
+    }
+
+    fn is_wanted(&self, part: Part, ledger: &Ledger) -> bool {
+        let Part::Extra(name) = part else { return true };
+        let is_there = |edit: &Edit| edit.part == part && ledger.receipt(&edit.path).is_some() && edit.path.exists();
+        self.extras.iter().any(|extra| extra == name) || self.edits.iter().any(is_there)
+    }
+
+    /// Removes what the client generated beside files that are gone, then folders that are left empty. Neither does
+    /// harm by staying, so a failure is ignored.
+    fn tidy(&self, reports: &[FileReport], folders: &[PathBuf]) {
+        let removed =
+            |part| reports.iter().any(|report| report.outcome == FileOutcome::Removed && report.parts.contains(&part));
+        for edit in self.edits.iter().filter(|edit| matches!(edit.action, Action::Generated) && removed(edit.part)) {
+            let _ = if edit.path.is_dir() { fs::remove_dir_all(&edit.path) } else { fs::remove_file(&edit.path) };
+        }
+        for folder in folders {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}
+
+/// `edits` are all of one file.
+fn decide(edits: &[&Edit], current: Option<&str>, receipt: Option<&Receipt>, installing: bool) -> Result<Decision> {
+    let unchanged = |kept| Decision { content: current.map(str::to_owned), original: None, kept };
+    let edit = edits[0];
+    match (&edit.action, current) {
+        (Action::Generated, _) => Ok(unchanged(Vec::new())),
+        (Action::File(content), Some(current)) if installing && current.lines().eq(content.lines()) => {
+            Ok(unchanged(Vec::new()))
+        }
+        (Action::File(content), Some(current))
+            if !current.lines().eq(content.lines()) && !receipt.is_some_and(|receipt| receipt.wrote(current)) =>
+        {
+            Ok(unchanged(vec![edit.part]))
+        }
+        (Action::File(content), _) => {
+            Ok(Decision { content: installing.then(|| content.clone()), original: None, kept: Vec::new() })
+        }
+        _ => {
+            let settings = Settings { edits, receipt };
+            let decision = if installing { settings.install(current) } else { settings.uninstall(current) };
+            decision.map_err(|reason| Error::invalid(&edit.path, reason))
+        }
+    }
+}
+
+fn by_file<'a>(edits: &[&'a Edit]) -> Vec<Vec<&'a Edit>> {
+    let paths = distinct(edits.iter().map(|edit| edit.path.as_path()));
+    let edits_of = |path: &Path| edits.iter().copied().filter(|edit| edit.path == path).collect();
+    paths.into_iter().map(edits_of).collect()
+}
+
+fn parts<'a>(edits: impl IntoIterator<Item = &'a Edit>) -> Vec<Part> {
+    distinct(edits.into_iter().map(|edit| edit.part))
+}
+
+fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for item in items {
+        if !seen.contains(&item) {
+            seen.push(item);
+        }
+    }
+    seen
+}

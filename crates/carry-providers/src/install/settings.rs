@@ -1,0 +1,126 @@
+//! Puts carry's entries into a file that others own too, and takes them out.
+
+use carry_core::integration::{Action, Edit, Syntax};
+use serde_json::Value;
+
+use super::Decision;
+use super::document::{self, Document, Refusal};
+use super::ledger::Receipt;
+
+/// The edits of one settings file.
+pub(super) struct Settings<'a> {
+    pub(super) edits: &'a [&'a Edit],
+    pub(super) receipt: Option<&'a Receipt>,
+}
+
+impl Settings<'_> {
+    pub(super) fn install(&self, current: Option<&str>) -> Result<Decision, Refusal> {
+        let source = current.unwrap_or_default();
+        let (mut document, original) = (self.parse(source)?, self.original()?);
+        let untouched = document.text();
+        let mut kept = Vec::new();
+        for edit in self.edits {
+            match &edit.action {
+                Action::Hook { keys, value, command, .. } => {
+                    document.as_json().ok_or("hooks can only be added to JSON")?.add_hook(keys, value, command)?;
+                }
+                Action::Entry { keys, value, .. } if is_theirs(&*document, original.as_deref(), keys, value) => {
+                    kept.push(edit.part);
+                }
+                Action::Entry { keys, value, .. } => merge(&mut *document, keys, value)?,
+                _ => return Err("the file is described both as a whole and in part".into()),
+            }
+        }
+        let content = self.finish(&*document, &untouched, current)?;
+        Ok(Decision { content, original: self.uninstall(current)?.content, kept })
+    }
+
+    pub(super) fn uninstall(&self, current: Option<&str>) -> Result<Decision, Refusal> {
+        let decision = |content, kept| Ok(Decision { content, original: None, kept });
+        let Some(source) = current else { return decision(None, Vec::new()) };
+        if let Some(receipt) = self.receipt.filter(|receipt| receipt.wrote(source)) {
+            return decision(receipt.original.clone(), Vec::new());
+        }
+        let (mut document, original) = (self.parse(source)?, self.original()?);
+        let untouched = document.text();
+        let mut kept = Vec::new();
+        for edit in self.edits {
+            let before = document.text();
+            let keys = match (&edit.action, document.as_json()) {
+                (Action::Hook { keys, command, keep_positions, .. }, Some(json)) => {
+                    json.remove_hook(keys, command, *keep_positions);
+                    keys
+                }
+                (Action::Entry { keys, value, .. }, _) if is_theirs(&*document, original.as_deref(), keys, value) => {
+                    kept.push(edit.part);
+                    continue;
+                }
+                (Action::Entry { keys, .. }, _) => {
+                    document.remove(keys);
+                    keys
+                }
+                _ => continue,
+            };
+            if document.text() != before {
+                prune(&mut *document, original.as_deref(), keys);
+            }
+        }
+        if self.receipt.is_some_and(|receipt| receipt.original.is_none()) && document.is_empty(&[]) {
+            return decision(None, kept);
+        }
+        decision(self.finish(&*document, &untouched, current)?, kept)
+    }
+
+    /// The new text, once it is known to parse. A file in which nothing changed keeps its very bytes.
+    fn finish(
+        &self,
+        document: &dyn Document,
+        untouched: &str,
+        current: Option<&str>,
+    ) -> Result<Option<String>, Refusal> {
+        if document.text() == untouched {
+            return Ok(current.map(str::to_owned));
+        }
+        let text = document::render(document, current.unwrap_or_default());
+        self.parse(&text).map_err(|reason| format!("the file would not parse after the change ({reason})"))?;
+        Ok(Some(text))
+    }
+
+    fn parse(&self, text: &str) -> Result<Box<dyn Document>, Refusal> {
+        let syntax = self.edits.iter().find_map(|edit| match edit.action {
+            Action::Entry { syntax, .. } => Some(syntax),
+            _ => None,
+        });
+        document::parse(syntax.unwrap_or(Syntax::Json), text)
+    }
+
+    /// The file as installing found it, if that is on record.
+    fn original(&self) -> Result<Option<Box<dyn Document>>, Refusal> {
+        self.receipt.map(|receipt| self.parse(receipt.original.as_deref().unwrap_or_default())).transpose()
+    }
+}
+
+/// Whether there is an entry that is neither the one that carry would write nor one that it wrote earlier.
+fn is_theirs(document: &dyn Document, original: Option<&dyn Document>, keys: &[String], ours: &Value) -> bool {
+    document.get(keys).is_some_and(|entry| entry != *ours) && original.is_none_or(|file| file.get(keys).is_some())
+}
+
+/// Sets what differs, and so keeps what the user has added to carry's entry.
+fn merge(document: &mut dyn Document, keys: &[String], value: &Value) -> Result<(), Refusal> {
+    match (document.get(keys), value) {
+        (Some(Value::Object(_)), Value::Object(members)) => members
+            .iter()
+            .try_for_each(|(key, value)| merge(document, &[keys, std::slice::from_ref(key)].concat(), value)),
+        (Some(old), new) if old == *new => Ok(()),
+        _ => document.set(keys, value),
+    }
+}
+
+/// Removes the tables and lists along `keys` that are empty now and were not there before.
+fn prune(document: &mut dyn Document, original: Option<&dyn Document>, keys: &[String]) {
+    for keys in (1..=keys.len()).rev().map(|depth| &keys[..depth]) {
+        if document.is_empty(keys) && original.is_none_or(|file| file.get(keys).is_none()) {
+            document.remove(keys);
+        }
+    }
+}

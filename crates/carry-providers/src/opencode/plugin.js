@@ -1,0 +1,79 @@
+// Written by `carry install` and removed by `carry uninstall`.
+// It passes OpenCode's events to `carry hook`, and adds the answer to the session's system prompt.
+import { spawn } from "node:child_process"
+
+const PROGRAM = "carry"
+const TIMEOUT_MS = 30_000
+
+/** Resolves to what the hook printed, or to "" whatever goes wrong. */
+function hook(payload) {
+  return new Promise((resolve) => {
+    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS, windowsHide: true }
+    const child = spawn(PROGRAM, ["hook", "opencode"], options)
+    let output = ""
+    child.stdout.setEncoding("utf8").on("data", (text) => (output += text))
+    child.on("error", () => resolve("")).on("close", () => resolve(output.trim()))
+    child.stdin.on("error", () => {}).end(JSON.stringify(payload))
+  }).catch(() => "")
+}
+
+/** The sessions of one project folder. */
+function sessions(cwd) {
+  const headless = process.argv.includes("run")
+  const send = (name, id, source) => hook({ hook_event_name: name, session_id: id, cwd, source, headless })
+  // The system prompt is built anew for every request, so each session's handoff is kept.
+  const handoffs = new Map()
+  const start = (id, source) => handoffs.set(id, send("SessionStart", id, source))
+  return {
+    send,
+    start,
+    handoff(id, source) {
+      if (!handoffs.has(id)) start(id, source)
+      return handoffs.get(id)
+    },
+  }
+}
+
+export default {
+  id: "carry",
+
+  // OpenCode 1.
+  async server({ directory }) {
+    const project = sessions(directory)
+    const subagents = new Set()
+    const spoken = new Set()
+    return {
+      async event({ event: { type, properties } }) {
+        const id = properties?.sessionID ?? properties?.info?.id
+        if (type === "session.created" && properties.info?.parentID) subagents.add(id)
+        if (!id || subagents.has(id)) return
+        if (type === "session.created") project.start(id, "startup")
+        if (type === "session.compacted") project.start(id, "compact")
+        if (type === "session.error") await project.send("StopFailure", id)
+        if (type === "session.idle") {
+          spoken.add(id)
+          await project.send("Stop", id)
+        }
+      },
+      async "experimental.session.compacting"({ sessionID }) {
+        if (!subagents.has(sessionID)) await project.send("PreCompact", sessionID)
+      },
+      async "experimental.chat.system.transform"({ sessionID }, { system }) {
+        const text = sessionID && !subagents.has(sessionID) && (await project.handoff(sessionID, "resume"))
+        if (text) system.push(text)
+      },
+      async dispose() {
+        for (const id of spoken) await project.send("SessionEnd", id)
+      },
+    }
+  },
+
+  // OpenCode 2. Version 1 calls this too, without `session`.
+  async setup(context) {
+    const project = sessions(context.location?.directory ?? process.cwd())
+    await context.session?.hook("context", async ({ sessionID, system }) => {
+      const text = await project.handoff(sessionID, "startup")
+      if (text) system.push({ type: "text", text })
+    })
+  },
+}
