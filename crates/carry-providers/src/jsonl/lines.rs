@@ -106,13 +106,13 @@ impl Lines {
     }
 
     /// Gives the next few records to `each`, for one who reads several files in step. False at the end.
-    pub(crate) fn some(&mut self, mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<bool> {
+    pub(super) fn some(&mut self, mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<bool> {
         let mut chunk = Vec::new();
         Ok(self.fill(&mut chunk)? && !offer(&chunk, &mut self.lost, |line| each(line).map(|()| false)))
     }
 
     /// What has been lost so far.
-    pub(crate) fn lost(&self) -> Lost {
+    pub(super) fn lost(&self) -> Lost {
         self.lost
     }
 
@@ -161,6 +161,17 @@ impl Lines {
         }
         Ok(())
     }
+}
+
+/// Whether any of a file's first records is one that `is_ours` knows.
+pub(crate) fn opens_with(path: &Path, is_ours: impl Fn(&str) -> serde_json::Result<bool>) -> bool {
+    let (mut records, mut ours) = (0, false);
+    let each = |line: &str| {
+        records += 1;
+        ours = is_ours(line)?;
+        Ok(ours || records >= 200)
+    };
+    Lines::open(path).and_then(|lines| lines.head(LINE_BYTES as u64).until(each)).is_ok() && ours
 }
 
 /// The lines of `chunk` that are not blank.

@@ -7,17 +7,21 @@ mod json;
 mod lenient;
 mod lines;
 mod listing;
+mod merge;
 mod patch;
 mod salvage;
 mod tags;
+mod text;
 
 pub(crate) use self::json::Json;
 pub(crate) use self::lenient::{List, Object};
-pub(crate) use self::lines::{Lines, Lost};
+pub(crate) use self::lines::{Lines, Lost, opens_with};
 pub(crate) use self::listing::{entries, find_files, locate, newest_of_each};
+pub(crate) use self::merge::Merge;
 pub(crate) use self::patch::{mcp_changes, patch_changes};
 pub(crate) use self::salvage::mend_surrogates;
 pub(crate) use self::tags::{element, leading_element, opening_tag, remove_elements, replace_elements};
+pub(crate) use self::text::{heading, name_images};
 
 /// Parses one record into a struct. Anything but a JSON object is an error.
 pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(line: &'a str) -> serde_json::Result<T> {

@@ -13,6 +13,8 @@ use crate::jsonl::element;
 
 /// More calls than this are never open at once. Older ones lost their results to a crash.
 const OPEN_CALLS: usize = 256;
+/// A result is kept to wait for its call up to this size.
+const EARLY_BYTES: usize = 1 << 20;
 
 struct Open {
     id: String,
@@ -36,6 +38,8 @@ pub(super) struct Calls {
     /// The session's own folder, beside its file.
     folder: PathBuf,
     open: VecDeque<Open>,
+    /// The last results that came before their calls, as a quick tool's can: the call's id and the line.
+    early: VecDeque<(String, String)>,
     /// Calls that are still running, by the id of their task.
     background: HashMap<String, EventId>,
     pub(super) todo_edits: Vec<(EventId, TodoEdit)>,
@@ -63,6 +67,13 @@ impl Calls {
             self.open.pop_front();
         }
         self.open.push_back(Open { id: block.id.word().to_owned(), event: transcript.call(call), effect });
+
+        let early = self.early.iter().position(|(id, _)| id == block.id.word()).and_then(|at| self.early.remove(at));
+        if let Some((id, line)) = early {
+            let record = Record::parse(&line).unwrap_or_default();
+            let results = record.blocks("tool_result").filter(|result| result.tool_use_id.word() == id);
+            results.for_each(|result| self.finish(result, &record, transcript));
+        }
     }
 
     pub(super) fn finish(&mut self, block: &Block, record: &Record, transcript: &mut Transcript) {
@@ -70,12 +81,16 @@ impl Calls {
         let text = results::without_reminders(&text);
         let (mut outcome, mut output) = results::outcome(&text, block, record);
         let details = &record.tool_use_result;
+        let found = self.open.iter().position(|open| open.id == block.tool_use_id.word());
         // The user's words count even if the call's own record was lost.
         let words =
             if outcome == Outcome::Rejected { results::rejection(&text, record) } else { results::answers(details) };
+        if found.is_none() && words.is_empty() && record.line.len() < EARLY_BYTES {
+            self.early.drain(..self.early.len().saturating_sub(16));
+            self.early.push_back((block.tool_use_id.word().to_owned(), record.line.to_owned()));
+        }
         words.into_iter().for_each(|prompt| _ = transcript.push(EventKind::Prompt(prompt)));
 
-        let found = self.open.iter().position(|open| open.id == block.tool_use_id.word());
         let Some(Open { event, effect, .. }) = found.and_then(|index| self.open.remove(index)) else { return };
         let Some(call) = transcript.call_mut(event) else { return };
         let launched = details.status.word() == "async_launched";

@@ -6,7 +6,7 @@ mod queue;
 mod reader;
 mod record;
 mod results;
-mod subagents;
+
 mod todos;
 mod tools;
 mod turns;
@@ -18,10 +18,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::record::Record;
-use crate::jsonl::{self, Lines, entries, find_files, locate, newest_of_each};
-
-/// A file is recognized by this many of its first records.
-const RECORDS_TO_RECOGNIZE: usize = 200;
+use crate::jsonl::{entries, find_files, locate, newest_of_each, opens_with};
 
 pub(super) struct Sessions;
 
@@ -48,14 +45,9 @@ impl Source for Sessions {
     }
 
     fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
-        let locator = locate(path)?;
-        let (mut records, mut ours) = (0, false);
-        let lines = Lines::open(path).ok()?.until(|line| {
-            ours = is_ours(&jsonl::parse(line)?);
-            records += 1;
-            Ok(ours || records == RECORDS_TO_RECOGNIZE)
-        });
-        (lines.is_ok() && ours).then(|| with_revision(locator))
+        locate(path)
+            .filter(|_| opens_with(path, |line| Record::parse(line).map(|record| is_ours(&record))))
+            .map(with_revision)
     }
 
     fn calling_session(&self, host: &Host) -> Option<String> {
@@ -68,7 +60,7 @@ impl Source for Sessions {
         }
         let folder = folder_of(&locator.path);
         let saved_outputs = find_files(&folder.join("tool-results"), 0, &|_| true).into_iter().flatten();
-        let beside = subagents::files(&folder).into_iter().chain(saved_outputs);
+        let beside = subagent_files(&folder).into_iter().chain(saved_outputs);
         std::iter::once(locator.path.clone()).chain(beside.map(|file| file.path)).collect()
     }
 }
@@ -80,6 +72,12 @@ fn projects(host: &Host) -> PathBuf {
 /// The folder that holds a session's subagents and large outputs.
 fn folder_of(session: &Path) -> PathBuf {
     session.with_extension("")
+}
+
+/// The files of the subagents of the session that has this folder. Workflows keep theirs two levels down.
+fn subagent_files(folder: &Path) -> Vec<Locator> {
+    let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
+    find_files(&folder.join("subagents"), 2, &is_agent).into_iter().flatten().collect()
 }
 
 fn sessions_in(project: &Path) -> Vec<Result<Locator>> {
@@ -98,7 +96,7 @@ fn sessions_in(project: &Path) -> Vec<Result<Locator>> {
 
 /// A subagent can work while the session's own file stays as it is.
 fn with_revision(mut locator: Locator) -> Locator {
-    locator.revision = subagents::files(&folder_of(&locator.path)).iter().map(|file| file.bytes).sum();
+    locator.revision = subagent_files(&folder_of(&locator.path)).iter().map(|file| file.bytes).sum();
     locator
 }
 

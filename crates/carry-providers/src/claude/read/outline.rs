@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use carry_core::{Locator, Result, Session, Timestamp};
+use carry_core::{Locator, Result, Session};
 
 use super::record::Record;
 use super::words::Said;
@@ -45,8 +45,7 @@ impl Outline {
 
     /// A session that opens with a plan is called after the plan until it gets a title.
     pub(super) fn note_plan(&mut self, plan: &str) {
-        let heading = plan.lines().next().map(|line| line.trim_start_matches('#').trim().to_owned());
-        self.made_up_title = self.made_up_title.take().or(heading);
+        self.made_up_title = self.made_up_title.take().or_else(|| jsonl::heading(plan));
     }
 
     pub(super) fn complete(self, session: &mut Session) {
@@ -79,9 +78,9 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
     let mut outline = Outline::default();
     let (mut created, mut spoken) = (None, false);
     Lines::open(&locator.path)?.head(HEAD_BYTES).until(|line| {
-        let record: Record = jsonl::parse(line)?;
+        let record = Record::parse(line)?;
         outline.note(&record);
-        created = created.or_else(|| message_time(&record));
+        created = created.or_else(|| record.message_time());
         match record.r#type.word() {
             _ if record.is_sidechain.is_true() => {}
             "user" => match Said::in_record(&record) {
@@ -105,9 +104,9 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
     for bytes in TAIL_BYTES {
         let mut replied = false;
         Lines::tail(&locator.path, bytes)?.each(|line| {
-            let record: Record = jsonl::parse(line)?;
+            let record = Record::parse(line)?;
             outline.note(&record);
-            updated = updated.max(message_time(&record));
+            updated = updated.max(record.message_time());
             replied |= record.r#type.word() == "assistant" && record.model().is_some();
             Ok(())
         })?;
@@ -119,8 +118,4 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
     session.updated = updated.unwrap_or(session.updated);
     outline.complete(&mut session);
     Ok(Some(session))
-}
-
-fn message_time(record: &Record) -> Option<Timestamp> {
-    matches!(record.r#type.word(), "user" | "assistant").then(|| record.timestamp.time())?
 }

@@ -10,11 +10,11 @@ use super::calls::Calls;
 use super::outline::Outline;
 use super::queue::Queue;
 use super::record::Record;
-use super::subagents::{self, Subagents};
+
 use super::turns::{Link, Turns};
 use super::words::Said;
 use super::{results, todos};
-use crate::jsonl::{self, Json, Lines};
+use crate::jsonl::{Lines, Merge};
 
 /// Types of records that hold nothing for a handoff, or only copies of what other records hold.
 const BOOKKEEPING: &[&str] = &[
@@ -49,7 +49,7 @@ const BOOKKEEPING: &[&str] = &[
     "worktree-state",
 ];
 
-pub(super) fn is_known(record_type: &str) -> bool {
+fn is_known(record_type: &str) -> bool {
     matches!(record_type, "user" | "assistant" | "attachment" | "system" | "progress" | "queue-operation")
         || BOOKKEEPING.contains(&record_type)
 }
@@ -57,7 +57,7 @@ pub(super) fn is_known(record_type: &str) -> bool {
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let lines = Lines::open(path)?;
     let mut reader = Reader::new(path, transcript);
-    let lost = lines.each(|line| jsonl::parse(line).map(|record| reader.record(&record)))?;
+    let lost = lines.each(|line| Record::parse(line).map(|record| reader.record(&record)))?;
     reader.finish();
     lost.report(transcript);
     Ok(())
@@ -72,7 +72,9 @@ struct Reader<'r> {
     turns: Turns,
     queue: Queue,
     calls: Calls,
-    subagents: Subagents,
+    subagents: Merge,
+    /// Whether subagents have files, which makes the copies of their records in this one needless.
+    has_subagent_files: bool,
     /// A `!command` whose output is yet to come.
     user_command: Option<EventId>,
     /// A compaction whose summary is yet to come.
@@ -83,8 +85,8 @@ struct Reader<'r> {
 impl<'r> Reader<'r> {
     fn new(path: &'r Path, transcript: &'r mut Transcript) -> Self {
         let folder = super::folder_of(path);
-        let mut subagents = Subagents::default();
-        subagents.add(subagents::files(&folder).into_iter().map(|file| file.path));
+        let mut subagents = Merge::new(|line| Record::parse(line).map(|record| record.message_time()));
+        let has_subagent_files = subagents.add(super::subagent_files(&folder).into_iter().map(|file| file.path));
         Self {
             path,
             start: transcript.next_id(),
@@ -94,6 +96,7 @@ impl<'r> Reader<'r> {
             queue: Queue::default(),
             calls: Calls::new(folder),
             subagents,
+            has_subagent_files,
             user_command: None,
             compaction: None,
             window: None,
@@ -109,8 +112,8 @@ impl<'r> Reader<'r> {
             "attachment" if self.enter(record, Link::Filler) => self.attachment(record),
             "system" if self.enter(record, Link::Filler) => self.system(record),
             "queue-operation" => self.queue_operation(record),
-            "progress" if record.data.r#type.word() == "agent_progress" && !self.subagents.any => {
-                self.subagent(&record.data.message.parse());
+            "progress" if record.data.r#type.word() == "agent_progress" && !self.has_subagent_files => {
+                self.subagent(&Record::parse(record.data.message.raw()).unwrap_or_default());
             }
             other if !is_known(other) => self.transcript.skip_unknown(other),
             _ => {}
@@ -133,8 +136,8 @@ impl<'r> Reader<'r> {
 
     /// Takes in what subagents did before `time`.
     fn catch_up(&mut self, time: Timestamp) {
-        while let Some(line) = self.subagents.next_before(time) {
-            self.subagent(&Json::of(&line).parse());
+        while let Some((_, line)) = self.subagents.next_before(time) {
+            self.subagent(&Record::parse(&line).unwrap_or_default());
         }
     }
 
@@ -286,7 +289,7 @@ impl<'r> Reader<'r> {
 
     fn finish(mut self) {
         self.catch_up(Timestamp::from_millis(i64::MAX));
-        self.subagents.lost.report(self.transcript);
+        self.subagents.lost().report(self.transcript);
         let rewound = self.turns.rewound();
         self.transcript.set_todos(todos::replay(self.calls.todo_edits, &rewound));
         rewound.into_iter().for_each(|events| self.transcript.retract(events));

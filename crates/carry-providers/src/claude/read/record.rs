@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
+use carry_core::Timestamp;
 use serde::Deserialize;
 
-use crate::jsonl::{Json, List, Object};
+use crate::jsonl::{self, Json, List, Object};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct Record<'a> {
+    #[serde(skip)]
+    pub(super) line: &'a str,
     pub(super) r#type: Json<'a>,
     pub(super) subtype: Json<'a>,
     pub(super) uuid: Json<'a>,
@@ -144,6 +147,17 @@ pub(super) struct Progress<'a> {
 }
 
 impl<'a> Record<'a> {
+    pub(super) fn parse(line: &'a str) -> serde_json::Result<Self> {
+        let mut record = jsonl::parse::<Self>(line);
+        record.iter_mut().for_each(|record| record.line = line);
+        record
+    }
+
+    /// Its time, if it is a message.
+    pub(super) fn message_time(&self) -> Option<Timestamp> {
+        matches!(self.r#type.word(), "user" | "assistant").then(|| self.timestamp.time())?
+    }
+
     pub(super) fn blocks(&self, block_type: &str) -> impl Iterator<Item = &Block<'a>> {
         self.message.content.items.iter().filter(move |block| block.r#type.word() == block_type)
     }

@@ -3,7 +3,7 @@
 use carry_core::{Prompt, PromptKind, is_resume_prompt};
 
 use super::record::Record;
-use crate::jsonl::{Json, element, leading_element, opening_tag, remove_elements, replace_elements};
+use crate::jsonl::{Json, element, leading_element, name_images, opening_tag, remove_elements, replace_elements};
 
 /// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
 const ADDED_TAGS: &[&str] = &[
@@ -120,14 +120,7 @@ impl Said {
 
 fn words(kind: PromptKind, text: &str) -> Said {
     let text = replace_elements(text, |tag| tag == "pasted_content", |pasted| Prompt::fence(pasted.body));
-    let mut pieces = text.split("[Image #");
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        match piece.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(']') {
-            Some(rest) => text.extend(["[image]", rest]),
-            None => text.extend(["[Image #", piece]),
-        }
-    }
+    let text = name_images(&text);
     if text.trim().is_empty() { Said::Nothing } else { Said::Words(kind, text.trim().to_owned()) }
 }
 

@@ -1,0 +1,133 @@
+//! What names and describes a thread, gathered from whichever records are read.
+
+use std::path::{Path, PathBuf};
+
+use carry_core::{EventKind, Locator, Result, Session};
+
+use super::record::Record;
+use super::store::{self, Store};
+use super::words;
+use crate::jsonl::{Json, Lines, element};
+
+/// The first prompt is looked for this far into a file. It comes after the instructions, and may hold images.
+const HEAD_BYTES: u64 = 32 << 20;
+/// The tail is read in these sizes, until it has a whole record in it.
+const TAIL_BYTES: [u64; 3] = [8 << 10, 256 << 10, 8 << 20];
+/// A packed file has to be unpacked whole to reach its tail. Above this size its modification time has to do.
+const PACKED_BYTES: u64 = 256 << 10;
+
+/// Takes in what a record says about its thread. The first header names it; others are copies from a parent, or repeats
+/// with a newer branch.
+pub(super) fn note(session: &mut Session, record: &Record) {
+    let payload = &record.payload;
+    if record.is_header() && (session.id.is_empty() || session.id == payload.id.word()) {
+        session.id = payload.id.word().to_owned();
+        session.branch = payload.git.get("branch").string().or(session.branch.take());
+        session.headless |= payload.source.word() == "exec" || payload.originator.word() == "codex_exec";
+    }
+    match record.r#type.word() {
+        "session_meta" | "turn_context" => {
+            session.cwd = session.cwd.take().or_else(|| payload.cwd.string().map(PathBuf::from));
+            session.model = payload.model.string().or(session.model.take());
+        }
+        // The first versions name the folder only to the model.
+        "response_item" if session.cwd.is_none() && payload.role.word() == "user" => {
+            let text = payload.content.content();
+            let context = element(&text, "environment_context").unwrap_or_default();
+            let in_prose = context.lines().find_map(|line| line.strip_prefix("Current working directory: "));
+            session.cwd = element(context, "cwd").or(in_prose).map(PathBuf::from);
+        }
+        _ => {}
+    }
+}
+
+pub(super) fn name_if_unnamed(session: &mut Session) {
+    if session.id.is_empty() {
+        session.id = store::id_in_name(&session.locator.path).to_owned();
+    }
+}
+
+/// The first thing that was asked in a file.
+#[derive(Default)]
+struct Opening {
+    /// From the model's copy, which has to do if no event follows.
+    copy: Option<EventKind>,
+    asked: Option<EventKind>,
+}
+
+impl Opening {
+    /// True once the search is over.
+    fn note(&mut self, record: &Record) -> bool {
+        let payload = record.event().unwrap_or(&record.payload);
+        match (payload.r#type.word(), payload.role.word()) {
+            ("user_message" | "UserMessage", _) => self.asked = words::in_event(payload).into_iter().next(),
+            ("thread_goal_updated", _) => self.asked = words::goal(payload),
+            ("entered_review_mode" | "EnteredReviewMode", _) => self.asked = Some(words::review(payload)),
+            ("message", "user") => self.copy = words::in_copy(payload).into_iter().next().or(self.copy.take()),
+            ("message", "assistant") | ("function_call" | "custom_tool_call", _) => self.asked = self.copy.take(),
+            _ => {}
+        }
+        self.asked.is_some()
+    }
+}
+
+/// Describes a thread from the two ends of its file.
+pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Session>> {
+    let mut session = Session::new(super::super::ID, "", locator.clone());
+    let (mut opening, mut base, mut is_subagent, mut created) = (Opening::default(), String::new(), false, None);
+    Lines::open(&locator.path)?.head(HEAD_BYTES).until(|line| {
+        let record = Record::parse(line)?;
+        if record.is_header() && session.id.is_empty() {
+            base = record.payload.history_base.raw().to_owned();
+            is_subagent = record.payload.source.first_of(&["subagent", "internal"]).exists();
+        }
+        created = created.or(record.timestamp.time());
+        note(&mut session, &record);
+        Ok(is_subagent || opening.note(&record))
+    })?;
+    if is_subagent {
+        return Ok(None);
+    }
+    let mut inherited = Opening::default();
+    for part in store.bases(Json::of(&base)).0 {
+        let each = |line: &str| Record::parse(line).map(|record| part.ends_before(&record) || inherited.note(&record));
+        if Lines::open(&part.path).and_then(|lines| lines.until(each)).is_ok() && inherited.asked.is_some() {
+            break;
+        }
+    }
+    match inherited.asked.or(opening.asked).or(opening.copy) {
+        Some(EventKind::Prompt(prompt)) => session.first_prompt = Some(prompt.text),
+        Some(EventKind::Plan(plan)) => session.title = crate::jsonl::heading(&plan),
+        _ => return Ok(None),
+    }
+    session.created = created.unwrap_or(session.created);
+    if !is_packed(&locator.path) || locator.bytes <= PACKED_BYTES {
+        read_tail(&mut session)?;
+    }
+    name_if_unnamed(&mut session);
+    if locator.revision != 0 {
+        session.title = store.name_of(&session.id).or(session.title);
+    }
+    Ok(Some(session))
+}
+
+pub(super) fn is_packed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zst")
+}
+
+fn read_tail(session: &mut Session) -> Result<()> {
+    let mut updated = None;
+    for bytes in TAIL_BYTES {
+        Lines::tail(&session.locator.path, bytes)?.each(|line| {
+            let record = Record::parse(line)?;
+            note(session, &record);
+            updated = updated.max(record.timestamp.time());
+            Ok(())
+        })?;
+        if updated.is_some() || bytes >= session.locator.bytes {
+            break;
+        }
+    }
+    session.updated = updated.unwrap_or(session.updated);
+    Ok(())
+}
