@@ -114,7 +114,7 @@ def _pack_kit(kit: Path) -> Path:
     """Copies what the tests need to where the sealed user can read it, and no later build or edit can change it."""
     (kit / "bin").mkdir(parents=True)
     shutil.copy(os.environ.get("CARRY_BIN") or _build_carry(), kit / "bin/carry")
-    for folder in ("tests/clients", "frontends"):
+    for folder in ("tests/clients", "frontends", ".claude-plugin"):
         if (ROOT / folder).exists():
             litter = shutil.ignore_patterns("node_modules", "__pycache__", ".*_cache")
             shutil.copytree(ROOT / folder, kit / "repository" / folder, ignore=litter)

@@ -1,0 +1,113 @@
+// A real VS Code (code-server) with the .vsix installed, open in headless Chromium.
+import { execFileSync, spawn } from 'node:child_process'
+import type { ChildProcess } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { chromium } from 'playwright-core'
+import type { Browser, Locator, Page } from 'playwright-core'
+import { DEADLINE_MS, until } from '../until'
+
+const VSIX = join(__dirname, '../../../carry.vsix')
+const SETTINGS = {
+  'workbench.colorTheme': 'Dark Modern',
+  'workbench.startupEditor': 'none',
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'security.workspace.trust.startupPrompt': 'never',
+  'terminal.integrated.gpuAcceleration': 'off',
+  'breadcrumbs.enabled': false,
+  'editor.minimap.enabled': false,
+  'editor.wordWrap': 'on',
+  'window.title': '${rootName}',
+}
+
+export function given(name: string): string {
+  const value = process.env[name]
+  if (!value) throw new Error(`${name} is not set: run this test through frontends/e2e`)
+  return value
+}
+
+export function write(path: string, text: string, mode?: number): void {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, text, { mode })
+}
+
+export class Editor {
+  private constructor(
+    private readonly server: ChildProcess,
+    private readonly url: string,
+    private readonly browser: Browser,
+    readonly page: Page,
+  ) {}
+
+  static async start(): Promise<Editor> {
+    const node = join(given('CODE_SERVER'), 'bin/node')
+    const entry = join(given('CODE_SERVER'), 'share/code-server/out/node/entry.js')
+    write(join(homedir(), '.local/share/code-server/User/settings.json'), JSON.stringify(SETTINGS))
+    execFileSync(node, [entry, '--install-extension', VSIX])
+    const options = ['--bind-addr=127.0.0.1:0', '--auth=none', '--disable-telemetry', '--disable-update-check']
+    const server = spawn(node, [entry, ...options], { stdio: ['ignore', 'pipe', 'inherit'] })
+    let output = ''
+    server.stdout.on('data', (data: Buffer) => (output += data.toString()))
+    const address = () => /http:\/\/127\.0\.0\.1:\d+\//.exec(output)?.[0] ?? ''
+    await until('code-server to listen', () => address() !== '')
+    const browser = await chromium.launch({ executablePath: given('CHROMIUM'), timeout: DEADLINE_MS })
+    const page = await browser.newPage({
+      viewport: { width: 1100, height: 620 },
+      permissions: ['clipboard-read', 'clipboard-write'],
+    })
+    page.setDefaultTimeout(DEADLINE_MS)
+    return new Editor(server, address(), browser, page)
+  }
+
+  async stop(): Promise<void> {
+    await this.browser.close()
+    this.server.kill()
+  }
+
+  async open(kind: 'folder' | 'workspace', path: string): Promise<void> {
+    await this.page.goto(`${this.url}?${kind}=${encodeURIComponent(path)}`)
+    await this.page.locator('.statusbar-item').first().waitFor()
+  }
+
+  async trust(): Promise<void> {
+    await this.status('Restricted Mode').click()
+    await this.page
+      .locator('.workspace-trust-editor')
+      .getByRole('button', { name: /^Trust(,|$)/ })
+      .click()
+    await this.status('Restricted Mode').waitFor({ state: 'hidden' })
+    await this.page.keyboard.press('Escape')
+  }
+
+  status(text: string | RegExp): Locator {
+    return this.page.locator('.statusbar-item').filter({ hasText: text })
+  }
+
+  notification(text: string): Locator {
+    return this.page.locator('.notification-list-item').filter({ hasText: text })
+  }
+
+  rows(view: 'Handoffs' | 'Sessions'): Locator {
+    const title = this.page.getByRole('heading', { name: view, exact: true })
+    return this.page.locator('.pane').filter({ has: title }).getByRole('treeitem')
+  }
+
+  async showSidebar(): Promise<void> {
+    await this.run('carry: Focus on Handoffs View')
+  }
+
+  async run(command: string): Promise<void> {
+    await this.page.keyboard.press('F1')
+    await this.page.locator('.quick-input-box input').fill(`>${command}`)
+    await this.pick(command)
+  }
+
+  async pick(text: string): Promise<void> {
+    await this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).first().click()
+  }
+
+  async screenshot(name: string): Promise<void> {
+    if (process.env.SCREENSHOTS) await this.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) })
+  }
+}

@@ -1,0 +1,212 @@
+// The extension as a user meets it, with the real carry program. The tests run in order, in one editor.
+import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
+import { existsSync, readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { after, before, test } from 'node:test'
+import { until } from '../until'
+import { Editor, given, write } from './editor'
+
+const home = homedir()
+const shop = join(home, 'shop')
+const site = join(home, 'site')
+const bin = join(home, 'bin')
+const RULE = 'Use Decimal instead of float for money'
+const KEY = ['open', 'sesame'].join('-')
+const MARKUP = 'Fix $(bug) and [this](command:carry.sync)'
+
+let editor: Editor
+let sessions = 0
+
+function git(folder: string, ...args: string[]): void {
+  execFileSync('git', ['-C', folder, ...args], { stdio: 'pipe' })
+}
+
+function repository(folder: string): void {
+  write(join(folder, 'README.md'), 'A shop.\n')
+  git(folder, 'init', '--initial-branch=main')
+  git(folder, 'add', '.')
+  git(folder, 'commit', '--message=Add the cart')
+}
+
+/** Writes a Claude Code session of one turn. */
+function session(cwd: string, gitBranch: string, prompt: string, reply: string): void {
+  const sessionId = `${++sessions}`.repeat(8) + '-0000-4000-8000-000000000000'
+  const common = { sessionId, cwd, gitBranch, timestamp: new Date().toISOString() }
+  const records = [
+    {
+      type: 'user',
+      uuid: 'a',
+      parentUuid: null,
+      origin: { kind: 'human' },
+      message: { role: 'user', content: prompt },
+    },
+    {
+      type: 'assistant',
+      uuid: 'b',
+      parentUuid: 'a',
+      message: { role: 'assistant', content: [{ type: 'text', text: reply }] },
+    },
+  ]
+  const path = join(home, '.claude/projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${sessionId}.jsonl`)
+  write(path, records.map(record => `${JSON.stringify({ ...common, ...record })}\n`).join(''))
+}
+
+/** Puts carry on the PATH, behind a script that records each command and the key it was given. */
+function installCarry(): void {
+  write(
+    join(bin, 'carry'),
+    `#!/bin/sh\necho "$* key=$OPENAI_API_KEY" >>~/calls\nexec '${given('CARRY_BIN')}' "$@"\n`,
+    0o755,
+  )
+}
+
+function read(path: string): string {
+  return existsSync(path) ? readFileSync(path, 'utf8') : ''
+}
+
+function step(name: string, body: () => Promise<void>): void {
+  test(name, () => body().finally(() => editor.screenshot(name.replace(/\W+/g, '-'))))
+}
+
+before(async () => {
+  given('CARRY_BIN')
+  process.env.PATH = `${bin}:${process.env.PATH ?? ''}`
+  write(join(home, '.gitconfig'), '[user]\nname = Dev\nemail = dev@example.test\n')
+  // Only the extension's commands are to make handoffs here, not the watcher.
+  write(join(home, '.config/carry/config.toml'), 'idle_seconds = 3600\n')
+  write(join(bin, 'codex'), '#!/bin/sh\necho "$* key=$OPENAI_API_KEY" >~/codex-call\nexec cat\n', 0o755)
+  repository(shop)
+  repository(site)
+  session(shop, 'main', 'Add discount codes to the cart total.', 'Discount codes now apply before shipping.')
+  git(shop, 'checkout', '-b', 'feature/payments')
+  session(
+    shop,
+    'feature/payments',
+    `Add refunds. ${RULE}.`,
+    'Refunds are in `src/refund.py`. Their tests are not written yet.',
+  )
+  session(site, 'main', MARKUP, 'Fixed.')
+  editor = await Editor.start()
+})
+
+after(() => editor.stop())
+
+step('without the program it says how to get it', async () => {
+  await editor.open('folder', shop)
+  await editor.trust()
+  await editor.status('Handoff').click()
+  await editor.notification('cargo install').waitFor()
+  await editor.showSidebar()
+  await editor.page.getByRole('button', { name: 'Look Again' }).waitFor()
+})
+
+step('the sidebar lists the sessions', async () => {
+  installCarry()
+  await editor.run('Notifications: Clear All Notifications')
+  await editor.page.getByRole('button', { name: 'Look Again' }).click()
+  await editor.rows('Sessions').filter({ hasText: 'Add refunds' }).waitFor()
+  assert.equal(await editor.rows('Sessions').count(), 2)
+})
+
+step('it hands off a session', async () => {
+  await editor.run('carry: Hand Off a Session')
+  await editor.pick('Add discount codes')
+  await editor.notification('Handoff saved').waitFor()
+  const row = editor.rows('Sessions').filter({ hasText: 'Add refunds' })
+  await row.hover()
+  await row.getByRole('button', { name: 'Hand Off a Session' }).click()
+  await until('the handoff', () => read(join(shop, '.carry/handoff.md')).includes(RULE))
+  await editor.status(/Handoff · feature\/payments · (just now|\d+[sm] ago)/).waitFor()
+  await editor.rows('Handoffs').first().filter({ hasText: 'feature/payments' }).waitFor()
+  await editor.rows('Handoffs').filter({ hasText: 'Latest handoff' }).click()
+  await editor.page
+    .locator('.view-line')
+    .filter({ hasText: /Next\sstep/ })
+    .first()
+    .waitFor()
+  await editor.run('Notifications: Clear All Notifications')
+})
+
+step('the status bar follows a checkout', async () => {
+  const checkouts = ['main', 'feature/payments']
+  for (const branch of checkouts) {
+    git(shop, 'checkout', branch)
+    await editor.status(`Handoff · ${branch} ·`).waitFor()
+    await editor.rows('Handoffs').first().filter({ hasText: branch }).waitFor()
+    await until(
+      'the active handoff',
+      () => read(join(shop, '.carry/handoff.md')).includes(RULE) === (branch !== 'main'),
+    )
+  }
+})
+
+step('a key reaches carry in its environment alone', async () => {
+  await editor.run('carry: Set API Key')
+  await editor.pick('OPENAI_API_KEY')
+  await editor.page.locator('.quick-input-box input[type=password]').fill(KEY)
+  await editor.page.keyboard.press('Enter')
+  await editor.notification('OPENAI_API_KEY is saved').waitFor()
+  await editor.run('carry: Copy Handoff to Clipboard')
+  await editor.notification('on the clipboard').waitFor()
+  assert.ok((await editor.page.evaluate<string>('navigator.clipboard.readText()')).includes(RULE))
+  const calls = read(join(home, 'calls'))
+  assert.match(calls, new RegExp(`^prompt .* key=${KEY}$`, 'm'))
+  assert.ok(!calls.replaceAll(`key=${KEY}`, '').includes(KEY))
+})
+
+step('the status bar starts another assistant, which gets no key', async () => {
+  await editor.status('Handoff ·').click()
+  await editor.pick('Codex')
+  await until('the assistant', () => read(join(home, 'codex-call')) !== '')
+  assert.match(read(join(home, 'codex-call')), /\.carry\/launches\/.* key=\n$/s)
+  await editor.run('Terminal: Kill All Terminals')
+})
+
+step("it fills the editor's chat", async () => {
+  await editor.run('carry: Switch Assistant')
+  await editor.pick("This editor's chat")
+  await editor.page
+    .locator('.interactive-input-part')
+    .filter({ hasText: /carry\sresume/ })
+    .waitFor()
+})
+
+step('it compacts, syncs and installs hooks', async () => {
+  await editor.run('Notifications: Clear All Notifications')
+  await editor.run('carry: Compact All Sessions')
+  await editor.notification('Handoff saved').waitFor()
+  await editor.run('carry: Sync Handoff')
+  await editor.notification('is synced').waitFor()
+  await editor.run('carry: Install Hooks')
+  await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click()
+  await until('the hooks', () => read(join(home, '.codex/hooks.json')).includes('carry'))
+})
+
+step('it runs nothing in an untrusted workspace, then shows each folder with its text as text', async () => {
+  const workspace = join(home, 'both.code-workspace')
+  write(workspace, JSON.stringify({ folders: [{ path: shop }, { path: site }] }))
+  await editor.open('workspace', workspace)
+  await editor.status('Restricted Mode').waitFor()
+  await editor.page.keyboard.press('F1')
+  await editor.page.locator('.quick-input-box input').fill('>carry: Compact All Sessions')
+  await editor.page
+    .locator('.quick-input-list')
+    .filter({ hasText: /No matching|similar commands|Ask/ })
+    .waitFor()
+  await editor.page.keyboard.press('Escape')
+  assert.ok(!read(join(home, 'calls')).includes(site))
+
+  await editor.trust()
+  await editor.status('Handoff ·').waitFor()
+  await editor.run('carry: Hand Off a Session')
+  await editor.pick('site')
+  await editor.pick('(bug)')
+  const notification = editor.notification('Handoff saved')
+  await notification.waitFor()
+  assert.equal(await notification.locator('.notification-list-item-message a').count(), 0)
+  await editor.showSidebar()
+  const row = editor.rows('Sessions').filter({ hasText: '(bug)' })
+  assert.ok((await row.innerText()).replaceAll('\u200b', '').includes(MARKUP))
+})
