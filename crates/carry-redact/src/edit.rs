@@ -1,0 +1,117 @@
+//! Replacements in a text.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// How every mask begins.
+pub(crate) const MASK: &str = "[REDACTED:";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edit {
+    pub(crate) range: Range<usize>,
+    with: With,
+}
+
+/// Of two edits to the same range the lesser wins, so a vendor's name is preferred to a guess from the context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum With {
+    Mask { guessed: bool, kind: &'static str },
+    Text(&'static str),
+}
+
+impl Edit {
+    pub(crate) fn mask(range: Range<usize>, kind: &'static str) -> Self {
+        Self { range, with: With::Mask { guessed: false, kind } }
+    }
+
+    pub(crate) fn guessed_mask(range: Range<usize>, kind: &'static str) -> Self {
+        Self { range, with: With::Mask { guessed: true, kind } }
+    }
+
+    pub(crate) fn text(range: Range<usize>, text: &'static str) -> Self {
+        Self { range, with: With::Text(text) }
+    }
+}
+
+/// The edits that `search` wants, in order, with those that overlap made one.
+///
+/// Coloured text is also searched as a terminal would show it, since `grep` and `jq` put codes inside a secret and
+/// between it and its name.
+pub(crate) fn find(text: &str, search: impl Fn(&str, &mut Vec<Edit>)) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    if memchr::memchr(ESCAPE, text.as_bytes()).is_some() {
+        let shown = Shown::of(text);
+        search(&shown.text, &mut edits);
+        for edit in &mut edits {
+            edit.range = shown.source(edit.range.start)..shown.source(edit.range.end - 1) + 1;
+        }
+    }
+    search(text, &mut edits);
+    edits.sort_by_key(|edit| (edit.range.start, Reverse(edit.range.end), edit.with));
+    edits.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        if overlaps {
+            kept.range.end = kept.range.end.max(next.range.end);
+        }
+        overlaps
+    });
+    edits
+}
+
+/// `part` of `text` after the edits. One that reaches into the part is made whole.
+pub(crate) fn apply(text: &str, part: Range<usize>, edits: &[Edit]) -> String {
+    let mut out = String::with_capacity(part.len());
+    let mut at = part.start;
+    for edit in edits.iter().filter(|edit| edit.range.end > part.start && edit.range.start < part.end) {
+        out.push_str(&text[at..edit.range.start.max(at)]);
+        match edit.with {
+            With::Mask { kind, .. } => out.extend([MASK, kind, "]"]),
+            With::Text(text) => out.push_str(text),
+        }
+        at = edit.range.end;
+    }
+    out.push_str(&text[at.min(part.end)..part.end]);
+    out
+}
+
+/// The parts of `text` that are not masks.
+pub(crate) fn between_masks(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let masks = text.match_indices(MASK).filter_map(|(start, _)| {
+        let end = crate::text::skip(text, start + MASK.len(), 32, |byte| byte.is_ascii_lowercase() || byte == b'-');
+        text[end..].starts_with(']').then_some(start..end + 1)
+    });
+    masks
+        .chain(std::iter::once(text.len()..text.len()))
+        .scan(0, |at, mask| Some(std::mem::replace(at, mask.end)..mask.start))
+}
+
+const ESCAPE: u8 = 0x1b;
+
+/// A text without its colour and cursor codes.
+struct Shown {
+    text: String,
+    /// Where each stretch between codes starts, here and in the source.
+    stretches: Vec<(usize, usize)>,
+}
+
+impl Shown {
+    fn of(source: &str) -> Self {
+        let mut shown = Self { text: String::with_capacity(source.len()), stretches: vec![(0, 0)] };
+        let mut at = 0;
+        for (start, _) in source.match_indices("\x1b[") {
+            let last = crate::text::skip(source, start + 2, 64, |byte| (b' '..=b'?').contains(&byte));
+            if source.as_bytes().get(last).is_some_and(|byte| (b'@'..=b'~').contains(byte)) {
+                shown.text.push_str(&source[at..start]);
+                at = last + 1;
+                shown.stretches.push((shown.text.len(), at));
+            }
+        }
+        shown.text.push_str(&source[at..]);
+        shown
+    }
+
+    fn source(&self, at: usize) -> usize {
+        let (shown, source) = self.stretches[self.stretches.partition_point(|&(start, _)| start <= at) - 1];
+        source + (at - shown)
+    }
+}

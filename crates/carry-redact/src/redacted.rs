@@ -1,0 +1,35 @@
+//! The proof that a text was redacted.
+
+use std::fmt;
+use std::ops::Deref;
+
+/// Text that has been through a [`Redactor`](crate::Redactor). Nothing else can make one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(transparent)]
+pub struct Redacted(pub(crate) String);
+
+impl Redacted {
+    /// The text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The text, as an ordinary string.
+    pub fn into_string(self) -> String {
+        self.0
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}

@@ -1,0 +1,108 @@
+//! Puts the secret rules, the user's patterns and the path rules together.
+
+use std::sync::Arc;
+
+use regex::{Regex, RegexBuilder};
+
+use crate::edit::{self, Edit};
+use crate::paths::Paths;
+use crate::{Ends, Redacted, secrets};
+
+/// One replacement can uncover another, so a text is redacted until it stops changing. Real text needs three rounds at
+/// most; the limit is for a user's pattern that matches anew each time.
+const ROUNDS: usize = 12;
+
+/// A user's pattern is no regular expression.
+#[derive(Debug, thiserror::Error)]
+#[error("the pattern `{pattern}` is not valid: {reason}")]
+#[non_exhaustive]
+pub struct PatternError {
+    /// The pattern.
+    pub pattern: String,
+    /// What is wrong with it.
+    pub reason: String,
+}
+
+/// Finds secrets and personal paths. Cheap to make and to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Redactor {
+    patterns: Arc<Vec<Regex>>,
+    paths: Arc<Paths>,
+}
+
+impl Redactor {
+    /// The built-in secret rules.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Also masks what these regular expressions match, as `[REDACTED:custom]`. `^` and `$` match at each line.
+    pub fn with_patterns(mut self, patterns: &[String]) -> Result<Self, PatternError> {
+        for pattern in patterns {
+            let regex = RegexBuilder::new(pattern).multi_line(true).crlf(true).build().map_err(|error| {
+                // A syntax error draws the pattern over several lines and gives the cause on the last.
+                let error = error.to_string();
+                let reason = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                PatternError { pattern: pattern.clone(), reason: reason.to_owned() }
+            })?;
+            Arc::make_mut(&mut self.patterns).push(regex);
+        }
+        Ok(self)
+    }
+
+    /// Also writes `home` as `~`, and its owner's name as `<user>`. May be called for several homes.
+    #[must_use]
+    pub fn with_home(mut self, home: &str) -> Self {
+        Arc::make_mut(&mut self.paths).add_home(home);
+        self
+    }
+
+    /// Also writes paths under `root` as `./`, and treats the home folder that `root` lies in as [`Self::with_home`] does.
+    #[must_use]
+    pub fn with_project(mut self, root: &str) -> Self {
+        Arc::make_mut(&mut self.paths).add_project(root);
+        self
+    }
+
+    /// Masks secrets and personal paths. Redacting twice gives the same text.
+    pub fn redact(&self, text: &str) -> Redacted {
+        let mut text = text.to_owned();
+        self.redact_in_place(&mut text);
+        Redacted(text)
+    }
+
+    /// Like [`Self::redact`], with no copy where nothing is found.
+    pub fn redact_in_place(&self, text: &mut String) {
+        for _ in 0..ROUNDS {
+            let mut edits = self.secrets(text);
+            if edits.is_empty() {
+                edits = edit::find(text, |text, edits| self.paths.find(text, edits));
+            }
+            if edits.is_empty() {
+                return;
+            }
+            *text = edit::apply(text, 0..text.len(), &edits);
+        }
+    }
+
+    /// Redacts the ends of a text and joins them with a line that holds only `[…]`.
+    pub fn redact_ends(&self, ends: &Ends) -> Redacted {
+        let mut text = ends.join(|text| self.secrets(text));
+        self.redact_in_place(&mut text);
+        Redacted(text)
+    }
+
+    fn secrets(&self, text: &str) -> Vec<Edit> {
+        edit::find(text, |text, edits| {
+            secrets::find(text, edits);
+            for pattern in self.patterns.iter() {
+                for part in edit::between_masks(text) {
+                    let matches = pattern.find_iter(&text[part.clone()]).filter(|found| !found.is_empty());
+                    edits.extend(
+                        matches.map(|found| Edit::mask(part.start + found.start()..part.start + found.end(), "custom")),
+                    );
+                }
+            }
+        })
+    }
+}

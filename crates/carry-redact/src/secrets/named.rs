@@ -1,0 +1,199 @@
+//! A value that its name gives away: in settings, code, options, addresses and sentences.
+
+use std::ops::Range;
+
+use super::names::{Class, Name};
+use super::value::{self, Value};
+use crate::text::{byte, byte_before, eat, ends_line, is_listed, skip, skip_back, skip_blanks};
+
+/// What else stands where `password` would, in SQL and in other languages.
+pub(super) const OTHER_WORDS: &[&str] = &[
+    "identified by",
+    "contraseña",
+    "senha",
+    "mot de passe",
+    "kennwort",
+    "пароль",
+    "Пароль",
+    "密码",
+    "密碼",
+    "パスワード",
+    "비밀번호",
+];
+
+/// How a name is tied to its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// `NAME=value`, `--name value`, `<name>value<`: what follows is data.
+    Tight,
+    /// `name: value`: data, a type or a remark.
+    Colon,
+    /// `name = value`: data or an expression.
+    Equals,
+    /// A sentence, a table or a call, in which most values are no secrets.
+    Loose,
+}
+
+pub(super) fn password(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
+    find(text, keyword, Class::Password)
+}
+
+pub(super) fn secret(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
+    find(text, keyword, Class::Secret)
+}
+
+pub(super) fn password_by_other_word(text: &str, word: Range<usize>) -> Option<Range<usize>> {
+    let links = [":", "：", "=", "是", "为", "為", "は", "는", "es ", "é ", "est ", "ist ", "— ", "- "];
+    let mut at = skip_blanks(text, word.end);
+    for _ in 0..2 {
+        at = skip_blanks(text, eat(text, at, &links).unwrap_or(at));
+    }
+    let value = Value::at(text, at);
+    let found = &text[value.range.clone()];
+    let is_sql = value.quoted && text[word].eq_ignore_ascii_case(OTHER_WORDS[0]);
+    (!value::is_placeholder(found) && (is_sql || value::looks_like_password(found))).then_some(value.range)
+}
+
+fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>> {
+    let name = Name::around(text, keyword)?;
+    if !b" \t\"'`\\]*:=>(\r\n\xef".contains(&byte(text, name.range.end)) {
+        return None;
+    }
+    let in_query = matches!(byte_before(text, name.range.start), b'?' | b'&') && byte(text, name.range.end) == b'=';
+    let (_, certain) = name
+        .meaning()
+        .or((in_query && name.text == "key").then_some((Class::Secret, false)))
+        .filter(|meaning| meaning.0 == class)?;
+    let (link, at) = link(text, &name)?;
+    let mut value = Value::at(text, at);
+    if in_query && let Some(end) = text[value.range.clone()].find('&') {
+        value.range.end = value.range.start + end;
+    }
+    let found = &text[value.range.clone()];
+    let is_variable = name.is_upper_case() || name.is_option() || in_query;
+    let is_data = value.quoted || (link == Link::Tight && is_variable);
+    if value::is_placeholder(found) || value::is_location(found) || (!is_data && value::is_expression(found)) {
+        return None;
+    }
+    let is_secret = match (class, certain, link) {
+        (Class::Password, true, Link::Loose) => {
+            value::looks_like_password(found) || is_quoted_word(text, &name, &value)
+        }
+        (Class::Password, false, Link::Loose) => name.text.len() > "pass".len() && value::is_random(found, 8),
+        (Class::Password, false, _) => value::looks_like_password(found),
+        (Class::Secret, _, Link::Loose) => {
+            value::is_random(found, if certain { 12 } else { 20 }) && (certain || !value::is_hash(found))
+        }
+        (Class::Secret, false, _) => value::is_random(found, 8),
+        (Class::Secret, true, _) if found.len() < 6 || found.contains(' ') => false,
+        (Class::Secret, true, _) if !is_data && !is_variable => value::is_random(found, 8),
+        (_, true, _) if value.quoted => !value::is_label(found),
+        (_, true, _) if is_data => !value::is_call(found) && !value::is_label(found),
+        (_, true, _) => value::looks_like_password(found) || is_plain_setting(text, &name, link, &value),
+    };
+    is_secret.then_some(value.range)
+}
+
+fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
+    let end = name.range.end;
+    let closed = skip(text, end, 5, |byte| b"\"'`]*".contains(&byte) || (byte == b'\\' && !ends_line(text, end)));
+    let sign = skip_blanks(text, closed);
+    if let Some(at) = value_on_next_line(text, name, sign) {
+        return Some((Link::Tight, at));
+    }
+    let after = |length| skip_blanks(text, eat(text, sign + length, &["** "]).unwrap_or(sign + length));
+    match text.as_bytes()[sign..] {
+        [b':', b':' | b'/', ..] | [b'=', b'=' | b'~', ..] => None,
+        // `${NAME:-default}`.
+        [b':', b'-', ..] => Some((Link::Equals, sign + 2)),
+        [b':' | b'?', b'=', ..] | [b'=', b'>', ..] => Some((Link::Equals, after(2))),
+        [b'=', ..] if sign == end => Some((Link::Tight, sign + 1)),
+        [b'=', ..] => Some((Link::Equals, after(1))),
+        // A file's name before a line number, or a branch of `a ? "password" : "text"`.
+        [b':', ..]
+            if byte_before(text, name.range.start) == b'/'
+                || text[..name.range.start].trim_end_matches(['"', '\'']).ends_with("? ") =>
+        {
+            None
+        }
+        [b':', ..] => Some(after_type(text, after(1)).map_or((Link::Colon, after(1)), |at| (Link::Equals, at))),
+        [0xef, 0xbc, 0x9a, ..] => Some((Link::Colon, after('：'.len_utf8()))),
+        [b'>', ..] if byte_before(text, name.range.start) == b'<' => {
+            text[Value::at(text, sign + 1).after..].starts_with("</").then_some((Link::Tight, sign + 1))
+        }
+        [b'(', b'"' | b'\'' | b'\\', ..] | [b'|', ..] => Some((Link::Loose, after(1))),
+        [b',', ..] if closed > end && b"\"'\\".contains(&byte(text, after(1))) => Some((Link::Loose, after(1))),
+        _ if sign == closed => None,
+        _ if name.text.starts_with("--") && closed == end && !is_remark(text, sign) => Some((Link::Tight, sign)),
+        _ => Some((Link::Loose, after_verb(text, sign).unwrap_or(sign))),
+    }
+}
+
+/// `- name: DB_PASSWORD` with `value: …` below it, or `key="password" value="…"`.
+fn value_on_next_line(text: &str, name: &Name, at: usize) -> Option<usize> {
+    let next = skip_blanks(text, eat(text, at, &["\r\n", "\n", "\\n", ",\n", ",\r\n", ","]).unwrap_or(at));
+    let value = eat(text, next, &["value:", "value=", "\"value\":", "\\\"value\\\":"])?;
+    let label = skip_back(text, name.range.start, 6, |byte| b"\"'\\:= ".contains(&byte));
+    (text[..label].ends_with("name") || text[..label].ends_with("key")).then(|| skip_blanks(text, value))
+}
+
+/// The value in `name: Type = value`.
+fn after_type(text: &str, at: usize) -> Option<usize> {
+    let at = eat(text, at, &["&'static "]).unwrap_or(at);
+    let end = skip(text, at, 32, |byte| byte.is_ascii_alphabetic() || b"&<>[]?".contains(&byte));
+    eat(text, end, &[" = "])
+}
+
+/// The value in `is X`, `for the admin is X` or `to X`.
+fn after_verb(text: &str, mut at: usize) -> Option<usize> {
+    let has_owner = eat(text, at, &["for ", "of ", "on ", "to ", "in "]).is_some();
+    let first = at;
+    for _ in 0..if has_owner { 6 } else { 1 } {
+        let end = skip(text, at, 48, |byte| byte > b' ');
+        let word = &text[at..end];
+        at = skip_blanks(text, end);
+        if is_listed(word.trim_end_matches(':'), "is was ist = -> →") || (has_owner && word.ends_with(':')) {
+            return Some(eat(text, at, &["now ", "still ", "just ", "set to "]).unwrap_or(at));
+        }
+    }
+    eat(text, first, &["to ", "should be ", "will be ", "set to ", "changed to ", "- "])
+}
+
+/// Whether what follows an option is more likely prose, help text or the next option than its value.
+fn is_remark(text: &str, at: usize) -> bool {
+    let word = &text[Value::at(text, at).range];
+    word.starts_with('-') || value::is_ordinary_word(word) || word.bytes().all(|byte| byte.is_ascii_uppercase())
+}
+
+/// `the password is "swordfish"`, `PASSWORD 'swordfish'`, or a sentence that ends in `password is swordfish`.
+fn is_quoted_word(text: &str, name: &Name, value: &Value) -> bool {
+    let word = &text[value.range.clone()];
+    let between = text[name.range.end..value.range.start].trim_matches([' ', '"', '\'', '`', '\\', ':']);
+    let is_stated = between == "is" || between.ends_with(" is");
+    if value.quoted {
+        let is_sql = name.text.eq_ignore_ascii_case("password") && text[name.range.end..].starts_with(" '");
+        return (is_stated || is_sql || between == "to")
+            && !value::is_label(word)
+            && !value::is_expression(word)
+            && !value::is_ordinary_word(word);
+    }
+    let ends_sentence = ends_line(text, value.after) || b".,".contains(&byte(text, value.after));
+    is_stated
+        && ends_sentence
+        && word.len() >= 5
+        && word.is_ascii()
+        && !value::is_ordinary_word(word)
+        && !value::is_reference(word)
+}
+
+/// A password of letters alone is told from a variable or a remark by being all that is left of its line.
+fn is_plain_setting(text: &str, name: &Name, link: Link, value: &Value) -> bool {
+    let word = &text[value.range.clone()];
+    let next = skip_blanks(text, value.after);
+    let is_last = ends_line(text, next) || b"#\"'`\\".contains(&byte(text, next));
+    let is_in_list = link == Link::Tight && !b",)".contains(&byte(text, value.after));
+    let is_variable = word.eq_ignore_ascii_case(name.text)
+        || value::is_reference(word)
+        || (link == Link::Equals && word.contains('_'));
+    (is_last || is_in_list) && word.len() >= 4 && !is_variable && !value::is_ordinary_word(word)
+}

@@ -1,0 +1,91 @@
+//! What a name says about the value that it is given.
+
+use std::ops::Range;
+
+use crate::edit::MASK;
+use crate::text::{after_escape, ends_with_any, is_listed, skip, skip_back, words_backwards};
+
+/// Words that may follow the telling one, as in `API_KEY_PROD` and `SECRET_KEY_BASE`.
+const QUALIFIERS: &str = "prod production dev staging test live local ci old new value data base b raw plain hex str string confirm confirmation v";
+const PASSWORD_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "passwort",
+    "storepass",
+    "keypass",
+    "requirepass",
+    "sshpass",
+    "dbpass",
+];
+const PASSWORD_OWNERS: &str = "db database mysql pg postgres redis mongo smtp mail email imap ftp ssh ldap admin root user login auth proxy sudo become bind wifi default";
+const KEY_OWNERS: &str = "api secret private access auth encryption signing master license licence client app account subscription service role admin consumer shared hmac jwt deploy";
+/// A token or a key after one of these words is an id, a position or a piece of syntax.
+const HARMLESS_OWNERS: &str = "public pub publishable cache idempotency primary foreign partition sort storage object page next continuation cancellation cancel sync resume pad eos bos unk design gpg";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Class {
+    Password,
+    Secret,
+}
+
+pub(super) struct Name<'a> {
+    pub(super) text: &'a str,
+    pub(super) range: Range<usize>,
+    /// What precedes it, for a name of two words such as `API key`.
+    before: &'a str,
+}
+
+impl<'a> Name<'a> {
+    /// The name that `keyword` is part of, unless that is the kind in a mask.
+    pub(super) fn around(text: &'a str, keyword: Range<usize>) -> Option<Self> {
+        let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+        let start = after_escape(text, skip_back(text, keyword.start, 64, is_in_name)).min(keyword.start);
+        let range = start..skip(text, keyword.end, 32, is_in_name);
+        (!text[..start].ends_with(MASK)).then(|| Self { text: &text[range.clone()], range, before: &text[..start] })
+    }
+
+    /// Written like an environment variable.
+    pub(super) fn is_upper_case(&self) -> bool {
+        !self.text.bytes().any(|byte| byte.is_ascii_lowercase())
+    }
+
+    pub(super) fn is_option(&self) -> bool {
+        self.text.starts_with('-')
+    }
+
+    /// What it names, and whether it leaves no doubt of that. `token` and `pass` also name many harmless things.
+    pub(super) fn meaning(&self) -> Option<(Class, bool)> {
+        let mut words = words_backwards(self.text).skip_while(|word| is_listed(word, QUALIFIERS));
+        let (last, owner) = (words.next()?, words.next());
+        let word_before = self
+            .before
+            .strip_suffix(' ')
+            .map(|before| &before[skip_back(before, before.len(), 16, |byte| byte.is_ascii_alphabetic())..]);
+        let word_before =
+            word_before.filter(|word| is_listed(word, "api access secret private public license db admin root"));
+        let owned_by = |owners| owner.or(word_before).is_some_and(|owner| is_listed(owner, owners));
+        let is_variable = self.is_upper_case() && owner.is_some();
+        if ends_with_any(last, PASSWORD_ENDINGS) {
+            Some((Class::Password, !owned_by("no has is show hide forgot require use ask")))
+        } else if is_listed(last, "pass pwd pw") {
+            let is_test_result = self.text == "PASS";
+            (!is_test_result).then_some((Class::Password, is_variable || self.is_option() || owned_by(PASSWORD_OWNERS)))
+        } else if owned_by(HARMLESS_OWNERS) {
+            None
+        } else if ends_with_any(last, &["secret", "token"]) {
+            Some((
+                Class::Secret,
+                self.is_upper_case() || owned_by(KEY_OWNERS) || owned_by("refresh bearer session webhook"),
+            ))
+        } else if ends_with_any(last, &["apikey", "secretkey", "accesskey", "authkey"])
+            || (is_listed(last, "key") && owned_by(KEY_OWNERS))
+        {
+            Some((Class::Secret, true))
+        } else {
+            (is_listed(last, "auth credential credentials") || (is_listed(last, "key") && is_variable))
+                .then_some((Class::Secret, false))
+        }
+    }
+}
