@@ -1,1 +1,50 @@
-//! Hand an AI coding session over to a fresh one, in the same assistant or another.
+//! The `carry` command line, as a library: a program with a provider of its own gets every command by passing its
+//! registry in.
+//!
+//! ```
+//! use carry_providers::Registry;
+//!
+//! let cli = carry_cli::Cli::new(Registry::builtin());
+//! // A program's `main` is `cli.run()`.
+//! assert_eq!(cli.run_with(["carry", "--version"]), std::process::ExitCode::SUCCESS);
+//! ```
+
+mod commands;
+mod context;
+mod error;
+mod output;
+mod settings;
+mod table;
+mod wire;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use carry_providers::Registry;
+
+/// The command line, with the assistants that it knows.
+#[derive(Clone)]
+pub struct Cli {
+    registry: Registry,
+}
+
+impl Cli {
+    /// The command line for these assistants.
+    pub fn new(registry: Registry) -> Self {
+        Self { registry }
+    }
+
+    /// Runs the command that this process's arguments name, in its environment and working folder.
+    pub fn run(self) -> ExitCode {
+        self.run_with(std::env::args_os())
+    }
+
+    /// [`Self::run`] with other arguments, of which the first is the program's name.
+    pub fn run_with<T: Into<OsString> + Clone>(self, args: impl IntoIterator<Item = T>) -> ExitCode {
+        let matches = commands::interface(&self.registry).try_get_matches_from(args);
+        match matches.map_err(error::CliError::from).and_then(|matches| commands::run(self, &matches)) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => error.report(),
+        }
+    }
+}

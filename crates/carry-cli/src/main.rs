@@ -1,1 +1,5 @@
-fn main() {}
+//! The `carry` program.
+
+fn main() -> std::process::ExitCode {
+    carry_cli::Cli::new(carry_providers::Registry::builtin()).run()
+}

@@ -1,0 +1,215 @@
+//! `carry install` and `carry uninstall`
+
+use std::env;
+use std::path::Path;
+use std::sync::Arc;
+
+use carry_core::Provider;
+use carry_core::integration::{Integration, Part, Scope, Setup};
+use carry_providers::{FileOutcome, FileReport, Installer, find_program};
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::output;
+
+const MOD: &str = "mod";
+
+/// Make handoffs automatic: add carry's hooks, compact-all command and MCP server to assistants
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  carry install                  Every assistant on this machine
+  carry install codex --project  Codex, in this project alone
+  carry install claude --mod     Claude Code, with the mod")]
+pub(super) struct Args {
+    #[command(flatten)]
+    choice: Choice,
+    /// Also install the Claude Code mod, which offers a handoff as the context fills
+    #[arg(long = "mod")]
+    with_mod: bool,
+}
+
+/// Take out all that `carry install` added. Saved handoffs stay
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  carry uninstall\n  carry uninstall codex --project")]
+pub(super) struct UninstallArgs {
+    #[command(flatten)]
+    choice: Choice,
+}
+
+#[derive(clap::Args)]
+struct Choice {
+    /// Which assistants [default: all that are present]
+    #[arg(value_name = "ASSISTANT")]
+    assistants: Vec<String>,
+    /// In this project's settings, not the user's
+    #[arg(long)]
+    project: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ReportJson<'a> {
+    dry_run: bool,
+    assistants: &'a [AssistantJson<'a>],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AssistantJson<'a> {
+    id: &'a str,
+    label: &'a str,
+    files: Vec<FileJson>,
+    trust_step: Option<String>,
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct FileJson {
+    path: String,
+    outcome: &'static str,
+    parts: Vec<&'static str>,
+}
+
+type Hookable<'a> = (&'a dyn Provider, &'a dyn Integration);
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let setup = self.choice.setup(context)?;
+        let assistants = self.choice.assistants(context, |integration| integration.is_present(context.host()))?;
+        if assistants.is_empty() {
+            let hint = "name one to install for it anyway: `carry install claude`";
+            return Err(CliError::failure("no assistant was found on this machine").hint(hint));
+        }
+        let has_mod = |(_, integration): &Hookable| Installer::new(*integration, &setup).parts().contains(&Part::Extra(MOD));
+        if self.with_mod && !assistants.iter().any(has_mod) {
+            return Err(CliError::usage("none of these assistants has a mod").hint("`carry install claude --mod`"));
+        }
+        let reports = assistants.into_iter().map(|(provider, integration)| {
+            let installer = Installer::new(integration, &setup).dry_run(self.choice.dry_run);
+            let outcome = if self.with_mod { installer.with_extra(MOD) } else { installer }.install();
+            let trust_step = outcome.as_ref().ok().and_then(|_| integration.trust_step(&setup));
+            AssistantJson { trust_step, ..AssistantJson::new(provider, outcome) }
+        });
+        let reports: Vec<_> = reports.collect();
+        self.choice.print(&reports, "already installed")?;
+        if !self.choice.dry_run && reports.iter().any(|report| !report.files.is_empty()) {
+            output::note("Sessions started from now on are handed over automatically. `carry doctor` checks on it.");
+        }
+        Ok(())
+    }
+}
+
+impl UninstallArgs {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let setup = self.choice.setup(context)?;
+        let reports = self.choice.assistants(context, |_| true)?.into_iter().map(|(provider, integration)| {
+            AssistantJson::new(provider, Installer::new(integration, &setup).dry_run(self.choice.dry_run).uninstall())
+        });
+        let is_news = |report: &AssistantJson| !report.files.is_empty() || report.error.is_some();
+        let reports: Vec<_> = reports.filter(|report| is_news(report) || !self.choice.assistants.is_empty()).collect();
+        if reports.is_empty() && !self.choice.json {
+            let other = if self.choice.project { "in this project" } else { "for this user (a project's takes --project)" };
+            return output::text(format_args!("carry is not installed {other}."));
+        }
+        self.choice.print(&reports, "not installed")
+    }
+}
+
+impl Choice {
+    fn setup(&self, context: &Context) -> Result<Setup> {
+        setup(context, if self.project { Scope::Project } else { Scope::User })
+    }
+
+    /// Those named, or with none named those that are `wanted`.
+    fn assistants<'a>(&self, context: &'a Context, wanted: impl Fn(&dyn Integration) -> bool) -> Result<Vec<Hookable<'a>>> {
+        let hookable = |provider: &'a Arc<dyn Provider>| Some((&**provider, provider.integration()?));
+        if self.assistants.is_empty() {
+            let all = context.registry().providers().iter().filter_map(hookable);
+            return Ok(all.filter(|(_, integration)| wanted(*integration)).collect());
+        }
+        let named = self.assistants.iter().map(|name| {
+            let no_hooks = || CliError::usage(format_args!("`{name}` has no hooks")).hint("`carry watch` needs none");
+            hookable(context.provider(name)?).ok_or_else(no_hooks)
+        });
+        named.collect()
+    }
+
+    /// Fails if any assistant did.
+    fn print(&self, reports: &[AssistantJson], unchanged: &str) -> Result<()> {
+        let mut lines = Vec::new();
+        for report in reports.iter().filter(|report| report.error.is_none()) {
+            lines.push(if report.files.is_empty() { format!("{}: {unchanged}", report.label) } else { report.label.into() });
+            for FileJson { path, outcome, parts } in &report.files {
+                let why = if *outcome == "kept" { ": not as carry wrote it, so left alone" } else { "" };
+                lines.push(format!("  {outcome:7}  {path}  ({}{why})", parts.join(", ")));
+            }
+            lines.extend(report.trust_step.iter().map(|step| format!("  to do    {step}")));
+        }
+        if self.json {
+            output::json(&ReportJson { dry_run: self.dry_run, assistants: reports })?;
+        } else if !lines.is_empty() {
+            lines.extend(self.dry_run.then(|| "This was a dry run: nothing was changed.".to_owned()));
+            output::text(lines.join("\n"))?;
+        }
+        let failures = reports.iter().filter_map(|report| Some(format!("{}: {}", report.label, report.error.as_ref()?)));
+        match failures.collect::<Vec<_>>() {
+            failures if failures.is_empty() => Ok(()),
+            failures => Err(CliError::failure(failures.join("\nerror: "))
+                .hint("none of that assistant's files was changed; put this right and run the command again")),
+        }
+    }
+}
+
+impl<'a> AssistantJson<'a> {
+    fn new(provider: &'a dyn Provider, outcome: carry_core::Result<Vec<FileReport>>) -> Self {
+        let file = |report: &FileReport| FileJson {
+            path: report.path.display().to_string(),
+            outcome: match report.outcome {
+                FileOutcome::Created => "created",
+                FileOutcome::Removed => "removed",
+                FileOutcome::Kept => "kept",
+                _ => "updated",
+            },
+            parts: report.parts.iter().copied().map(part_name).collect(),
+        };
+        let files = outcome.iter().flatten().map(file).collect();
+        let error = outcome.err().map(|error| error.to_string());
+        Self { id: provider.id(), label: provider.label(), files, trust_step: None, error }
+    }
+}
+
+pub(super) fn part_name(part: Part) -> &'static str {
+    match part {
+        Part::Hooks => "hooks",
+        Part::Command => "compact-all",
+        Part::Mcp => "mcp",
+        Part::Extra(name) => name,
+        _ => "other",
+    }
+}
+
+/// An installation of this program, for the project of the working folder.
+pub(super) fn setup(context: &Context, scope: Scope) -> Result<Setup> {
+    let program = env::current_exe().map_err(|error| CliError::failure(format_args!("cannot find this program: {error}")))?;
+    let name = program.file_stem().unwrap_or_default().to_string_lossy();
+    let on_path = find_program(context.host(), &name).filter(|found| is_same_file(found, &program));
+    let program = match (on_path, scope) {
+        // A project's files may be shared, and a path on this machine would be of no use to others.
+        (Some(_), Scope::Project) => name.into_owned(),
+        // A package manager's link outlives the version that it leads to.
+        (Some(link), _) => link.display().to_string(),
+        (None, _) => program.display().to_string(),
+    };
+    Ok(Setup::new(context.host().clone(), program, crate::settings::project_root(context.cwd()), scope))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.is_absolute() && one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}

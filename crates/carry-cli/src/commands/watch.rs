@@ -1,0 +1,126 @@
+//! `carry watch`
+
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+use std::{io, thread};
+
+use carry_core::{Redactor, Timestamp};
+use carry_providers::{HookServices, WatchEvent, Watcher};
+use serde::Serialize;
+
+use super::hook::Services;
+use crate::context::Context;
+use crate::error::Result;
+use crate::output;
+
+/// Keep the handoff current without hooks: save idle sessions and follow checkouts
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  carry watch --idle 30")]
+pub(super) struct Args {
+    /// Save a session once it has been idle this long [default: the idle_seconds setting]
+    #[arg(long, value_name = "SECONDS")]
+    idle: Option<u32>,
+    /// Print each event as a line of JSON
+    #[arg(long)]
+    json: bool,
+    /// End when stdin does, for a program that runs the watcher
+    #[arg(long)]
+    exit_with_stdin: bool,
+}
+
+#[derive(Serialize)]
+struct EventJson<'a> {
+    event: &'static str,
+    time: Timestamp,
+    branch: Option<&'a str>,
+    path: Option<String>,
+    sessions: Vec<SessionJson<'a>>,
+    message: Option<String>,
+}
+
+#[derive(Serialize)]
+struct SessionJson<'a> {
+    source: &'a str,
+    id: &'a str,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let idle = self.idle.unwrap_or(context.settings()?.idle_seconds);
+        let mut watcher = Watcher::new(context.engine()?, Duration::from_secs(idle.into()));
+        let (stop, stopped) = mpsc::channel();
+        if self.exit_with_stdin {
+            signal_after(&stop, || io::copy(&mut io::stdin(), &mut io::sink()).is_ok());
+        }
+        #[cfg(unix)]
+        signal_after(&stop, || stdout_reader_leaves().is_ok());
+        if !self.json {
+            output::note(format_args!("Saving sessions once they are idle for {idle} s. Ctrl-C stops."));
+        }
+        loop {
+            let now = context.host().now();
+            for event in watcher.poll(now, || Services(context).catalog()) {
+                self.print(&EventJson::new(&event, &watcher, now))?;
+            }
+            if stopped.recv_timeout(Watcher::INTERVAL) != Err(RecvTimeoutError::Timeout) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn print(&self, event: &EventJson) -> Result<()> {
+        if self.json {
+            return output::json_line(event);
+        }
+        if let Some(message) = &event.message {
+            output::note(format_args!("warning: {message}"));
+            return Ok(());
+        }
+        let (branch, path) = (event.branch.unwrap_or("no branch"), event.path.as_deref().unwrap_or("no handoff yet"));
+        output::text(format_args!("{}  {:9}  {branch}  {path}", event.time.minute(), event.event))
+    }
+}
+
+impl<'a> EventJson<'a> {
+    fn new(event: &'a WatchEvent, watcher: &'a Watcher, time: Timestamp) -> Self {
+        let path = watcher.path().map(|path| path.display().to_string());
+        let plain = |event| Self { event, time, branch: watcher.branch(), path, sessions: Vec::new(), message: None };
+        match event {
+            WatchEvent::Ready => plain("ready"),
+            WatchEvent::Checkout => plain("checkout"),
+            WatchEvent::Refreshed(keys) => {
+                let sessions = keys.iter().map(|key| SessionJson { source: &key.source, id: &key.id }).collect();
+                Self { sessions, ..plain("refreshed") }
+            }
+            WatchEvent::Warning(message) => {
+                Self { message: Some(Redactor::new().redact(message).into_string()), ..plain("warning") }
+            }
+            _ => plain("other"),
+        }
+    }
+}
+
+/// Signals `stop` if `wait`, which blocks, comes back true.
+fn signal_after(stop: &Sender<()>, wait: fn() -> bool) {
+    let stop = stop.clone();
+    thread::spawn(move || wait() && stop.send(()).is_ok());
+}
+
+/// A quiet watcher never writes, so it would not learn of a closed pipe from that. Fails where stdout is a file.
+#[cfg(unix)]
+fn stdout_reader_leaves() -> io::Result<()> {
+    use tokio::io::Interest;
+    use tokio::io::unix::AsyncFd;
+
+    tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
+        let interest = Interest::WRITABLE | Interest::ERROR;
+        let stdout = AsyncFd::with_interest(io::stdout(), interest)?;
+        loop {
+            let mut state = stdout.ready(interest).await?;
+            if state.ready().is_write_closed() || state.ready().is_error() {
+                return Ok(());
+            }
+            state.clear_ready();
+        }
+    })
+}

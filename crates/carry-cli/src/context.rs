@@ -1,0 +1,153 @@
+//! What a command runs in: the host, a working folder and its project's settings. Each part is worked out on first use.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::{env, path};
+
+use carry_core::{Error, Host, Provider, Redactor};
+use carry_providers::{Catalog, Registry};
+
+use crate::error::{CliError, Result};
+use crate::settings::Settings;
+use crate::{Cli, output};
+
+/// Cheap to clone. Clones share their warnings.
+#[derive(Clone)]
+pub(crate) struct Context {
+    cli: Cli,
+    host: Host,
+    cwd: PathBuf,
+    dry_run: bool,
+    settings: OnceLock<Settings>,
+    warnings: Arc<Mutex<Warnings>>,
+}
+
+#[derive(Default)]
+struct Warnings {
+    /// Each is given once a run.
+    given: Vec<String>,
+    /// Those kept from stderr, once [`Context::hold_warnings`] has been called.
+    held: Option<Vec<String>>,
+}
+
+impl Context {
+    /// The context of this process, in the folder that `--cwd` names.
+    pub(crate) fn of_process(cli: Cli, cwd: Option<&Path>) -> Result<Self> {
+        let home = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+        let host = Host::from_vars(env::vars_os())
+            .ok_or_else(|| CliError::failure("the home folder is not known").hint(format_args!("set {home}")))?;
+        let cwd = match cwd {
+            Some(folder) => resolve_folder(folder).map_err(|error| CliError::usage(format_args!("--cwd {error}")))?,
+            None => env::current_dir().map_err(|error| {
+                CliError::failure(format_args!("the working folder cannot be used: {error}"))
+                    .hint("change to another folder, or pass --cwd")
+            })?,
+        };
+        let (settings, warnings) = (OnceLock::new(), Arc::default());
+        Ok(Self { cli, host: host.with_vars([("PWD", &cwd)]), cwd, dry_run: false, settings, warnings })
+    }
+
+    /// The context of another folder, with that project's settings. The folder need not exist.
+    pub(crate) fn at(&self, folder: &Path) -> Self {
+        let host = self.host.clone().with_vars([("PWD", folder)]);
+        Self { host, cwd: folder.to_owned(), settings: OnceLock::new(), ..self.clone() }
+    }
+
+    /// If `dry_run`, a context whose catalog and engines write nothing.
+    pub(crate) fn dry_run_if(&self, dry_run: bool) -> Self {
+        Self { dry_run: self.dry_run || dry_run, ..self.clone() }
+    }
+
+    /// The host, whose `PWD` is the working folder.
+    pub(crate) fn host(&self) -> &Host {
+        &self.host
+    }
+
+    /// The working folder. Paths in arguments are taken from it.
+    pub(crate) fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.cli.registry
+    }
+
+    /// The assistant that the user named.
+    pub(crate) fn provider(&self, id: &str) -> Result<&Arc<dyn Provider>> {
+        self.registry().get(&id.to_lowercase()).ok_or_else(|| {
+            let known: Vec<_> = self.registry().providers().iter().map(|provider| provider.id()).collect();
+            CliError::usage(format_args!("unknown assistant `{id}`")).hint(format_args!("use {}", known.join(", ")))
+        })
+    }
+
+    pub(crate) fn settings(&self) -> Result<&Settings> {
+        if let Some(settings) = self.settings.get() {
+            return Ok(settings);
+        }
+        let settings = Settings::load(&self.host, Some(&self.cwd))?;
+        settings.warnings.iter().for_each(|warning| self.warn(warning));
+        Ok(self.settings.get_or_init(|| settings))
+    }
+
+    /// Masks secrets, the user's patterns and the home folder, for commands that have no engine.
+    pub(crate) fn redactor(&self) -> Result<Redactor> {
+        let redactor = Redactor::new().with_patterns(&self.settings()?.extra_patterns)?;
+        Ok(redactor.with_home(&self.host.home().to_string_lossy()))
+    }
+
+    /// A new catalog, which searches the stores once, when it is first asked. Each session is redacted with the
+    /// patterns of its own project.
+    pub(crate) fn catalog(&self) -> Result<Catalog> {
+        let users = Settings::load(&self.host, None)?.extra_patterns;
+        let catalog = Catalog::new(self.registry().clone(), self.host.clone()).with_patterns(move |folder| {
+            [users.clone(), folder.map(Settings::project_patterns).unwrap_or_default()].concat()
+        });
+        Ok(if self.dry_run { catalog.read_only() } else { catalog })
+    }
+
+    /// Warns of the parts of stores that could not be read: the first of each assistant, and how many more.
+    pub(crate) fn warn_of_problems(&self, catalog: &Catalog) {
+        for provider in self.registry().providers() {
+            let mut problems = catalog.problems().iter().filter(|problem| problem.source == provider.id());
+            let Some(first) = problems.next() else { continue };
+            let more = match problems.count() {
+                0 => String::new(),
+                more => format!(" (and {more} more; `carry scan --json` lists them)"),
+            };
+            self.warn(format_args!("some {} sessions were not read: {}{more}", provider.label(), first.error));
+        }
+    }
+
+    /// Tells the user of something that does not stop the command.
+    pub(crate) fn warn(&self, warning: impl Display) {
+        let (warning, mut warnings) = (warning.to_string(), self.warnings());
+        if !warnings.given.contains(&warning) {
+            match &mut warnings.held {
+                Some(held) => held.push(warning.clone()),
+                None => output::note(format_args!("warning: {warning}")),
+            }
+            warnings.given.push(warning);
+        }
+    }
+
+    /// Keeps warnings off stderr until [`Self::release_warnings`], as a hook or a full screen must.
+    pub(crate) fn hold_warnings(&self) {
+        self.warnings().held.get_or_insert_default();
+    }
+
+    /// The warnings that were held. Later ones go to stderr again.
+    pub(crate) fn release_warnings(&self) -> Vec<String> {
+        self.warnings().held.take().unwrap_or_default()
+    }
+
+    fn warnings(&self) -> MutexGuard<'_, Warnings> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The folder as a process started in it would see it. On Windows, resolving links would give a `\\?\` path.
+fn resolve_folder(folder: &Path) -> Result<PathBuf, Error> {
+    folder.read_dir().map_err(Error::io(folder))?;
+    if cfg!(windows) { path::absolute(folder) } else { folder.canonicalize() }.map_err(Error::io(folder))
+}

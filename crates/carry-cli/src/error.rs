@@ -1,0 +1,117 @@
+//! The one error of the command line: a cause, what to try, and an exit code.
+
+use std::fmt;
+use std::process::ExitCode;
+
+use carry_core::{Error, PatternError};
+use carry_providers::LookupError;
+
+use crate::output;
+
+/// The most candidates that are shown for an ambiguous id.
+const CANDIDATES: usize = 10;
+
+pub(crate) type Result<T, E = CliError> = std::result::Result<T, E>;
+
+/// Why a command ended early.
+#[derive(Debug)]
+pub(crate) struct CliError {
+    code: u8,
+    /// Empty where there is nothing to say.
+    message: String,
+    hints: Vec<String>,
+}
+
+impl CliError {
+    /// The work could not be done: exit 1.
+    pub(crate) fn failure(message: impl fmt::Display) -> Self {
+        Self { code: 1, message: message.to_string(), hints: Vec::new() }
+    }
+
+    /// The call was wrong: exit 2.
+    pub(crate) fn usage(message: impl fmt::Display) -> Self {
+        Self { code: 2, ..Self::failure(message) }
+    }
+
+    /// Ends with this code and no words, as after a closed pipe or a child that has spoken for itself.
+    pub(crate) fn exit(code: u8) -> Self {
+        Self { code, ..Self::failure("") }
+    }
+
+    /// Adds something to try. No full stop follows an id, a path or a command, so that it can be copied.
+    #[must_use]
+    pub(crate) fn hint(mut self, hint: impl fmt::Display) -> Self {
+        self.hints.push(hint.to_string());
+        self
+    }
+
+    /// Tells the user, and gives the process's exit code.
+    pub(crate) fn report(&self) -> ExitCode {
+        if !self.message.is_empty() {
+            output::note(format_args!("error: {}", self.message));
+        }
+        self.hints.iter().for_each(|hint| output::note(format_args!("hint: {hint}")));
+        ExitCode::from(self.code)
+    }
+}
+
+impl fmt::Display for CliError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// Clap words and colours its own messages, of which help and the version are two.
+impl From<clap::Error> for CliError {
+    fn from(error: clap::Error) -> Self {
+        let _ = error.print();
+        Self::exit(if error.use_stderr() { 2 } else { 0 })
+    }
+}
+
+impl From<Error> for CliError {
+    fn from(error: Error) -> Self {
+        let failure = Self::failure(&error);
+        match error {
+            Error::NoHandoff { .. } => failure.hint("`carry handoff` makes one from this project's newest session"),
+            Error::NewerStore { .. } => failure.hint("upgrade carry; the store was left as it is"),
+            _ => failure,
+        }
+    }
+}
+
+impl From<PatternError> for CliError {
+    fn from(error: PatternError) -> Self {
+        Self::failure(error).hint("correct `redact.extra_patterns` in your settings")
+    }
+}
+
+impl From<LookupError> for CliError {
+    fn from(error: LookupError) -> Self {
+        let mut failure = Self::failure(&error);
+        match error {
+            LookupError::Ambiguous { matches, .. } => {
+                for session in matches.iter().take(CANDIDATES).map(|found| &found.session) {
+                    let name = crate::table::clip(session.name().unwrap_or_default(), 50);
+                    failure.message += &format!("\n  {}:{}  {name}", session.source, session.id);
+                }
+                if matches.len() > CANDIDATES {
+                    failure.message += &format!("\n  and {} more", matches.len() - CANDIDATES);
+                }
+                failure.hint("give more of the id, or one of these names")
+            }
+            LookupError::NoSessions { searched, elsewhere, .. } => {
+                failure.message += ". carry looked in:";
+                searched.iter().for_each(|root| failure.message += &format!("\n  {}", root.display()));
+                failure.hint(match elsewhere {
+                    0 => "name a session file: `carry handoff FILE`".to_owned(),
+                    _ => format!("`carry list` shows the {} of other projects", output::count(elsewhere, "session")),
+                })
+            }
+            LookupError::Unknown { .. } => failure.hint("`carry list` shows the sessions and their ids"),
+            LookupError::UnknownFormat { .. } => failure
+                .hint("`carry list --json` gives each session's file; for a handoff in Markdown, use `carry import`"),
+            _ => failure,
+        }
+    }
+}

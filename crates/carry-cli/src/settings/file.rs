@@ -1,0 +1,80 @@
+//! Reads one settings file over the layers below it.
+
+use std::fs;
+use std::path::Path;
+
+use carry_core::Error;
+use toml::de::{DeTable, DeValue};
+
+use super::Settings;
+use super::keys::{KEYS, Value};
+use crate::error::{CliError, Result};
+
+/// Whose word a file is. A project's may have come with a clone.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    User,
+    Project,
+}
+
+impl Settings {
+    /// Takes in every sound key of the file, if there is one, and gives the first fault.
+    pub(super) fn read(&mut self, path: &Path, owner: Owner) -> Result<()> {
+        if !path.is_file() {
+            return Ok(());
+        }
+        let text = fs::read_to_string(path).map_err(Error::io(path))?;
+        let place = |offset: usize| {
+            let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+            format!("{}:{line}", path.display())
+        };
+        let (table, faults) = DeTable::parse_recoverable(&text);
+        let mut fault = faults.first().map(|fault| {
+            format!("{}: {}", place(fault.span().map_or(0, |span| span.start)), fault.message().trim_end())
+        });
+        let mut entries = Vec::new();
+        flatten("", table.get_ref(), &mut entries);
+        entries.sort_by_key(|(_, offset, _)| *offset);
+        for (name, offset, value) in entries {
+            let place = place(offset);
+            match KEYS.iter().find(|key| key.name == name) {
+                Some(key) if owner == Owner::Project && key.is_users_alone() => {
+                    self.warnings
+                        .push(format!("{place}: `{name}` is ignored, since only your own settings may set it"));
+                }
+                Some(key) => {
+                    if let Err(reason) = (key.set)(self, Value::File(value)) {
+                        fault.get_or_insert(format!("{place}: `{name}` {reason}"));
+                    }
+                }
+                None => {
+                    self.warnings.push(format!("{place}: unknown key `{name}`; the nearest is `{}`", nearest(&name)))
+                }
+            }
+        }
+        self.files.push(path.to_owned());
+        fault.map_or(Ok(()), |fault| Err(CliError::failure(fault)))
+    }
+}
+
+/// Each value with its dotted name and where its key stands.
+fn flatten<'a>(prefix: &str, table: &'a DeTable<'a>, entries: &mut Vec<(String, usize, &'a DeValue<'a>)>) {
+    for (key, value) in table {
+        let name = format!("{prefix}{}", key.get_ref());
+        match value.get_ref() {
+            DeValue::Table(table) if prefix.is_empty() => flatten(&format!("{name}."), table, entries),
+            value => entries.push((name, key.span().start, value)),
+        }
+    }
+}
+
+/// The key most like `name`. A key in the wrong table, as when it was added at the file's end, is the likeliest slip.
+fn nearest(name: &str) -> &'static str {
+    let leaf = |name: &str| name.rsplit('.').next().unwrap_or_default().to_lowercase();
+    let likeness = |key: &str| match leaf(key) == leaf(name) {
+        true => 2.0,
+        false => strsim::jaro_winkler(key, name).max(strsim::jaro_winkler(&leaf(key), &leaf(name))),
+    };
+    let names = KEYS.iter().rev().map(|key| key.name);
+    names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+}

@@ -1,0 +1,122 @@
+//! Settings, in layers: the defaults, the user's file, the project's file, then `CARRY_*` variables.
+
+mod file;
+mod keys;
+
+use std::path::{Path, PathBuf};
+
+use carry_core::Host;
+use serde::Serialize;
+
+use self::keys::{KEYS, Value};
+use crate::error::{CliError, Result};
+
+/// The settings in force. Flags are applied by the commands that have them.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Settings {
+    pub(crate) budget: usize,
+    pub(crate) targets: Vec<String>,
+    pub(crate) in_project: bool,
+    pub(crate) stale_days: u32,
+    pub(crate) keep_days: u32,
+    pub(crate) idle_seconds: u32,
+    pub(crate) summarizer: SummarizerSettings,
+    /// Every layer adds to these, so none can weaken redaction. They may spell out a secret, so they are never shown.
+    #[serde(skip)]
+    pub(crate) extra_patterns: Vec<String>,
+    pub(crate) r#mod: ModSettings,
+    /// The files that were read.
+    #[serde(skip)]
+    pub(crate) files: Vec<PathBuf>,
+    /// What was passed over, in words for the user.
+    #[serde(skip)]
+    pub(crate) warnings: Vec<String>,
+}
+
+/// The `[summarizer]` table, which only the user's own file and variables can set.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SummarizerSettings {
+    pub(crate) id: Option<String>,
+    pub(crate) model: Option<String>,
+    pub(crate) base_url: Option<String>,
+    pub(crate) key_env: Option<String>,
+    /// A line for the shell. It may spell out a key, so it is never shown.
+    #[serde(skip)]
+    pub(crate) key_command: Option<String>,
+    pub(crate) context_tokens: Option<usize>,
+    pub(crate) timeout_seconds: Option<u64>,
+}
+
+/// The `[mod]` table, which the Claude Code mod reads from `carry status --json`.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ModSettings {
+    pub(crate) offer_percent: u32,
+    pub(crate) auto: bool,
+    pub(crate) auto_tokens: u32,
+    pub(crate) away: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            budget: 16_000,
+            targets: Vec::new(),
+            in_project: true,
+            stale_days: 7,
+            keep_days: 90,
+            idle_seconds: 120,
+            summarizer: SummarizerSettings::default(),
+            extra_patterns: Vec::new(),
+            r#mod: ModSettings { offer_percent: 70, auto: false, auto_tokens: 600_000, away: false },
+            files: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+impl Settings {
+    /// The settings for the project that `folder` lies in, or with no folder the user's own.
+    pub(crate) fn load(host: &Host, folder: Option<&Path>) -> Result<Self> {
+        let mut settings = Self::default();
+        settings.read(&host.config_home().join("carry").join("config.toml"), file::Owner::User)?;
+        if let Some(path) = folder.and_then(project_file) {
+            settings.read(&path, file::Owner::Project)?;
+        }
+        for key in KEYS {
+            let variable = key.variable();
+            if let Some(text) = host.var(&variable) {
+                (key.set)(&mut settings, Value::Variable(text))
+                    .map_err(|reason| CliError::failure(format_args!("{variable} {reason}")))?;
+            }
+        }
+        Ok(settings)
+    }
+
+    /// The patterns that the project of `folder` adds to the user's, even if its file is faulty elsewhere.
+    pub(crate) fn project_patterns(folder: &Path) -> Vec<String> {
+        let mut settings = Self::default();
+        if let Some(path) = project_file(folder) {
+            let _ = settings.read(&path, file::Owner::Project);
+        }
+        settings.extra_patterns
+    }
+}
+
+impl SummarizerSettings {
+    /// Chooses a summarizer over the one that is set. That one's model, address and key do not pass to another.
+    pub(crate) fn choose(&mut self, id: &str) {
+        if self.id.as_deref().is_some_and(|chosen| chosen != id) {
+            *self = Self::default();
+        }
+        self.id = Some(id.to_owned());
+    }
+}
+
+/// `.carry.toml` at the root of the work tree, or outside git in the folder itself. Another system's folder has none.
+fn project_file(folder: &Path) -> Option<PathBuf> {
+    let root = || folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder);
+    (folder.is_absolute() && folder.is_dir()).then(|| root().join(".carry.toml"))
+}

@@ -1,0 +1,138 @@
+//! Finds the session that a user means.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf, is_separator};
+
+use carry_core::{Error, Found, Session};
+
+use super::Catalog;
+use super::index::Entry;
+use super::scan::{Masks, describe};
+
+/// Why no one session was found.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LookupError {
+    /// No session's id starts with the name.
+    #[error("no session has an id that starts with `{name}`")]
+    #[non_exhaustive]
+    Unknown {
+        /// What was asked for.
+        name: String,
+    },
+    /// The ids of several sessions start with the name.
+    #[error("`{name}` matches {} sessions", matches.len())]
+    #[non_exhaustive]
+    Ambiguous {
+        /// What was asked for.
+        name: String,
+        /// The sessions, newest first.
+        matches: Vec<Found>,
+    },
+    /// The file holds nothing.
+    #[error("{} is empty", path.display())]
+    #[non_exhaustive]
+    EmptyFile {
+        /// The file.
+        path: PathBuf,
+    },
+    /// No provider knows the file's content.
+    #[error("{} is not a session in any format that carry knows", path.display())]
+    #[non_exhaustive]
+    UnknownFormat {
+        /// The file.
+        path: PathBuf,
+    },
+    /// The project has no session.
+    #[error("no session was found for this project")]
+    #[non_exhaustive]
+    NoSessions {
+        /// Where sessions were looked for.
+        searched: Vec<PathBuf>,
+        /// How many sessions other projects have.
+        elsewhere: usize,
+    },
+    /// The file cannot be read.
+    #[error(transparent)]
+    Unreadable(#[from] Error),
+}
+
+impl Catalog {
+    /// The session with this id or unique start of an id, or in the file at this path, taken from `cwd`.
+    ///
+    /// `claude:3f2a` looks only among one assistant's ids.
+    pub fn find(&self, name: &str, cwd: &Path) -> Result<Found, LookupError> {
+        let path = cwd.join(name);
+        if name.contains(is_separator) || path.is_file() {
+            return self.open(&path);
+        }
+        let qualified = name.split_once(':').filter(|(source, _)| self.registry.get(source).is_some());
+        let (source, id) = qualified.map_or((None, name), |(source, id)| (Some(source), id));
+        let mut seen = HashSet::new();
+        let mut matches: Vec<_> = (self.sessions().iter())
+            .filter(|found| source.is_none_or(|source| found.session.source == source))
+            .filter(|found| !id.is_empty() && found.session.id.starts_with(id) && seen.insert(found.session.key()))
+            .cloned()
+            .collect();
+        if matches.iter().any(|found| found.session.id == id) {
+            matches.retain(|found| found.session.id == id);
+        }
+        match matches.len() {
+            0 if path.extension().is_some() || (!name.is_empty() && path.is_dir()) => self.open(&path),
+            0 => Err(LookupError::Unknown { name: name.to_owned() }),
+            1 => Ok(matches.remove(0)),
+            _ => Err(LookupError::Ambiguous { name: name.to_owned(), matches }),
+        }
+    }
+
+    /// The session in a file of any known format, wherever it lies. No store is searched.
+    pub fn open(&self, path: &Path) -> Result<Found, LookupError> {
+        let metadata = fs::metadata(path).map_err(Error::io(path))?;
+        if metadata.is_file() {
+            File::open(path).map_err(Error::io(path))?;
+            if metadata.len() == 0 {
+                return Err(LookupError::EmptyFile { path: path.to_owned() });
+            }
+        } else if !metadata.is_dir() {
+            return Err(Error::invalid(path, "a session is read from a file, not from a pipe or a device").into());
+        }
+        for provider in self.registry.providers() {
+            let Some(source) = provider.source() else { continue };
+            let Some(locator) = source.recognize(&self.host, path) else { continue };
+            let session = match describe(&Masks::new(self), provider.id(), source, &locator)? {
+                Entry::Listed { session, .. } => session,
+                Entry::Unlisted { source, locator } => {
+                    Session::new(source, path.file_stem().unwrap_or_default().to_string_lossy(), locator)
+                }
+            };
+            return Ok(Found::new(provider.clone(), session));
+        }
+        Err(LookupError::UnknownFormat { path: path.to_owned() })
+    }
+
+    /// The session meant when none is named. `in_project` is usually the engine's `owns`.
+    ///
+    /// That is the session whose shell runs this process, else the project's newest, with headless ones last. A
+    /// calling session of another project counts only where this one has none.
+    pub fn current(&self, in_project: impl Fn(&Session) -> bool) -> Result<Found, LookupError> {
+        let callers: Vec<_> = (self.registry.providers().iter())
+            .filter_map(|provider| Some((provider.id(), provider.source()?.calling_session(&self.host)?)))
+            .collect();
+        let calls =
+            |session: &Session| callers.iter().any(|(source, id)| session.source == *source && session.id == *id);
+        let newest = |wanted: &dyn Fn(&Session) -> bool| self.sessions().iter().find(|found| wanted(&found.session));
+        newest(&|session| calls(session) && in_project(session))
+            .or_else(|| newest(&|session| !session.headless && in_project(session)))
+            .or_else(|| newest(&|session| session.headless && in_project(session)))
+            .or_else(|| newest(&calls))
+            .cloned()
+            .ok_or_else(|| LookupError::NoSessions { searched: self.roots(), elsewhere: self.sessions().len() })
+    }
+
+    /// The files and folders in which sessions are looked for, whether or not they exist.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        let sources = self.registry.providers().iter().filter_map(|provider| provider.source());
+        sources.flat_map(|source| source.roots(&self.host)).collect()
+    }
+}

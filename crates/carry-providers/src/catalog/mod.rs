@@ -1,0 +1,98 @@
+//! The sessions of every assistant, as one list.
+
+mod index;
+mod lookup;
+mod scan;
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use carry_core::{Error, Found, Host};
+
+pub use self::lookup::LookupError;
+use crate::Registry;
+
+type Patterns = dyn Fn(Option<&Path>) -> Vec<String> + Send + Sync;
+
+/// The sessions on a host, as they stood when this catalog was first asked for them.
+///
+/// An index in the user's cache folder saves describing a session twice. Each entry is checked against its store, so
+/// the index changes how long an answer takes and never the answer.
+///
+/// ```
+/// use carry_providers::{Catalog, Registry};
+///
+/// let catalog = Catalog::new(Registry::builtin(), carry_core::Host::new("/home/nobody"));
+/// for found in catalog.sessions() {
+///     println!("{} {}", found.session.short_id(), found.session.name().unwrap_or_default());
+/// }
+/// assert!(catalog.problems().is_empty());
+/// ```
+pub struct Catalog {
+    registry: Registry,
+    host: Host,
+    patterns: Arc<Patterns>,
+    reads_index: bool,
+    writes_index: bool,
+    listing: OnceLock<Listing>,
+}
+
+#[derive(Default)]
+struct Listing {
+    sessions: Vec<Found>,
+    problems: Vec<Problem>,
+}
+
+/// A part of a store that could not be read. The sessions elsewhere are listed all the same.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The id of the store's provider.
+    pub source: String,
+    /// What went wrong.
+    pub error: Error,
+}
+
+impl Catalog {
+    /// The catalog of these assistants. Nothing is read until it is needed.
+    pub fn new(registry: Registry, host: Host) -> Self {
+        let patterns = Arc::new(|_: Option<&Path>| Vec::new());
+        Self { registry, host, patterns, reads_index: true, writes_index: true, listing: OnceLock::new() }
+    }
+
+    /// Masks more than the built-in secret rules do. `patterns` gives the regular expressions for the sessions that
+    /// were started in a folder.
+    #[must_use]
+    pub fn with_patterns(mut self, patterns: impl Fn(Option<&Path>) -> Vec<String> + Send + Sync + 'static) -> Self {
+        self.patterns = Arc::new(patterns);
+        self
+    }
+
+    /// Describes every session anew, whatever the index holds.
+    #[must_use]
+    pub fn rebuilding(mut self) -> Self {
+        self.reads_index = false;
+        self
+    }
+
+    /// Leaves the index as it is.
+    #[must_use]
+    pub fn read_only(mut self) -> Self {
+        self.writes_index = false;
+        self
+    }
+
+    /// Every session, newest first. Titles and first prompts are redacted, and cut to one short line.
+    pub fn sessions(&self) -> &[Found] {
+        &self.listing().sessions
+    }
+
+    /// What could not be read.
+    pub fn problems(&self) -> &[Problem] {
+        &self.listing().problems
+    }
+
+    fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| scan::scan(self))
+    }
+}

@@ -1,0 +1,208 @@
+//! `carry hook` and `carry skip`, called as each client calls them.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::harness::{Run, World, fake_secret, minutes_ago, uuid, wait_until};
+
+const RULE: &str = "Never touch the migrations folder.";
+const LOG: &str = "~/.local/share/carry/hooks/failures.log";
+
+/// A project in which session 1 has stated the rule, and nothing has been saved.
+fn world() -> (World, PathBuf) {
+    let world = World::with_git();
+    let file = world.claude(&uuid(1)).user(&format!("Add refunds to the cart. {RULE}")).reply("Added.").save();
+    (world, file)
+}
+
+fn hook(world: &World, assistant: &str, session: u32, mut payload: Value) -> Run {
+    payload["session_id"] = json!(uuid(session));
+    payload["cwd"] = json!(world.project);
+    payload.as_object_mut().unwrap().entry("transcript_path").or_insert(json!(world.path("~/missing.jsonl")));
+    world.carry(&["hook", assistant]).stdin(payload.to_string())
+}
+
+fn named(name: &str) -> Value {
+    json!({"hook_event_name": name})
+}
+
+fn start(source: &str) -> Value {
+    json!({"hook_event_name": "SessionStart", "source": source})
+}
+
+/// What the model would be given. Nothing else may be said.
+#[track_caller]
+fn context(run: Run) -> String {
+    let output = run.ends_with(0);
+    assert_eq!(output.stderr, "");
+    let Ok(reply) = serde_json::from_str::<Value>(&output.stdout) else { return output.stdout };
+    reply.get("hookSpecificOutput").unwrap_or(&reply)["additionalContext"].as_str().unwrap().to_owned()
+}
+
+fn copies(world: &World) -> usize {
+    world.files().iter().filter(|(path, _)| path.parent().is_some_and(|folder| folder.ends_with("handoffs"))).count()
+}
+
+#[test]
+fn a_start_catches_up_on_other_assistants_and_delivers_once() {
+    let (world, _) = world();
+    for (assistant, session) in [("claude", 2), ("codex", 3), ("qwen", 4), ("opencode", 5)] {
+        assert!(context(hook(&world, assistant, session, start("startup"))).contains(RULE), "{assistant}");
+        assert_eq!(context(hook(&world, assistant, session, start("startup"))), "");
+        assert_eq!(context(hook(&world, assistant, session, start("resume"))), "");
+    }
+    assert!(world.read(".carry/handoff.md").contains(RULE));
+}
+
+#[test]
+fn a_session_that_is_on_disk_at_its_start_is_not_handed_to_itself() {
+    let (world, _) = world();
+    world.codex(&uuid(2)).at(minutes_ago(1)).user("Rename the shipping module.").save();
+    let given = context(hook(&world, "codex", 2, start("startup")));
+    assert!(given.contains("Add refunds") && !given.contains("shipping"), "{given}");
+}
+
+#[test]
+fn each_compaction_delivers_once_even_with_hooks_installed_twice() {
+    let (world, _) = world();
+    for _ in 0..2 {
+        assert_eq!(context(hook(&world, "claude", 1, named("PreCompact"))), "");
+        assert!(context(hook(&world, "claude", 1, start("compact"))).contains(RULE));
+        assert_eq!(context(hook(&world, "claude", 1, start("compact"))), "");
+    }
+}
+
+#[test]
+fn ends_compactions_and_rate_limits_save_in_silence_and_a_turn_saves_nothing() {
+    for (event, saves, kept) in [("SessionEnd", true, 1), ("PreCompact", true, 1), ("StopFailure", true, 0), ("Stop", false, 0)] {
+        let (world, _) = world();
+        assert_eq!(context(hook(&world, "claude", 1, named(event))), "");
+        assert_eq!((world.path(".carry/handoff.md").exists(), copies(&world)), (saves, kept), "{event}");
+        assert_eq!(world.path("~/.cache").exists(), saves, "only a save needs the index");
+    }
+}
+
+#[test]
+fn a_marked_session_is_found_in_a_store_that_only_its_client_knows() {
+    let (world, file) = world();
+    let moved = world.write("~/elsewhere/session.jsonl", world.read(&file));
+    std::fs::remove_file(file).unwrap();
+    context(hook(&world, "claude", 1, json!({"hook_event_name": "Stop", "transcript_path": moved})));
+    assert!(context(hook(&world, "codex", 2, start("startup"))).contains(RULE));
+}
+
+#[test]
+fn gemini_gets_each_delivery_with_the_next_prompt() {
+    let (world, _) = world();
+    let transcript = world.write("~/chat.jsonl", "");
+    let call = |payload| context(hook(&world, "gemini", 2, payload));
+    let prompt = || call(json!({"hook_event_name": "BeforeAgent", "transcript_path": transcript}));
+    let compress = |trigger| json!({"hook_event_name": "PreCompress", "trigger": trigger});
+    for event in [start("clear"), compress("manual")] {
+        assert_eq!(call(event), "");
+        assert!(prompt().contains(RULE));
+        assert_eq!((call(compress("auto")), prompt()), (String::new(), String::new()));
+    }
+    let append = |next: &str| {
+        let mut file = File::options().append(true).open(&transcript).unwrap();
+        writeln!(file, "{}\n{next}", json!({"$set": {"sessionId": "x"}})).unwrap();
+    };
+    append(r#"{"$patch":{}}"#);
+    assert_eq!(prompt(), "", "that was a resume");
+    append(r#"{"id":"a","type":"user","content":"A summary"}"#);
+    assert!(prompt().contains(RULE), "that was a compression that no hook announced");
+    assert_eq!(prompt(), "");
+}
+
+#[test]
+fn copilot_gets_a_start_at_once_and_a_compaction_with_the_next_prompt() {
+    let (world, _) = world();
+    let call = |payload| context(hook(&world, "copilot", 2, payload));
+    assert!(call(json!({"source": "new", "initialPrompt": "Hi"})).contains(RULE));
+    assert_eq!(call(json!({"prompt": "Hi"})) + &call(json!({"trigger": "auto"})), "");
+    assert!(call(json!({"prompt": "More"})).contains(RULE));
+    assert_eq!(call(json!({"prompt": "More"})), "");
+}
+
+#[test]
+fn skip_starts_one_session_clean() {
+    let (world, _) = world();
+    world.carry(&["skip"]).ok();
+    assert_eq!(context(hook(&world, "claude", 2, start("startup"))), "");
+    assert!(context(hook(&world, "claude", 3, start("clear"))).contains(RULE));
+}
+
+#[test]
+fn scripts_summarizers_and_copilot_running_claudes_hook_get_nothing() {
+    let (world, _) = world();
+    let before = world.files();
+    for name in ["CARRY_NO_HOOKS", "COPILOT_CLI"] {
+        assert_eq!(context(hook(&world, "claude", 2, start("startup")).env(name, "1")), "");
+    }
+    assert_eq!(world.files(), before);
+    assert_eq!(context(hook(&world, "claude", 2, start("startup")).env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")), "");
+    world.codex(&uuid(3)).headless().user("Lint it.").save();
+    assert_eq!(context(hook(&world, "codex", 3, start("startup"))), "");
+}
+
+#[test]
+fn odd_payloads_and_missing_sessions_are_harmless() {
+    let (world, _) = world();
+    let relative = r#"{"hook_event_name":"SessionEnd","session_id":"../../x","cwd":"."}"#;
+    for assistant in ["claude", "codex", "gemini", "copilot", "opencode", "qwen"] {
+        for payload in [&b""[..], b"\xff{", b"[]", br#"{"hook_event_name":7}"#, relative.as_bytes()] {
+            assert_eq!(context(world.carry(&["hook", assistant]).stdin(payload)), "");
+        }
+        assert_eq!(context(hook(&world, assistant, 9, named("SessionEnd"))), "");
+        assert_eq!(context(hook(&world, assistant, 9, named("SomethingNew"))), "");
+    }
+    assert!(!world.path(".carry").exists() && !world.path(LOG).exists());
+}
+
+#[test]
+fn wrong_calls_exit_0() {
+    let world = World::new();
+    for args in [&["hook"][..], &["hook", "nobody"], &["hook", "claude", "--new-flag"], &["hook", "claude", "--cwd", "gone"]] {
+        assert_eq!(world.carry(args).ok(), "");
+    }
+    assert_eq!(world.carry(&["hook", "claude"]).env("HOME", "").env("USERPROFILE", "").ok(), "");
+}
+
+#[test]
+fn failures_go_to_a_bounded_log_without_secrets() {
+    let (world, _) = world();
+    world.write(LOG, "an old failure\n".repeat(1000));
+    world.write(".carry.toml", "budget = \n");
+    assert_eq!(context(hook(&world, "claude", 2, start("startup"))), "");
+    context(world.carry(&["hook", &fake_secret()]));
+    let log = world.read(LOG);
+    assert!(log.contains(".carry.toml") && log.contains("unknown assistant") && !log.contains(&fake_secret()), "{log}");
+    assert_eq!(log.lines().count(), 200);
+}
+
+#[test]
+fn a_large_session_is_left_to_the_worker() {
+    let (world, file) = world();
+    let filler = format!("{}\n", json!({"type": "api-request-blob", "text": "x".repeat(1 << 20)}));
+    File::options().append(true).open(file).unwrap().write_all(filler.repeat(33).as_bytes()).unwrap();
+    let lock = File::create(world.write("~/.local/share/carry/hooks/worker.lock", "")).unwrap();
+    lock.lock().unwrap();
+    for _ in 0..2 {
+        context(hook(&world, "claude", 1, named("SessionEnd")));
+    }
+    let queue = world.path("~/.local/share/carry/hooks/queue");
+    assert_eq!((entries(&queue), world.path(".carry/handoff.md").exists()), (1, false), "a worker seems to be running");
+
+    lock.unlock().unwrap();
+    context(hook(&world, "claude", 1, named("SessionEnd")));
+    wait_until("the worker saves", || world.path(".carry/handoff.md").exists());
+    lock.lock().unwrap();
+    assert!(world.read(".carry/handoff.md").contains(RULE) && entries(&queue) == 0);
+}
+
+fn entries(folder: &Path) -> usize {
+    folder.read_dir().unwrap().count()
+}

@@ -1,0 +1,104 @@
+//! `carry install`, `uninstall` and `doctor`.
+
+use serde_json::{Value, json};
+
+use crate::harness::{World, fake_secret, uuid};
+
+fn assistant(report: &Value, id: &str) -> Value {
+    report["assistants"].as_array().unwrap().iter().find(|one| one["id"] == id).unwrap().clone()
+}
+
+#[test]
+fn with_no_name_it_takes_those_present_and_says_what_is_left_to_do() {
+    let world = World::with_git();
+    assert!(world.carry(&["install"]).fails(1).contains("no assistant was found"));
+    world.write("~/.claude/settings.json", "{}\n");
+    world.write("~/.codex/config.toml", "");
+    let before = world.files();
+    assert!(world.carry(&["install", "--dry-run"]).ok().contains("nothing was changed"));
+    assert_eq!(world.files(), before);
+
+    let said = [&["install"][..], &["install", "claude"], &["uninstall", "codex", "--json"], &["uninstall"], &["uninstall"]];
+    insta::assert_snapshot!(world.stable(&said.map(|args| world.carry(args).ok()).join("\n")));
+    assert_eq!(world.files(), before);
+}
+
+#[test]
+fn one_broken_file_fails_the_command_but_not_the_other_assistants() {
+    let world = World::new();
+    world.write("~/.claude/settings.json", "{\n  \"a\": 1,\n}");
+    let output = world.carry(&["install", "claude", "qwen"]).ends_with(1);
+    assert!(output.stderr.contains("settings.json: line 2"), "{}", output.stderr);
+    assert!(world.path("~/.qwen/settings.json").exists() && !world.path("~/.claude.json").exists());
+}
+
+#[test]
+fn wrong_names_change_nothing() {
+    let world = World::new();
+    for args in [&["install", "claude", "nobody"][..], &["install", "clipboard"], &["install", "codex", "--mod"]] {
+        world.carry(args).fails(2);
+    }
+    assert_eq!(world.files(), []);
+}
+
+#[test]
+fn a_projects_settings_are_at_its_root() {
+    let world = World::with_git();
+    world.write("src/cart.py", "");
+    world.carry(&["install", "claude", "--project"]).cwd(world.path("src")).ok();
+    assert!(world.read(".claude/settings.local.json").contains("hook claude") && !world.path("~/.claude").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn the_hook_runs_from_a_path_with_spaces_and_quotes() {
+    let world = World::with_git();
+    world.claude(&uuid(1)).user("Add refunds to the cart.").reply("Added.").save();
+    let folder = world.write("~/Pat's $tools/keep", "").with_file_name("");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_carry"), folder.join("carry")).unwrap();
+    world.carry(&["install", "claude"]).env("PATH", &folder).ok();
+
+    let settings: Value = serde_json::from_str(&world.read("~/.claude/settings.json")).unwrap();
+    let command = settings["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert!(command.contains("$tools"), "{command}");
+    let mut shell = world.command("/bin/sh");
+    shell.args(["-c", command]);
+    let payload = json!({"hook_event_name": "SessionStart", "session_id": "new", "cwd": world.project});
+    assert!(crate::harness::Run::new(shell).stdin(payload.to_string()).ok().contains("Add refunds"));
+}
+
+#[test]
+fn doctor_tells_installed_trusted_and_last_run_apart() {
+    let world = World::with_git();
+    world.claude(&uuid(1)).user("Add refunds.").record(json!({"type": "brand-new"})).reply("Added.").save();
+    world.carry(&["install", "claude", "codex"]).ok();
+    let payload = json!({"hook_event_name": "Stop", "session_id": "a", "cwd": world.project});
+    world.carry(&["hook", "claude"]).stdin(payload.to_string()).ok();
+    let before = world.files();
+
+    let report = world.carry(&["doctor", "--json"]).json();
+    assert_eq!(assistant(&report, "codex")["hooks"]["trusted"], false);
+    assert_eq!(assistant(&report, "gemini")["hooks"]["trusted"], Value::Null);
+    insta::assert_snapshot!(world.stable(&format!("{:#}", assistant(&report, "claude"))));
+    let text = world.carry(&["doctor"]).ok();
+    assert!(text.contains("1 unknown `brand-new`") && text.contains("last ran   never") && text.contains("stale_days = 7"));
+    assert_eq!(world.files(), before);
+}
+
+#[test]
+fn doctor_is_safe_to_paste_and_survives_broken_settings() {
+    let world = World::with_git();
+    world.claude(&uuid(1)).user("Project Nightjar is private.").reply("Yes.").save();
+    world.write("~/.gemini/settings.json", "{ broken");
+    let settings = format!("[summarizer]\nid = 'openai'\nbase_url = 'https://inner.example.test/k'\nmodel = '{}'\n", fake_secret());
+    for (settings, shown) in [(settings.as_str(), "(set)"), ("budget = ", "config.toml")] {
+        world.write("~/.config/carry/config.toml", settings);
+        for args in [&["doctor"][..], &["doctor", "--json"]] {
+            let text = world.carry(args).ok();
+            assert!(text.contains(shown) && text.contains("settings.json: line 1"), "{text}");
+            for private in [fake_secret().as_str(), "Nightjar", "inner.example", world.home.to_str().unwrap(), "shop"] {
+                assert!(!text.contains(private), "{private} in {text}");
+            }
+        }
+    }
+}

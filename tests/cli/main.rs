@@ -1,0 +1,4 @@
+//! Tests of the `carry` program, run as users run it, each in a world of its own.
+
+mod harness;
+mod settings;
