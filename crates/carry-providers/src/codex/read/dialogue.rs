@@ -175,6 +175,11 @@ impl Dialogue {
         Some(start)
     }
 
+    /// Where the user's last message begins.
+    pub(super) fn last_start(&self) -> Option<EventId> {
+        self.starts.last().copied()
+    }
+
     /// Older versions record no error at a usage limit, only the full meter and a request with no answer.
     pub(super) fn finish(&mut self, transcript: &mut Transcript) {
         self.settle(transcript);

@@ -14,6 +14,7 @@ use crate::jsonl::{Json, Lines};
 
 /// Types of records and of response items that hold nothing for a handoff, or only copies of what others hold.
 const BOOKKEEPING: &[&str] = &[
+    "additional_tools",
     "agent_message",
     "compaction",
     "compaction_summary",
@@ -160,6 +161,7 @@ impl<'r> Reader<'r> {
         self.subagents.catch_up(Timestamp::from_millis(i64::MAX), &self.store, self.transcript);
         self.subagents.lost().report(self.transcript);
         self.dialogue.finish(self.transcript);
+        self.dialogue.last_start().into_iter().for_each(|start| self.calls.finish(start, self.transcript));
         self.transcript.set_todos(self.todos.pop().map(|(_, todos)| todos).unwrap_or_default());
         let session = self.transcript.session_mut();
         outline::name_if_unnamed(session);

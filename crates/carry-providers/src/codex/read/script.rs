@@ -22,26 +22,34 @@ pub(super) struct Invocation<'t> {
 
 impl<'s> Script<'s> {
     pub(super) fn parse(source: &'s str) -> Self {
-        let mut tokens = Vec::new();
+        let mut script = Self(Vec::new());
+        script.scan(source, false);
+        script
+    }
+
+    fn scan(&mut self, source: &'s str, in_template: bool) {
         let mut rest = source.trim_start();
         while let Some(first) = rest.chars().next() {
             let word = rest.find(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')).unwrap_or(rest.len());
             rest = if word > 0 {
-                tokens.push(Token::Word(&rest[..word]));
+                self.0.push(Token::Word(&rest[..word]));
                 &rest[word..]
             } else if rest.starts_with("//") || rest.starts_with("/*") {
                 rest.split_once(if rest.starts_with("//") { "\n" } else { "*/" }).map_or("", |(_, rest)| rest)
             } else if matches!(first, '"' | '\'' | '`') {
-                let (text, rest) = literal(&rest[1..], first);
-                tokens.push(Token::Text(text));
-                rest
+                let (text, after) = literal(&rest[1..], first);
+                let code =
+                    rest[..rest.len() - after.len()].split("${").skip(1).filter(|_| first == '`' && !in_template);
+                self.0.push(Token::Text(text));
+                code.filter(|code| code.trim_start_matches('(').starts_with("await "))
+                    .for_each(|code| self.scan(code, true));
+                after
             } else {
-                tokens.push(Token::Sign(first));
+                self.0.push(Token::Sign(first));
                 &rest[first.len_utf8()..]
             }
             .trim_start();
         }
-        Self(tokens)
     }
 
     /// The calls in the order of the source, up to a number that no real script reaches.

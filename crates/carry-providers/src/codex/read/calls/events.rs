@@ -48,10 +48,11 @@ impl Calls {
 
     /// Ends the call that an event is about, or adds `call` if the model's side did not show it.
     fn end(&mut self, event: &Payload, call: Call, output: &str, transcript: &mut Transcript) -> EventId {
-        let process = Some(event.process_id.raw().trim_matches('"'));
+        let process = event.process_id.raw().trim_matches('"');
+        self.has_command_events |= call.kind == CallKind::Shell;
         let by_id = self.open.iter().rposition(|open| match open.role {
             Role::Plain if open.id == event.call() && !open.scripted => true,
-            _ => open.process.as_deref() == process,
+            _ => !process.is_empty() && open.process.as_deref() == Some(process),
         });
         let script = self.open.iter().rev().find(|open| open.scripted).map(|open| open.id.clone());
         let mut is_alike = |open: &Open| {

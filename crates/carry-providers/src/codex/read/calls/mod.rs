@@ -18,8 +18,8 @@ use crate::jsonl::Json;
 
 /// More calls than this are never open at once. Older ones lost their ends to a crash.
 const OPEN_CALLS: usize = 256;
-/// A running process's output is gathered up to this size, and from then on only its latest part.
-const GATHERED_BYTES: usize = 256 << 10;
+/// A running process's output is gathered up to this size, and then begun again.
+const GATHERED_BYTES: usize = 64 << 10;
 
 /// A call that has not ended.
 struct Open {
@@ -27,7 +27,7 @@ struct Open {
     id: String,
     event: EventId,
     role: Role,
-    /// The number by which the model polls its process.
+    /// The number by which the model polls its process. Empty if a script started it and did not print that.
     process: Option<String>,
     /// The number by which the model waits for its script.
     cell: Option<String>,
@@ -60,6 +60,7 @@ pub(super) struct Calls {
     open: VecDeque<Open>,
     /// The ids of the last calls that ended, since their events may still follow.
     ended: VecDeque<(String, EventId)>,
+    has_command_events: bool,
     pub(super) effects: Vec<Effect>,
 }
 
@@ -88,6 +89,13 @@ impl Calls {
             _ => return false,
         }
         true
+    }
+
+    /// Some versions record a process's end only if the model polls it, so one from before `last_turn` may well be over.
+    pub(super) fn finish(&self, last_turn: EventId, transcript: &mut Transcript) {
+        for open in self.open.iter().filter(|open| !self.has_command_events && open.event < last_turn) {
+            transcript.call_mut(open.event).into_iter().for_each(|call| call.outcome = Outcome::Unknown);
+        }
     }
 
     fn add(&self, mut call: Call, transcript: &mut Transcript) -> EventId {
@@ -188,7 +196,10 @@ impl Calls {
             // A script need not print the number of the process that it started, so it may first show in a poll.
             let is_unnumbered = |open: &Open| open.process.as_deref() == Some("");
             let polled = self.open.iter().rposition(|open| open.process.as_ref() == Some(&process));
-            let Some(polled) = polled.or_else(|| self.open.iter().rposition(is_unnumbered)) else { return };
+            let printed = || self.open.iter().rposition(|open| is_unnumbered(open) && open.output.contains(&process));
+            let Some(polled) = polled.or_else(printed).or_else(|| self.open.iter().rposition(is_unnumbered)) else {
+                return;
+            };
             (at, self.open[polled].process) = (polled, Some(process));
             // A poll that fails says nothing of how the process ended.
             if output.outcome == Outcome::Failed(None) {
@@ -196,7 +207,7 @@ impl Calls {
             }
         }
         let open = &mut self.open[at];
-        gather(&mut open.output, &output.text);
+        open.output.push_str(&output.text);
         let is_command = transcript.call_mut(open.event).is_some_and(|call| call.kind == CallKind::Shell);
         // A script's command may outlive it unseen, and end in a later poll or event.
         let may_go_on =
@@ -204,6 +215,9 @@ impl Calls {
         if output.outcome == Outcome::Running || may_go_on {
             open.process = output.running.or(open.process.take()).or(Some(String::new()));
             transcript.finish_call(open.event, output.outcome, open.output.trim_end());
+            if open.output.len() > GATHERED_BYTES {
+                open.output = String::new();
+            }
         } else {
             self.close(at, output.outcome, transcript);
         }
@@ -221,11 +235,4 @@ impl Calls {
             self.ended.push_back((open.id, open.event));
         }
     }
-}
-
-fn gather(gathered: &mut String, more: &str) {
-    if gathered.len() > GATHERED_BYTES {
-        gathered.drain(..gathered.rfind('\n').map_or(gathered.len(), |end| end + 1));
-    }
-    gathered.push_str(more);
 }

@@ -6,7 +6,7 @@ use super::super::output::{Output, exited};
 use super::super::record::Payload;
 use super::super::script::Script;
 use super::super::tools;
-use super::{Calls, Effect, Open, Role, gather};
+use super::{Calls, Effect, Open, Role};
 use crate::jsonl::Json;
 
 impl Calls {
@@ -58,7 +58,7 @@ impl Calls {
                 Output { outcome: header.outcome, running: None, text: if is_last { &*text } else { "" }.into() };
             if header.outcome == Outcome::Running {
                 self.open[at].cell.clone_from(&header.running);
-                gather(&mut self.open[at].output, &output.text);
+                self.open[at].output.push_str(&output.text);
                 continue;
             }
             if let Some(result) = results.get(index).filter(|_| results.len() == own.len()) {

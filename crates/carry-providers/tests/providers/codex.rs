@@ -1,0 +1,213 @@
+//! Codex: the recordings, then shapes that other versions write.
+
+use carry_core::Host;
+use serde_json::{Value, json};
+
+use crate::support::{fixture, print, print_events, print_home, read_bytes, sessions};
+
+fn event(payload: Value) -> Value {
+    json!({"type": "event_msg", "payload": payload})
+}
+
+fn item(payload: Value) -> Value {
+    json!({"type": "response_item", "payload": payload})
+}
+
+fn typed(text: &str) -> Value {
+    event(json!({"type": "user_message", "message": text}))
+}
+
+fn message(role: &str, text: &str) -> Value {
+    item(json!({"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]}))
+}
+
+fn call(id: &str, tool: &str, arguments: Value) -> Value {
+    item(json!({"type": "function_call", "call_id": id, "name": tool, "arguments": arguments.to_string()}))
+}
+
+fn output(id: &str, text: &str) -> Value {
+    item(json!({"type": "function_call_output", "call_id": id, "output": text}))
+}
+
+fn script(id: &str, source: &str) -> Value {
+    item(json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": source}))
+}
+
+fn printed(id: &str, text: &str) -> Value {
+    let parts = json!([{"text": "Script completed\nWall time 0.1 seconds\nOutput:\n"}, {"text": text}]);
+    item(json!({"type": "custom_tool_call_output", "call_id": id, "output": parts}))
+}
+
+fn turn() -> Value {
+    event(json!({"type": "task_started"}))
+}
+
+#[track_caller]
+fn check(records: &[Value], expected: &[&str]) {
+    let header = json!({"type": "session_meta", "payload": {"id": "1", "cwd": "/p"}});
+    let content: String = [header].iter().chain(records).map(|record| format!("{record}\n")).collect();
+    let printed = print_events(&read_bytes("codex", content));
+    assert_eq!(printed.lines().map(str::trim).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn recordings() {
+    for name in ["0.47.0", "0.100.0", "0.100.0-extras", "0.177.3", "0.177.3-extras", "0.177.3-plain"] {
+        insta::assert_snapshot!(name, print_home("codex", &format!("codex-{name}")));
+    }
+}
+
+#[test]
+fn migration_changes_nothing() {
+    assert_eq!(print_home("codex", "codex-0.100.0-migrated"), print_home("codex", "codex-0.100.0"));
+}
+
+#[test]
+fn the_store_can_be_moved_and_a_renaming_changes_the_locator() {
+    let found = sessions("codex", &Host::new(fixture("codex-0.47.0"))).remove(0).session;
+    let home = tempfile::tempdir().unwrap();
+    let copy = home.path().join("archived_sessions").join(found.locator.path.file_name().unwrap());
+    carry_core::write_atomically(&copy, &std::fs::read(&found.locator.path).unwrap()).unwrap();
+    let host = Host::new("/none").with_vars([("CODEX_HOME", home.path())]);
+    let before = sessions("codex", &host).remove(0).session;
+    let names = ["Old", "New"].map(|name| json!({"id": found.id, "thread_name": name}).to_string());
+    std::fs::write(home.path().join("session_index.jsonl"), names.join("\n")).unwrap();
+    let after = sessions("codex", &host).remove(0).session;
+    assert_ne!(before.locator, after.locator);
+    assert_eq!((before.title, after.title.as_deref()), (None, Some("New")));
+}
+
+#[test]
+fn a_fork_without_its_base_says_that_something_is_missing() {
+    let header = json!({"type": "session_meta", "payload": {"id": "1", "history_base": {"thread_id": "0"}}});
+    let conversation = read_bytes("codex", format!("{header}\n{}", typed("go on")));
+    assert_eq!((conversation.events.len(), conversation.skipped.damaged), (1, 1));
+}
+
+#[test]
+fn the_first_format_has_no_envelopes() {
+    let records = [
+        json!({"id": "1", "timestamp": "2025-08-01T00:00:00Z", "instructions": null, "git": {"branch": "main"}}),
+        json!({"record_type": "state"}),
+        message("user", "<environment_context>\n<cwd>/p</cwd>\n</environment_context>")["payload"].take(),
+        message("user", "List it")["payload"].take(),
+        call("c", "shell", json!({"command": ["ls", "a b"]}))["payload"].take(),
+    ];
+    let conversation = read_bytes("codex", records.map(|record| record.to_string()).join("\n"));
+    assert_eq!(print(&conversation), "# 1 cwd=/p branch=main\nTyped: List it\n  Shell shell `ls 'a b'` Unknown\n");
+}
+
+#[test]
+fn the_request_is_taken_out_of_an_editors_context() {
+    let records = [
+        typed("# Context from my IDE setup:\n\n## Active file: a.rs\n\n## My request for Codex:\nFix it\n"),
+        typed("# Diff comments:\n\n## Comment 1\nFile: a.rs\nComment:\nToo long\n\n## My request:\nAll of them"),
+        typed("<subagent_notification>{}</subagent_notification>"),
+        typed("Why is <skill>x</skill> here?"),
+    ];
+    check(&records, &["Typed: Fix it", "Typed: Too long⏎⏎All of them", "Typed: Why is <skill>x</skill> here?"]);
+}
+
+#[test]
+fn steering_is_mid_turn_and_a_lost_event_is_made_up_from_its_copy() {
+    let records = [
+        turn(),
+        typed("one"),
+        message("user", "one"),
+        message("user", "two"),
+        typed("two"),
+        turn(),
+        message("user", "# AGENTS.md instructions for /p"),
+        message("user", "three"),
+        message("assistant", "3"),
+    ];
+    check(&records, &["Typed: one", "MidTurn: two", "Typed: three", "Reply: 3"]);
+}
+
+#[test]
+fn replies_lose_the_apps_directives_and_an_approved_plan_is_kept() {
+    let records = [
+        message("assistant", "See std::fmt::{a}\u{e200}cite\u{e201}\n\n::git-push{cwd=\"/p\"}"),
+        event(json!({"type": "agent_message", "message": "Here."})),
+        message("assistant", "Here.\n<proposed_plan>Add it.</proposed_plan>"),
+        typed("Implement the plan."),
+    ];
+    check(
+        &records,
+        &["Reply: See std::fmt::{a}", "Reply: Here.⏎Add it.", "Typed: Implement the plan.", "Plan: Add it."],
+    );
+}
+
+#[test]
+fn a_long_command_ends_in_a_later_poll_or_event() {
+    let running = |number| format!("Chunk ID: a\nProcess running with session ID {number}\nOutput:\nstart\n");
+    let records = [
+        call("1", "exec_command", json!({"cmd": "build"})),
+        output("1", &running(1)),
+        call("2", "exec_command", json!({"cmd": "test"})),
+        output("2", &running(2)),
+        call("3", "exec_command", json!({"cmd": "serve"})),
+        output("3", &running(3)),
+        call("4", "write_stdin", json!({"session_id": 1})),
+        output("4", "Chunk ID: b\nProcess exited with code 2\nOutput:\nTotal output lines: 9\n\nend"),
+        event(json!({"type": "exec_command_end", "call_id": "2", "exit_code": 0, "aggregated_output": "all"})),
+    ];
+    let expected = [
+        "Shell exec_command `build` Failed(Some(2)) > start⏎end",
+        "Shell exec_command `test` Succeeded > all",
+        "Shell exec_command `serve` Running > start",
+        "Bookkeeping write_stdin `` Succeeded",
+    ];
+    check(&records, &expected);
+}
+
+#[test]
+fn refusals_and_sandbox_failures_are_told_apart() {
+    let dump = r#"exec_command failed for `b`: Denied { exit_code: 1, aggregated_output: StreamOutput { text: \"no\\n\", truncated_after_lines: None } }"#;
+    let records = [
+        call("1", "shell", json!({"command": ["bash", "-lc", "a"]})),
+        output("1", "exec command rejected by user"),
+        call("2", "exec_command", json!({"cmd": "b"})),
+        output("2", dump),
+        call(
+            "3",
+            "shell",
+            json!({"command": ["apply_patch", "*** Begin Patch\n*** Add File: c\n"], "workdir": "/p/q"}),
+        ),
+        output("3", r#"{"output": "Done", "metadata": {"exit_code": 0}}"#),
+    ];
+    let expected = ["Shell shell `a` Rejected", "Shell exec_command `b` Failed(Some(1)) > no"];
+    check(&records, &[&expected[..], &["Edit apply_patch `/p/q/c` Succeeded [Created /p/q/c]"]].concat());
+}
+
+#[test]
+fn a_script_without_items_claims_only_what_it_shows() {
+    let records = [
+        script("1", "const r = await tools.exec_command({cmd: 'make'}); text(r.output);"),
+        printed("1", "one\n"),
+        script("2", "const p = '*** Begin Patch\\n*** Update File: a\\n'; text(await tools.apply_patch(p));"),
+        event(
+            json!({"type": "patch_apply_end", "call_id": "x", "success": true, "changes": {"/p/a": {"type": "update"}}}),
+        ),
+        printed("2", "{}"),
+        script("3", "text((await tools.write_stdin({session_id: 7})).output);"),
+        printed("3", "two"),
+        script("4", "text(`exit=${(await tools.exec_command({cmd: 'lint'})).exit_code}`);"),
+        printed("4", "exit=1"),
+    ];
+    let expected = [
+        "Shell exec_command `make` Unknown > one⏎two",
+        "Edit apply_patch `/p/a` Succeeded [Modified /p/a]",
+        "Bookkeeping write_stdin `` Succeeded",
+        "Shell exec_command `lint` Failed(Some(1)) > exit=1",
+    ];
+    check(&records, &expected);
+}
+
+#[test]
+fn a_rollback_restores_the_todo_list() {
+    let plan = |id, step| call(id, "update_plan", json!({"plan": [{"step": step, "status": "pending"}]}));
+    let back = event(json!({"type": "thread_rolled_back", "num_turns": 1}));
+    let records = [typed("one"), plan("1", "kept"), output("1", ""), typed("two"), plan("2", "dropped"), back];
+    check(&records, &["Typed: one", "Bookkeeping update_plan `` Succeeded", "Todo Pending: kept"]);
+}
