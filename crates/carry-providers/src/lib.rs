@@ -3,11 +3,14 @@
 mod builtin;
 mod catalog;
 mod claude;
+mod clipboard;
 mod codex;
 mod copilot;
+mod cursor;
 mod gemini;
 mod install;
 mod jsonl;
+mod launching;
 mod opencode;
 mod qwen;
 mod registry;
@@ -15,5 +18,7 @@ mod registry;
 pub use carry_core::Provider;
 
 pub use crate::catalog::{Catalog, LookupError, Problem};
+pub use crate::clipboard::copy_to_clipboard;
 pub use crate::install::{FileOutcome, FileReport, Installer};
+pub use crate::launching::{Invocation, LaunchError, find_program, is_installed};
 pub use crate::registry::Registry;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use carry_core::Provider;
 
-use crate::{claude, codex, copilot, gemini, opencode, qwen};
+use crate::{claude, clipboard, codex, copilot, cursor, gemini, opencode, qwen};
 
 /// A set of providers, by id.
 #[derive(Clone, Default)]
@@ -22,6 +22,8 @@ impl Registry {
             .with(copilot::PROVIDER)
             .with(opencode::PROVIDER)
             .with(qwen::PROVIDER)
+            .with(cursor::Cursor)
+            .with(clipboard::Clipboard)
     }
 
     /// Adds a provider, in place of any that has its id.

@@ -16,7 +16,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
     id: ID,
     label: "OpenCode",
     source: &read::Sessions,
-    launcher: &launch::Launch,
+    launcher: &launch::Program,
     integration: &install::Hooks,
 };
 
