@@ -1,0 +1,59 @@
+//! Codex, as `codex exec`.
+
+use std::process::Output;
+
+use serde_json::Value;
+
+use super::{Client, Run, Survey};
+use crate::Prompt;
+
+const SCHEMA: &str = ".request/schema.json";
+/// Unlike `--disable`, these pass on a version that lacks the feature.
+const SETTINGS: [&str; 12] = [
+    "features.hooks=false",
+    "features.shell_tool=false",
+    "features.apps=false",
+    "features.plugins=false",
+    "features.multi_agent=false",
+    "features.memories=false",
+    "features.image_generation=false",
+    "features.view_image=false",
+    "skills.include_instructions=false",
+    "web_search=disabled",
+    "project_doc_max_bytes=0",
+    "notify=[]",
+];
+
+pub(super) const CLIENT: Client = Client {
+    id: "codex-cli",
+    label: "Codex, on your login",
+    program: "codex",
+    default_model: None,
+    run,
+    survey: Some(Survey { arguments: &["mcp", "list", "--json", "--disable", "plugins"], read: without_servers }),
+    text,
+    tidy: |_, _| {},
+};
+
+fn run(prompt: &Prompt) -> Run {
+    let mut arguments = vec!["exec", "--ephemeral", "--sandbox", "read-only", "--skip-git-repo-check"];
+    arguments.extend(["--output-schema", SCHEMA]);
+    arguments.extend(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]));
+    let stdin = format!("{}\n\n{}", prompt.instructions, prompt.input);
+    Run { arguments, vars: &[], files: vec![(SCHEMA, prompt.schema.clone())], stdin }
+}
+
+/// MCP servers can be switched off only by name.
+fn without_servers(listing: &[u8]) -> Vec<String> {
+    let servers: Vec<Value> = serde_json::from_slice(listing).unwrap_or_default();
+    let names = servers.iter().filter_map(|server| server["name"].as_str());
+    names.flat_map(|name| ["-c".to_owned(), format!("mcp_servers.{name}.enabled=false")]).collect()
+}
+
+fn text(output: &Output) -> Result<String, Option<String>> {
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let log = String::from_utf8_lossy(&output.stderr);
+    Err(log.lines().rev().find_map(|line| line.strip_prefix("ERROR:")).map(str::to_owned))
+}

@@ -1,0 +1,45 @@
+//! Anthropic's Messages API.
+
+use carry_core::SummaryError;
+use serde_json::{Value, json};
+
+use super::{DefaultModel, HOSTED, Question, Service, cut_off, join_text, refused, stopped};
+
+pub(super) const SERVICE: Service = Service {
+    id: "anthropic",
+    label: "Anthropic API",
+    model: DefaultModel::Named("claude-haiku-5-5"),
+    key_variables: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+    key_header: ("authorization", "Bearer "),
+    headers: &[("anthropic-version", "2026-10-21")],
+    base_url: |host| Some(host.var("ANTHROPIC_BASE_URL").unwrap_or("https://api.anthropic.com").to_owned()),
+    version: "v1",
+    path: "/messages",
+    capacity: HOSTED,
+    bodies,
+    text,
+};
+
+fn bodies(question: &Question) -> Vec<Value> {
+    let prompt = question.prompt;
+    let mut body = json!({
+        "model": question.model,
+        "max_tokens": prompt.answer_tokens,
+        "system": prompt.instructions,
+        "messages": [{"role": "user", "content": prompt.input}],
+        "output_config": {"format": {"type": "json_schema", "schema": prompt.schema_value()}},
+    });
+    if question.is_default_model {
+        body["output_config"]["effort"] = "low".into();
+    }
+    vec![body]
+}
+
+fn text(response: &Value) -> Result<String, SummaryError> {
+    match response["stop_reason"].as_str() {
+        Some("end_turn") => Ok(join_text(&response["content"], |block| block["type"] == "text")),
+        Some("max_tokens" | "model_context_window_exceeded") => Err(cut_off()),
+        Some("refusal") => Err(refused()),
+        _ => Err(stopped(&response["stop_reason"])),
+    }
+}
