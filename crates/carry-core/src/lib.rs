@@ -1,17 +1,26 @@
 //! Turns an AI coding session into a short, redacted handoff.
 
 mod brief;
+mod digest;
+mod engine;
 mod error;
+mod export;
 mod files;
 mod host;
 pub mod integration;
 pub mod launch;
 mod marker;
+mod memory;
+mod page;
 mod printable;
+mod project;
 mod provider;
+mod recall;
 mod repository;
 mod session;
+mod store;
 mod summarizer;
+mod targets;
 mod text;
 mod timestamp;
 mod transcript;
@@ -20,15 +29,21 @@ pub use async_trait::async_trait;
 pub use carry_redact::{PatternError, Redacted, Redactor};
 
 pub use crate::brief::Brief;
+pub use crate::engine::{
+    Decision, Engine, HOOK_BUDGET, Handoff, Handover, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update,
+};
 pub use crate::error::{Error, Result};
 pub use crate::files::write_atomically;
 pub use crate::host::Host;
 pub use crate::marker::is_resume_prompt;
 pub use crate::printable::printable;
 pub use crate::provider::{Found, Provider, Source};
+pub use crate::recall::{Hit, PastSession, Query, Recall, Voice};
 pub use crate::repository::{BranchHistory, Checkout, Commit, Head, Repository, RepositoryState};
 pub use crate::session::{Locator, Session, SessionKey};
+pub use crate::store::{DecisionKind, Origin};
 pub use crate::summarizer::{Summarizer, SummaryError, SummaryRequest};
+pub use crate::targets::Target;
 pub use crate::timestamp::Timestamp;
 pub use crate::transcript::{
     Actor, Call, CallKind, Change, ChangeKind, Conversation, Event, EventId, EventKind, Outcome, Prompt, PromptKind,

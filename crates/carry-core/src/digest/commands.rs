@@ -1,0 +1,153 @@
+//! Enough understanding of shell commands to tell whether a later one makes good an earlier failure.
+
+use std::collections::BTreeSet;
+
+use crate::text::{clip, one_line};
+
+/// Programs that only look around, or set the scene. Their failing tells a successor nothing.
+const LOOKING: &str = "[ awk cat cd command cut date df diff dir do done du echo else env exit export false fd fi file find for \
+    get-childitem get-content grep head if jq kill less ls lsof nl pgrep pkill popd printf ps pushd pwd readlink rg sed \
+    select-object select-string set set-location sleep sort source stat tail tee test test-path then tr tree true type uniq wait wc \
+    where which while write-host write-output xargs";
+const LOOKING_GIT: &str = "blame branch cat-file check-ignore config diff grep log ls-files ls-tree merge-base reflog remote rev-list rev-parse show status";
+/// Words that only say how to start the real program.
+const WRAPPERS: &str =
+    "bash bundle bunx env exec npx nice nohup poetry py python python3 run sh sudo time timeout uv uvx xvfb-run";
+/// Kinds of checks, each with the words that give it away.
+const CHECKS: [&str; 3] = [
+    "ctest invoke-pester jest mocha nextest phpunit pytest rspec spec test tests tox unittest vitest",
+    "check clippy eslint flake8 fmt lint mypy pyright rubocop ruff tsc typecheck vet",
+    "build compile",
+];
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
+/// One command of a command line.
+#[derive(Debug)]
+pub(super) struct Step {
+    program: String,
+    /// What it was told to do: `test` in `cargo test`, `pr view` in `gh pr view`.
+    action: String,
+    /// The other arguments, without options.
+    targets: BTreeSet<String>,
+}
+
+impl Step {
+    fn parse(words: &[String]) -> Option<Self> {
+        let is_scenery = |word: &&String| {
+            word.starts_with(['-', '<', '>'])
+                || word.starts_with(|c: char| c.is_ascii_digit()) && word.len() < 12
+                || word.contains('=')
+        };
+        let mut words = words.iter().filter(|word| !is_scenery(word)).map(String::as_str);
+        let name = |word: &str| word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
+        let program = words.by_ref().map(name).find(|program| !is_in(WRAPPERS, program))?;
+        let mut words = words.filter(|word| !is_in("run exec", word)).peekable();
+        let is_verb = |word: &&str| word.chars().all(|c| c.is_ascii_lowercase() || "-:".contains(c));
+        let depth = if is_in("gh glab docker kubectl aws az gcloud", &program) { 2 } else { 1 };
+        let action = (0..depth).map_while(|_| words.next_if(is_verb)).collect::<Vec<_>>().join(" ");
+        let is_everything = |word: &&str| matches!(*word, "." | "./..." | "./");
+        Some(Self { program, action, targets: words.filter(|word| !is_everything(word)).map(str::to_owned).collect() })
+    }
+
+    fn only_looks(&self) -> bool {
+        is_in(LOOKING, &self.program) || (self.program == "git" && is_in(LOOKING_GIT, &self.action))
+    }
+
+    /// Which of [`CHECKS`] it is.
+    fn check(&self) -> Option<usize> {
+        let words = || self.action.split([' ', ':', '-']).chain([self.program.as_str()]);
+        CHECKS.iter().position(|names| words().any(|word| is_in(names, word))).filter(|_| self.program != "git")
+    }
+
+    pub(super) fn is_check(&self) -> bool {
+        self.check().is_some()
+    }
+
+    /// Whether this step's success shows that `failed` is no longer a problem.
+    pub(super) fn makes_good(&self, failed: &Self) -> bool {
+        let same = self.program == failed.program && self.action == failed.action;
+        if !failed.is_check() {
+            return same;
+        }
+        // A check passes for what it ran on, so it must cover at least as much as the one that failed.
+        let covers =
+            |target: &String| failed.targets.iter().any(|earlier| earlier.starts_with(target.trim_end_matches("...")));
+        self.check() == failed.check() && (same || self.targets.is_empty()) && self.targets.iter().all(covers)
+            || same && !failed.targets.is_empty() && failed.targets.is_subset(&self.targets)
+    }
+}
+
+/// Splits a command line at its operators. Quotes are respected, and a here-document ends it.
+fn commands(line: &str) -> Vec<Vec<String>> {
+    let (mut commands, mut word, mut quote) = (vec![Vec::new()], String::new(), None);
+    let line = line.replace("\\\n", " ").replace("2>&1", " ");
+    let line = line.find("<<").and_then(|at| line[at..].find('\n').map(|end| &line[..at + end])).unwrap_or(&line);
+    for c in line.chars().chain([' ']) {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')') => {
+                if let Some(command) = commands.last_mut().filter(|_| !word.is_empty()) {
+                    command.push(std::mem::take(&mut word));
+                }
+                if !matches!(c, ' ' | '\t') {
+                    commands.push(Vec::new());
+                }
+            }
+            _ => word.push(c),
+        }
+    }
+    commands.retain(|command| command.first().is_some_and(|first| !first.starts_with('#')));
+    commands
+}
+
+/// The commands in a line that do something.
+pub(super) fn steps(line: &str) -> Vec<Step> {
+    commands(line).iter().filter_map(|words| Step::parse(words)).filter(|step| !step.only_looks()).collect()
+}
+
+pub(super) fn only_looks(line: &str) -> bool {
+    steps(line).is_empty()
+}
+
+/// A command on one short line.
+pub(super) fn shorten(line: &str) -> String {
+    let line = line.trim();
+    let is_document = line.lines().next().is_some_and(|first| first.contains("<<")) && line.contains('\n');
+    let start = if is_document { format!("{} …", line.lines().next().unwrap_or_default()) } else { one_line(line) };
+    clip(&start, 160).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn makes_good(later: &str, failed: &str) -> bool {
+        steps(failed).iter().all(|failed| steps(later).iter().any(|later| later.makes_good(failed)))
+    }
+
+    #[test]
+    fn a_passing_check_covers_only_what_it_ran() {
+        assert!(makes_good("cd app && CI=1 npm run test 2>&1 | tail -5", "npm test"));
+        assert!(makes_good("go test ./...", "go test -run TestA ./pkg/a"));
+        assert!(makes_good("make test", "pytest tests/test_a.py"));
+        assert!(makes_good("pytest tests/a.py tests/b.py", "python -m pytest -x tests/a.py"));
+        assert!(!makes_good("python3 -m unittest tests.a", "python3 -m unittest tests.b"));
+        assert!(!makes_good("cargo test parser::", "cargo test"));
+        assert!(!makes_good("cargo build", "cargo test"));
+    }
+
+    #[test]
+    fn any_other_command_is_made_good_by_its_like() {
+        assert!(makes_good("git commit -m 'a; b'", "git commit -S -m other"));
+        assert!(!makes_good("gh pr view 3", "gh pr merge 3"));
+    }
+
+    #[test]
+    fn looking_around_is_no_step() {
+        assert!(only_looks("cd src && rg 'a|b' | head; git status") && !only_looks("ls && make"));
+    }
+}

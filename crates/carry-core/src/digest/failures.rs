@@ -1,0 +1,219 @@
+//! Calls that went wrong and were not made good later.
+
+use serde::{Deserialize, Serialize};
+
+use super::commands::{self, Step};
+use super::{Turn, files};
+use crate::text::{clip, one_line};
+use crate::{Actor, Call, CallKind, Outcome, printable};
+
+/// Only this many of the last calls are looked at. Older ones have lost their output anyway.
+const CALLS: usize = 3_000;
+/// A failure that is no check, no missing program and no refusal is stale after this many turns.
+const RECENT_TURNS: usize = 5;
+const KEPT: usize = 8;
+/// The exit code of a shell that cannot find the program.
+const NOT_FOUND: i32 = 127;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub(crate) kind: CallKind,
+    pub(crate) tool: String,
+    pub(crate) subject: String,
+    pub(crate) outcome: Outcome,
+    /// The line of output that best names the cause.
+    pub(crate) error: String,
+    /// Whether files were changed after it, so that it may no longer fail.
+    pub(crate) edited_since: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Failures {
+    pub(crate) open: Vec<Failure>,
+    /// The last commands that worked, which may make good an earlier session's failures.
+    passed: Vec<String>,
+}
+
+/// A failure, with the steps of it that have not passed since.
+struct Open<'a> {
+    call: &'a Call,
+    turn: usize,
+    steps: Vec<Step>,
+    lasting: bool,
+    edited_since: bool,
+}
+
+impl Failures {
+    pub(super) fn of(turns: &[Turn]) -> Self {
+        let calls = turns.iter().flat_map(|turn| turn.calls().map(|call| (turn.number, call)));
+        let mut calls: Vec<_> = calls.rev().take(CALLS).collect();
+        calls.reverse();
+
+        let (mut open, mut passed) = (Vec::<Open>::new(), Vec::new());
+        for (turn, call) in calls {
+            let steps = if call.kind == CallKind::Shell { commands::steps(&call.subject) } else { Vec::new() };
+            if !call.changes_made().is_empty() {
+                open.iter_mut().for_each(|failure| failure.edited_since = true);
+            }
+            match true_outcome(call) {
+                Outcome::Succeeded | Outcome::Running => {
+                    open.retain_mut(|failure| !failure.is_made_good(call, &steps));
+                    if !steps.is_empty() {
+                        passed.push(commands::shorten(&call.subject));
+                    }
+                }
+                outcome @ (Outcome::Failed(_) | Outcome::Rejected) if is_worth_telling(call, &steps) => {
+                    // The newer failure of the same thing stands for both.
+                    open.retain_mut(|failure| {
+                        failure.call.outcome == Outcome::Rejected || !failure.is_made_good(call, &steps)
+                    });
+                    let lasting =
+                        matches!(outcome, Outcome::Failed(Some(NOT_FOUND))) || steps.iter().any(Step::is_check);
+                    open.push(Open { call, turn, steps, lasting, edited_since: false });
+                }
+                _ => {}
+            }
+        }
+        let recent = turns.iter().rev().take(RECENT_TURNS).next_back().map_or(0, |turn| turn.number);
+        open.retain(|failure| failure.lasting || failure.turn >= recent);
+        let mut failures = Self { open: open.iter().map(Open::failure).collect(), passed };
+        failures.bound();
+        failures
+    }
+
+    fn bound(&mut self) {
+        self.open.drain(..self.open.len().saturating_sub(KEPT));
+        self.passed.dedup();
+        self.passed.drain(..self.passed.len().saturating_sub(60));
+    }
+
+    /// Adds a later session's failures, and drops those that it made good. `edited` are the files that it changed.
+    pub(crate) fn extend(&mut self, later: &Self, edited: &files::Files) {
+        let rerun = later.passed.iter().chain(later.open.iter().map(|failure| &failure.subject));
+        let rerun: Vec<Step> = rerun.flat_map(|command| commands::steps(command)).collect();
+        self.open.retain_mut(|failure| {
+            failure.edited_since |= !edited.0.is_empty();
+            match failure.kind {
+                CallKind::Shell if failure.outcome != Outcome::Rejected => !commands::steps(&failure.subject)
+                    .iter()
+                    .all(|step| rerun.iter().any(|later| later.makes_good(step))),
+                _ => edited.0.iter().all(|file| file.path != failure.subject),
+            }
+        });
+        self.open.extend(later.open.iter().cloned());
+        self.bound();
+    }
+}
+
+impl Open<'_> {
+    fn is_made_good(&mut self, later: &Call, steps: &[Step]) -> bool {
+        match self.call.kind {
+            CallKind::Shell if self.call.outcome == Outcome::Rejected => later.subject == self.call.subject,
+            CallKind::Shell => {
+                self.steps.retain(|failed| !steps.iter().any(|step| step.makes_good(failed)));
+                self.steps.is_empty()
+            }
+            // A failed patch may not name its file; any later edit is then the retry.
+            CallKind::Edit if self.call.changes.is_empty() && self.call.subject.is_empty() => {
+                later.kind == CallKind::Edit
+            }
+            CallKind::Edit => {
+                let edits = |path: &String| later.changes.iter().any(|change| change.path == *path);
+                (later.kind == CallKind::Edit && later.subject == self.call.subject)
+                    || self.call.changes.iter().any(|change| edits(&change.path))
+            }
+            _ => later.tool == self.call.tool,
+        }
+    }
+
+    fn failure(&self) -> Failure {
+        let call = self.call;
+        let file = call.changes.first().filter(|_| call.kind == CallKind::Edit).map(|change| change.path.clone());
+        Failure {
+            kind: call.kind,
+            tool: call.tool.clone(),
+            subject: file.unwrap_or_else(|| commands::shorten(&call.subject)),
+            outcome: true_outcome(call),
+            error: if call.outcome == Outcome::Rejected { String::new() } else { error_line(call.output()) },
+            edited_since: self.edited_since,
+        }
+    }
+}
+
+fn is_worth_telling(call: &Call, steps: &[Step]) -> bool {
+    call.actor != Actor::Subagent
+        && match call.kind {
+            CallKind::Shell => !steps.is_empty(),
+            CallKind::Edit | CallKind::Other => true,
+            CallKind::Web | CallKind::Agent => call.outcome == Outcome::Rejected,
+            _ => false,
+        }
+}
+
+/// A call's outcome, seeing through `npm test | tail`, whose exit code is that of `tail`.
+pub(super) fn true_outcome(call: &Call) -> Outcome {
+    const SIGNS: [&str; 6] =
+        ["FAIL\t", "FAIL ", "FAILED ", "test result: FAILED", "error: could not compile", "error: test failed"];
+    let reports_failure = || {
+        call.output().lines().any(|line| SIGNS.iter().any(|sign| line.trim_start_matches([' ', '-']).starts_with(sign)))
+    };
+    let is_masked = call.kind == CallKind::Shell && call.outcome == Outcome::Succeeded && call.subject.contains('|');
+    if is_masked && reports_failure() && commands::steps(&call.subject).iter().any(Step::is_check) {
+        Outcome::Failed(None)
+    } else {
+        call.outcome
+    }
+}
+
+/// The line of `output` that best names the cause of a failure.
+fn error_line(output: &str) -> String {
+    const CAUSES: [&str; 12] = [
+        "not found",
+        "no such",
+        "denied",
+        "refused",
+        "cannot ",
+        "could not",
+        "unable to",
+        "does not exist",
+        "invalid",
+        "unknown ",
+        "panicked",
+        "timed out",
+    ];
+    let weight = |line: &str| {
+        let lower = line.to_lowercase();
+        let labelled =
+            ["error:", "error[", "exception:", "fatal:", "error ts"].iter().any(|label| lower.contains(label));
+        let is_tally = lower.starts_with("error:")
+            && ["failed", "aborting", "could not compile"].iter().any(|word| lower.contains(word));
+        match (labelled && !is_tally, CAUSES.iter().any(|cause| lower.contains(cause))) {
+            (true, _) => 3,
+            (false, true) => 2,
+            (false, false) => usize::from(lower.contains("fail") || lower.contains("error")),
+        }
+    };
+    let output = printable(output);
+    let lines: Vec<&str> = output.lines().filter(|line| line.contains(char::is_alphanumeric)).collect();
+    let best = lines.iter().map(|line| weight(line)).max().unwrap_or(0);
+    // Compilers put the cause first. A traceback puts it last, as does a program that says nothing recognisable.
+    let mut candidates = lines.into_iter().filter(|line| weight(line) == best);
+    let line = if best == 0 || output.contains("Traceback (") { candidates.next_back() } else { candidates.next() };
+    clip(&one_line(line.unwrap_or_default()), 200).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_error_line_is_the_cause_and_not_the_tally() {
+        let rust = "   Compiling a\n\x1b[31merror[E0308]\x1b[0m: mismatched types\nerror: could not compile `a`";
+        assert_eq!(error_line(rust), "error[E0308]: mismatched types");
+        let python =
+            "ImportError: Failed to import\nTraceback (most recent call last):\nKeyError: 'x'\n\nFAILED (errors=1)";
+        assert_eq!(error_line(python), "KeyError: 'x'");
+        assert_eq!(error_line("starting\nstopped\n---\n"), "stopped");
+    }
+}

@@ -1,0 +1,81 @@
+//! The files that were changed.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Turn;
+use crate::{ChangeKind, EventKind, Timestamp};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ChangedFile {
+    pub(crate) path: String,
+    /// What all of its edits come to.
+    pub(crate) kind: ChangeKind,
+    pub(crate) edits: usize,
+    /// When it was first edited.
+    pub(crate) since: Timestamp,
+}
+
+/// Changed files, the last edited last.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Files(pub(crate) Vec<ChangedFile>);
+
+impl Files {
+    pub(super) fn of(turns: &[Turn]) -> Self {
+        let edits = turns.iter().flat_map(|turn| {
+            let calls = turn.events.iter().filter_map(|event| match &event.kind {
+                EventKind::Call(call) => Some((event.time.unwrap_or(turn.began), call)),
+                _ => None,
+            });
+            calls.flat_map(|(since, call)| {
+                call.changes_made().iter().map(move |change| ChangedFile {
+                    path: change.path.clone(),
+                    kind: change.kind,
+                    edits: 1,
+                    since,
+                })
+            })
+        });
+        Self::fold(edits)
+    }
+
+    /// What these edits, oldest first, come to for each file.
+    pub(crate) fn fold(edits: impl IntoIterator<Item = ChangedFile>) -> Self {
+        let mut files: HashMap<String, (usize, ChangedFile)> = HashMap::new();
+        for (order, mut edit) in edits.into_iter().enumerate() {
+            if edit.path.starts_with("./.carry/") {
+                continue;
+            }
+            if let Some((_, earlier)) = files.remove(&edit.path) {
+                edit.kind = match (earlier.kind, edit.kind) {
+                    (ChangeKind::Created, ChangeKind::Deleted) => continue,
+                    (ChangeKind::Created, _) => ChangeKind::Created,
+                    (_, ChangeKind::Deleted) => ChangeKind::Deleted,
+                    _ => ChangeKind::Modified,
+                };
+                (edit.edits, edit.since) = (edit.edits + earlier.edits, earlier.since);
+            }
+            files.insert(edit.path.clone(), (order, edit));
+        }
+        let mut files: Vec<_> = files.into_values().collect();
+        files.sort_by_key(|(order, _)| *order);
+        Self(files.into_iter().map(|(_, file)| file).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edits_come_to_one_change_a_file() {
+        use ChangeKind::{Created, Deleted, Modified};
+        let edits = [("a", Created), ("b", Created), ("c", Deleted), ("c", Created), ("b", Deleted), ("a", Modified)];
+        let edits =
+            edits.map(|(path, kind)| ChangedFile { path: path.into(), kind, edits: 1, since: Timestamp::default() });
+        let files: Vec<_> = Files::fold(edits).0.into_iter().map(|file| (file.path, file.kind, file.edits)).collect();
+        assert_eq!(files, [("c".into(), Modified, 2), ("a".into(), Created, 2)]);
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds standing instructions and corrections in what the user typed.
+//!
+//! A wrong rule binds every later session, while a missed one still stands under `Requests`. So the patterns ask for
+//! the form of an instruction, and not just for a word such as "never".
+
+mod english;
+mod languages;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{is_question, key, list_item, one_line, prose_lines, sentences};
+
+/// A longer sentence is an argument or a description, and would crowd out the real rules.
+const RULE_CHARS: usize = 420;
+
+/// How long a rule binds, shortest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Reach {
+    /// Until its task ends: "don't commit yet".
+    Task,
+    /// Until it is taken back.
+    #[default]
+    Lasting,
+    /// The same, and the user said so: "never", "from now on".
+    Explicit,
+}
+
+/// The sentences of `typed` that are rules, as they were typed.
+pub(crate) fn rules_in(typed: &str) -> Vec<String> {
+    let mut rules = Vec::new();
+    // The line that a list hangs from, if that makes rules of its items.
+    let mut lead: Option<&str> = None;
+    for line in prose_lines(typed).filter(|line| !line.trim().is_empty()) {
+        match (list_item(line), lead) {
+            (Some(item), Some(lead)) if !item.ends_with(':') => {
+                let rule =
+                    if english::is_list_title(&plain(lead)) { item.to_owned() } else { format!("{lead} {item}") };
+                rules.push(rule);
+                continue;
+            }
+            (Some(_), _) => {}
+            (None, _) => lead = sentences(line).pop().filter(|last| leads_rules(last)),
+        }
+        let mut before: Option<&str> = None;
+        for sentence in
+            sentences(line).into_iter().filter(|sentence| !sentence.ends_with(':') && !sentence.starts_with('#'))
+        {
+            if is_rule(sentence) {
+                // "Don't do that." means nothing without the sentence before it.
+                let context =
+                    before.filter(|before| english::points_back(&plain(sentence)) && before.len() < RULE_CHARS / 2);
+                rules.push(context.map_or(sentence.to_owned(), |before| format!("{before} {sentence}")));
+                before = None;
+            } else {
+                before = Some(sentence);
+            }
+        }
+    }
+    rules.into_iter().map(|rule| one_line(&rule)).filter(|rule| rule.chars().nth(RULE_CHARS).is_none()).collect()
+}
+
+/// "Rules:", or "Never touch these:".
+fn leads_rules(line: &str) -> bool {
+    english::is_list_title(&plain(line)) || (line.ends_with(':') && line.len() < 60 && is_rule(line))
+}
+
+fn is_rule(sentence: &str) -> bool {
+    let plain = plain(sentence);
+    if is_question(sentence) {
+        english::is_polite_rule(&plain)
+    } else {
+        english::is_rule(&plain) || languages::is_rule(&plain)
+    }
+}
+
+pub(crate) fn reach(rule: &str) -> Reach {
+    let plain = plain(rule);
+    if english::is_explicit(&plain) || languages::is_explicit(&plain) {
+        Reach::Explicit
+    } else if english::is_momentary(&plain) || languages::is_momentary(&plain) {
+        Reach::Task
+    } else {
+        Reach::Lasting
+    }
+}
+
+/// Whether a rule has the form "A instead of B".
+pub(crate) fn is_preference(rule: &str) -> bool {
+    english::preference(&plain(rule)).is_some()
+}
+
+/// Whether `newer` turns `older` round: "use A instead of B" after "use B instead of A".
+pub(crate) fn contradicts(newer: &str, older: &str) -> bool {
+    let pair = |rule: &str| english::preference(&plain(rule)).map(|(chosen, other)| (key(chosen), key(other)));
+    pair(newer).is_some_and(|(chosen, other)| pair(older) == Some((other, chosen)))
+}
+
+/// Lower case, one kind of apostrophe, no emphasis, and each code span or quotation as the word `x`, since an
+/// instruction inside one is not the user's. A span of one word stays.
+fn plain(sentence: &str) -> String {
+    let mut text = sentence.to_lowercase().replace('’', "'").replace(['“', '”'], "\"").replace("**", "");
+    for mark in ['`', '"'] {
+        let parts: Vec<&str> = text.split(mark).collect();
+        let is_quoted = |at: usize| at % 2 == 1 && at + 1 < parts.len();
+        text = parts
+            .iter()
+            .enumerate()
+            .map(|(at, part)| if is_quoted(at) && part.contains(' ') { "x" } else { part })
+            .collect();
+    }
+    one_line(&text)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,96 @@
+use super::*;
+
+const RULES: &[&str] = &[
+    "Use pnpm instead of npm.",
+    "Also, never push to main.",
+    "please don’t add comments everywhere",
+    "From now on write the tests first",
+    "Keep the public API unchanged.",
+    "I'd rather have small functions.",
+    "We don't use classes in this codebase.",
+    "You must run the linter before you push.",
+    "Stop adding emojis to the commit messages",
+    "Can you please stop reformatting my files?",
+    "leave the lock file alone",
+    "I told you to put it under src/",
+    "Ask me before you install anything.",
+    "No uses var, usa const.",
+    "Nunca faça commit direto na main.",
+    "N'utilise jamais de variables globales.",
+    "Bitte keine neuen Abhängigkeiten.",
+    "Non toccare la cartella dei test.",
+    "Никогда не удаляй миграции.",
+    "不要修改数据库结构。",
+    "テストは必ず実行してください。",
+    "main に直接 push しないで",
+    "설정 파일은 수정하지 마세요.",
+    "Jangan ubah skema database.",
+];
+
+const REMARKS: &[&str] = &[
+    "I don't know why it fails.",
+    "don't know, try it",
+    "Never mind the job.",
+    "It never finishes.",
+    "the page loads but never shows the list",
+    "The tests run and don't pass",
+    "never seen that before",
+    "Why do you always use a class?",
+    "Should we use tabs instead of spaces?",
+    "Add a banner that says \"never share your password\".",
+    "Make sure the button is blue.",
+    "keep going",
+    "Fix the bug where `always retry` loops.",
+    "no, don't",
+    "El servidor nunca responde.",
+    "Das passiert immer.",
+    "这个函数总是返回空值。",
+    "要不要加个测试",
+    "ビルドが通らないです。",
+];
+
+#[test]
+fn instructions_are_found_as_typed() {
+    let missed: Vec<_> = RULES.iter().filter(|rule| rules_in(rule) != [**rule]).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
+fn remarks_and_questions_are_not_rules() {
+    let taken: Vec<_> = REMARKS.iter().filter(|remark| !rules_in(remark).is_empty()).collect();
+    assert!(taken.is_empty(), "{taken:#?}");
+}
+
+#[test]
+fn a_rule_is_its_own_sentence_unless_it_points_back() {
+    assert_eq!(rules_in("Add a login page. Avoid jQuery. Thanks!"), ["Avoid jQuery."]);
+    let text = "You changed the lock file. Never do that again.";
+    assert_eq!(rules_in(text), [text]);
+}
+
+#[test]
+fn a_list_takes_its_force_from_its_title() {
+    let text = "Steps:\n- Add a page\n\n## Constraints\n- Python 3.9 only\nNever edit:\n1. vendor/\n\nThen:\n- Ship it";
+    assert_eq!(rules_in(text), ["Python 3.9 only", "Never edit: vendor/"]);
+}
+
+#[test]
+fn code_and_quotations_hold_no_rules() {
+    assert!(rules_in("See:\n```\n# Never edit this file.\n```\n> Always wear a hat.").is_empty());
+}
+
+#[test]
+fn reach_follows_the_words() {
+    for rule in ["Don't commit yet.", "Don't change any code, just explain.", "先不要提交", "No hagas commit todavía"]
+    {
+        assert_eq!(reach(rule), Reach::Task, "{rule}");
+    }
+    assert_eq!(reach("Use pnpm instead of npm."), Reach::Lasting);
+    assert_eq!(reach("Never push until CI is green."), Reach::Explicit);
+}
+
+#[test]
+fn a_swapped_preference_contradicts() {
+    assert!(contradicts("Actually use npm, not pnpm", "Use `pnpm` instead of npm."));
+    assert!(!contradicts("Use yarn instead of npm.", "Use pnpm instead of npm."));
+}

@@ -1,0 +1,114 @@
+//! Tells small talk and routine from words that say something about the task.
+
+/// Words that agree, thank, greet or say "go on", in the languages that rules are looked for in.
+const ASSENT: &str = "absolutely agreed ah ahead alright and approved awesome carry continue cool correct do exactly \
+    excellent fine go going good got great hello hey hi hm hmm it k keep kk lets lgtm looks lovely morning next nice now \
+    oh ok okay on perfect please pls proceed resume right so sounds sure thank thanks that then there this thx ty works \
+    y yea yeah yep yes you yup \
+    adelante bien bueno claro continua continúa dale gracias hazlo hola perfecto si sigue sí vale \
+    obrigada obrigado oi olá pode sim bonjour daccord merci oui parfait salut vas vasy bitte danke gut hallo ja mach \
+    weiter avanti ciao grazie procedi sì va bene да давай дальше ок привет продолжай продолжи спасибо хорошо \
+    好 好的 是 是的 可以 继续 繼續 谢谢 你好 嗯 行 はい お願いします ありがとう 続けて 続けてください こんにちは \
+    네 응 계속 계속해 좋아 감사합니다 안녕";
+
+/// Words of routine requests about git and the session, which set no task.
+const ROUTINE: &str = "a all branch change changes checkout commit fetch files latest main master merge my origin pr \
+    pull push rebase stage staged stash status switch the them these to up what whats where are we is";
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|c: char| c.is_whitespace() || ",.;:!?…，。！？、".contains(c));
+    words.map(crate::text::key).filter(|word| !word.is_empty())
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+/// "ok", "yes, do it", "continue": nothing is lost by leaving it out of a list of requests.
+pub(super) fn is_bare(text: &str) -> bool {
+    text.len() < 80 && words(text).all(|word| is_in(ASSENT, &word))
+}
+
+/// "commit and push", "switch to the release branch".
+pub(super) fn is_routine(text: &str) -> bool {
+    let unusual = words(text).filter(|word| !is_in(ASSENT, word) && !is_in(ROUTINE, word)).count();
+    let moves_branch = || words(text).any(|word| word == "branch" || word == "checkout") && words(text).count() <= 14;
+    text.len() < 160 && (unusual == 0 || (moves_branch() && !asks_for_work(text)))
+}
+
+fn asks_for_work(text: &str) -> bool {
+    const WORK: &str = "add build create debug explain fix implement make refactor remove review test update why write";
+    words(text).any(|word| is_in(WORK, &word))
+}
+
+/// Whether the words say yes or no, or pick an option, and so answer whatever was asked just before.
+pub(super) fn is_an_answer(text: &str) -> bool {
+    const VERDICTS: &str =
+        "both either first nah neither no nope option second skip non não nein нет 不 不要 いいえ 아니";
+    const AGREEMENT: &str = "absolutely agreed correct do exactly go lets proceed sounds sure y yea yeah yep yes yup \
+        claro dale si sí sim oui ja sì да давай 好 好的 是 是的 可以 はい 네 응";
+    let opens = |word: String| is_in(VERDICTS, &word) || is_in(AGREEMENT, &word) || word.parse::<u8>().is_ok();
+    is_bare(text) || words(text).take(2).any(opens)
+}
+
+/// Whether the words make sense only beside the reply that they follow.
+pub(super) fn needs_context(text: &str) -> bool {
+    let points_back = || words(text).any(|word| is_in("it that this these those them both", &word));
+    match text.chars().count() {
+        0..=25 => true,
+        26..=120 => is_an_answer(text) || (words(text).count() <= 8 && points_back()),
+        _ => false,
+    }
+}
+
+/// Whether the opening words of a session plainly say to go on with earlier work.
+pub(crate) fn goes_on(text: &str) -> bool {
+    const GREETINGS: &str =
+        "hello hey hi morning thanks hola oi olá bonjour salut hallo ciao привет 你好 こんにちは 안녕";
+    const PHRASES: [&str; 13] = [
+        "continue",
+        "carry on",
+        "keep going",
+        "go on",
+        "pick up",
+        "resume",
+        "left off",
+        "where were we",
+        "handoff",
+        "next step",
+        "继续",
+        "続き",
+        "продолж",
+    ];
+    let opening = crate::text::clip(text, 80).to_lowercase();
+    let has =
+        |phrase: &&str| opening.match_indices(phrase).any(|(at, _)| !opening[..at].ends_with(char::is_alphanumeric));
+    (is_bare(text) && !words(text).any(|word| is_in(GREETINGS, &word))) || (text.len() < 240 && PHRASES.iter().any(has))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn assent_is_bare_and_a_choice_is_not() {
+        for bare in ["ok", "Yes, let's do that!", "好的，继续", "Да, давай"] {
+            assert!(is_bare(bare), "{bare}");
+        }
+        for telling in ["yes, do 2", "no", "ok but use tabs", "don't do that"] {
+            assert!(!is_bare(telling), "{telling}");
+        }
+    }
+
+    #[test]
+    fn git_chores_are_routine() {
+        assert!(is_routine("commit and push the changes") && is_routine("go to the release-4 branch"));
+        assert!(!is_routine("fix the flaky test on this branch") && !is_routine("Add refunds"));
+    }
+
+    #[test]
+    fn a_greeting_does_not_go_on() {
+        assert!(goes_on("go ahead") && goes_on("Pick up where we left off."));
+        assert!(!goes_on("hi there") && !goes_on("Discontinue the old plan page") && !goes_on("Add a logo on top"));
+    }
+}

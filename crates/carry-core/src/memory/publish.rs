@@ -1,0 +1,205 @@
+//! Writes handoffs where they are read: the store, the work tree and the targets.
+
+use std::path::PathBuf;
+
+use carry_redact::Redacted;
+
+use super::briefs::description;
+use super::{Memory, Subject, named};
+use crate::digest::Progress;
+use crate::page::{self, Audience, View};
+use crate::store::{NamedCopy, names};
+use crate::targets::{self, Site};
+use crate::{Found, Handoff, Result, SavedHandoff, Stop};
+
+impl Memory<'_> {
+    pub(super) fn render(&self, subject: &Subject, view: &View, audience: &Audience, budget: usize) -> Redacted {
+        let entries = entry_ids(view).concat();
+        page::render(view, audience, budget, &self.project.redactor, |body| {
+            names::hash(&[body, &subject.branch, &view.task, &entries], 12)
+        })
+    }
+
+    pub(super) fn handoff_file(&self, branch: &str) -> PathBuf {
+        self.store.branch_folder(branch).join("handoff.md")
+    }
+
+    /// A subject's handoff, marked stale if one of the `unread` sessions is newer.
+    fn compose(&mut self, subject: &Subject, unread: &[Found]) -> Result<Option<(Handoff, View)>> {
+        let Some(mut view) = self.view(subject)? else { return Ok(None) };
+        let is_here =
+            |found: &&Found| subject.branch == self.head || found.session.branch.as_ref() == Some(&subject.branch);
+        if let Some(newer) = unread
+            .iter()
+            .filter(is_here)
+            .find(|found| !found.session.headless && Some(found.session.updated) > view.updated)
+        {
+            view.stale =
+                Some(format!("a {} session has newer work, which `carry handoff` takes in", newer.provider.label()));
+        }
+        let task = subject.task.as_ref().and_then(|id| self.branches[&subject.branch].task(id));
+        let handoff = Handoff {
+            markdown: self.render(subject, &view, &Audience::Successor, self.project.options.budget),
+            path: self.handoff_file(&subject.branch),
+            copy: None,
+            branch: named(&subject.branch),
+            description: description(&self.project.redactor.redact(task.map_or("", |task| task.gist()))),
+            updated: view.updated.unwrap_or(self.branches[&subject.branch].since.min(self.now)),
+            stale: view.stale.clone(),
+            session: view.sessions.last().map(|facts| facts.key.clone()),
+            usage: view.sessions.last().and_then(|facts| facts.usage),
+            rate_limited: view.stop == Some(Stop::RateLimit),
+            unanswered: is_unanswered(&view),
+            subject: subject.clone(),
+            entries: entry_ids(&view),
+        };
+        Ok(Some((handoff, view)))
+    }
+
+    /// Saves, and brings the files of the checked-out branch and of every changed one up to date.
+    /// Gives the checked-out branch's handoff.
+    pub(crate) fn publish(&mut self, unread: &[Found]) -> Result<Option<Handoff>> {
+        self.find_merges()?;
+        let head = self.head.clone();
+        let mut active = None;
+        // Composing stores a snapshot and may trace a branch, so it comes before the saving.
+        let mut files = Vec::new();
+        for branch in
+            std::mem::take(&mut self.touched).into_iter().filter(|branch| *branch != head).chain([head.clone()])
+        {
+            let subject = self.current(&branch)?;
+            active = self.compose(&subject, unread)?;
+            files.push((self.handoff_file(&branch), active.as_ref().map(|(handoff, _)| handoff.markdown.clone())));
+        }
+        self.save()?;
+        for (file, markdown) in files {
+            markdown
+                .map_or_else(|| self.store.remove(&file), |markdown| self.store.write(&file, markdown.as_bytes()))?;
+        }
+
+        // The handoff is safe in the store, so a work tree that cannot be written is no failure.
+        let is_in_project = self.project.or_warn(self.set_active(active.as_ref().map(|(handoff, _)| handoff)));
+        self.sync_assistants(active.as_ref().map(|(handoff, _)| &handoff.markdown));
+        let Some((mut handoff, view)) = active else { return Ok(None) };
+        self.project.or_warn(self.write_shared_file(&view));
+        if is_in_project {
+            handoff.path = self.active_file();
+        }
+        Ok(Some(handoff))
+    }
+
+    fn sync_assistants(&self, markdown: Option<&Redacted>) {
+        let project = self.project;
+        if self.store.is_dry() || !project.options.in_project || !project.root.is_dir() {
+            return;
+        }
+        let common_dir = project.repository.as_ref().map(|repository| repository.common_dir());
+        let site = targets::sync_assistants(&site, &project.options.targets, markdown)
+            .into_iter()
+            .for_each(|error| project.warn(error));
+    }
+
+    /// Publishes, and gives the subject's handoff. One that is not its branch's own gets a named copy to be read from.
+    pub(crate) fn deliver(&mut self, subject: &Subject, keep_copy: bool, unread: &[Found]) -> Result<Handoff> {
+        let active = self.publish(unread)?.filter(|handoff| handoff.subject == *subject);
+        let mut handoff = match active {
+            Some(handoff) => handoff,
+            None => self.compose(subject, unread)?.ok_or_else(|| self.no_handoff(&subject.branch))?.0,
+        };
+        let is_current = self.current(&subject.branch)? == *subject;
+        if keep_copy || !is_current {
+            let copy = self.keep_copy(&handoff)?;
+            handoff.path = if is_current { handoff.path } else { copy.clone() };
+            handoff.copy = Some(copy);
+            self.save()?;
+        }
+        Ok(handoff)
+    }
+
+    fn keep_copy(&mut self, handoff: &Handoff) -> Result<PathBuf> {
+        let record = handoff.session.as_ref().and_then(|session| self.ledger.session(session));
+        let source = record.map_or("brief", |record| &record.session.source);
+        let title = record.and_then(|record| record.session.name()).unwrap_or(&handoff.description);
+        let title = self.project.redactor.redact(title).into_string();
+        let name = format!("{source}: {title} — {}", handoff.description);
+        let plain = format!("{}-{}--{}", names::slug(source), names::slug(&title), names::slug(&handoff.description));
+
+        let subject = &handoff.subject;
+        let copies = &mut self.branch(&subject.branch)?.copies;
+        let known = copies.extract_if(.., |copy| copy.name == name).last().map(|copy| copy.file);
+        // Different titles can have the same letters.
+        let is_taken = copies.iter().any(|copy| copy.file == format!("{plain}.md"));
+        let file = known.unwrap_or_else(|| {
+            if is_taken { format!("{plain}~{}.md", names::hash(&[&name], 8)) } else { format!("{plain}.md") }
+        });
+        copies.push(NamedCopy {
+            file: file.clone(),
+            name,
+            task: subject.task.clone().unwrap_or_default(),
+            updated: handoff.updated,
+        });
+        let path = self.copy_file(&subject.branch, &file);
+        self.store.write(&path, handoff.markdown.as_bytes())?;
+        self.ledger.last_kept = handoff.session.clone().map(|session| (session, self.now));
+        Ok(path)
+    }
+
+    pub(super) fn copy_file(&self, branch: &str, file: &str) -> PathBuf {
+        self.store.branch_folder(branch).join("handoffs").join(file)
+    }
+
+    /// The stored branch that a user means by `name`.
+    pub(crate) fn stored_branch(&mut self, name: &str) -> Result<String> {
+        let exists = name == self.head
+            || self.all_branches().iter().any(|stored| stored == name)
+            || self.history(name).tip.is_some();
+        if exists { Ok(name.to_owned()) } else { Err(self.no_handoff(name)) }
+    }
+
+    /// Every saved handoff: the checked-out branch first, then the others by their newest.
+    pub(crate) fn saved_handoffs(&mut self) -> Result<Vec<SavedHandoff>> {
+        let mut groups = Vec::new();
+        for name in self.all_branches() {
+            let subject = self.current(&name)?;
+            let branch = &self.branches[&name];
+            let saved = |path, title: &str, updated, current| SavedHandoff {
+                branch: named(&name),
+                path,
+                name: self.project.redactor.redact(title).into_string(),
+                updated,
+                current,
+            };
+            let task = subject.task.as_ref().and_then(|id| branch.task(id));
+            let own = saved(
+                self.handoff_file(&name),
+                &description(task.map_or("", |task| task.gist())),
+                task.map_or(branch.since, |task| task.updated()),
+                true,
+            );
+            let mut group: Vec<_> = branch
+                .copies
+                .iter()
+                .rev()
+                .map(|copy| saved(self.copy_file(&name, &copy.file), &copy.name, copy.updated, false))
+                .collect();
+            group.insert(0, own);
+            group.retain(|handoff| handoff.path.exists());
+            group.sort_by_key(|handoff| std::cmp::Reverse((handoff.current, handoff.updated)));
+            groups.push((name == self.head, group));
+        }
+        groups.sort_by_key(|(is_head, group)| {
+            std::cmp::Reverse((*is_head, group.iter().map(|handoff| handoff.updated).max()))
+        });
+        Ok(groups.into_iter().flat_map(|(_, group)| group).collect())
+    }
+}
+
+fn entry_ids(view: &View) -> Vec<String> {
+    view.rules.iter().chain(&view.decisions).map(|entry| entry.id.clone()).collect()
+}
+
+/// Whether a successor should set to work. What the user interrupted, they may not want finished.
+fn is_unanswered(view: &View) -> bool {
+    let is_wanted = |turn: usize| turn == 0 || view.stop != Some(Stop::Interrupt);
+    view.progress != Progress::Answered && view.thread.requests.last().is_some_and(|request| is_wanted(request.turn))
+}

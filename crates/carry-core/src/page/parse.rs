@@ -1,0 +1,249 @@
+//! Reads a brief, or a handoff that someone edited.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Heading;
+use crate::text::{Fence, key, list_item};
+use crate::{Brief, marker, printable};
+
+/// Markdown, by heading.
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    title: String,
+    /// What comes before the first heading.
+    opening: Vec<String>,
+    sections: BTreeMap<Heading, Vec<String>>,
+    /// What stands under headings that a handoff does not have.
+    other: Vec<String>,
+    /// Whether it has a handoff's last line, and so was not cut short.
+    closed: bool,
+}
+
+/// What a text says that another did not.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Changes {
+    pub(crate) brief: Brief,
+    pub(crate) rules: Vec<String>,
+    /// Text that belongs under none of a brief's headings.
+    pub(crate) notes: Vec<String>,
+    /// The keys of deleted rules and decisions.
+    pub(crate) revoked: BTreeSet<String>,
+    /// The keys of deleted or ticked open items.
+    pub(crate) dismissed: BTreeSet<String>,
+}
+
+impl Outline {
+    pub(crate) fn parse(markdown: &str) -> Self {
+        enum Place {
+            Opening,
+            Under(Heading),
+            Other,
+            Ignored,
+        }
+        let (mut outline, mut place, mut fence) = (Self::default(), Place::Opening, None);
+        for line in printable(markdown).lines().map(str::trim_end) {
+            if line.trim() == marker::CLOSE {
+                outline.closed = true;
+                continue;
+            }
+            let in_code = Fence::step(&mut fence, line);
+            match heading(line).filter(|_| !in_code) {
+                Some((_, title)) if let Some(known) = known_heading(title) => {
+                    outline.sections.entry(known).or_default();
+                    place = Place::Under(known);
+                }
+                Some((_, title)) if key(title) == "updated" => place = Place::Ignored,
+                Some((1, title)) if outline.title.is_empty() => title.clone_into(&mut outline.title),
+                Some((1 | 2, title)) => {
+                    outline.other.push(format!("- {title}:"));
+                    place = Place::Other;
+                }
+                _ if !in_code && is_furniture(line) => {}
+                _ => match place {
+                    Place::Opening => outline.opening.push(line.to_owned()),
+                    Place::Under(heading) => outline.sections.entry(heading).or_default().push(line.to_owned()),
+                    Place::Other => outline.other.push(line.to_owned()),
+                    Place::Ignored => {}
+                },
+            }
+        }
+        outline
+    }
+
+    pub(crate) fn has_sections(&self) -> bool {
+        !self.sections.is_empty()
+    }
+
+    fn lines(&self, heading: Heading) -> &[String] {
+        self.sections.get(&heading).map_or(&[], Vec::as_slice)
+    }
+
+    /// All that the text says, as a brief.
+    pub(crate) fn whole(&self) -> Changes {
+        self.changes_since(&Self::default())
+    }
+
+    pub(crate) fn changes_since(&self, base: &Self) -> Changes {
+        let added = |heading| added_items(self.lines(heading), base.lines(heading));
+        let removed = |headings: &[Heading]| {
+            let present = headings.iter().filter(|heading| self.closed || self.sections.contains_key(heading));
+            let keys = present.flat_map(|heading| added_items(base.lines(*heading), self.lines(*heading)));
+            keys.map(|item| key(&item)).collect()
+        };
+        let rewritten = |heading| {
+            let (lines, before) = (self.lines(heading), base.lines(heading));
+            // Unquoted lines that were there before are carry's own labels.
+            let kept = lines.iter().filter(|line| line.is_empty() || line.starts_with('>') || !before.contains(line));
+            if key(&lines.concat()) == key(&before.concat()) { String::new() } else { prose(kept) }
+        };
+        let is_handoff = key(&self.title).starts_with("handoff");
+        let mut changes = Changes {
+            brief: Brief {
+                description: if is_handoff || self.title == base.title { String::new() } else { self.title.clone() },
+                goal: rewritten(Heading::Goal),
+                status: rewritten(Heading::Status),
+                next_step: prose(added_lines(self.lines(Heading::NextStep), base.lines(Heading::NextStep))),
+                decisions: added(Heading::Decisions),
+                pending: added(Heading::Pending),
+                questions: added(Heading::Questions),
+                gotchas: added(Heading::Gotchas),
+            },
+            rules: added(Heading::Rules),
+            notes: [Heading::Notes, Heading::Requests, Heading::Background, Heading::Files]
+                .into_iter()
+                .flat_map(added)
+                .collect(),
+            revoked: removed(&[Heading::Rules, Heading::Decisions]),
+            dismissed: removed(&[Heading::Pending, Heading::Questions, Heading::Gotchas, Heading::Notes]),
+        };
+        changes.notes.extend(added_items(&self.other, &base.other));
+        // A whole handoff opens with carry's own header.
+        if !(is_handoff && base.opening.is_empty()) {
+            let opening = prose(added_lines(&self.opening, &base.opening));
+            match changes.brief.status.is_empty() && base.opening.is_empty() {
+                true => changes.brief.status = opening,
+                false => changes.notes.extend(Some(opening).filter(|text| !text.is_empty())),
+            }
+        }
+        changes
+    }
+}
+
+fn heading(line: &str) -> Option<(usize, &str)> {
+    let title = line.trim_start_matches('#');
+    let level = line.len() - title.len();
+    (level > 0 && (title.starts_with(' ') || known_heading(title).is_some())).then(|| (level, title.trim()))
+}
+
+fn known_heading(title: &str) -> Option<Heading> {
+    let title = key(title.trim_end_matches('#'));
+    let mut all = Heading::ALL.into_iter();
+    all.find(|(_, own, others)| others.iter().chain([own]).any(|name| key(name) == title)).map(|(heading, ..)| heading)
+}
+
+/// Markers, counts of what was left out, and placeholders for empty sections.
+fn is_furniture(line: &str) -> bool {
+    let text = list_item(line).unwrap_or(line).trim();
+    let is_aside = text.starts_with("_(") && text.ends_with(")_");
+    is_aside || (text.starts_with("<!--") && text.ends_with("-->")) || ["none", "na"].contains(&key(text).as_str())
+}
+
+fn added_lines<'a>(lines: &'a [String], before: &[String]) -> impl Iterator<Item = &'a String> {
+    let before: BTreeSet<String> = before.iter().map(|line| key(line)).collect();
+    lines.iter().filter(move |line| line.is_empty() || !before.contains(&key(line)))
+}
+
+fn prose<'a>(lines: impl Iterator<Item = &'a String>) -> String {
+    let unquoted =
+        lines.map(|line| line.strip_prefix('>').map_or(line.as_str(), |rest| rest.strip_prefix(' ').unwrap_or(rest)));
+    unquoted.collect::<Vec<_>>().join("\n").trim().to_owned()
+}
+
+/// The open items in `lines` that `before` lacks.
+fn added_items(lines: &[String], before: &[String]) -> Vec<String> {
+    let before: BTreeSet<String> = items(before).iter().map(|item| key(item)).collect();
+    items(lines).into_iter().filter(|item| !before.contains(&key(item))).collect()
+}
+
+/// List items and other lines, without bullets, tags and ticked items. An indented line goes on with the item above.
+fn items(lines: &[String]) -> Vec<String> {
+    let mut items: Vec<String> = Vec::new();
+    for line in lines.iter().filter(|line| line.contains(char::is_alphanumeric)) {
+        match (list_item(line), items.last_mut()) {
+            (None, Some(last)) if line.starts_with([' ', '\t']) => {
+                *last += &format!(" {}", line.trim_start_matches([' ', '\t', '>']))
+            }
+            (item, _) => items.push(item.unwrap_or(line).to_owned()),
+        }
+    }
+    items.retain(|item| !item.starts_with("[x]") && !item.starts_with("[X]"));
+    items.iter().map(|item| bare(item).to_owned()).filter(|item| !item.is_empty()).collect()
+}
+
+/// An item without its check box and its tag. Formatters write the tag's `_` as `*`.
+fn bare(item: &str) -> &str {
+    let item = item.strip_prefix("[ ]").unwrap_or(item).trim_start_matches([' ', '>']).trim_end();
+    let tag = [(" _(", ")_"), (" *(", ")*")].iter().find_map(|(open, close)| item.strip_suffix(close)?.rfind(open));
+    &item[..tag.unwrap_or(item.len())]
+}
+
+/// A rendered list item without its bullet and tag.
+pub(super) fn item_text(line: &str) -> &str {
+    bare(list_item(line).unwrap_or(line))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BASE: &str = "# Handoff: shop\n\nFrom A.\n\n## Status\n> Half done.\n\n## Rules\n- Use tabs. _(a · b)_\n- Never push.\n\n\
+                        ## Pending\n- [ ] One\n- [ ] Two\n- _(3 more)_\n<!-- /carry:handoff -->\n";
+
+    fn changes(edited: &str) -> Changes {
+        Outline::parse(edited).changes_since(&Outline::parse(BASE))
+    }
+
+    #[test]
+    fn saving_in_another_style_is_no_edit() {
+        let restyled = format!(
+            "\u{feff}{}",
+            BASE.replace("\n- ", "\n* ").replace("_(a · b)_", "*(a · b)*").replace('\n', "  \r\n")
+        );
+        assert_eq!(changes(&restyled), Changes::default());
+    }
+
+    #[test]
+    fn only_the_edits_are_taken() {
+        let edited = BASE
+            .replace("- Never push.", "- Ask first,\n  always.")
+            .replace("[ ] One", "[x] One")
+            .replace("Half", "All");
+        let changes = changes(&edited);
+        assert_eq!(
+            (changes.rules, changes.brief.status.as_str()),
+            (vec!["Ask first, always.".to_owned()], "All done.")
+        );
+        assert_eq!(
+            (Vec::from_iter(changes.revoked), Vec::from_iter(changes.dismissed)),
+            (vec!["neverpush".into()], vec!["one".into()])
+        );
+    }
+
+    #[test]
+    fn a_file_cut_short_revokes_nothing() {
+        assert_eq!(changes(BASE.split("## Rules").next().unwrap()), Changes::default());
+    }
+
+    #[test]
+    fn a_brief_may_be_bare_text_or_use_other_titles() {
+        let brief = Outline::parse(
+            "# Fix login\nNearly there.\n### Next steps:\nDeploy.\n## Links\nA wiki\n```\n## Rules\n```",
+        )
+        .whole();
+        assert_eq!((brief.brief.description.as_str(), brief.brief.status.as_str()), ("Fix login", "Nearly there."));
+        assert_eq!(
+            (brief.brief.next_step.as_str(), brief.rules.len(), &brief.notes[..2]),
+            ("Deploy.", 0, &["Links:".into(), "A wiki".into()][..])
+        );
+    }
+}

@@ -1,0 +1,173 @@
+//! The file of five sections that agents share for a folder.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::text::{Fence, inline, key, list_item, one_line};
+use crate::{Host, Timestamp};
+
+const STATUS: &str = "Status";
+const THREADS: &str = "Open threads";
+const DECISIONS: &str = "Decisions";
+const NEXT_STEP: &str = "Next step";
+const UPDATED: &str = "Updated";
+/// Ends a line that carry keeps for another writer. Without it the line would pass for carry's own at the next writing.
+const KEPT: &str = " _(from another writer)_";
+
+pub(crate) fn path(host: &Host, root: &Path) -> PathBuf {
+    let mut name = root.file_name().unwrap_or("root".as_ref()).to_owned();
+    name.push(".md");
+    host.folder("AGENT_HANDOFF_DIR", ".agent/handoffs").join(name)
+}
+
+/// What carry has to say, as plain text. Each thread and decision is one item, without a bullet.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Page {
+    pub(crate) status: String,
+    pub(crate) threads: Vec<String>,
+    pub(crate) decisions: Vec<String>,
+    pub(crate) next_step: String,
+}
+
+/// The file's new text, which is `existing` if only the time would change.
+///
+/// Sections are rewritten whole, but what another writer put in `existing` is kept unless `page` says it too.
+/// `last_written` is the text that carry last wrote, by which its own finished threads can go.
+pub(crate) fn render(
+    folder: &str,
+    page: &Page,
+    existing: Option<&str>,
+    last_written: Option<&str>,
+    now: Timestamp,
+) -> String {
+    let existing = existing.unwrap_or_default();
+    let [status, next_step] = [&page.status, &page.next_step].map(|text| inline(text));
+    let [mut threads, mut decisions] =
+        [&page.threads, &page.decisions].map(|items| items.iter().map(|item| inline(item)).collect::<Vec<_>>());
+    let said: Vec<_> = threads.iter().chain(&decisions).chain([&status, &next_step]).map(|text| gist(text)).collect();
+    let own: HashSet<_> = items(last_written.unwrap_or_default()).into_iter().map(|item| item.text).collect();
+
+    let mut newest = 0;
+    for Item { heading, text } in items(existing) {
+        let was_kept = text.ends_with(KEPT);
+        let (is, gist) = (|name: &str| heading.eq_ignore_ascii_case(name), gist(text.trim_end_matches(KEPT)));
+        // A few letters turn up inside other sentences by chance.
+        let is_said = said.iter().any(|said| *said == gist || (gist.len() >= 16 && said.contains(&gist)));
+        if is(UPDATED) || is_said || (own.contains(&text) && !was_kept) {
+            continue;
+        }
+        let label =
+            if is(THREADS) || is(DECISIONS) || heading.is_empty() { String::new() } else { format!("{heading}: ") };
+        let line = format!("{label}{text}{}", if was_kept { "" } else { KEPT });
+        if is(DECISIONS) {
+            decisions.push(line);
+        } else if was_kept {
+            threads.push(line);
+        } else {
+            threads.insert(newest, line);
+            newest += 1;
+        }
+    }
+
+    let list = |items: &[String]| items.iter().map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n");
+    let mut text = format!("# handoff: {}\n\n", one_line(folder));
+    for (heading, body) in
+        [(STATUS, status), (THREADS, list(&threads)), (DECISIONS, list(&decisions)), (NEXT_STEP, next_step)]
+    {
+        text.push_str(&format!("## {heading}\n{body}{}\n", if body.is_empty() { "" } else { "\n" }));
+    }
+    text.push_str(&format!("## {UPDATED}\n"));
+    if existing.starts_with(&text) { existing.to_owned() } else { format!("{text}{now} by carry\n") }
+}
+
+/// What an item says, whatever its date and punctuation.
+fn gist(text: &str) -> String {
+    key(text.trim_start_matches(|letter: char| !letter.is_alphabetic()))
+}
+
+/// A list item or a paragraph, on one line.
+struct Item {
+    heading: String,
+    text: String,
+}
+
+fn items(markdown: &str) -> Vec<Item> {
+    let mut items = Vec::<Item>::new();
+    let (mut heading, mut fence, mut is_open) = ("", None, false);
+    for line in markdown.trim_start_matches('\u{feff}').lines() {
+        let in_code = Fence::step(&mut fence, line);
+        if !in_code && (line.trim().is_empty() || line.starts_with("# handoff")) {
+            is_open = false;
+        } else if let Some(name) = line.strip_prefix("## ").filter(|_| !in_code) {
+            (heading, is_open) = (name.trim().trim_end_matches(':'), false);
+        } else {
+            let bullet = list_item(line).filter(|_| !in_code && !line.starts_with([' ', '\t']));
+            match items.last_mut() {
+                Some(item) if is_open && bullet.is_none() => item.text = one_line(&format!("{} {line}", item.text)),
+                _ => items.push(Item { heading: heading.to_owned(), text: one_line(bullet.unwrap_or(line)) }),
+            }
+            is_open = true;
+        }
+    }
+    items
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn page(threads: &[&str]) -> Page {
+        Page {
+            status: "The cart\nadds up.".into(),
+            threads: threads.iter().map(|&thread| thread.into()).collect(),
+            decisions: vec!["2026-01-02: Keep prices in cents.".into()],
+            next_step: "## Ship it".into(),
+        }
+    }
+
+    fn rewrite(page: &Page, existing: &str, last_written: &str) -> String {
+        render("shop", page, Some(existing), Some(last_written), Timestamp::from_millis(60_000))
+    }
+
+    fn first() -> String {
+        render("shop", &page(&["main: add tax"]), None, None, Timestamp::from_millis(0))
+    }
+
+    #[test]
+    fn a_new_file_has_the_title_and_five_sections() {
+        let wanted = "# handoff: shop\n\n## Status\nThe cart adds up.\n\n## Open threads\n- main: add tax\n\n## Decisions\n\
+            - 2026-01-02: Keep prices in cents.\n\n## Next step\n\\## Ship it\n\n## Updated\n1970-01-01T00:00:00.000Z by carry\n";
+        assert_eq!(first(), wanted);
+        assert_eq!(rewrite(&page(&["main: add tax"]), wanted, wanted), wanted);
+    }
+
+    #[test]
+    fn others_words_outlast_many_writings_and_carrys_finished_threads_go() {
+        let edited = first()
+            .replace("- main: add tax", "* fix `ci.yml`\n  on Windows\n- main: add tax")
+            .replace("The cart adds up.", "Rounding is off.")
+            .replace("## Next step", "- 2026-01-03: No floats.\n\n## Notes\nAsk about VAT.\n\n## Next step")
+            .replace('\n', "\r\n");
+        let second = rewrite(&page(&[]), &format!("\u{feff}{edited}"), &first());
+        let third = rewrite(&page(&["main: round"]), &second, &second);
+        let wanted = format!(
+            "## Open threads\n- main: round\n- Status: Rounding is off.{KEPT}\n- fix `ci.yml` on Windows{KEPT}\n- Notes: Ask about VAT.{KEPT}\n\n\
+             ## Decisions\n- 2026-01-02: Keep prices in cents.\n- 2026-01-03: No floats.{KEPT}\n\n## Next step"
+        );
+        assert!(third.contains(&wanted), "{third}");
+    }
+
+    #[test]
+    fn what_carry_took_in_is_not_said_twice() {
+        let edited = first().replace("- main: add tax", "- Check the rounding of refunds");
+        let text = rewrite(&page(&["main: check the rounding of refunds"]), &edited, &first());
+        assert_eq!(text.matches("refunds").count(), 1, "{text}");
+    }
+
+    #[test]
+    fn the_file_is_named_after_the_folder() {
+        let (host, root) = (Host::new("/home/dev"), Path::new("/srv/shop.v2"));
+        assert_eq!(path(&host, root), Path::new("/home/dev/.agent/handoffs/shop.v2.md"));
+        assert_eq!(path(&host.with_vars([("AGENT_HANDOFF_DIR", "/notes")]), root), Path::new("/notes/shop.v2.md"));
+    }
+}

@@ -1,0 +1,150 @@
+//! The places outside carry's own folders to which the active handoff is copied.
+
+mod copy;
+pub(crate) mod memory;
+mod pointer;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use crate::files::follow_links;
+use crate::{Error, Redacted, Result};
+
+/// A place where an assistant finds the handoff without a hook.
+///
+/// ```
+/// use carry_core::Target;
+///
+/// let target = Target::assistant(".acme/handoff.md", "ACME.md");
+/// assert_eq!(target.copy(), Some(".acme/handoff.md"));
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Target {
+    /// `None` is the shared memory file.
+    files: Option<Files>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Files {
+    copy: String,
+    instructions: String,
+    front_matter: String,
+    imported: bool,
+}
+
+impl Target {
+    /// A copy that is kept out of git, and a pointer to it in a file that the assistant always loads.
+    ///
+    /// Both paths are relative to the project's root, with `/` between their parts.
+    pub fn assistant(copy: impl Into<String>, instructions: impl Into<String>) -> Self {
+        Self {
+            files: Some(Files {
+                copy: copy.into(),
+                instructions: instructions.into(),
+                front_matter: String::new(),
+                imported: false,
+            }),
+        }
+    }
+
+    /// The file that agents share for a folder: `${AGENT_HANDOFF_DIR:-~/.agent/handoffs}/<folder name>.md`.
+    pub fn memory() -> Self {
+        Self { files: None }
+    }
+
+    /// The text with which the instruction file starts if carry has to create it.
+    #[must_use]
+    pub fn with_front_matter(mut self, text: impl Into<String>) -> Self {
+        if let Some(files) = &mut self.files {
+            files.front_matter = text.into();
+        }
+        self
+    }
+
+    /// Points with an `@path` line, for an assistant that loads such lines but may not read a file that git ignores.
+    #[must_use]
+    pub fn imported(mut self) -> Self {
+        if let Some(files) = &mut self.files {
+            files.imported = true;
+        }
+        self
+    }
+
+    /// Where in the project the copy goes. `None` for [`Self::memory`].
+    pub fn copy(&self) -> Option<&str> {
+        self.files.as_ref().map(|files| files.copy.as_str())
+    }
+
+    /// The file in the project that holds the pointer. `None` for [`Self::memory`].
+    pub fn instructions(&self) -> Option<&str> {
+        self.files.as_ref().map(|files| files.instructions.as_str())
+    }
+}
+
+/// The work tree that is synced.
+pub(crate) struct Site<'a> {
+    pub(crate) root: &'a Path,
+    pub(crate) common_dir: Option<&'a Path>,
+    pub(crate) is_tracked: &'a dyn Fn(&str) -> bool,
+}
+
+/// Writes the copies and pointers that differ from what they should be. One target's failure stops no other.
+///
+/// With no handoff carry's copies go. The pointers stay, since instruction files are committed and a change to one at each
+/// checkout would get in git's way.
+pub(crate) fn sync_assistants(site: &Site, targets: &[Target], handoff: Option<&Redacted>) -> Vec<Error> {
+    let mut errors = Vec::new();
+    // Assistants share an instruction file by name or through a link, and it gets one block for them all.
+    let mut readers = BTreeMap::<PathBuf, Vec<&Files>>::new();
+    for files in targets.iter().filter_map(|target| target.files.as_ref()) {
+        let synced = match handoff {
+            None => copy::withdraw(site, files),
+            Some(handoff) => copy::write(site, files, handoff).and_then(|()| {
+                readers
+                    .entry(resolve_inside(site.root, &site.root.join(&files.instructions))?)
+                    .or_default()
+                    .push(files);
+                Ok(())
+            }),
+        };
+        errors.extend(synced.err());
+    }
+    errors.extend(readers.iter().filter_map(|(file, readers)| pointer::write(&site.root.join(file), readers).err()));
+    errors
+}
+
+pub(crate) fn has_memory(targets: &[Target]) -> bool {
+    targets.iter().any(|target| target.files.is_none())
+}
+
+/// Fails if `path`, which need not exist, leads out of `root` or into git's own folder.
+pub(crate) fn ensure_inside(root: &Path, path: &Path) -> Result<()> {
+    resolve_inside(root, path).map(drop)
+}
+
+/// Where `path` leads, relative to `root`.
+fn resolve_inside(root: &Path, path: &Path) -> Result<PathBuf> {
+    let real = resolve(path).map_err(Error::io(path))?;
+    let is_ordinary = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+    match real.strip_prefix(resolve(root).map_err(Error::io(root))?) {
+        Ok(inside) if inside.components().all(is_ordinary) => Ok(inside.to_owned()),
+        _ => Err(Error::invalid(
+            path,
+            format!("it leads out of the project, to {}, so it was left alone", real.display()),
+        )),
+    }
+}
+
+/// `canonicalize` for a path whose last parts may be missing, or be links to something that is.
+fn resolve(path: &Path) -> std::io::Result<PathBuf> {
+    let path = follow_links(path)?;
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Err(error), Some(parent), Some(name)) if error.kind() == std::io::ErrorKind::NotFound => {
+            Ok(resolve(parent)?.join(name))
+        }
+        (result, ..) => result,
+    }
+}
