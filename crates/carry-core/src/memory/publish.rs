@@ -94,7 +94,8 @@ impl Memory<'_> {
             return;
         }
         let common_dir = project.repository.as_ref().map(|repository| repository.common_dir());
-        let site = targets::sync_assistants(&site, &project.options.targets, markdown)
+        let site = Site { root: &project.root, common_dir, is_tracked: &|file| project.is_tracked(file) };
+        targets::sync_assistants(&site, &project.options.targets, markdown)
             .into_iter()
             .for_each(|error| project.warn(error));
     }
