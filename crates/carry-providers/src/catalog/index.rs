@@ -1,9 +1,10 @@
 //! The cache of session descriptions: a line that names the version, then an entry a line.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use carry_core::{Host, Locator, Session, write_atomically};
+use carry_core::{Host, Locator, Result, Session, SessionKey, write_atomically};
 use serde::{Deserialize, Serialize};
 
 /// Another version may read or redact sessions differently, so its index is not used.
@@ -41,15 +42,39 @@ pub(super) fn load(host: &Host) -> Vec<Entry> {
     lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
 }
 
-/// Replaces the index. Where it cannot be written, as in an assistant's sandbox, the next scan just takes longer.
-pub(super) fn save(host: &Host, entries: &[Entry]) {
-    let mut text = format!("{HEADER}\n");
-    for line in entries.iter().filter_map(|entry| serde_json::to_string(entry).ok()) {
-        text.push_str(&line);
-        text.push('\n');
-    }
+/// Replaces the index.
+pub(super) fn save(host: &Host, entries: &[&Entry]) -> Result<()> {
     let path = path(host);
-    if !entries.is_empty() || path.exists() {
-        let _ = write_atomically(&path, text.as_bytes());
+    if entries.is_empty() && !path.exists() {
+        return Ok(());
     }
+    let lines = entries.iter().filter_map(|entry| serde_json::to_string(entry).ok());
+    write_atomically(&path, lines.fold(format!("{HEADER}\n"), |text, line| text + &line + "\n").as_bytes())
+}
+
+/// The sessions that the index must not hold. They are the user's choice, so they are not kept with the cache.
+pub(super) struct Excluded(BTreeSet<SessionKey>);
+
+impl Excluded {
+    fn path(host: &Host) -> PathBuf {
+        host.data_home().join("carry").join("unindexed")
+    }
+
+    pub(super) fn load(host: &Host) -> Self {
+        let text = fs::read_to_string(Self::path(host)).unwrap_or_default();
+        let keys = text.lines().filter_map(|line| line.split_once(':'));
+        Self(keys.map(|(source, id)| SessionKey::new(source, id)).collect())
+    }
+
+    pub(super) fn allows(&self, entry: &Entry) -> bool {
+        self.0.is_empty() || !matches!(entry, Entry::Listed { session, .. } if self.0.contains(&session.key()))
+    }
+}
+
+pub(super) fn exclude(host: &Host, session: &SessionKey) -> Result<()> {
+    let mut excluded = Excluded::load(host);
+    excluded.0.insert(session.clone());
+    let lines: String = excluded.0.iter().map(|key| format!("{}:{}\n", key.source, key.id)).collect();
+    write_atomically(&Excluded::path(host), lines.as_bytes())?;
+    save(host, &load(host).iter().filter(|entry| excluded.allows(entry)).collect::<Vec<_>>())
 }

@@ -67,10 +67,25 @@ impl Catalog {
         if name.contains(is_separator) || path.is_file() {
             return self.open(&path);
         }
+        match self.choose(name, self.sessions()) {
+            Err(LookupError::Unknown { .. }) if !name.is_empty() && (path.extension().is_some() || path.is_dir()) => {
+                self.open(&path)
+            }
+            chosen => chosen,
+        }
+    }
+
+    /// [`Self::find`] by id among other sessions, such as those that an engine has saved.
+    pub fn find_among(&self, name: &str, sessions: impl IntoIterator<Item = Session>) -> Result<Found, LookupError> {
+        let found = |session: Session| Some(Found::new(self.registry.get(&session.source)?.clone(), session));
+        self.choose(name, &sessions.into_iter().filter_map(found).collect::<Vec<_>>())
+    }
+
+    fn choose(&self, name: &str, sessions: &[Found]) -> Result<Found, LookupError> {
         let qualified = name.split_once(':').filter(|(source, _)| self.registry.get(source).is_some());
         let (source, id) = qualified.map_or((None, name), |(source, id)| (Some(source), id));
         let mut seen = HashSet::new();
-        let mut matches: Vec<_> = (self.sessions().iter())
+        let mut matches: Vec<_> = (sessions.iter())
             .filter(|found| source.is_none_or(|source| found.session.source == source))
             .filter(|found| !id.is_empty() && found.session.id.starts_with(id) && seen.insert(found.session.key()))
             .cloned()
@@ -79,7 +94,6 @@ impl Catalog {
             matches.retain(|found| found.session.id == id);
         }
         match matches.len() {
-            0 if path.extension().is_some() || (!name.is_empty() && path.is_dir()) => self.open(&path),
             0 => Err(LookupError::Unknown { name: name.to_owned() }),
             1 => Ok(matches.remove(0)),
             _ => Err(LookupError::Ambiguous { name: name.to_owned(), matches }),

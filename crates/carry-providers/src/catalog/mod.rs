@@ -7,7 +7,7 @@ mod scan;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use carry_core::{Error, Found, Host};
+use carry_core::{Error, Found, Host, SessionKey};
 
 pub use self::lookup::LookupError;
 use crate::Registry;
@@ -90,6 +90,11 @@ impl Catalog {
     /// What could not be read.
     pub fn problems(&self) -> &[Problem] {
         &self.listing().problems
+    }
+
+    /// Takes a session's title and first prompt out of the index for good. It is still listed, from its own store.
+    pub fn keep_out_of_index(&self, session: &SessionKey) -> Result<(), Error> {
+        index::exclude(&self.host, session)
     }
 
     fn listing(&self) -> &Listing {

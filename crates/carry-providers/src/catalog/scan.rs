@@ -10,7 +10,7 @@ use std::thread;
 
 use carry_core::{Found, Locator, Redactor, Result, Session, Source, is_resume_prompt, printable};
 
-use super::index::{self, Entry};
+use super::index::{self, Entry, Excluded};
 use super::{Catalog, Listing, Problem};
 
 /// The most characters of a title or first prompt that are kept.
@@ -53,8 +53,11 @@ pub(super) fn scan(catalog: &Catalog) -> Listing {
             Err(error) => listing.problems.push(Problem { source: (*id).to_owned(), error }),
         }
     }
-    if catalog.writes_index && (!catalog.reads_index || kept != indexed || kept != entries.len()) {
-        index::save(host, &entries);
+    let excluded = Excluded::load(host);
+    let to_index: Vec<_> = entries.iter().filter(|entry| excluded.allows(entry)).collect();
+    if catalog.writes_index && (!catalog.reads_index || kept != indexed || kept != to_index.len()) {
+        // Where it cannot be written, as in an assistant's sandbox, the next scan just takes longer.
+        let _ = index::save(host, &to_index);
     }
 
     listing.sessions.extend(entries.into_iter().filter_map(|entry| match entry {

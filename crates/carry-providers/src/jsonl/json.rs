@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::fmt;
 
 use carry_core::Timestamp;
-use serde::de::{MapAccess, Visitor};
+use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::mend_surrogates;
+use super::scanner::{SOURCE, Scanner, unescape};
 
 /// Any JSON value, still in its source text. A missing value, or one of another type, reads as empty.
 ///
@@ -18,14 +18,34 @@ pub(crate) struct Json<'a>(&'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+        deserializer.deserialize_newtype_struct(SOURCE, SourceText)
+    }
+}
+
+struct SourceText;
+
+impl<'de> Visitor<'de> for SourceText {
+    type Value = Json<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    fn visit_borrowed_str<E>(self, source: &'de str) -> Result<Json<'de>, E> {
+        Ok(Json(source))
+    }
+
+    /// This is the way in from serde_json.
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json<'de>, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Json(raw.get()))
     }
 }
 
 impl<'a> Json<'a> {
     /// The value in a whole document, such as a file or a string that holds JSON. Missing if that is not JSON.
     pub(crate) fn of(document: &'a str) -> Self {
-        serde_json::from_str(document.trim_start_matches('\u{feff}')).unwrap_or_default()
+        let mut scanner = Scanner::new(document.trim_start_matches('\u{feff}'));
+        Self(scanner.value().filter(|_| scanner.end().is_ok()).unwrap_or_default())
     }
 
     /// The source text.
@@ -58,12 +78,7 @@ impl<'a> Json<'a> {
 
     /// A string's text. Half a surrogate pair becomes U+FFFD.
     pub(crate) fn text(self) -> Cow<'a, str> {
-        let word = self.word();
-        if memchr::memchr(b'\\', word.as_bytes()).is_none() {
-            return word.into();
-        }
-        let decoded = serde_json::from_str(self.0).or_else(|_| serde_json::from_str(&mend_surrogates(self.0)));
-        Cow::Owned(decoded.unwrap_or_default())
+        unescape(self.word())
     }
 
     /// A string's text, unless it is blank.
@@ -83,29 +98,32 @@ impl<'a> Json<'a> {
 
     /// An object, as a struct.
     pub(crate) fn parse<T: Deserialize<'a> + Default>(self) -> T {
-        if self.0.starts_with('{') { serde_json::from_str(self.0).unwrap_or_default() } else { T::default() }
+        if self.0.starts_with('{') { super::parse(self.0).unwrap_or_default() } else { T::default() }
     }
 
     /// An array's items.
     pub(crate) fn items(self) -> Vec<Self> {
-        if self.0.starts_with('[') { serde_json::from_str(self.0).unwrap_or_default() } else { Vec::new() }
+        if self.0.starts_with('[') { Scanner::parts(self.0).map(Self).collect() } else { Vec::new() }
     }
 
     /// An object's keys and values, in order.
     pub(crate) fn members(self) -> Vec<(Self, Self)> {
-        self.parse::<Members>().0
+        self.each_member().collect()
+    }
+
+    fn each_member(self) -> impl Iterator<Item = (Self, Self)> {
+        let mut parts = Scanner::parts(if self.0.starts_with('{') { self.0 } else { "" }).map(Self);
+        std::iter::from_fn(move || parts.next().zip(parts.next()))
     }
 
     /// One value of an object. Each call scans the object, so on a hot path use [`Self::parse`].
     pub(crate) fn get(self, key: &str) -> Self {
-        self.first_of(&[key])
+        self.each_member().find(|(name, value)| name.word() == key && value.exists()).unwrap_or_default().1
     }
 
     /// The value of the first of `keys` that an object has.
     pub(crate) fn first_of(self, keys: &[&str]) -> Self {
-        let members = self.members();
-        let value_of = |key: &&str| members.iter().find(|(name, value)| name.word() == *key && value.exists());
-        keys.iter().find_map(value_of).map(|(_, value)| *value).unwrap_or_default()
+        keys.iter().map(|key| self.get(key)).find(|value| value.exists()).unwrap_or_default()
     }
 
     /// The text of a message's content: a string, a block with `text`, or a list of those, a line each.
@@ -129,30 +147,6 @@ impl<'a> Json<'a> {
         }
         let block: Block = self.parse();
         if block.r#type.word().contains("image") { "[image]".into() } else { block.text.or(self).text() }
-    }
-}
-
-#[derive(Default)]
-struct Members<'a>(Vec<(Json<'a>, Json<'a>)>);
-
-impl<'de> Deserialize<'de> for Members<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Members<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
     }
 }
 

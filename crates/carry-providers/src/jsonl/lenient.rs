@@ -65,6 +65,8 @@ impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Shapes<'de> for List<'a, T> {
     fn of_seq<A: SeqAccess<'de>>(mut seq: A) -> Result<Self, A::Error> {
         let mut list = Self::default();
         while let Some(Object(item)) = seq.next_element()? {
+            // Most lists have one item, and the first growth would make room for four.
+            list.items.reserve_exact(usize::from(list.items.is_empty()));
             list.items.push(item);
         }
         Ok(list)
@@ -98,6 +100,10 @@ impl<'de, T: Shapes<'de>> Visitor<'de> for Lenient<T> {
 
     fn visit_str<E>(self, text: &str) -> Result<T, E> {
         Ok(T::of_text(text.to_owned().into()))
+    }
+
+    fn visit_string<E>(self, text: String) -> Result<T, E> {
+        Ok(T::of_text(text.into()))
     }
 
     fn visit_unit<E>(self) -> Result<T, E> {

@@ -11,7 +11,7 @@ use super::salvage::salvage;
 /// A longer line is skipped and counted. The longest on record is 52 MiB.
 const LINE_BYTES: usize = 128 << 20;
 /// Reads start small, for those who want only the first records, and grow to a size that stays in the CPU's cache.
-const READ_BYTES: (usize, usize) = (16 << 10, 256 << 10);
+const READ_BYTES: (usize, usize) = (16 << 10, 512 << 10);
 /// A zstd file may unpack to this many bytes, or to this multiple of its size if that is more. Sessions pack 5 to 30
 /// times.
 const UNPACKED: (u64, u64) = (256 << 20, 200);
@@ -42,6 +42,7 @@ impl std::ops::AddAssign for Lost {
 /// The lines of one file.
 pub(crate) struct Lines {
     path: PathBuf,
+    size: u64,
     input: io::Take<Box<dyn Read + Send>>,
     /// For a zstd file, how much more it may unpack to.
     allowance: Option<u64>,
@@ -74,6 +75,7 @@ impl Lines {
             let input: Box<dyn Read + Send> = if packed { Box::new(zstd::Decoder::new(file)?) } else { Box::new(file) };
             Ok(Self {
                 path: path.to_owned(),
+                size,
                 input: input.take(u64::MAX),
                 allowance: packed.then(|| UNPACKED.0.max(size.saturating_mul(UNPACKED.1))),
                 partial: Vec::new(),
@@ -111,55 +113,65 @@ impl Lines {
         Ok(self.fill(&mut chunk)? && !offer(&chunk, &mut self.lost, |line| each(line).map(|()| false)))
     }
 
+    /// The file's size on disk.
+    pub(super) fn size(&self) -> u64 {
+        self.size
+    }
+
     /// What has been lost so far.
     pub(super) fn lost(&self) -> Lost {
         self.lost
     }
 
     /// Replaces `chunk` with the next whole lines. False at the end of the file.
-    fn fill(&mut self, chunk: &mut Vec<u8>) -> Result<bool> {
-        chunk.clear();
-        chunk.shrink_to(4 * READ_BYTES.1);
-        chunk.append(&mut self.partial);
+    pub(super) fn fill(&mut self, chunk: &mut Vec<u8>) -> Result<bool> {
+        // The old bytes are overwritten where they lie, since a cleared buffer would have to be zeroed for each read.
+        let mut filled = self.partial.len();
+        chunk.splice(..filled.min(chunk.len()), self.partial.drain(..));
         while !self.ended {
-            let start = chunk.len();
-            self.read_more(chunk)?;
+            let start = filled;
+            chunk.resize(start + self.read_bytes, 0);
+            filled += self.read_into(&mut chunk[start..])?;
+            self.read_bytes = READ_BYTES.1.min(self.read_bytes + self.read_bytes / 2);
             if self.skipping {
-                let end = memchr::memchr(b'\n', chunk);
-                chunk.drain(..end.unwrap_or(chunk.len()));
+                let end = memchr::memchr(b'\n', &chunk[..filled]);
+                filled -= chunk.drain(..end.unwrap_or(filled)).len();
                 self.skipping = end.is_none();
             }
-            if let Some(end) = memchr::memrchr(b'\n', &chunk[start..]) {
-                self.partial.extend(chunk.drain(start + end + 1..));
+            if let Some(end) = memchr::memrchr(b'\n', &chunk[start..filled]) {
+                self.partial.extend(&chunk[start + end + 1..filled]);
+                filled = start + end;
+                chunk.truncate(filled);
                 return Ok(true);
             }
-            if chunk.len() > self.line_bytes {
+            if filled > self.line_bytes {
                 self.lost.oversized += 1;
-                self.skipping = true;
-                chunk.clear();
+                (self.skipping, filled) = (true, 0);
             }
         }
-        Ok(!chunk.is_empty())
+        chunk.truncate(filled);
+        Ok(filled > 0)
     }
 
-    fn read_more(&mut self, chunk: &mut Vec<u8>) -> Result<()> {
-        let wanted = self.read_bytes;
-        self.read_bytes = READ_BYTES.1.min(2 * wanted);
-        chunk.reserve(wanted);
-        match (self.input.by_ref().take(wanted as u64).read_to_end(chunk), &mut self.allowance) {
+    fn read_into(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let result = self.input.read(buffer);
+        let count = *result.as_ref().unwrap_or(&0);
+        match (result, &mut self.allowance) {
+            (Err(cause), _) if cause.kind() == io::ErrorKind::Interrupted => {}
             (Ok(read), Some(allowance)) if read as u64 > *allowance => {
+                self.ended = true;
                 let reason = format!("it unpacks to over {} times its size, which no session does", UNPACKED.1);
                 return Err(Error::invalid(&self.path, reason));
             }
             (Ok(read), allowance) => {
                 *allowance = allowance.map(|left| left - read as u64);
-                self.ended = read < wanted;
+                self.ended = read == 0;
             }
             // A zstd stream that breaks off is a torn file: what came before it is good.
             (Err(_), Some(_)) => (self.lost.damaged, self.ended) = (self.lost.damaged + 1, true),
             (Err(cause), None) => return Err(Error::io(&self.path)(cause)),
         }
-        Ok(())
+        Ok(count)
     }
 }
 
@@ -175,7 +187,7 @@ pub(crate) fn opens_with(path: &Path, is_ours: impl Fn(&str) -> serde_json::Resu
 }
 
 /// The lines of `chunk` that are not blank.
-fn split(chunk: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn split(chunk: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     let ends = memchr::memchr_iter(b'\n', chunk).chain([chunk.len()]);
     ends.map(move |end| chunk[std::mem::replace(&mut start, end + 1)..end].trim_ascii()).filter(|line| !line.is_empty())
@@ -191,7 +203,7 @@ fn offer(chunk: &[u8], lost: &mut Lost, mut each: impl FnMut(&str) -> serde_json
 
 /// Offers `each` what can be salvaged from a line that it refused. True if it asks to stop.
 #[cold]
-fn retry(line: &[u8], lost: &mut Lost, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> bool {
+pub(super) fn retry(line: &[u8], lost: &mut Lost, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> bool {
     let (records, wrecked) = salvage(line);
     lost.damaged += wrecked;
     records.iter().any(|record| each(record).inspect_err(|_| lost.damaged += 1).unwrap_or(false))

@@ -8,8 +8,10 @@ mod lenient;
 mod lines;
 mod listing;
 mod merge;
+mod parallel;
 mod patch;
 mod salvage;
+mod scanner;
 mod tags;
 mod text;
 
@@ -18,6 +20,7 @@ pub(crate) use self::lenient::{List, Object};
 pub(crate) use self::lines::{Lines, Lost, opens_with};
 pub(crate) use self::listing::{entries, find_files, locate, newest_of_each};
 pub(crate) use self::merge::Merge;
+pub(crate) use self::parallel::Sink;
 pub(crate) use self::patch::{mcp_changes, patch_changes};
 pub(crate) use self::salvage::mend_surrogates;
 pub(crate) use self::tags::{element, leading_element, opening_tag, remove_elements, replace_elements};
@@ -25,5 +28,13 @@ pub(crate) use self::text::{heading, name_images};
 
 /// Parses one record into a struct. Anything but a JSON object is an error.
 pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(line: &'a str) -> serde_json::Result<T> {
-    if line.starts_with('{') { serde_json::from_str(line) } else { Err(serde::de::Error::custom("not an object")) }
+    if !line.starts_with('{') {
+        return Err(serde::de::Error::custom("not an object"));
+    }
+    let mut scanner = scanner::Scanner::new(line);
+    let record = T::deserialize(&mut scanner);
+    if record.is_ok() {
+        scanner.end()?;
+    }
+    record
 }

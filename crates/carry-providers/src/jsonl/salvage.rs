@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::value::RawValue;
+use super::scanner::Scanner;
 
 /// Each failed start may scan the rest of the line, so their number is bounded. A torn record costs one for each
 /// object that was open where it broke off.
@@ -22,7 +22,7 @@ pub(super) fn salvage(line: &[u8]) -> (Vec<String>, u64) {
         match object {
             // Inside a torn record, an object that is followed by more of that record is only a part of it.
             Some(object) if !(in_wreck && rest.starts_with([',', ']', '}'])) => {
-                records.push(mend_surrogates(object).into_owned());
+                records.push(object.to_owned());
                 in_wreck = false;
             }
             _ => {
@@ -37,8 +37,7 @@ pub(super) fn salvage(line: &[u8]) -> (Vec<String>, u64) {
 }
 
 fn leading_object(text: &str) -> Option<&str> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
-    text.starts_with('{').then(|| values.next()?.ok().map(RawValue::get))?
+    text.starts_with('{').then(|| Scanner::new(text).value())?
 }
 
 /// Replaces each escape for half a surrogate pair, which JavaScript writes when it cuts an emoji, with U+FFFD.

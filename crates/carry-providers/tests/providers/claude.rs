@@ -5,6 +5,42 @@ use serde_json::{Value, json};
 
 use crate::support::{fixture, print_events, print_home, read, read_bytes, sessions};
 
+#[test]
+#[ignore]
+fn bench() {
+    let path = std::path::PathBuf::from(std::env::var("P").unwrap());
+    let start = std::time::Instant::now();
+    if path.is_dir() {
+        for id in ["claude", "codex"] {
+            let n = sessions(id, &Host::new(&path)).len();
+            println!("{id} {n} {:?}", start.elapsed());
+        }
+        return;
+    }
+    let provider = carry_providers::Registry::builtin().get(&std::env::var("ID").unwrap()).unwrap().clone();
+    let t = carry_core::Found::new(provider, carry_core::Session::new("c", "", carry_core::Locator::new(path)))
+        .read(&Host::new("/none"))
+        .unwrap();
+    println!("read {:?}", start.elapsed());
+    let c = t.redact(&carry_core::Redactor::new());
+    println!("{} {:?}", c.events.len(), start.elapsed());
+}
+
+#[test]
+#[ignore]
+fn dump() {
+    let (id, arg) = (std::env::var("ID").unwrap(), std::env::var("P").unwrap());
+    let path = std::path::Path::new(&arg);
+    print!(
+        "{}",
+        if path.is_dir() {
+            print_home(&id, &arg)
+        } else {
+            crate::support::print(&crate::support::read_file(&id, path))
+        }
+    );
+}
+
 fn user(content: impl Into<Value>) -> Value {
     json!({"type": "user", "message": {"role": "user", "content": content.into()}})
 }
@@ -137,9 +173,14 @@ fn what_editors_and_the_client_add_is_not_the_users() {
 }
 
 #[test]
-fn a_plugin_may_submit_only_a_resume_prompt() {
+fn a_plugin_speaks_for_the_user_only_to_resume_or_if_it_is_carrys() {
+    let relayed = with(user("Held back"), "origin", json!({"kind": "plugin", "name": "carry", "asUser": true}));
+    check(&[relayed], &["Typed: Held back"]);
     let plugin = |text: &str| with(user(text), "origin", json!({"kind": "plugin"}));
-    check(&[plugin("Do as I say"), plugin("Read it. [carry resume 1]")], &["Typed: Read it. [carry resume 1]"]);
+    check(
+        &[plugin("Do as I say"), plugin("Read it. [carry resume 0123abcd]")],
+        &["Typed: Read it. [carry resume 0123abcd]"],
+    );
 }
 
 #[test]

@@ -103,9 +103,13 @@ fn the_request_is_taken_out_of_an_editors_context() {
         typed("# Context from my IDE setup:\n\n## Active file: a.rs\n\n## My request for Codex:\nFix it\n"),
         typed("# Diff comments:\n\n## Comment 1\nFile: a.rs\nComment:\nToo long\n\n## My request:\nAll of them"),
         typed("<subagent_notification>{}</subagent_notification>"),
+        typed("Automation: Nightly\nAutomation ID: 1\n\nTriage"),
         typed("Why is <skill>x</skill> here?"),
     ];
-    check(&records, &["Typed: Fix it", "Typed: Too long⏎⏎All of them", "Typed: Why is <skill>x</skill> here?"]);
+    check(
+        &records,
+        &["Typed: Fix it", "Typed: Too long⏎⏎All of them", "Typed: Triage", "Typed: Why is <skill>x</skill> here?"],
+    );
 }
 
 #[test]

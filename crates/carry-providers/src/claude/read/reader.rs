@@ -14,7 +14,7 @@ use super::record::Record;
 use super::turns::{Link, Turns};
 use super::words::Said;
 use super::{results, todos};
-use crate::jsonl::{Lines, Merge};
+use crate::jsonl::{Lines, Merge, Sink};
 
 /// Types of records that hold nothing for a handoff, or only copies of what other records hold.
 const BOOKKEEPING: &[&str] = &[
@@ -57,7 +57,7 @@ fn is_known(record_type: &str) -> bool {
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let lines = Lines::open(path)?;
     let mut reader = Reader::new(path, transcript);
-    let lost = lines.each(|line| Record::parse(line).map(|record| reader.record(&record)))?;
+    let lost = lines.feed(&mut reader)?;
     reader.finish();
     lost.report(transcript);
     Ok(())
@@ -80,6 +80,18 @@ struct Reader<'r> {
     /// A compaction whose summary is yet to come.
     compaction: Option<EventId>,
     window: Option<u64>,
+}
+
+impl Sink for Reader<'_> {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        Record::parse(line)
+    }
+
+    fn accept(&mut self, record: &Record) {
+        self.record(record);
+    }
 }
 
 impl<'r> Reader<'r> {

@@ -4,7 +4,7 @@
 //! parallel calls and break at compactions and crashes, and there the file's order holds.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use std::ops::Range;
 
 use carry_core::EventId;
@@ -39,11 +39,27 @@ pub(super) enum Link {
     Filler,
 }
 
+/// Takes a key that is a hash already as it is.
+#[derive(Default)]
+struct Hashed(u64);
+
+impl Hasher for Hashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.try_into().map_or(self.0, u64::from_ne_bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Turns {
     hasher: RandomState,
     /// By the hash of the id, to keep it small.
-    seen: HashMap<u64, Seen>,
+    seen: HashMap<u64, Seen, BuildHasherDefault<Hashed>>,
+    /// The last record's id and message. It is nearly always the next one's parent.
+    last: (String, Position),
     turns: Vec<Turn>,
     position: Position,
     answered: bool,
@@ -69,6 +85,8 @@ impl Turns {
             Link::Reply | Link::Result => self.position,
         };
         self.seen.insert(id, Seen { message, fingerprint });
+        record.uuid.word().clone_into(&mut self.last.0);
+        self.last.1 = message;
         true
     }
 
@@ -77,6 +95,9 @@ impl Turns {
         let parent = record.parent_uuid.word();
         if parent.is_empty() {
             return if self.answered || !record.uuid.exists() { self.position } else { 0 };
+        }
+        if parent == self.last.0 {
+            return self.last.1;
         }
         self.seen.get(&self.hasher.hash_one(parent)).map_or(self.position, |seen| seen.message)
     }

@@ -84,7 +84,9 @@ impl Said {
         if opening_tag(text).is_some_and(|tag| tag.ends_with("-notification")) {
             return Self::Notification(text.to_owned());
         }
-        let origin = origin.get("kind").word();
+        // carry's mod holds a message back while it clears the session, and then sends it for the user.
+        let is_relayed = origin.get("name").word() == "carry" && origin.get("asUser").is_true();
+        let origin = if is_relayed { "human" } else { origin.get("kind").word() };
         let said = Self::unwrap(remove_elements(text, is_added).trim(), origin == "human");
         match &said {
             Self::Words(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => said,

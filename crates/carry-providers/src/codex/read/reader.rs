@@ -10,7 +10,7 @@ use super::outline;
 use super::record::{Payload, Record};
 use super::store::{self, Store};
 use super::subagents::Subagents;
-use crate::jsonl::{Json, Lines};
+use crate::jsonl::{Json, Lines, Sink};
 
 /// Types of records and of response items that hold nothing for a handoff, or only copies of what others hold.
 const BOOKKEEPING: &[&str] = &[
@@ -57,7 +57,7 @@ pub(super) fn read(path: &Path, store: Store, transcript: &mut Transcript) -> Re
             Err(_) => reader.transcript.skip_damaged(1),
         }
     }
-    let lost = Lines::open(path)?.each(|line| Record::parse(line).map(|record| reader.record(&record)))?;
+    let lost = Lines::open(path)?.feed(&mut reader)?;
     reader.finish();
     lost.report(transcript);
     Ok(())
@@ -71,6 +71,18 @@ struct Reader<'r> {
     subagents: Subagents,
     /// Each state of the todo list, with the event that follows it.
     todos: Vec<(EventId, Vec<Todo>)>,
+}
+
+impl Sink for Reader<'_> {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        Record::parse(line)
+    }
+
+    fn accept(&mut self, record: &Record) {
+        self.record(record);
+    }
 }
 
 impl<'r> Reader<'r> {

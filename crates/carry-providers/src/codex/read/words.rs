@@ -77,6 +77,9 @@ fn sent(text: &str, images: usize) -> Vec<EventKind> {
     while let Some(added) = leading_element(text).filter(|element| is_added(element.name)) {
         text = added.rest.trim_start();
     }
+    if let Some((header, body)) = text.split_once("\n\n").filter(|_| text.starts_with("Automation: ")) {
+        text = if header.contains("\nAutomation ID: ") { body } else { text };
+    }
     let text = request(text);
     if PLAN_OPENINGS.iter().any(|opening| text.starts_with(opening)) {
         return vec![EventKind::Plan(text.split_once('\n').map_or("", |(_, plan)| plan).trim().to_owned())];
@@ -112,8 +115,10 @@ pub(super) fn reply(text: &str) -> String {
     if matches!(text.trim(), "Compact task completed" | "<EXTERNAL SESSION IMPORTED>") {
         return String::new();
     }
-    let is_app_reply = opening_tag(text.trim_start()) == Some("heartbeat");
-    let text = if is_app_reply { element(text, "message").unwrap_or_default() } else { text };
+    // A scheduled check ends with a status for the app, whose message is all that the user sees of it.
+    let in_attribute = || text.split_once(" message=\"")?.1.split('"').next();
+    let is_status = opening_tag(text.trim_start()) == Some("heartbeat");
+    let text = if is_status { element(text, "message").or_else(in_attribute).unwrap_or_default() } else { text };
     let text = remove_elements(text, |tag| matches!(tag, "oai-mem-citation" | "heartbeat"));
     let text = replace_elements(&text, |tag| tag == "proposed_plan", |plan| plan.body.to_owned());
     let text = without_spans(&text, "\u{e200}", "\u{e201}");
