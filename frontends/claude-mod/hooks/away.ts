@@ -98,6 +98,9 @@ export async function holdMessage($: EngineInterface, prompt: PromptSubmitInput)
 
 async function resumeWith($: EngineInterface, handoff: Waiting, message: string): Promise<void> {
   const isResumed = await startFresh($, handoff).catch(() => false)
-  if (isResumed) await submit($, message)
-  else await putInPromptBox($, message)
+  if (!isResumed) return putInPromptBox($, message)
+  // The client returns a dropped message to the prompt box, from where it could be sent a second time.
+  const draft = (await $.prompt.read()).text
+  await $.prompt.fill({ text: draft.startsWith(message) ? draft.slice(message.length) : '' })
+  await submit($, message)
 }

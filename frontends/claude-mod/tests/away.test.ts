@@ -82,6 +82,7 @@ test('the held message can stay in the old session', async ($, on) => {
 test('the held message can follow the handoff into a fresh session', async ($, on) => {
   const world = await returned(new World($, on), 'Fresh session')
   expect(world.prompts).toEqual([RESUME, MESSAGE].map(text => ({ session: 'new-session', text })))
+  expect(world.draft).toBe('')
 })
 
 test('the held message returns to the prompt box if the question is dismissed', async ($, on) => {

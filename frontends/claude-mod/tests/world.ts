@@ -194,7 +194,8 @@ export class World {
   }
 
   async send(text: string): Promise<void> {
-    await this.$.prompt.submit({ text, wait: false, origin: { kind: 'composer' } })
+    const { drop } = await this.$.prompt.submit({ text, wait: false, origin: { kind: 'composer' } })
+    if (drop !== undefined) this.draft = text
     await this.clock.settle()
   }
 

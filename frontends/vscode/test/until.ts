@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises'
 
 /** Only a failing test ever meets it. */
-export const DEADLINE_MS = 180_000
+export const DEADLINE_MS = Number(process.env.DEADLINE_MS) || 180_000
 
 export async function until(what: string, holds: () => boolean | Promise<boolean>): Promise<void> {
   const end = Date.now() + DEADLINE_MS

@@ -15,6 +15,7 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'security.workspace.trust.startupPrompt': 'never',
   'terminal.integrated.gpuAcceleration': 'off',
+  'workbench.editor.useModal': 'off',
   'breadcrumbs.enabled': false,
   'editor.minimap.enabled': false,
   'editor.wordWrap': 'on',
@@ -77,7 +78,7 @@ export class Editor {
       .getByRole('button', { name: /^Trust(,|$)/ })
       .click()
     await this.status('Restricted Mode').waitFor({ state: 'hidden' })
-    await this.page.keyboard.press('Escape')
+    await this.run('View: Close All Editors')
   }
 
   status(text: string | RegExp): Locator {

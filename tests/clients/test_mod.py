@@ -1,0 +1,80 @@
+"""The mod in the real Claude Code, whose compaction point is set far below the model's window of a million tokens."""
+
+import shutil
+
+from harness import PASSWORD, PROMPT, RULE, Case, Claude, Request, Say
+
+BRIEF_REQUEST = "Write a brief for a fresh session"
+STATUS = "Refunds are half done, and rounding is still wrong."
+BRIEF = f"# Add refunds to the cart\n## Status\n{STATUS}\n## Pending\n- [ ] Round to cents\n## Gotchas\n- None."
+RESUME_MARKER = "[carry resume "
+#: With this window the client compacts at 167,000 tokens.
+WINDOW = ("--autocompact", "200k")
+
+
+class Mod(Case):
+    def setUp(self) -> None:
+        super().setUp()
+        self.claude = self.client(Claude)
+        self.model.rule(lambda request: Say(BRIEF) if BRIEF_REQUEST in request.prompt else None)
+
+    def fill(self, tokens: int) -> None:
+        self.model.on("Add refunds", Say("I began on the refunds.", tokens=tokens))
+        self.claude.start(*WINDOW)
+        self.claude.send(PROMPT)
+
+    def save(self) -> None:
+        self.fill(120_000)
+        self.claude.terminal.wait_for(r"71% of the compaction point.*9: Handoff")
+        self.claude.terminal.press("9")
+        self.claude.terminal.wait_for(r"Handoff saved: Add refunds to the cart.*9: Start fresh")
+
+    def resumed(self) -> Request:
+        """The fresh session's first request, checked to hold the handoff once and nothing of the old conversation."""
+        request = self.model.wait_for_text(RESUME_MARKER)
+        self.claude.terminal.wait_for(request.mark)
+        self.assertEqual([message for message in request.messages if message.role == "assistant"], [])
+        self.assertEqual(request.text.count(STATUS), 1)
+        self.assertEqual(request.text.count("## Rules"), 1)
+        self.assertEqual(request.text.split("## Rules")[1].split("\n## ")[0].count(RULE), 1)
+        self.assertNotIn(PASSWORD, request.text)
+
+        later = self.claude.ask("Now round the refunds to cents.")
+        self.assertEqual(later.text.count(RESUME_MARKER), 1)
+        self.assertEqual(later.text.count(STATUS), 1)
+        return request
+
+    def test_two_keys_give_a_fresh_session_with_the_hooks_installed_too(self) -> None:
+        self.carry("install", "claude", "--mod")
+        self.save()
+        self.claude.terminal.press("9")
+        self.resumed()
+        handoff = self.carry("handoff", "--stdout")
+        self.assertIn("Add refunds to the cart", handoff.split("## Goal")[1].split("\n## ")[0])
+        self.assertIn("Now round the refunds to cents.", handoff)
+
+    def test_automatic_mode_needs_no_key(self) -> None:
+        self.carry("install", "claude", "--mod")
+        self.claude.write(".config/carry/config.toml", "[mod]\nauto = true\n")
+        self.fill(140_000)
+        self.resumed()
+
+    def test_a_new_window_offers_the_waiting_handoff_when_installed_from_a_marketplace(self) -> None:
+        clone = self.home / "carry"
+        shutil.copytree(self.repository, clone)
+        self.run_program("claude", "plugin", "marketplace", "add", str(clone))
+        self.run_program("claude", "plugin", "install", "carry@carry")
+        self.save()
+        self.claude.quit()
+        self.claude.start(*WINDOW)
+        self.claude.terminal.wait_for(r"A handoff is waiting: Add refunds to the cart")
+        self.claude.terminal.press("9")
+        self.resumed()
+
+    def test_a_rate_limit_shows_a_command_that_works(self) -> None:
+        self.carry("install", "claude", "--mod")
+        self.claude.start()
+        self.claude.ask_into_limit(PROMPT)
+        self.claude.terminal.wait_for(r"Rate limit reached.*carry to \w+ \w{8}")
+        assistant, session = self.claude.terminal.screen().rpartition("carry to ")[2].split()[:2]
+        self.assertIn(assistant, self.carry("to", assistant, session, "--dry-run"))
