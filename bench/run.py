@@ -1,0 +1,230 @@
+"""Times carry beside its peers and prints a Markdown table. It needs Python 3.10, git, ripgrep and a Unix system.
+
+Every program runs with a scratch home and an otherwise empty environment. The exit code is 1 if a target is missed.
+"""
+
+import argparse
+import fcntl
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+PEERS = ["fast-resume==2.14.0", "claude-handoff==0.20.0"]
+SESSION = "00000001-0000-4000-8000-000000000000"
+# A search that is worth making is for words that few sessions have.
+RARE_WORD = "quokka"
+RARE_SESSIONS = 3
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        duration = f"{self.seconds:.2f} s" if self.seconds >= 1 else f"{self.seconds * 1000:.1f} ms"
+        return f"{duration}, {self.megabytes:.0f} MB"
+
+
+@dataclass
+class Row:
+    work: str
+    carry: Cost
+    peer_name: str
+    peer: Cost
+    # The least that the peer's time divided by carry's may be.
+    speed: float
+    megabytes: float = float("inf")
+
+    def holds(self) -> bool:
+        return self.peer.seconds / self.carry.seconds >= self.speed and self.carry.megabytes < self.megabytes
+
+    def __str__(self) -> str:
+        ratio = self.peer.seconds / self.carry.seconds
+        result = f"{ratio:.1f} times its speed" if self.speed > 1 else f"{1 / ratio:.1f} times its time"
+        target = f"at least {self.speed:g}" if self.speed > 1 else f"at most {1 / self.speed:g}"
+        memory = f", under {self.megabytes:.0f} MB" if self.megabytes < float("inf") else ""
+        cells = [self.work, self.carry, f"{self.peer_name}: {self.peer}", result, target + memory]
+        return f"| {' | '.join(map(str, cells))} | {'yes' if self.holds() else 'NO'} |"
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self.options, self.scratch, self.carry = options, scratch, options.carry.resolve()
+        self.inputs = (options.keep or scratch).resolve()
+
+    def run(self, home: Path, command: Command, stdin: str = "") -> float:
+        """Runs a command in the home's project, and gives its wall time."""
+        environment = {"HOME": str(home), "PATH": os.defpath}
+        start = time.perf_counter()
+        done = subprocess.run(
+            command, cwd=home / "project", env=environment, input=stdin.encode(), capture_output=True, check=False
+        )
+        seconds = time.perf_counter() - start
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(map(str, command))} failed: {done.stderr.decode(errors='replace')}")
+        return seconds
+
+    def measure(self, home: Path, command: Command, stdin: str = "", before: Callable[[], None] = lambda: None) -> Cost:
+        """The median time of several runs, after one under `time` that warms the caches and gives the peak memory."""
+        report = self.scratch / "memory"
+        before()
+        if sys.platform == "darwin":
+            first = self.run(home, ["/usr/bin/time", "-l", "-o", report, *command], stdin)
+            peak = next(int(line.split()[0]) for line in report.read_text().splitlines() if "maximum resident" in line)
+        else:
+            first = self.run(home, ["/usr/bin/time", "-f", "%M", "-o", report, *command], stdin)
+            peak = int(report.read_text()) * 1024
+        times = []
+        for _ in range(1 if first > 5 else 3 if first > 1 else 9):
+            before()
+            times.append(self.run(home, command, stdin))
+        return Cost(statistics.median(times), peak / 1e6)
+
+    def home(self, name: str) -> Path:
+        home = self.scratch / f"home-{name}"
+        (home / "project").mkdir(parents=True)
+        return home
+
+    def made(self, kind: str, size: int) -> Path:
+        """Made-up input, which is reused if it was kept."""
+        folder = self.inputs / f"{kind}-{size}"
+        inside = "" if kind == "store" else f"{SESSION}.jsonl"
+        if not folder.exists():
+            print(f"Making {folder.name}", file=sys.stderr)
+            unfinished = folder.with_suffix(".part")
+            maker = Path(__file__).with_name("sessions.py")
+            subprocess.run([sys.executable, maker, kind, unfinished / inside, str(size)], check=True)
+            unfinished.rename(folder)
+        return folder / inside
+
+    def peer(self, program: str) -> Path:
+        programs = self.inputs / "peers" / "bin"
+        if not (programs / program).exists():
+            print(f"Installing {' and '.join(PEERS)}", file=sys.stderr)
+            subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+            subprocess.run([programs / "pip", "install", "--quiet", *PEERS], check=True, stdout=sys.stderr)
+        return programs / program
+
+    def home_with(self, name: str, store: Path) -> tuple[Path, int]:
+        """A home with the sessions of `store`, a few of which get the rare word, and the number of sessions."""
+        home = self.home(name)
+        folders = [store / ".claude" / "projects", store / ".codex" / "sessions"]
+        files = sorted(file for folder in folders for file in folder.rglob("*.jsonl"))
+        for number, file in enumerate(files):
+            copy = home / file.relative_to(store)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if number < RARE_SESSIONS:
+                shutil.copyfile(file, copy)
+                append_prompt(copy, f"Where is the {RARE_WORD}?")
+                continue
+            try:
+                os.link(file, copy)
+            except OSError:
+                shutil.copy2(file, copy)
+        return home, len(files)
+
+    def store_rows(self) -> Iterator[Row]:
+        home, sessions = self.home_with("store", self.options.store or self.made("store", 1000))
+
+        def no_index(program: str) -> Callable[[], None]:
+            return lambda: shutil.rmtree(home / ".cache" / program, ignore_errors=True)
+
+        ours, theirs = [self.carry, "list"], [self.peer("fr"), "--list"]
+        cold = self.measure(home, ours, before=no_index("carry"))
+        theirs_cold = self.measure(home, theirs, before=no_index("fast-resume"))
+        yield Row(f"List {sessions:,} sessions, no index", cold, "fast-resume", theirs_cold, 20, 40)
+        yield Row("The same with an index", self.measure(home, ours), "fast-resume", self.measure(home, theirs), 4)
+
+        ripgrep = shutil.which("rg") or sys.exit("ripgrep is not on the PATH")
+        grep = self.measure(home, [ripgrep, "-c", RARE_WORD, home / ".claude", home / ".codex"])
+        yield Row("`recall --all` over them", self.measure(home, [self.carry, "recall", "--all", RARE_WORD]), "`rg -c`", grep, 1 / 4)
+
+        if not self.options.store:
+            small, _ = self.home_with("small-store", self.made("store", sessions // 10))
+            tenth = self.measure(small, ours, before=lambda: shutil.rmtree(small / ".cache", ignore_errors=True))
+            yield growth("listing", cold, tenth)
+
+    def handoff_rows(self) -> Iterator[Row]:
+        home, costs = self.home("handoff"), []
+        for file in self.options.long or [self.made("long", 100), self.made("long", 1000)]:
+            costs.append(self.measure(home, [self.carry, "handoff", file.resolve(), "--stdout"]))
+            theirs = self.measure(home, [self.peer("claude-handoff"), file.resolve(), "-o", "-"])
+            yield Row(f"Handoff of {file.stat().st_size / 1e6:,.0f} MB", costs[-1], "claude-handoff", theirs, 5, 100)
+        if not self.options.long:
+            yield growth("handoff", costs[1], costs[0])
+
+    def hook_rows(self) -> Iterator[Row]:
+        home = self.home("hooks")
+        project, session = home / "project", home / ".claude" / "projects" / "project" / f"{SESSION}.jsonl"
+        self.run(home, ["git", "init", "--quiet", "--initial-branch=main"])
+        self.run(home, ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.test", "commit", "--allow-empty", "-m", "Start"])
+        append_prompt(session, "Begin.", cwd=project)
+        with self.made("long", 500).open("rb") as source, session.open("ab") as target:
+            shutil.copyfileobj(source, target)
+        self.run(home, [self.carry, "handoff"])
+        hook, version = [self.carry, "hook", "claude"], self.measure(home, [self.carry, "--version"])
+        payload = {"session_id": SESSION, "transcript_path": str(session), "cwd": str(project)}
+
+        start = json.dumps(payload | {"hook_event_name": "SessionStart", "source": "compact"})
+        yield Row("Start hook, nothing changed", self.measure(home, hook, start), "`carry --version`", version, 1 / 10)
+
+        def another_turn() -> None:
+            wait_for_worker(home)
+            append_prompt(session, "Go on.")
+
+        stop = self.measure(home, hook, json.dumps(payload | {"hook_event_name": "Stop"}), another_turn)
+        wait_for_worker(home)
+        yield Row("Per-turn hook on 500 MB", stop, "`carry --version`", version, 1 / 10)
+
+
+def growth(work: str, whole: Cost, tenth: Cost) -> Row:
+    """Ten times the input may cost ten times the memory, and ten times the time with a fifth more for noise."""
+    return Row(f"Growth of the {work}", whole, "a tenth of the input", tenth, 1 / 12, 10 * tenth.megabytes)
+
+
+def append_prompt(session: Path, text: str, cwd: Path | None = None) -> None:
+    record = {"type": "user", "message": {"role": "user", "content": text}, "cwd": cwd and str(cwd)}
+    session.parent.mkdir(parents=True, exist_ok=True)
+    with session.open("a", encoding="utf-8") as file:
+        file.write(json.dumps(record) + "\n")
+
+
+def wait_for_worker(home: Path) -> None:
+    """Waits until the process that a hook left its work to is done, so that it does not slow the next run."""
+    for lock in home.rglob("worker.lock"):
+        deadline = time.monotonic() + 60
+        while any(lock.with_name("queue").glob("*.json")) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        with lock.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("carry", type=Path, help="the binary, from a release build")
+    parser.add_argument("--only", choices=["store", "handoff", "hook"], help="run one group of rows")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the made-up input and the peers here for next time")
+    parser.add_argument("--store", type=Path, metavar="HOME", help="use the sessions in this folder, which is only read")
+    parser.add_argument("--long", type=Path, action="append", metavar="FILE", help="hand off this Claude Code session")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="carry-bench-") as scratch:
+        bench = Bench(options, Path(scratch).resolve())
+        groups = {"store": bench.store_rows, "handoff": bench.handoff_rows, "hook": bench.hook_rows}
+        rows = [row for name, group in groups.items() if options.only in (None, name) for row in group()]
+    print("| Work | carry | Beside | Ratio | Target | Holds |", "|---|---|---|---|---|---|", *rows, sep="\n")
+    return 0 if all(row.holds() for row in rows) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
