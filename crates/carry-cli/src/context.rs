@@ -19,6 +19,7 @@ pub(crate) struct Context {
     host: Host,
     cwd: PathBuf,
     dry_run: bool,
+    budget: Option<usize>,
     settings: OnceLock<Settings>,
     warnings: Arc<Mutex<Warnings>>,
 }
@@ -45,7 +46,7 @@ impl Context {
             })?,
         };
         let (settings, warnings) = (OnceLock::new(), Arc::default());
-        Ok(Self { cli, host: host.with_vars([("PWD", &cwd)]), cwd, dry_run: false, settings, warnings })
+        Ok(Self { cli, host: host.with_vars([("PWD", &cwd)]), cwd, dry_run: false, budget: None, settings, warnings })
     }
 
     /// The context of another folder, with that project's settings. The folder need not exist.
@@ -57,6 +58,19 @@ impl Context {
     /// If `dry_run`, a context whose catalog and engines write nothing.
     pub(crate) fn dry_run_if(&self, dry_run: bool) -> Self {
         Self { dry_run: self.dry_run || dry_run, ..self.clone() }
+    }
+
+    /// A context whose engines have this budget, if one is given, whatever their projects' settings say.
+    pub(crate) fn with_budget(&self, budget: Option<usize>) -> Self {
+        Self { budget: budget.or(self.budget), ..self.clone() }
+    }
+
+    pub(crate) fn is_dry_run(&self) -> bool {
+        self.dry_run
+    }
+
+    pub(crate) fn budget(&self) -> Option<usize> {
+        self.budget
     }
 
     /// The host, whose `PWD` is the working folder.
@@ -71,6 +85,10 @@ impl Context {
 
     pub(crate) fn registry(&self) -> &Registry {
         &self.cli.registry
+    }
+
+    pub(crate) fn backends(&self) -> &carry_summarize::Backends {
+        &self.cli.backends
     }
 
     /// The assistant that the user named.

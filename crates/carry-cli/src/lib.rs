@@ -11,9 +11,15 @@
 
 mod commands;
 mod context;
+mod editor;
 mod error;
+mod input;
+mod launch;
 mod output;
+mod past;
+mod project;
 mod settings;
+mod summarize;
 mod table;
 mod wire;
 
@@ -21,17 +27,25 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use carry_providers::Registry;
+use carry_summarize::Backends;
 
 /// The command line, with the assistants that it knows.
 #[derive(Clone)]
 pub struct Cli {
     registry: Registry,
+    backends: Backends,
 }
 
 impl Cli {
     /// The command line for these assistants.
     pub fn new(registry: Registry) -> Self {
-        Self { registry }
+        Self { registry, backends: Backends::builtin() }
+    }
+
+    /// Offers these summarizers in place of the built-in ones.
+    #[must_use]
+    pub fn with_summarizers(self, backends: Backends) -> Self {
+        Self { backends, ..self }
     }
 
     /// Runs the command that this process's arguments name, in its environment and working folder.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use carry_core::{Session, Timestamp};
+use carry_core::{Decision, DecisionKind, Handoff, Session, SessionKey, Timestamp};
 use serde::Serialize;
 
 /// A session, as `list` gives it.
@@ -35,6 +35,101 @@ impl<'a> From<&'a Session> for SessionJson<'a> {
             created_at: session.created,
             updated_at: session.updated,
             original_path: session.locator.path.to_string_lossy(),
+        }
+    }
+}
+
+/// The name of a session.
+#[derive(Serialize)]
+pub(crate) struct KeyJson<'a> {
+    source: &'a str,
+    id: &'a str,
+}
+
+impl<'a> From<&'a SessionKey> for KeyJson<'a> {
+    fn from(key: &'a SessionKey) -> Self {
+        Self { source: &key.source, id: &key.id }
+    }
+}
+
+/// A handoff.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct HandoffJson<'a> {
+    path: Option<Cow<'a, str>>,
+    copy: Option<Cow<'a, str>>,
+    branch: Option<&'a str>,
+    description: &'a str,
+    updated: Timestamp,
+    stale: Option<&'a str>,
+    session: Option<KeyJson<'a>>,
+    rate_limited: bool,
+    unanswered: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    markdown: Option<&'a str>,
+}
+
+impl HandoffJson<'_> {
+    /// For a dry run, whose files do not exist.
+    pub(crate) fn unsaved(self) -> Self {
+        Self { path: None, copy: None, ..self }
+    }
+
+    pub(crate) fn without_markdown(self) -> Self {
+        Self { markdown: None, ..self }
+    }
+}
+
+impl<'a> From<&'a Handoff> for HandoffJson<'a> {
+    fn from(handoff: &'a Handoff) -> Self {
+        Self {
+            path: Some(handoff.path.to_string_lossy()),
+            copy: handoff.copy.as_deref().map(|copy| copy.to_string_lossy()),
+            branch: handoff.branch.as_deref(),
+            description: &handoff.description,
+            updated: handoff.updated,
+            stale: handoff.stale.as_deref(),
+            session: handoff.session.as_ref().map(KeyJson::from),
+            rate_limited: handoff.rate_limited,
+            unanswered: handoff.unanswered,
+            markdown: Some(&handoff.markdown),
+        }
+    }
+}
+
+/// An entry of the decision log.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct DecisionJson<'a> {
+    id: &'a str,
+    pub(crate) kind: &'static str,
+    text: &'a str,
+    time: Timestamp,
+    branch: Option<&'a str>,
+    origin: &'a str,
+    session: Option<KeyJson<'a>>,
+    turn: Option<usize>,
+    in_force: bool,
+    reverts: Option<&'a str>,
+}
+
+impl<'a> From<&'a Decision> for DecisionJson<'a> {
+    fn from(entry: &'a Decision) -> Self {
+        Self {
+            id: &entry.id,
+            kind: match entry.kind {
+                DecisionKind::Rule => "rule",
+                DecisionKind::Reversal => "reversal",
+                _ => "decision",
+            },
+            text: &entry.text,
+            time: entry.time,
+            branch: entry.branch.as_deref(),
+            origin: entry.origin.label(),
+            session: entry.session.as_ref().map(KeyJson::from),
+            turn: entry.turn,
+            in_force: entry.in_force,
+            reverts: entry.reverts.as_deref(),
         }
     }
 }

@@ -107,6 +107,12 @@ impl World {
         files_under(&self.root).into_iter().map(|path| (path.clone(), fs::read(path).unwrap_or_default())).collect()
     }
 
+    /// The files in which `text` occurs.
+    pub(crate) fn files_holding(&self, text: &str) -> Vec<PathBuf> {
+        let files = self.files().into_iter().filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains(text));
+        files.map(|(path, _)| path).collect()
+    }
+
     /// Copies what is in `tests/fixtures/<name>` into the folder at [`Self::path`].
     pub(crate) fn copy_fixture(&self, name: &str, to: impl AsRef<Path>) {
         let from = fixture(name);

@@ -98,16 +98,23 @@ impl Args {
         problems.extend(settings.as_ref().err().map(CliError::to_string));
         let settings = settings.ok();
         let summarizer = |backend: &carry_summarize::Backend| SummarizerJson {
-            id: backend.id.to_string(),
-            key_env: backend.key_variable.map(str::to_owned),
+            id: backend.id.clone(),
+            key_env: backend.key_variable.clone(),
         };
         let report = DoctorJson {
             version: env!("CARGO_PKG_VERSION"),
             system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-            assistants: context.registry().providers().iter().map(|one| exam.assistant(&**one, context.host())).collect(),
+            assistants: context
+                .registry()
+                .providers()
+                .iter()
+                .map(|one| exam.assistant(&**one, context.host()))
+                .collect(),
             summarizers: context.backends().iter().map(summarizer).collect(),
             hook_log: exam.path(&exam.hooks.log_path()),
-            settings: settings.and_then(|settings| serde_json::to_value(settings).ok()).map(|value| exam.setting("", value)),
+            settings: settings
+                .and_then(|settings| serde_json::to_value(settings).ok())
+                .map(|value| exam.setting("", value)),
             settings_files: settings.iter().flat_map(|settings| &settings.files).map(|file| exam.path(file)).collect(),
             settings_problems: problems.iter().map(|problem| exam.mask(problem)).collect(),
         };
@@ -123,7 +130,9 @@ impl Examination {
         let redactor = context.redactor().unwrap_or_else(|_| Redactor::new().with_home(&host.home().to_string_lossy()));
         Ok(Self {
             redactor: redactor.with_project(&setups[1].project.to_string_lossy()),
-            catalog: context.catalog().unwrap_or_else(|_| Catalog::new(context.registry().clone(), host.clone()).read_only()),
+            catalog: context
+                .catalog()
+                .unwrap_or_else(|_| Catalog::new(context.registry().clone(), host.clone()).read_only()),
             hooks: Hooks::new(host.clone()),
             setups,
         })
@@ -155,11 +164,15 @@ impl Examination {
 
     fn hooks(&self, provider: &dyn Provider) -> Option<HooksJson> {
         let (integration, id) = (provider.integration()?, provider.id());
-        let mut report =
-            HooksJson { last_run: self.hooks.last_run(id), last_failure: self.hooks.last_failure(id), ..HooksJson::default() };
+        let mut report = HooksJson {
+            last_run: self.hooks.last_run(id),
+            last_failure: self.hooks.last_failure(id),
+            ..HooksJson::default()
+        };
         [report.user, report.project] = self.setups.each_ref().map(|setup| {
             let parts = Installer::new(integration, setup).installed();
-            let parts = parts.inspect_err(|error| report.problems.push(self.mask(&error.to_string()))).unwrap_or_default();
+            let parts =
+                parts.inspect_err(|error| report.problems.push(self.mask(&error.to_string()))).unwrap_or_default();
             if parts.contains(&Part::Hooks) && report.trusted != Some(true) {
                 report.trust_step = integration.trust_step(setup);
                 report.trusted = Some(report.trust_step.is_none());
@@ -174,7 +187,9 @@ impl Examination {
         match value {
             Value::String(_) if key == "baseUrl" => "(set)".into(),
             Value::String(text) => self.mask(&text).into(),
-            Value::Object(table) => table.into_iter().map(|(key, value)| (key.clone(), self.setting(&key, value))).collect(),
+            Value::Object(table) => {
+                table.into_iter().map(|(key, value)| (key.clone(), self.setting(&key, value))).collect()
+            }
             value => value,
         }
     }
@@ -195,7 +210,9 @@ impl DoctorJson<'_> {
         for assistant in self.assistants.iter().filter(|one| one.store.is_some() || one.hookable) {
             lines.push(format!("\n{}{}", assistant.label, if assistant.installed { "" } else { " (not on PATH)" }));
             lines.extend(assistant.store.iter().flat_map(StoreJson::rows).map(row));
-            lines.extend(assistant.hooks.iter().flat_map(|hooks| hooks.rows(assistant.id, &self.hook_log, now)).map(row));
+            lines.extend(
+                assistant.hooks.iter().flat_map(|hooks| hooks.rows(assistant.id, &self.hook_log, now)).map(row),
+            );
         }
         let files = if self.settings_files.is_empty() { "no file".to_owned() } else { self.settings_files.join(", ") };
         lines.push(format!("\nSettings ({files})"));
@@ -213,7 +230,11 @@ impl StoreJson {
         }
         let faults = [("damaged".to_owned(), self.damaged_records), ("too large".to_owned(), self.oversized_records)];
         let unknown = self.unknown_records.iter().map(|(kind, count)| (format!("unknown `{kind}`"), *count));
-        let skipped: Vec<_> = unknown.chain(faults).filter(|(_, count)| *count > 0).map(|(what, count)| format!("{count} {what}")).collect();
+        let skipped: Vec<_> = unknown
+            .chain(faults)
+            .filter(|(_, count)| *count > 0)
+            .map(|(what, count)| format!("{count} {what}"))
+            .collect();
         if self.sampled > 0 {
             let skipped = if skipped.is_empty() { "all understood".to_owned() } else { skipped.join(", ") };
             rows.push(("records", format!("{skipped}, in a sample of {}", output::count(self.sampled, "session"))));
@@ -224,8 +245,10 @@ impl StoreJson {
 
 impl HooksJson {
     fn rows(&self, id: &str, log: &str, now: Timestamp) -> Vec<(&str, String)> {
-        let scopes = [("user", &self.user), ("project", &self.project)].into_iter().filter(|(_, parts)| !parts.is_empty());
-        let mut rows: Vec<_> = scopes.map(|(scope, parts)| ("installed", format!("{} ({scope})", parts.join(", ")))).collect();
+        let scopes =
+            [("user", &self.user), ("project", &self.project)].into_iter().filter(|(_, parts)| !parts.is_empty());
+        let mut rows: Vec<_> =
+            scopes.map(|(scope, parts)| ("installed", format!("{} ({scope})", parts.join(", ")))).collect();
         rows.push(match (self.trusted, &self.trust_step) {
             (None, _) => ("hooks", format!("not installed, or out of date: `carry install {id}`")),
             (_, Some(step)) => ("trusted", format!("no. {step}")),
@@ -245,7 +268,9 @@ fn setting_lines(key: &str, value: &Value) -> Vec<String> {
     let snake = |c: char| if c.is_ascii_uppercase() { format!("_{}", c.to_ascii_lowercase()) } else { c.into() };
     match value {
         Value::Null => Vec::new(),
-        Value::Object(table) => table.iter().flat_map(|(name, value)| setting_lines(&format!("{key}.{name}"), value)).collect(),
+        Value::Object(table) => {
+            table.iter().flat_map(|(name, value)| setting_lines(&format!("{key}.{name}"), value)).collect()
+        }
         value => vec![format!("  {} = {value}", key.trim_start_matches('.').chars().map(snake).collect::<String>())],
     }
 }

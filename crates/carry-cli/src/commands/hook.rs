@@ -15,6 +15,7 @@ use carry_providers::{Catalog, HookServices, Hooks};
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
+use crate::summarize::{self, Choice};
 
 const PAYLOAD_BYTES: u64 = 64 << 20;
 /// How long to wait for a client that leaves the payload's pipe open.
@@ -66,6 +67,7 @@ impl Args {
         if let Ok(Err(error)) = outcome {
             hooks.log(name, &error.to_string());
         }
+        context.release_warnings().iter().for_each(|warning| hooks.log(name, warning));
         Ok(())
     }
 
@@ -105,11 +107,12 @@ impl HookServices for Services<'_> {
     }
 
     fn summarizes(&self) -> bool {
-        false
+        Choice::default().resolve(self.0).is_ok_and(|summarizer| summarizer.is_some())
     }
 
-    fn summarize(&self, _engine: &Engine, _handoff: Handoff) -> carry_core::Result<()> {
-        Ok(())
+    fn summarize(&self, engine: &Engine, handoff: Handoff) -> carry_core::Result<()> {
+        let summarizer = Choice::default().resolve(self.0).map_err(plain)?;
+        summarize::run(self.0, engine, summarizer.as_deref(), handoff).map(drop).map_err(plain)
     }
 
     fn worker(&self) -> Option<Command> {

@@ -4,8 +4,9 @@ use std::env;
 use std::path::Path;
 use std::sync::Arc;
 
-use carry_core::Provider;
 use carry_core::integration::{Integration, Part, Scope, Setup};
+use carry_core::{Provider, Repository};
+use carry_git::GitRepository;
 use carry_providers::{FileOutcome, FileReport, Installer, find_program};
 use serde::Serialize;
 
@@ -87,7 +88,8 @@ impl Args {
             let hint = "name one to install for it anyway: `carry install claude`";
             return Err(CliError::failure("no assistant was found on this machine").hint(hint));
         }
-        let has_mod = |(_, integration): &Hookable| Installer::new(*integration, &setup).parts().contains(&Part::Extra(MOD));
+        let has_mod =
+            |(_, integration): &Hookable| Installer::new(*integration, &setup).parts().contains(&Part::Extra(MOD));
         if self.with_mod && !assistants.iter().any(has_mod) {
             return Err(CliError::usage("none of these assistants has a mod").hint("`carry install claude --mod`"));
         }
@@ -115,7 +117,8 @@ impl UninstallArgs {
         let is_news = |report: &AssistantJson| !report.files.is_empty() || report.error.is_some();
         let reports: Vec<_> = reports.filter(|report| is_news(report) || !self.choice.assistants.is_empty()).collect();
         if reports.is_empty() && !self.choice.json {
-            let other = if self.choice.project { "in this project" } else { "for this user (a project's takes --project)" };
+            let other =
+                if self.choice.project { "in this project" } else { "for this user (a project's takes --project)" };
             return output::text(format_args!("carry is not installed {other}."));
         }
         self.choice.print(&reports, "not installed")
@@ -128,7 +131,11 @@ impl Choice {
     }
 
     /// Those named, or with none named those that are `wanted`.
-    fn assistants<'a>(&self, context: &'a Context, wanted: impl Fn(&dyn Integration) -> bool) -> Result<Vec<Hookable<'a>>> {
+    fn assistants<'a>(
+        &self,
+        context: &'a Context,
+        wanted: impl Fn(&dyn Integration) -> bool,
+    ) -> Result<Vec<Hookable<'a>>> {
         let hookable = |provider: &'a Arc<dyn Provider>| Some((&**provider, provider.integration()?));
         if self.assistants.is_empty() {
             let all = context.registry().providers().iter().filter_map(hookable);
@@ -145,7 +152,11 @@ impl Choice {
     fn print(&self, reports: &[AssistantJson], unchanged: &str) -> Result<()> {
         let mut lines = Vec::new();
         for report in reports.iter().filter(|report| report.error.is_none()) {
-            lines.push(if report.files.is_empty() { format!("{}: {unchanged}", report.label) } else { report.label.into() });
+            lines.push(if report.files.is_empty() {
+                format!("{}: {unchanged}", report.label)
+            } else {
+                report.label.into()
+            });
             for FileJson { path, outcome, parts } in &report.files {
                 let why = if *outcome == "kept" { ": not as carry wrote it, so left alone" } else { "" };
                 lines.push(format!("  {outcome:7}  {path}  ({}{why})", parts.join(", ")));
@@ -158,7 +169,8 @@ impl Choice {
             lines.extend(self.dry_run.then(|| "This was a dry run: nothing was changed.".to_owned()));
             output::text(lines.join("\n"))?;
         }
-        let failures = reports.iter().filter_map(|report| Some(format!("{}: {}", report.label, report.error.as_ref()?)));
+        let failures =
+            reports.iter().filter_map(|report| Some(format!("{}: {}", report.label, report.error.as_ref()?)));
         match failures.collect::<Vec<_>>() {
             failures if failures.is_empty() => Ok(()),
             failures => Err(CliError::failure(failures.join("\nerror: "))
@@ -197,7 +209,8 @@ pub(super) fn part_name(part: Part) -> &'static str {
 
 /// An installation of this program, for the project of the working folder.
 pub(super) fn setup(context: &Context, scope: Scope) -> Result<Setup> {
-    let program = env::current_exe().map_err(|error| CliError::failure(format_args!("cannot find this program: {error}")))?;
+    let program =
+        env::current_exe().map_err(|error| CliError::failure(format_args!("cannot find this program: {error}")))?;
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
     let on_path = find_program(context.host(), &name).filter(|found| is_same_file(found, &program));
     let program = match (on_path, scope) {
@@ -207,7 +220,9 @@ pub(super) fn setup(context: &Context, scope: Scope) -> Result<Setup> {
         (Some(link), _) => link.display().to_string(),
         (None, _) => program.display().to_string(),
     };
-    Ok(Setup::new(context.host().clone(), program, crate::settings::project_root(context.cwd()), scope))
+    let repository = GitRepository::discover(context.cwd(), context.host()).ok().flatten();
+    let project = repository.as_ref().map_or(context.cwd(), Repository::work_tree);
+    Ok(Setup::new(context.host().clone(), program, project, scope))
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

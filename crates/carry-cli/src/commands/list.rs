@@ -18,6 +18,9 @@ pub(super) struct Args {
     /// Only this assistant's
     #[arg(short, long, value_name = "ASSISTANT")]
     source: Option<String>,
+    /// Only this project's, subfolders and worktrees included
+    #[arg(long)]
+    here: bool,
     /// At most this many; 0 is all
     #[arg(short = 'n', long, value_name = "N", default_value_t = LIMIT)]
     limit: usize,
@@ -34,7 +37,7 @@ pub(super) struct Args {
 
 impl Default for Args {
     fn default() -> Self {
-        Self { source: None, limit: LIMIT, json: false, jsonl: false, rebuild: false }
+        Self { source: None, here: false, limit: LIMIT, json: false, jsonl: false, rebuild: false }
     }
 }
 
@@ -42,9 +45,11 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let source = self.source.as_deref().map(|id| context.provider(id)).transpose()?;
         let catalog = if self.rebuild { context.catalog()?.rebuilding() } else { context.catalog()? };
+        let project = self.here.then(|| context.engine()).transpose()?;
         context.warn_of_problems(&catalog);
         let mut sessions: Vec<_> = (catalog.sessions().iter().map(|found| &found.session))
             .filter(|session| source.is_none_or(|source| session.source == source.id()))
+            .filter(|session| project.as_ref().is_none_or(|project| project.owns(session)))
             .collect();
         let total = sessions.len();
         if self.limit > 0 {
@@ -69,7 +74,7 @@ impl Args {
     }
 }
 
-fn row<'a>(context: &Context, session: &'a Session) -> [Cow<'a, str>; 6] {
+pub(super) fn row<'a>(context: &Context, session: &'a Session) -> [Cow<'a, str>; 6] {
     [
         session.short_id().into(),
         session.source.as_str().into(),

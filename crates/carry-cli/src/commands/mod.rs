@@ -1,7 +1,23 @@
 //! The commands: one file each, with its arguments, its help and its work.
 
+mod activate;
+pub(crate) mod compact_all;
+mod decide;
+mod export;
+mod forget;
+mod handoff;
+mod import;
 mod list;
+mod log;
+mod manual;
+mod mcp;
+mod prompt;
+mod recall;
+pub(crate) mod resume;
 mod scan;
+mod show;
+mod status;
+pub(crate) mod to;
 
 use std::path::PathBuf;
 
@@ -31,24 +47,72 @@ const EXAMPLES: &str = "Examples:
 /// In the order of the help. Each command's words are on its `Args`.
 #[derive(Subcommand)]
 enum Command {
+    Handoff(handoff::Args),
+    To(to::Args),
+    CompactAll(compact_all::Args),
+    #[command(visible_alias = "r")]
+    Resume(resume::Args),
+    Prompt(prompt::Args),
     #[command(visible_alias = "ls")]
     List(list::Args),
+    Recall(recall::Args),
+    Export(export::Args),
+    Show(show::Args),
+    Status(status::Args),
+    Log(log::Args),
+    Activate(activate::Args),
+    Sync(activate::SyncArgs),
+    Decide(decide::Args),
+    Decisions(decide::ListArgs),
+    Import(import::Args),
+    Forget(forget::Args),
+    Mcp(mcp::Args),
     Scan(scan::Args),
     Rebuild(scan::RebuildArgs),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 /// Every command and flag, for parsing, completions and the manual.
-pub(crate) fn interface(_registry: &Registry) -> clap::Command {
-    Arguments::command()
+pub(crate) fn interface(registry: &Registry) -> clap::Command {
+    resume::add_shortcuts(Arguments::command(), registry)
 }
 
 pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
+    if let Some((assistant, matches)) = matches.subcommand().filter(|(name, _)| !Command::has_subcommand(name)) {
+        let context = Context::of_process(cli, matches.get_one("cwd").map(PathBuf::as_path))?;
+        return resume::run_shortcut(&context, assistant, matches);
+    }
     let arguments = Arguments::from_arg_matches(matches)?;
     let context = &Context::of_process(cli, arguments.cwd.as_deref())?;
     let Some(command) = arguments.command else { return list::Args::default().run(context) };
     match command {
+        Command::Handoff(args) => args.run(context),
+        Command::CompactAll(args) => args.run(context),
+        Command::To(args) => args.run(context),
+        Command::Resume(args) => args.run(context),
+        Command::Prompt(args) => args.run(context),
         Command::List(args) => args.run(context),
+        Command::Recall(args) => args.run(context),
+        Command::Export(args) => args.run(context),
+        Command::Mcp(args) => args.run(context),
+        Command::Show(args) => args.run(context),
+        Command::Status(args) => args.run(context),
+        Command::Log(args) => args.run(context),
+        Command::Activate(args) => args.run(context),
+        Command::Sync(args) => args.run(context),
+        Command::Decide(args) => args.run(context),
+        Command::Decisions(args) => args.run(context),
+        Command::Import(args) => args.run(context),
+        Command::Forget(args) => args.run(context),
+        Command::Completions(args) => args.run(context),
+        Command::Man(args) => args.run(context),
         Command::Scan(args) => args.run(context),
         Command::Rebuild(args) => args.run(context),
     }
+}
+
+/// For an argument that is no use when blank, as when a shell variable was not set.
+pub(crate) fn some_words(text: &str) -> Result<String, &'static str> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(str::to_owned).ok_or("it is blank")
 }

@@ -53,7 +53,9 @@ impl Args {
             signal_after(&stop, || io::copy(&mut io::stdin(), &mut io::sink()).is_ok());
         }
         #[cfg(unix)]
-        signal_after(&stop, || stdout_reader_leaves().is_ok());
+        signal_after(&stop, || {
+            crate::summarize::runtime().is_ok_and(|runtime| runtime.block_on(reader_leaves()).is_ok())
+        });
         if !self.json {
             output::note(format_args!("Saving sessions once they are idle for {idle} s. Ctrl-C stops."));
         }
@@ -108,19 +110,16 @@ fn signal_after(stop: &Sender<()>, wait: fn() -> bool) {
 
 /// A quiet watcher never writes, so it would not learn of a closed pipe from that. Fails where stdout is a file.
 #[cfg(unix)]
-fn stdout_reader_leaves() -> io::Result<()> {
+async fn reader_leaves() -> io::Result<()> {
     use tokio::io::Interest;
-    use tokio::io::unix::AsyncFd;
 
-    tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
-        let interest = Interest::WRITABLE | Interest::ERROR;
-        let stdout = AsyncFd::with_interest(io::stdout(), interest)?;
-        loop {
-            let mut state = stdout.ready(interest).await?;
-            if state.ready().is_write_closed() || state.ready().is_error() {
-                return Ok(());
-            }
-            state.clear_ready();
+    let interest = Interest::WRITABLE | Interest::ERROR;
+    let stdout = tokio::io::unix::AsyncFd::with_interest(io::stdout(), interest)?;
+    loop {
+        let mut state = stdout.ready(interest).await?;
+        if state.ready().is_write_closed() || state.ready().is_error() {
+            return Ok(());
         }
-    })
+        state.clear_ready();
+    }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use carry_core::Redactor;
+use carry_core::{MIN_BUDGET, Redactor};
 use toml::de::DeValue;
 
 use super::Settings;
@@ -21,7 +21,7 @@ const POSITIVE: RangeInclusive<u32> = 1..=u32::MAX;
 
 /// `summarizer.id` comes before the keys that choosing another summarizer clears.
 pub(super) const KEYS: &[Key] = &[
-    Key { name: "budget", set: |to, value| put(&mut to.budget, value.number(1000..=usize::MAX)) },
+    Key { name: "budget", set: |to, value| put(&mut to.budget, value.number(MIN_BUDGET..=usize::MAX)) },
     Key { name: "targets", set: |to, value| put(&mut to.targets, value.names()) },
     Key { name: "in_project", set: |to, value| put(&mut to.in_project, value.switch()) },
     Key { name: "stale_days", set: |to, value| put(&mut to.stale_days, value.number(ANY)) },

@@ -5,7 +5,7 @@ mod keys;
 
 use std::path::{Path, PathBuf};
 
-use carry_core::Host;
+use carry_core::{Host, Options};
 use serde::Serialize;
 
 use self::keys::{KEYS, Value};
@@ -61,12 +61,13 @@ pub(crate) struct ModSettings {
 
 impl Default for Settings {
     fn default() -> Self {
+        let engine = Options::default();
         Self {
-            budget: 16_000,
+            budget: engine.budget,
             targets: Vec::new(),
-            in_project: true,
-            stale_days: 7,
-            keep_days: 90,
+            in_project: engine.in_project,
+            stale_days: engine.stale_days,
+            keep_days: engine.keep_days,
             idle_seconds: 120,
             summarizer: SummarizerSettings::default(),
             extra_patterns: Vec::new(),

@@ -1,0 +1,45 @@
+//! `carry forget`
+
+use carry_core::{Locator, Session};
+use carry_providers::LookupError;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::output;
+use crate::project::Located;
+use crate::wire::KeyJson;
+
+/// Remove all that carry kept from a session, and keep it out from now on
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  carry forget 3f2a")]
+pub(super) struct Args {
+    /// An id, the start of one, or a session file
+    session: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let (catalog, engine) = (context.catalog()?, context.engine()?);
+        let found = match catalog.find(&self.session, context.cwd()) {
+            // The assistant may have deleted the session, while carry still has its transcript or its rules.
+            Err(LookupError::Unknown { .. }) => {
+                let logged = engine.decisions()?.into_iter().filter_map(|entry| entry.session);
+                let logged = logged.map(|key| Session::new(key.source, key.id, Locator::default()));
+                catalog.find_among(&self.session, engine.saved_sessions()?.into_iter().chain(logged))?
+            }
+            found => found?,
+        };
+        let Located { context, engine, found } = context.settle(engine, found)?;
+        let key = found.session.key();
+        context.heeding(&engine, engine.forget(&key))?;
+        catalog.keep_out_of_index(&key)?;
+        if self.json {
+            return output::json(&KeyJson::from(&key));
+        }
+        let (assistant, id) = (found.provider.label(), found.session.short_id());
+        output::text(format_args!("Forgot the {assistant} session {id}, leaving {assistant}'s own files as they are."))
+    }
+}

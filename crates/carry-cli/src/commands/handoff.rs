@@ -1,0 +1,121 @@
+//! `carry handoff`
+
+use std::path::PathBuf;
+
+use carry_core::{Engine, Found, MIN_BUDGET, Update};
+use carry_providers::LookupError;
+use clap::ValueHint;
+
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::project::Located;
+use crate::wire::HandoffJson;
+use crate::{input, output, summarize};
+
+/// Write a handoff of a session, and print its path
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  carry handoff
+  carry handoff 3f2a --next "Write the refund tests"
+  carry handoff session.jsonl --stdout --budget 9500"#)]
+pub(super) struct Args {
+    /// An id, the start of one, or a session file; several become one task [default: this project's newest]
+    #[arg(value_name = "SESSION", value_hint = ValueHint::FilePath)]
+    sessions: Vec<String>,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+/// What `handoff` and `compact-all` both take.
+#[derive(clap::Args)]
+pub(super) struct Shared {
+    /// Print the handoff and write nothing
+    #[arg(long)]
+    stdout: bool,
+    /// The most characters that the handoff may have
+    #[arg(long, value_name = "N", value_parser = budget)]
+    budget: Option<usize>,
+    /// Set what the next session is to do
+    #[arg(long, value_name = "TEXT", value_parser = super::some_words)]
+    next: Option<String>,
+    /// Add Markdown under the handoff's own headings; `-` is stdin
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    brief: Option<PathBuf>,
+    #[command(flatten)]
+    summarizer: summarize::Choice,
+    /// Print exactly what the summarizer would be sent; send and write nothing
+    #[arg(long, conflicts_with = "json")]
+    show_request: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn budget(text: &str) -> Result<usize, String> {
+    let budget = text.parse().ok().filter(|budget| *budget >= MIN_BUDGET);
+    budget.ok_or_else(|| format!("give a whole number from {MIN_BUDGET} up"))
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let context = &self.shared.apply_to(context);
+        let update = self.shared.update(context)?;
+        let (catalog, engine) = (context.catalog()?, context.engine()?);
+        let (last, others) = self.sessions.split_last().unzip();
+        let last = match context.session(&catalog, &engine, last.map(String::as_str)) {
+            Err(LookupError::NoSessions { .. }) if self.shared.has_words() => {
+                return self.shared.finish(context, &engine, update);
+            }
+            found => found?,
+        };
+        let others = others.unwrap_or_default().iter().map(|name| context.session(&catalog, &engine, Some(name)));
+        let others = others.collect::<Result<Vec<_>, _>>()?;
+
+        let Located { context, engine, found } = context.settle(engine, last)?;
+        let is_stranger = |other: &&Found| other.session.cwd.is_some() && !engine.owns(&other.session);
+        if let Some(stranger) = others.iter().find(is_stranger) {
+            let (one, other) = (stranger.session.short_id(), found.session.short_id());
+            return Err(CliError::usage(format_args!("the sessions {one} and {other} are of different projects"))
+                .hint("a handoff is about one project, so run carry once for each"));
+        }
+        let update = if others.is_empty() { update } else { update.join() };
+        self.shared.finish(&context, &engine, others.into_iter().fold(update, Update::session).session(found))
+    }
+}
+
+impl Shared {
+    /// The context under these flags.
+    pub(super) fn apply_to(&self, context: &Context) -> Context {
+        context.dry_run_if(self.stdout || self.show_request).with_budget(self.budget)
+    }
+
+    /// Whether there is something to save even without a session.
+    pub(super) fn has_words(&self) -> bool {
+        self.next.is_some() || self.brief.is_some()
+    }
+
+    /// The update that the flags ask for, still without sessions.
+    pub(super) fn update(&self, context: &Context) -> Result<Update> {
+        let mut update = Update::new().keep_copy();
+        if let Some(file) = &self.brief {
+            update = update.brief(&input::read(context, file)?);
+        }
+        Ok(self.next.iter().fold(update, |update, next| update.next(next)))
+    }
+
+    /// Makes the handoff and prints it, or its path.
+    pub(super) fn finish(&self, context: &Context, engine: &Engine, update: Update) -> Result<()> {
+        let summarizer = self.summarizer.resolve(context)?;
+        let handoff = context.heeding(engine, engine.update(update))?;
+        if self.show_request {
+            return summarize::show_request(engine, summarizer.as_deref(), &handoff);
+        }
+        let handoff = summarize::run(context, engine, summarizer.as_deref(), handoff)?;
+        match (self.json, self.stdout) {
+            (true, true) => output::json(&HandoffJson::from(&handoff).unsaved()),
+            (true, false) => output::json(&HandoffJson::from(&handoff)),
+            (false, true) => output::text(&handoff.markdown),
+            (false, false) => output::text(handoff.path.display()),
+        }
+    }
+}

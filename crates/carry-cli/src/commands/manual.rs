@@ -1,0 +1,52 @@
+//! `carry completions` and `carry man`, both made from the help.
+
+use std::fs;
+use std::path::PathBuf;
+
+use carry_core::Error;
+use clap::ValueHint;
+use clap_complete::Shell;
+
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::output;
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  carry completions bash > ~/.local/share/bash-completion/completions/carry
+  carry completions fish > ~/.config/fish/completions/carry.fish")]
+pub(super) struct CompletionsArgs {
+    /// The shell
+    shell: Shell,
+}
+
+/// Print the man page, or write one for each command
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  carry man | man -l -\n  carry man ~/.local/share/man/man1")]
+pub(super) struct ManArgs {
+    /// Write carry.1, carry-handoff.1 and the rest into this folder
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    folder: Option<PathBuf>,
+}
+
+impl CompletionsArgs {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut super::interface(context.registry()), "carry", &mut script);
+        output::bytes(&script)
+    }
+}
+
+impl ManArgs {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let interface = super::interface(context.registry());
+        if let Some(folder) = self.folder.map(|folder| context.cwd().join(folder)) {
+            let written = fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(interface, &folder));
+            return Ok(written.map_err(Error::io(folder))?);
+        }
+        let mut page = Vec::new();
+        clap_mangen::Man::new(interface).render(&mut page).map_err(CliError::failure)?;
+        output::bytes(&page)
+    }
+}

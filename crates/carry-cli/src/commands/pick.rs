@@ -1,0 +1,49 @@
+//! `carry pick`, which is also what `carry` alone does.
+
+use std::io::{self, IsTerminal};
+
+use super::{list, resume, to};
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::picker::{self, Action, Outcome};
+
+/// Choose a session while looking at its handoff, then resume it or hand it over
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  carry\n  carry pick -s codex")]
+pub(super) struct Args {
+    #[command(flatten)]
+    pub(super) flags: Flags,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+pub(super) struct Flags {
+    /// Pick among this assistant's sessions
+    #[arg(short, long, value_name = "ASSISTANT")]
+    source: Option<String>,
+    /// Print a plain list, as without a terminal
+    #[arg(long)]
+    no_tui: bool,
+    /// Rebuild the index first
+    #[arg(long)]
+    rebuild: bool,
+}
+
+impl Flags {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let has_screen = io::stdin().is_terminal() && io::stdout().is_terminal();
+        if self.no_tui || !has_screen || context.host().var("TERM") == Some("dumb") {
+            return list::Args::plain(self.source, self.rebuild).run(context);
+        }
+        let source = self.source.as_deref().map(|id| context.provider(id)).transpose()?;
+        let catalog = if self.rebuild { context.catalog()?.rebuilding() } else { context.catalog()? };
+        context.warn_of_problems(&catalog);
+        // With no session at all, this fails and says where carry looked.
+        catalog.current(|_| true)?;
+        match picker::pick(context, catalog.sessions(), source.map(|source| source.id()))? {
+            Outcome::Chosen(found, Action::Resume) => resume::native(context, &found),
+            Outcome::Chosen(found, Action::HandOver(provider)) => to::start(context, provider.as_ref(), *found),
+            Outcome::Left => Ok(()),
+            Outcome::Interrupted => Err(CliError::exit(130)),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! `carry prompt`
+
+use std::borrow::Cow;
+
+use carry_core::launch::Request;
+use serde::Serialize;
+
+use super::to::{Saved, Subject};
+use crate::context::Context;
+use crate::error::Result;
+use crate::output;
+
+/// Update the handoff and print the prompt that starts a session with it, for you to paste
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  carry prompt codex\n  carry prompt clipboard > handoff.txt")]
+pub(super) struct Args {
+    #[command(flatten)]
+    subject: Subject,
+    /// Print JSON, with every form of the prompt
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct PromptJson<'a> {
+    path: Cow<'a, str>,
+    markdown: &'a str,
+    prompt: String,
+    inline: String,
+    delivered: String,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        let provider = context.provider(&self.subject.assistant)?;
+        let Saved { context, engine, handoff, .. } = self.subject.save(context, false)?;
+        let handover = context.heeding(&engine, engine.hand_over(&handoff, provider.id()))?;
+        let request = Request::new(context.host(), &handover, context.cwd());
+        if self.json {
+            return output::json(&PromptJson {
+                path: handover.path.to_string_lossy(),
+                markdown: &handover.markdown,
+                prompt: request.prompt(),
+                inline: handover.prompt_inline(),
+                delivered: handover.prompt_delivered(),
+            });
+        }
+        // One that carry would not start with the file's own path cannot read that file.
+        let (named, launch) = (request.prompt(), provider.launcher().map(|launcher| launcher.start(&request)));
+        let can_read = launch.transpose()?.is_some_and(|launch| launch.args.iter().any(|arg| *arg == *named));
+        output::text(if can_read { named } else { handover.prompt_inline() })
+    }
+}

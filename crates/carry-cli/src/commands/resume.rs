@@ -1,0 +1,100 @@
+//! `carry resume` and `carry <assistant> [N]`
+
+use std::num::NonZeroUsize;
+
+use carry_core::Found;
+use carry_providers::{LaunchError, Registry};
+use clap::{ArgMatches, FromArgMatches};
+
+use super::to;
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::launch::LaunchArgs;
+use crate::output;
+
+/// Reopen a session in its own assistant, with all its history
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  carry resume 3f2a9c\n  carry resume 3f2a9c --in codex")]
+pub(super) struct Args {
+    /// An id, or the start of one
+    session: String,
+    /// Start a fresh session in this assistant instead, as `carry to` does
+    #[arg(short = 'i', long = "in", value_name = "ASSISTANT")]
+    assistant: Option<String>,
+    /// Ask nothing. This command never does; the flag is for scripts that pass it
+    #[arg(long)]
+    no_tui: bool,
+    #[command(flatten)]
+    launch: LaunchArgs,
+}
+
+/// The arguments after an assistant's name.
+#[derive(clap::Args)]
+struct NthArgs {
+    /// Which session, counting from the newest in any project
+    #[arg(value_name = "N", default_value = "1")]
+    number: NonZeroUsize,
+    #[command(flatten)]
+    launch: LaunchArgs,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        if let Some(assistant) = self.assistant {
+            return to::Args::new(assistant, self.session, self.launch).run(context);
+        }
+        let catalog = context.dry_run_if(self.launch.dry_run).catalog()?;
+        let found = catalog.find(&self.session, context.cwd()).inspect_err(|_| context.warn_of_problems(&catalog))?;
+        reopen(context, &found, &self.launch)
+    }
+}
+
+/// Reopens a session where it began.
+pub(crate) fn native(context: &Context, found: &Found) -> Result<()> {
+    reopen(context, found, &LaunchArgs::default())
+}
+
+fn reopen(context: &Context, found: &Found, launch: &LaunchArgs) -> Result<()> {
+    let (session, cwd) = (&found.session, launch.folder(context, &found.session));
+    let invocation = context.registry().resume(context.host(), found, &cwd, &launch.args).map_err(|error| {
+        let here = if matches!(error, LaunchError::FolderGone { .. }) { " --here" } else { "" };
+        let other_way = format!("`carry to ASSISTANT {}{here}` goes on from a handoff instead", session.short_id());
+        CliError::from(error).hint(other_way)
+    })?;
+    launch.run(context, &invocation)
+}
+
+/// Adds a command for each assistant that has sessions to reopen, unless its name is a command's.
+pub(super) fn add_shortcuts(interface: clap::Command, registry: &Registry) -> clap::Command {
+    let providers = registry.providers().iter().filter(|one| one.source().is_some() && one.launcher().is_some());
+    providers.fold(interface, |interface, provider| {
+        let (id, label) = (provider.id(), provider.label());
+        if id == "help" || interface.find_subcommand(id).is_some() {
+            return interface;
+        }
+        let shortcut = <NthArgs as clap::Args>::augment_args(clap::Command::new(id.to_owned()));
+        let example = format!("Examples:\n  carry {id}\n  carry {id} 3");
+        interface
+            .subcommand(shortcut.about(format!("Reopen the newest {label} session, or the Nth")).after_help(example))
+    })
+}
+
+/// Runs the command that [`add_shortcuts`] added for `assistant`.
+pub(super) fn run_shortcut(context: &Context, assistant: &str, matches: &ArgMatches) -> Result<()> {
+    let NthArgs { number, launch } = NthArgs::from_arg_matches(matches)?;
+    let catalog = context.dry_run_if(launch.dry_run).catalog()?;
+    context.warn_of_problems(&catalog);
+    let sessions: Vec<_> = catalog.sessions().iter().filter(|found| found.session.source == assistant).collect();
+    let label = context.provider(assistant)?.label();
+    match (sessions.get(number.get() - 1), sessions.len()) {
+        (Some(found), _) => reopen(context, found, &launch),
+        (None, 0) => Err(CliError::failure(format_args!("{label} has no session to reopen")).hint(format_args!(
+            "`carry to {assistant}` starts one from a handoff; `carry scan` shows where carry looked"
+        ))),
+        (None, count) => {
+            let count = output::count(count, "session");
+            Err(CliError::failure(format_args!("there is no session {number}: {label} has {count}"))
+                .hint(format_args!("`carry list --source {assistant}` shows them, newest first")))
+        }
+    }
+}

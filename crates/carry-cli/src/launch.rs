@@ -1,0 +1,139 @@
+//! Gives the terminal to an assistant, or text to the clipboard.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use carry_core::{Error, Session};
+use carry_providers::{Invocation, LaunchError, copy_to_clipboard};
+use crossterm::clipboard::CopyToClipboard;
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::output;
+
+/// The arguments of every command that starts an assistant.
+#[derive(clap::Args, Default)]
+pub(crate) struct LaunchArgs {
+    /// Start in the working folder, not in the one where the session began
+    #[arg(long)]
+    pub(crate) here: bool,
+    /// Show the command; start and write nothing
+    #[arg(long)]
+    pub(crate) dry_run: bool,
+    /// With --dry-run, print JSON
+    #[arg(long, requires = "dry_run")]
+    json: bool,
+    /// Arguments for the assistant
+    #[arg(last = true, value_name = "ARGS")]
+    pub(crate) args: Vec<OsString>,
+}
+
+#[derive(Serialize)]
+struct InvocationJson<'a> {
+    program: Option<Cow<'a, str>>,
+    args: Vec<Cow<'a, str>>,
+    cwd: Cow<'a, str>,
+    clipboard: Option<&'a str>,
+}
+
+impl LaunchArgs {
+    /// The folder in which to go on with `session`.
+    pub(crate) fn folder(&self, context: &Context, session: &Session) -> PathBuf {
+        session.cwd.clone().filter(|_| !self.here).unwrap_or_else(|| context.cwd().to_owned())
+    }
+
+    /// Shows the invocation or makes it. On Unix the assistant takes this process's place, so that signals, job control
+    /// and the exit status are its own.
+    pub(crate) fn run(&self, context: &Context, invocation: &Invocation) -> Result<()> {
+        if self.dry_run {
+            return show(invocation, self.json);
+        }
+        let command = invocation.prepare()?;
+        if let Some(text) = &invocation.launch.clipboard {
+            match copy(context, text) {
+                Err(error) if command.is_some() => drop(error.report()),
+                copied => copied?,
+            }
+        }
+        command.map_or(Ok(()), give_terminal_to)
+    }
+}
+
+impl From<LaunchError> for CliError {
+    fn from(error: LaunchError) -> Self {
+        let failure = Self::failure(&error);
+        match error {
+            LaunchError::NotInstalled { install_hint: Some(hint), .. } => {
+                failure.hint(format_args!("to get it: {hint}"))
+            }
+            LaunchError::FolderGone { .. } => failure.hint("change to where the project is now, and add --here"),
+            LaunchError::CannotStart { .. } => {
+                failure.hint("`carry to clipboard` copies the handoff, for you to paste")
+            }
+            LaunchError::Failed(error) => error.into(),
+            _ => failure,
+        }
+    }
+}
+
+fn show(invocation: &Invocation, json: bool) -> Result<()> {
+    let shown = InvocationJson {
+        program: invocation.program.as_deref().map(Path::to_string_lossy),
+        args: invocation.launch.args.iter().map(|arg| arg.to_string_lossy()).collect(),
+        cwd: invocation.cwd.to_string_lossy(),
+        clipboard: invocation.launch.clipboard.as_deref(),
+    };
+    if json {
+        return output::json(&shown);
+    }
+    if let Some(text) = shown.clipboard {
+        output::text(format_args!("# copy {} to the clipboard", output::count(text.chars().count(), "character")))?;
+    }
+    let Some(program) = &shown.program else { return Ok(()) };
+    let command = shlex::try_join([program].into_iter().chain(&shown.args).map(|word| word.as_ref()));
+    let cwd = shlex::try_quote(&shown.cwd).map_err(CliError::failure)?;
+    output::text(format_args!("cd {cwd} && {}", command.map_err(CliError::failure)?))
+}
+
+fn copy(context: &Context, text: &str) -> Result<()> {
+    let copied = copy_to_clipboard(context.host(), text);
+    if matches!(copied, Ok(true)) {
+        output::note("The handoff is on the clipboard. Paste it into a new chat.");
+    } else if io::stderr().is_terminal() {
+        copied.err().into_iter().for_each(|error| context.warn(error));
+        crossterm::execute!(io::stderr(), CopyToClipboard::to_clipboard_from(text)).map_err(CliError::failure)?;
+        output::note("Asked the terminal to copy the handoff (OSC 52). Paste it into a new chat.");
+        output::note("If nothing was copied, `carry prompt clipboard` prints the same text.");
+    } else {
+        let cause = copied.err().map_or("no program or terminal leads to it".to_owned(), |error| error.to_string());
+        return Err(CliError::failure(format_args!("cannot reach the clipboard: {cause}"))
+            .hint("`carry prompt clipboard` prints the same text; on a Linux desktop, install wl-clipboard or xclip"));
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn give_terminal_to(mut command: Command) -> Result<()> {
+    let error = std::os::unix::process::CommandExt::exec(&mut command);
+    Err(cannot_run(&command, error))
+}
+
+#[cfg(windows)]
+fn give_terminal_to(mut command: Command) -> Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(CliError::failure)?;
+    let _entered = runtime.enter();
+    // The console sends Ctrl-C to both processes. While this listener lives, only the assistant acts on it.
+    let _listener = tokio::signal::windows::ctrl_c().map_err(CliError::failure)?;
+    let status = command.status().map_err(|error| cannot_run(&command, error))?;
+    // A code on Windows may be wider than an `ExitCode`.
+    std::process::exit(status.code().unwrap_or(1))
+}
+
+fn cannot_run(command: &Command, error: io::Error) -> CliError {
+    CliError::failure(format_args!("cannot run {}", Error::io(command.get_program())(error)))
+        .hint("check that it starts on its own; a script also needs the program that its first line names")
+}

@@ -1,0 +1,59 @@
+//! Makes handoffs to look at, off the thread that draws. Nothing is written.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+
+use carry_core::{Found, Locator, Redactor, Update, printable};
+
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::project::Located;
+
+/// A larger session would hold up the previews of those after it.
+const LARGEST: u64 = 256 << 20;
+
+pub(super) struct Previews {
+    requests: Sender<Found>,
+    answers: Receiver<(Locator, String)>,
+    made: HashMap<Locator, String>,
+    asked: Option<Locator>,
+}
+
+impl Previews {
+    pub(super) fn start(context: &Context) -> Self {
+        let context = context.dry_run_if(true).unheard();
+        let ((requests, inbox), (outbox, answers)) = (mpsc::channel::<Found>(), mpsc::channel());
+        thread::spawn(move || {
+            while let Ok(first) = inbox.recv() {
+                // The user has already moved past all but the last.
+                let found = inbox.try_iter().last().unwrap_or(first);
+                let locator = found.session.locator.clone();
+                let text = make(&context, found)
+                    .unwrap_or_else(|error| Redactor::new().redact(&format!("No preview: {error}")).into_string());
+                let _ = outbox.send((locator, printable(&text).replace('\t', "    ")));
+            }
+        });
+        Self { requests, answers, made: HashMap::new(), asked: None }
+    }
+
+    /// The session's preview, or `None` while it is being made.
+    pub(super) fn get(&mut self, found: &Found) -> Option<&str> {
+        self.made.extend(self.answers.try_iter());
+        let locator = &found.session.locator;
+        if !self.made.contains_key(locator) && self.asked.as_ref() != Some(locator) {
+            self.asked = Some(locator.clone());
+            let _ = self.requests.send(found.clone());
+        }
+        self.made.get(locator).map(String::as_str)
+    }
+}
+
+fn make(context: &Context, found: Found) -> Result<String> {
+    if found.session.locator.bytes > LARGEST {
+        let size = found.session.locator.bytes >> 20;
+        return Err(CliError::failure(format_args!("the session has {size} MiB. It can still be handed over.")));
+    }
+    let Located { engine, found, .. } = context.adopt(found)?;
+    Ok(engine.update(Update::new().session(found))?.markdown.into_string())
+}

@@ -1,0 +1,142 @@
+//! Draws the picker at any size. Colour only decorates: marks and weight carry the meaning.
+
+use carry_core::Timestamp;
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Borders, Clear, List, Padding, Paragraph, Wrap};
+use unicode_width::UnicodeWidthStr;
+
+use super::state::{Action, Picker, Row};
+use crate::table::{clip, pad};
+
+/// From this many columns on, the preview stands beside the list.
+const WIDE: u16 = 120;
+/// With fewer lines than this, a narrow window has no preview.
+const TALL: u16 = 14;
+
+#[derive(Clone, Copy)]
+pub(super) struct Look {
+    pub(super) now: Timestamp,
+    pub(super) color: bool,
+}
+
+impl Look {
+    fn accent(self) -> Style {
+        if self.color { Style::new().fg(Color::Cyan) } else { Style::new() }
+    }
+}
+
+/// `preview` is `None` while it is being made.
+pub(super) fn draw(frame: &mut Frame, picker: &mut Picker, preview: Option<&str>, look: Look) {
+    let line = Constraint::Length(1);
+    let [search, body, keys] = frame.area().layout(&Layout::vertical([line, Constraint::Fill(1), line]));
+    let (list, pane, border) = if body.width >= WIDE {
+        let [list, pane] = body.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
+        (list, pane, Block::new().borders(Borders::LEFT).padding(Padding::left(1)))
+    } else {
+        let wanted = picker.rows.len().try_into().unwrap_or(u16::MAX).clamp(1, (body.height * 2 / 5).max(1));
+        let lines = if frame.area().height < TALL { body.height } else { wanted };
+        let [list, pane] = body.layout(&Layout::vertical([Constraint::Length(lines), Constraint::Fill(1)]));
+        (list, pane, Block::new().borders(Borders::TOP))
+    };
+    draw_search(frame, search, picker, look);
+    draw_list(frame, list, picker, look);
+    let text = if picker.selected().is_some() { preview.unwrap_or("Reading…") } else { "" };
+    let border = border.border_style(Style::new().dim());
+    frame.render_widget(&border, pane);
+    draw_preview(frame, border.inner(pane), text, &mut picker.preview_scroll, look);
+    draw_keys(frame, keys, picker);
+    draw_menu(frame, body, picker, look);
+}
+
+fn draw_search(frame: &mut Frame, area: Rect, picker: &Picker, look: Look) {
+    let count = format!(" {} {}/{}", picker.source.as_deref().unwrap_or("all"), picker.shown.len(), picker.rows.len());
+    let [input, tally] = area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(columns(&count))]));
+    let query = if picker.query.is_empty() { "Type to search".dim() } else { Span::raw(&picker.query) };
+    let end = columns(&picker.query).saturating_add(2);
+    let hidden = end.saturating_sub(input.width.saturating_sub(1));
+    frame.render_widget(Paragraph::new(Span::styled("> ", look.accent()) + query).scroll((0, hidden)), input);
+    frame.render_widget(Span::styled(count, look.accent()), tally);
+    if picker.menu.is_none() {
+        frame.set_cursor_position((input.x + end - hidden, input.y));
+    }
+}
+
+fn draw_list(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
+    let height = usize::from(area.height).max(1);
+    picker.top = picker.top.clamp((picker.cursor + 1).saturating_sub(height), picker.cursor);
+    let widest = |text: fn(&Row) -> &str| picker.rows.iter().map(|row| text(row).width()).max().unwrap_or(0);
+    let (source, project) = (widest(|row| &row.found.session.source), widest(|row| &row.project).min(14));
+    let line = |(position, &at): (usize, &usize)| {
+        let (row, is_selected) = (&picker.rows[at], position == picker.cursor);
+        let session = &row.found.session;
+        let mut line = Line::from(if is_selected { "› " } else { "  " });
+        line += Span::raw(pad(session.updated.ago(look.now).replace("just ", "").trim_end_matches(" ago"), 5));
+        line += Span::styled(pad(&session.source, source) + " ", if is_selected { Style::new() } else { look.accent() });
+        if area.width >= 50 {
+            let name = Span::raw(pad(&row.project, project) + "  ");
+            line += if row.here { name.bold() } else { name };
+        }
+        let room = usize::from(area.width).saturating_sub(line.width());
+        line += Span::raw(pad(session.name().unwrap_or(session.short_id()), room));
+        if is_selected { line.reversed() } else { line }
+    };
+    let mut lines: Vec<_> = picker.shown.iter().enumerate().skip(picker.top).take(height).map(line).collect();
+    if lines.is_empty() {
+        lines.push("  No session matches.".dim().into());
+    }
+    frame.render_widget(Paragraph::new(lines), area);
+}
+
+/// Shows a handoff's title and then its sections. What stands between is addressed to a model.
+fn draw_preview(frame: &mut Frame, area: Rect, text: &str, scroll: &mut u16, look: Look) {
+    let (header, sections) = text.split_at(text.find("\n## ").unwrap_or(text.len()));
+    let header = header.lines().filter(|line| !line.is_empty() && !line.starts_with("<!--")).take(2);
+    let line = |line| match str::strip_prefix(line, "## ").or(line.strip_prefix("# ")) {
+        Some(heading) => Line::styled(heading, look.accent().bold()),
+        None => Line::raw(line),
+    };
+    let lines: Vec<_> = header.chain(sections.lines()).map(line).collect();
+    let height: usize = lines.iter().map(|line| line.width().div_ceil(usize::from(area.width).max(1)).max(1)).sum();
+    *scroll = (*scroll).min(u16::try_from(height).unwrap_or(u16::MAX).saturating_sub(area.height / 2));
+    frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }).scroll((*scroll, 0)), area);
+}
+
+fn draw_keys(frame: &mut Frame, area: Rect, picker: &Picker) {
+    let keys: &[&str] = match picker.menu {
+        Some(_) => &["enter go", "esc back"],
+        None => &["enter choose", "esc quit", "tab assistant", "pgup/pgdn preview"],
+    };
+    let fitting = (1..=keys.len()).map(|count| keys[..count].join(" · ")).rfind(|line| columns(line) <= area.width);
+    frame.render_widget(fitting.unwrap_or_default().dim(), area);
+}
+
+fn draw_menu(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
+    let own = picker.selected().map(|row| row.found.provider.clone());
+    let (Some(menu), Some(own)) = (&mut picker.menu, own) else { return };
+    let label = |(at, action): (usize, &Action)| match action {
+        Action::Resume => format!("{} Resume in {}", at + 1, own.label()),
+        Action::HandOver(to) if to.id() == own.id() => format!("{} Start fresh in {}", at + 1, to.label()),
+        Action::HandOver(to) => format!("{} Hand over to {}", at + 1, to.label()),
+    };
+    let mut labels: Vec<_> = menu.actions.iter().enumerate().map(label).collect();
+    if labels.is_empty() {
+        labels.push("No assistant is installed".to_owned());
+    }
+    let width = (labels.iter().map(|label| columns(label)).max().unwrap_or(0) + 6).min(area.width);
+    let height = u16::try_from(labels.len() + 2).unwrap_or(u16::MAX).min(area.height);
+    let area = area.centered(Constraint::Length(width), Constraint::Length(height));
+    let frame_style = Block::bordered().title(" Continue ").border_style(look.accent()).padding(Padding::horizontal(1));
+    let labels = labels.iter().map(|label| clip(label, width.saturating_sub(6).into()));
+    let list = List::new(labels).block(frame_style).highlight_symbol("› ").highlight_style(Style::new().reversed());
+    // One more column on the left, where half of a wide character would otherwise cover the border.
+    let left = area.x.min(1);
+    frame.render_widget(Clear, Rect { x: area.x - left, width: area.width + left, ..area });
+    frame.render_stateful_widget(list, area, &mut menu.list);
+}
+
+fn columns(text: &str) -> u16 {
+    text.width().try_into().unwrap_or(u16::MAX)
+}

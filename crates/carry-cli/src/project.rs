@@ -1,0 +1,101 @@
+//! Wires a folder's repository and settings into an engine, and finds the project that a session belongs to.
+
+use carry_core::{Engine, Found, Options, Repository, Session, Target};
+// WAITS FOR carry-git
+use carry_providers::{Catalog, LookupError};
+
+use crate::context::Context;
+use crate::error::Result;
+
+/// The target that is no assistant.
+const MEMORY: &str = "memory";
+
+/// A session with the context and engine of its own project, which need not be the working folder's.
+pub(crate) struct Located {
+    pub(crate) context: Context,
+    pub(crate) engine: Engine,
+    pub(crate) found: Found,
+}
+
+impl Context {
+    /// A new engine for the working folder's project.
+    pub(crate) fn engine(&self) -> Result<Engine> {
+        let settings = self.settings()?;
+        let mut options = Options::default();
+        options.budget = self.budget().unwrap_or(settings.budget);
+        options.targets = settings.targets.iter().filter_map(|name| self.target(name)).collect();
+        options.in_project = settings.in_project;
+        options.stale_days = settings.stale_days;
+        options.keep_days = settings.keep_days;
+        options.extra_patterns.clone_from(&settings.extra_patterns);
+
+        let is_here = self.cwd().is_absolute() && self.cwd().is_dir();
+        let repository = if is_here { None::<Box<dyn Repository>> } else { None };
+        //GIT         let repository = repository.map(|repository| Box::new(repository) as Box<dyn Repository>);
+        let engine = Engine::new(self.host().clone(), self.cwd(), repository, options)?;
+        Ok(if self.is_dry_run() { engine.dry_run() } else { engine })
+    }
+
+    /// Passes on what the engine has to tell the user.
+    pub(crate) fn warn_of(&self, engine: &Engine) {
+        engine.take_warnings().into_iter().for_each(|warning| self.warn(warning));
+    }
+
+    /// The result of a call to the engine, once its warnings have been passed on. They matter after a failure too.
+    pub(crate) fn heeding<T>(&self, engine: &Engine, result: T) -> T {
+        self.warn_of(engine);
+        result
+    }
+
+    /// The session that a `SESSION` argument names or, with none, the current one.
+    pub(crate) fn session(&self, catalog: &Catalog, engine: &Engine, name: Option<&str>) -> Result<Found, LookupError> {
+        let is_wanted =
+            |session: &Session| engine.owns(session) && !engine.is_forgotten(&session.key()).unwrap_or(false);
+        let found = match name {
+            Some(name) => catalog.find(name, self.cwd()),
+            None => catalog.current(is_wanted),
+        };
+        // The session that was meant may be among those that could not be read.
+        if name.is_none() || matches!(found, Err(LookupError::Unknown { .. })) {
+            self.warn_of_problems(catalog);
+        }
+        found
+    }
+
+    /// [`Self::session`], in its own project.
+    pub(crate) fn locate(&self, catalog: &Catalog, name: Option<&str>) -> Result<Located> {
+        let engine = self.engine()?;
+        let found = self.session(catalog, &engine, name)?;
+        self.settle(engine, found)
+    }
+
+    /// A session in its own project.
+    pub(crate) fn adopt(&self, found: Found) -> Result<Located> {
+        self.settle(self.engine()?, found)
+    }
+
+    /// [`Self::adopt`], given the working folder's engine. A session that names no folder stays with that.
+    pub(crate) fn settle(&self, engine: Engine, found: Found) -> Result<Located> {
+        let Some(folder) = found.session.cwd.as_deref().filter(|_| !engine.owns(&found.session)) else {
+            return Ok(Located { context: self.clone(), engine, found });
+        };
+        let context = self.at(folder);
+        Ok(Located { engine: context.engine()?, context, found })
+    }
+
+    /// A project's settings may name a target that only a colleague's build of carry has, so that is no error.
+    fn target(&self, name: &str) -> Option<Target> {
+        let name = name.to_lowercase();
+        if name == MEMORY {
+            return Some(Target::memory());
+        }
+        let target = self.registry().get(&name).and_then(|provider| provider.source().and(None::<Target>));
+        if target.is_none() {
+            let targets =
+                self.registry().providers().iter().filter(|provider| provider.source().and(None::<Target>).is_some());
+            let known: Vec<_> = targets.map(|provider| provider.id()).chain([MEMORY]).collect();
+            self.warn(format_args!("unknown target `{name}` in `targets`; the known ones are {}", known.join(", ")));
+        }
+        target
+    }
+}

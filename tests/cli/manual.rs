@@ -1,0 +1,59 @@
+//! The help, and what is made from it.
+
+use std::path::Path;
+use std::{env, fs};
+
+use crate::harness::World;
+
+const PREFACE: &str = "\
+# Commands
+
+`SESSION` is an id, the start of one, `ASSISTANT:ID`, or the path of a session file in any known format. Left out, it is the
+session that carry was called from, or else this project's newest; subfolders and worktrees count, and headless runs come last.
+
+Every command takes `--cwd DIR`, which acts as if carry were started there, and `--help`. Results go to stdout and the rest to
+stderr. The exit code is 0, 1 for a failure, or 2 for a wrong call. See [JSON output](json.md) and [Settings](settings.md).
+
+<!-- The rest is the program's help. After changing that, run: UPDATE_DOCS=1 cargo test -p carry-cli --test cli manual -->
+";
+
+fn commands(help: &str) -> Vec<&str> {
+    let list = help.split_once("Commands:\n").unwrap().1.split("\n\n").next().unwrap();
+    let names = list.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !matches!(*name, "" | "help")).collect()
+}
+
+#[test]
+fn each_command_has_an_example_and_the_docs_are_the_help() {
+    let world = World::new();
+    let overview = world.carry(&["--help"]).ok();
+    let mut page = format!("{PREFACE}\n```text\n{overview}```\n");
+    for command in commands(&overview) {
+        let help = world.carry(&[command, "-h"]).ok();
+        let example = help.split_once("\nExample").is_some_and(|(_, examples)| examples.contains("carry"));
+        assert!(example, "`carry {command} --help` has no example");
+        let (about, usage) = help.split_once("\n\n").unwrap();
+        let is_common = |line: &&str| ["--cwd ", "-h, --help"].iter().any(|flag| line.trim_start().starts_with(flag));
+        let usage: String = usage.lines().filter(|line| !is_common(line)).flat_map(|line| [line.trim_end(), "\n"]).collect();
+        page += &format!("\n## carry {command}\n\n{about}.\n\n```text\n{}```\n", usage.replace("Options:\n\n", ""));
+    }
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/commands.md");
+    if env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, &page).unwrap();
+    }
+    let is_current = fs::read_to_string(path).unwrap().replace("\r\n", "\n") == page;
+    assert!(is_current, "docs/commands.md is out of date: run this test with UPDATE_DOCS=1");
+}
+
+#[test]
+fn completions_and_man_pages_cover_the_commands() {
+    let world = World::new();
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = world.carry(&["completions", shell]).ok();
+        assert!(script.contains("compact-all") && script.contains("budget"), "{shell}");
+    }
+    assert!(world.carry(&["completions", "tcsh"]).fails(2).contains("bash"));
+    assert!(world.carry(&["man"]).ok().contains(".TH carry 1"));
+    world.carry(&["man", "man1"]).ok();
+    assert!(world.read("man1/carry-handoff.1").contains("budget"));
+}

@@ -1,0 +1,184 @@
+use std::fs;
+
+use super::assert_says;
+use crate::harness::{World, minutes_ago, section, uuid};
+
+/// `main` with a session, and `side` checked out with a session and a commit.
+fn with_side_branch() -> World {
+    let world = World::with_git();
+    world.work(1, 100, "main", "Build the cart page. Always write tests.");
+    world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
+    let session = world.claude(&uuid(2)).at(minutes_ago(80)).branch("side").user("Add coupons now. Never log a coupon.");
+    world.take_in(&session.creates("coupon.rs").reply("I chose a table because it is small. Should expired ones be hidden?"));
+    world.commit(70, "coupon.rs");
+    world
+}
+
+#[test]
+fn a_session_is_split_where_the_branch_changed() {
+    for recorded in [true, false] {
+        let world = World::with_git();
+        world.git_at(minutes_ago(50), &["checkout", "-qb", "feature/pay"]);
+        let session = if recorded { world.claude(&uuid(1)) } else { world.codex(&uuid(1)) };
+        let session = session.user("Build the cart page.").creates("cart.rs").reply("Built.");
+        let session = session.at(minutes_ago(40)).branch("feature/pay").user("Add card payments.").creates("pay.rs").reply("Added.");
+        let handoff = world.take_in(&session);
+        assert_says(section(&handoff, "Files changed"), &["pay.rs"], &["cart.rs"]);
+        assert_says(section(&handoff, "Background"), &["Build the cart page.", "cart.rs"], &[]);
+        assert_says(&world.carry(&["show", "--branch", "main"]).ok(), &["cart.rs"], &["pay.rs", "card payments"]);
+        assert!(world.path(".git/carry/branches/feature__pay/handoff.md").exists());
+
+        // The split outlives the reflog.
+        world.git(&["reflog", "expire", "--expire=now", "--all"]);
+        let handoff = world.take_in(&session.user("Add refunds as well.").reply("Added."));
+        assert_says(section(&handoff, "Files changed"), &["pay.rs"], &["cart.rs"]);
+    }
+}
+
+#[test]
+fn a_new_branch_starts_with_background_and_its_parents_earlier_rules() {
+    let world = World::with_git();
+    world.work(1, 100, "main", "Build the cart page. Always write tests.");
+    world.git_at(minutes_ago(90), &["branch", "side"]);
+    world.work(2, 80, "main", "Restyle the footer. Never use inline styles.");
+    world.git_at(minutes_ago(70), &["checkout", "-q", "side"]);
+    world.carry(&["activate"]).ok();
+    assert_says(&world.read(".carry/handoff.md"), &["## Background", "Build the cart page.", "Always write tests."], &["footer", "inline"]);
+    world.work(3, 60, "side", "Add coupons to the cart.");
+    assert_says(&world.show(), &["Always write tests."], &["## Background"]);
+}
+
+#[test]
+fn a_side_branch_reaches_main_at_the_merge_and_once() {
+    for merge in [&["merge", "-q", "side"][..], &["merge", "-q", "--no-ff", "-m", "Merge", "side"]] {
+        let world = with_side_branch();
+        world.git_at(minutes_ago(60), &["checkout", "-q", "main"]);
+        world.carry(&["activate"]).ok();
+        assert_says(&world.read(".carry/handoff.md"), &["Build the cart page."], &["coupon", "table", "expired"]);
+        assert_says(&world.carry(&["show", "--branch", "side"]).ok(), &["Not checked out", "coupon.rs"], &[]);
+
+        world.git(merge);
+        world.git(&["branch", "-qd", "side"]);
+        world.carry(&["activate"]).ok();
+        world.commit(0, "later.rs");
+        world.carry(&["sync"]).ok();
+        let handoff = world.read(".carry/handoff.md");
+        for once in ["Never log a coupon.", "I chose a table", "Should expired ones be hidden?"] {
+            assert_eq!(handoff.matches(once).count(), 1, "{once}\n{handoff}");
+        }
+    }
+}
+
+#[test]
+fn a_branch_with_no_commit_of_its_own_is_not_merged() {
+    let world = World::with_git();
+    world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
+    world.work(1, 80, "side", "Try a dark theme. Never use pure black.");
+    world.git_at(minutes_ago(70), &["checkout", "-q", "main"]);
+    world.commit(65, "a.rs");
+    world.work(2, 60, "main", "Build the cart page.");
+    assert_says(&world.show(), &[], &["pure black"]);
+}
+
+#[test]
+fn a_squash_merge_is_imported_by_hand() {
+    let world = with_side_branch();
+    world.git(&["checkout", "-q", "main"]);
+    world.git(&["merge", "-q", "--squash", "side"]);
+    world.git(&["commit", "-qm", "Coupons"]);
+    assert_says(&world.show(), &[], &["Never log a coupon."]);
+    (0..2).for_each(|_| _ = world.carry(&["import", "--branch", "side"]).ok());
+    let handoff = world.show();
+    assert_eq!((handoff.matches("Never log a coupon.").count(), handoff.matches("expired ones").count()), (1, 1), "{handoff}");
+    assert_says(&world.carry(&["import", "--branch", "nowhere"]).fails(1), &["nowhere"], &[]);
+}
+
+#[test]
+fn a_renamed_branch_and_a_moved_repository_keep_their_memory() {
+    let world = with_side_branch();
+    world.git(&["branch", "-m", "side", "feature/Coupons"]);
+    assert_says(&world.show(), &["feature/Coupons", "Add coupons now.", "Never log a coupon.", "Always write tests."], &[]);
+    world.carry(&["activate"]).ok();
+
+    let moved = world.home.join("moved");
+    fs::rename(&world.project, &moved).unwrap();
+    let path = world.carry(&["handoff"]).cwd(&moved).ok();
+    assert_says(&world.read(path.trim()), &["# Handoff: moved", "Never log a coupon.", "`./coupon.rs`"], &[]);
+}
+
+#[test]
+fn removing_a_worktree_and_cleaning_lose_nothing() {
+    let world = World::with_git();
+    world.work(1, 100, "main", "Build the cart page.");
+    world.git_at(minutes_ago(90), &["worktree", "add", "-q", "-b", "side", "../side"]);
+    let session = world.codex(&uuid(2)).cwd("~/side").branch("side").user("Add coupons now. Never log a coupon.");
+    world.take_in(&session.creates("coupon.rs").reply("Added."));
+    assert_says(&world.read("~/side/.carry/handoff.md"), &["· side", "`./coupon.rs`"], &[]);
+    assert_eq!(world.git(&["status", "--porcelain"]), "");
+
+    world.git(&["worktree", "remove", "../side"]);
+    world.git(&["clean", "-qxfd"]);
+    assert_says(&world.carry(&["show", "--branch", "side"]).ok(), &["Never log a coupon.", "`./coupon.rs`"], &[]);
+    world.carry(&["activate"]).ok();
+    assert_says(&world.read(".carry/handoff.md"), &["Build the cart page."], &["coupon"]);
+}
+
+#[test]
+fn a_detached_head_has_a_handoff_that_a_branch_made_there_inherits() {
+    let world = World::with_git();
+    world.git_at(minutes_ago(90), &["checkout", "-q", "--detach"]);
+    world.work(1, 80, "HEAD", "Find the slow query. Never touch production.");
+    let commit = world.git(&["rev-parse", "--short=7", "HEAD"]);
+    assert_says(&world.show(), &[&format!("detached-{}", commit.trim()), "Find the slow query."], &[]);
+    world.git_at(minutes_ago(70), &["checkout", "-qb", "fix"]);
+    assert_says(&world.show(), &["· fix", "Find the slow query.", "Never touch production."], &[]);
+}
+
+#[test]
+fn a_rebase_in_progress_is_still_its_branch() {
+    let world = with_side_branch();
+    world.git(&["checkout", "-q", "main"]);
+    world.write("coupon.rs", "other");
+    world.git(&["add", "."]);
+    world.git(&["commit", "-qm", "Conflict"]);
+    world.git(&["checkout", "-q", "side"]);
+    let mut rebase = world.command("git");
+    rebase.env("PATH", std::env::var_os("PATH").unwrap()).args(["-c", "user.name=Dev", "-c", "user.email=dev@example.test", "rebase", "main"]);
+    assert!(!rebase.output().unwrap().status.success());
+    assert_says(&world.show(), &["· side", "A rebase is in progress", "Conflicts: `./coupon.rs`"], &[]);
+}
+
+#[test]
+fn work_from_before_git_init_moves_into_the_repository() {
+    let world = World::new();
+    world.work(1, 80, "", "Sketch the data model. Never store card numbers.");
+    assert_says(&world.show(), &["Sketch the data model."], &["## Repository state"]);
+    world.git(&["init", "-qb", "trunk"]);
+    assert_says(&world.show(), &["· trunk", "Never store card numbers.", "No commits yet"], &[]);
+    world.carry(&["sync"]).ok();
+    assert_says(&world.read(".git/carry/branches/trunk/handoff.md"), &["Sketch the data model.", "Never store card numbers."], &[]);
+    assert_eq!(fs::read_dir(world.path("~/.local/share/carry/projects")).unwrap().count(), 0);
+}
+
+#[test]
+fn only_an_edit_that_git_shows_no_sign_of_is_to_be_checked() {
+    let world = World::with_git();
+    world.write(".gitignore", "*.log\n");
+    world.commit(10, "committed.rs");
+    for file in ["open.rs", "ignored.log"] {
+        world.write(file, "");
+    }
+    let session = world.claude(&uuid(1)).user("Add the four files.");
+    let session = ["committed.rs", "open.rs", "ignored.log", "lost.rs"].into_iter().fold(session, |session, file| session.creates(file));
+    let handoff = world.take_in(&session.reply("Added."));
+    let warning = handoff.lines().find(|line| line.contains("**Check these:**")).unwrap();
+    assert_says(warning, &["lost.rs"], &["committed.rs", "open.rs", "ignored.log"]);
+}
+
+#[test]
+fn a_repository_that_cannot_be_read_is_not_called_clean() {
+    let world = World::with_git();
+    world.write(".git/index", "not an index, though long enough to be taken for the start of one");
+    let handoff = world.take_in(&world.claude(&uuid(1)).user("Build the cart page.").reply("Built."));
+    assert_says(section(&handoff, "Repository state"), &["could not be read"], &["nothing\n"]);
+}

@@ -1,0 +1,124 @@
+use serde_json::json;
+
+use super::assert_says;
+use crate::harness::{World, minutes_ago, section, uuid};
+
+/// What a Claude Code session is given when it starts for this reason.
+fn start(world: &World, number: u32, reason: &str) -> String {
+    let payload = json!({"hook_event_name": "SessionStart", "source": reason, "session_id": uuid(number), "cwd": world.project});
+    world.carry(&["hook", "claude"]).stdin(payload.to_string()).ok()
+}
+
+#[test]
+fn twenty_hops_keep_the_goal_and_rules_once() {
+    let world = World::with_git();
+    world.work(1, 100, "main", "Build the invoice exporter. Never round before summing.");
+    for hop in 2..=21 {
+        let (name, session) = if hop % 2 == 0 { ("codex", world.codex(&uuid(hop))) } else { ("claude", world.claude(&uuid(hop))) };
+        let prompt = &world.carry(&["prompt", name, "--json"]).json()[if hop % 3 == 0 { "inline" } else { "prompt" }];
+        let session = session.at(minutes_ago(100 - i64::from(hop))).user(prompt.as_str().unwrap()).reply("I picked it up.");
+        world.take_in(&session.user(&format!("Add column {hop} to the sheet.")).creates(&format!("c{hop}.rs")).reply("Added."));
+    }
+    let handoff = world.show();
+    assert_says(section(&handoff, "Goal"), &["Build the invoice exporter."], &[]);
+    assert_says(&handoff, &["Add column 2 to", "c2.rs", "c21.rs"], &["picked it up", "Resume from"]);
+    for once in ["invoice exporter", "Never round before summing", "# Handoff", "carry:handoff branch"] {
+        assert_eq!(handoff.matches(once).count(), 1, "{once}\n{handoff}");
+    }
+    assert!(handoff.len() < 16_000);
+}
+
+#[test]
+fn after_fifty_unrelated_sessions_only_lasting_rules_remain() {
+    let world = World::with_git();
+    world.work(1, 110, "main", "Set up the package. Never publish my email. Don't commit yet.");
+    assert_says(section(&world.show(), "Rules"), &["Never publish my email.", "Don't commit yet."], &[]);
+    for number in 2..=51 {
+        let request = format!("Repair widget {number} today. Avoid the helper number {number} in the widget code of this project.");
+        world.work(number, 110 - i64::from(number), "main", &request);
+    }
+    let handoff = world.show();
+    assert_says(section(&handoff, "Goal"), &["Repair widget 51"], &[]);
+    assert_says(&handoff, &["Never publish my email."], &["commit yet", "Repair widget 20"]);
+    let rules = section(&handoff, "Rules");
+    assert!(rules.len() < 16_000 / 5 + 200 && rules.contains(" more)_"), "{rules}");
+}
+
+#[test]
+fn sessions_side_by_side_keep_their_own_tasks() {
+    let world = World::with_git();
+    let search = world.work(1, 50, "main", "Speed up the search page.");
+    world.work(2, 49, "main", "Translate the checkout page.");
+    let search = search.at(minutes_ago(48)).user("Cache the facets too.").reply("Cached.");
+    let handoff = world.take_in(&search);
+    assert_says(section(&handoff, "Goal"), &["Speed up the search page."], &["Translate"]);
+    assert_says(&start(&world, 2, "compact"), &["> Translate the checkout page."], &["Cache the facets"]);
+}
+
+#[test]
+fn being_shown_a_handoff_is_not_going_on_with_it() {
+    for (request, goal) in [("Design a logo for the blog.", "Design a logo"), ("keep going please", "Speed up the search")] {
+        let world = World::with_git();
+        world.work(1, 50, "main", "Speed up the search page.");
+        assert_says(&start(&world, 2, "clear"), &["Speed up the search page."], &[]);
+        assert_eq!(start(&world, 2, "clear"), "");
+        world.work(2, 40, "main", request);
+        assert_says(section(&world.show(), "Goal"), &[goal], &[]);
+    }
+}
+
+#[test]
+fn a_request_stays_unanswered_until_a_successor_works_on_it() {
+    let world = World::with_git();
+    world.take_in(&world.claude(&uuid(1)).user("Migrate the orders table.").rate_limit());
+    let prompt = world.carry(&["prompt", "codex"]).ok();
+    let successor = world.codex(&uuid(2)).at(minutes_ago(30)).user(&prompt).reply("I read it.");
+    assert_says(section(&world.take_in(&successor), "Next step"), &["Unanswered", "Migrate the orders table."], &[]);
+    let handoff = world.take_in(&successor.shell("make migrate", 0, "").reply("Migrated."));
+    assert_says(section(&handoff, "Next step"), &["do not run it again", "Migrate the orders table."], &["Unanswered"]);
+}
+
+#[test]
+fn the_working_folders_task_is_preferred_and_a_headless_one_is_not() {
+    let world = World::with_git();
+    for (number, folder) in [(1, "api"), (2, "web")] {
+        world.write(format!("{folder}/README.md"), "");
+        let session = world.claude(&uuid(number)).cwd(folder).at(minutes_ago(50 - i64::from(number)));
+        world.take_in(&session.user(&format!("Upgrade the {folder} dependencies.")).creates("lock").reply("Done."));
+    }
+    world.take_in(&world.claude(&uuid(3)).headless().at(minutes_ago(5)).user("Summarise the diff. Never use markdown.").reply("Ok."));
+    let in_api = world.carry(&["show"]).cwd(world.path("api")).ok();
+    assert_says(&in_api, &["> Upgrade the api dependencies.", "`./api/lock`"], &["Never use markdown"]);
+    assert_says(section(&world.show(), "Goal"), &["Upgrade the web"], &[]);
+}
+
+#[test]
+fn compact_all_joins_and_next_sets_a_new_goal() {
+    let world = World::with_git();
+    world.claude(&uuid(1)).at(minutes_ago(50)).user("Write the parser module.").creates("parser.rs").reply("Written.").save();
+    world.codex(&uuid(2)).at(minutes_ago(40)).user("Write the printer module.").creates("printer.rs").reply("Written.").save();
+    world.carry(&["compact-all", "--next", "Publish the crate."]).ok();
+    let handoff = world.show();
+    assert_says(section(&handoff, "Next step"), &["Unanswered", "Publish the crate."], &[]);
+    assert_says(section(&handoff, "Requests"), &["parser module", "printer module"], &[]);
+    assert_says(section(&handoff, "Files changed"), &["parser.rs", "printer.rs"], &[]);
+}
+
+#[test]
+fn an_old_handoff_gives_a_new_session_only_its_rules() {
+    let world = World::with_git();
+    world.work(1, 60 * 24 * 10, "main", "Rewrite the importer. Always run the linter.");
+    assert_says(&start(&world, 2, "startup"), &["Always run the linter.", "handoff.md"], &["Rewrite the importer"]);
+}
+
+#[test]
+fn a_handoff_says_when_a_commit_or_a_session_is_newer() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Rewrite the importer.");
+    assert_says(&world.show(), &[], &["Stale"]);
+    world.commit(1, "importer.rs");
+    assert_says(&world.show(), &["**Stale:** the branch has a newer commit"], &[]);
+    world.carry(&["handoff"]).ok();
+    world.codex(&uuid(2)).at(minutes_ago(5)).user("Try another way.").reply("Tried.").save();
+    assert_says(&world.show(), &["**Stale:** a Codex session"], &[]);
+}

@@ -1,0 +1,83 @@
+"""`carry to` and `carry resume` start the real clients, with their stock permissions and nobody to answer a dialog."""
+
+import json
+import re
+
+from harness import CLIENTS, PASSWORD, PROMPT, RULE, Case, Claude, Codex, Gemini, Qwen, for_each_client
+
+RESUME = "[carry resume "
+#: Where a client's default is to let a model judge each call, the mode in which it would ask the user.
+ASKING = {Claude: ("--permission-mode", "default"), Qwen: ("--approval-mode", "default")}
+
+
+class Launch(Case):
+    def follow_resume_prompts(self, client):
+        """Has the model read the file that a resume prompt names, with the client's own tool."""
+
+        def read(request):
+            named = re.search(r"/home/[^\s`]+\.md", request.prompt.rpartition(RESUME)[0].rpartition("\n")[2])
+            if named and not request.chore and not any(message.role == "call" for message in request.turn):
+                return client.read_call(named[0])
+
+        self.model.rule(read)
+
+    def carry_to(self, client, *arguments, cwd=None):
+        """Runs `carry to`, checks what reaches the model, and gives the request that ends the first turn."""
+        since = len(self.model.requests)
+        self.follow_resume_prompts(client)
+        own = (*client.arguments, *ASKING.get(type(client), ()))
+        client.terminal = self.terminal("carry", "to", client.name, *arguments, "--", *own, cwd=cwd)
+        request = client.wait_for_answer(since)
+        self.assertIn(RULE, request.results)
+        self.assertFalse(self.model.received(PASSWORD, since))
+        return request
+
+    def write_session(self, cwd):
+        """A Claude Code session that ends with an unanswered request."""
+        record = {"type": "user", "uuid": "1", "parentUuid": None, "sessionId": "earlier", "cwd": str(cwd)}
+        record |= {"origin": {"kind": "human"}, "message": {"role": "user", "content": PROMPT}}
+        file = self.home / ".claude/projects" / re.sub(r"\W", "-", str(cwd)) / "earlier.jsonl"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps(record) + "\n")
+
+    @for_each_client()
+    def test_a_real_session_goes_on_in(self, kind):
+        """Each client is the source once and the target once."""
+        source, target = self.client(CLIENTS[CLIENTS.index(kind) - 1]), self.client(kind)
+        source.start()
+        source.ask(PROMPT)
+        source.quit()
+
+        self.carry_to(target)
+        self.assertEqual(target.quit(), 0)
+        self.assertEqual(self.run_program("git", "status", "--porcelain").stdout, "")
+
+        # The new session carries the task on, and carry's own prompt is not taken for the user's.
+        handoff = self.carry("handoff", "--stdout")
+        self.assertIn(RULE, handoff)
+        self.assertNotIn(RESUME, handoff)
+
+    @for_each_client()
+    def test_from_a_subfolder_and_with_no_files_in_the_project_then_resumed(self, kind):
+        client, subfolder = self.client(kind), self.project / "src"
+        self.write_session(subfolder)
+        self.carry_to(client, "earlier", cwd=subfolder)
+        client.quit()
+
+        self.env["CARRY_IN_PROJECT"] = "false"
+        self.run_program("rm", "-r", ".carry")
+        last = self.carry_to(client, "earlier", "--next", "Round every refund down.", cwd=subfolder)
+        self.assertIn("Round every refund down.", last.results)
+        self.assertFalse((self.project / ".carry").exists())
+        client.quit()
+
+        client.attach(self.terminal("carry", kind.name, "--", *kind.arguments, cwd=self.home))
+        self.assertIn(last.mark, client.ask("Where were we").text)
+
+    @for_each_client(Codex, Gemini)
+    def test_after_a_rate_limit_in_claude_code_the_request_goes_to(self, kind):
+        claude, target = self.client(Claude), self.client(kind)
+        claude.start()
+        claude.ask(PROMPT)
+        claude.ask_into_limit("Write the refund tests next.")
+        self.assertIn("Write the refund tests next.", self.carry_to(target).results)
