@@ -1,4 +1,4 @@
-"""Times carry beside its peers and prints a Markdown table. It needs Python 3.10, git, ripgrep and a Unix system.
+"""Times carry beside its peers and prints a Markdown table. It needs Python 3.11, git, ripgrep and a Unix system.
 
 Every program runs with a scratch home and an otherwise empty environment. The exit code is 1 if a target is missed.
 """
@@ -140,7 +140,8 @@ class Bench:
         def no_index(program: str) -> Callable[[], None]:
             return lambda: shutil.rmtree(home / ".cache" / program, ignore_errors=True)
 
-        ours, theirs = [self.carry, "list"], [self.peer("fr"), "--list"]
+        ours: Command = [self.carry, "list"]
+        theirs: Command = [self.peer("fr"), "--list"]
         cold = self.measure(home, ours, before=no_index("carry"))
         theirs_cold = self.measure(home, theirs, before=no_index("fast-resume"))
         yield Row(f"List {sessions:,} sessions, no index", cold, "fast-resume", theirs_cold, 20, 40)
@@ -148,7 +149,13 @@ class Bench:
 
         ripgrep = shutil.which("rg") or sys.exit("ripgrep is not on the PATH")
         grep = self.measure(home, [ripgrep, "-c", RARE_WORD, home / ".claude", home / ".codex"])
-        yield Row("`recall --all` over them", self.measure(home, [self.carry, "recall", "--all", RARE_WORD]), "`rg -c`", grep, 1 / 4)
+        yield Row(
+            "`recall --all` over them",
+            self.measure(home, [self.carry, "recall", "--all", RARE_WORD]),
+            "`rg -c`",
+            grep,
+            1 / 4,
+        )
 
         if not self.options.store:
             small, _ = self.home_with("small-store", self.made("store", sessions // 10))
@@ -168,7 +175,20 @@ class Bench:
         home = self.home("hooks")
         project, session = home / "project", home / ".claude" / "projects" / "project" / f"{SESSION}.jsonl"
         self.run(home, ["git", "init", "--quiet", "--initial-branch=main"])
-        self.run(home, ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.test", "commit", "--allow-empty", "-m", "Start"])
+        self.run(
+            home,
+            [
+                "git",
+                "-c",
+                "user.name=dev",
+                "-c",
+                "user.email=dev@example.test",
+                "commit",
+                "--allow-empty",
+                "-m",
+                "Start",
+            ],
+        )
         append_prompt(session, "Begin.", cwd=project)
         with self.made("long", 500).open("rb") as source, session.open("ab") as target:
             shutil.copyfileobj(source, target)
@@ -214,8 +234,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("carry", type=Path, help="the binary, from a release build")
     parser.add_argument("--only", choices=["store", "handoff", "hook"], help="run one group of rows")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the made-up input and the peers here for next time")
-    parser.add_argument("--store", type=Path, metavar="HOME", help="use the sessions in this folder, which is only read")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the made-up input and the peers here for next time"
+    )
+    parser.add_argument(
+        "--store", type=Path, metavar="HOME", help="use the sessions in this folder, which is only read"
+    )
     parser.add_argument("--long", type=Path, action="append", metavar="FILE", help="hand off this Claude Code session")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="carry-bench-") as scratch:

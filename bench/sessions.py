@@ -11,16 +11,17 @@ import random
 import sys
 import uuid
 from collections.abc import Iterator
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
 
-LAST_DAY = datetime(2026, 1, 1, tzinfo=timezone.utc)
-WORDS = """the a to of and in is for that with cart total price order refund cache index parser retry queue branch
-test build error value request handler config schema field token batch limit merge update check should now then""".split()
+LAST_DAY = datetime(2026, 1, 1, tzinfo=UTC)
+VOCABULARY = """the a to of and in is for that with cart total price order refund cache index parser retry queue
+branch test build error value request handler config schema field token batch limit merge update check should now"""
+WORDS = VOCABULARY.split()
 CALLS_A_TURN = 12
 PROJECTS = 40
 
@@ -82,8 +83,15 @@ def claude_turn(write: Writer, cwd: str, turn: int) -> Iterator[Record]:
     def assistant(block: Record) -> Record:
         usage = {"input_tokens": 1, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 80_000}
         steps = {"cache_creation": {"ephemeral_1h_input_tokens": 900, "ephemeral_5m_input_tokens": 0}}
-        usage_in_full = usage | steps | {"output_tokens": 200, "service_tier": "standard", "iterations": [usage | steps]}
-        message = {"model": "claude-opus", "id": f"msg_{write.opaque(24)}", "role": "assistant", "content": [block]}
+        usage_in_full = (
+            usage | steps | {"output_tokens": 200, "service_tier": "standard", "iterations": [usage | steps]}
+        )
+        message: Record = {
+            "model": "claude-opus",
+            "id": f"msg_{write.opaque(24)}",
+            "role": "assistant",
+            "content": [block],
+        }
         message |= {"stop_reason": "tool_use", "stop_sequence": None, "usage": usage_in_full}
         return {"type": "assistant", "message": message, "requestId": f"req_{write.opaque(24)}"}
 
@@ -128,7 +136,13 @@ def codex(write: Writer, session: str, cwd: str, turn: int) -> Iterator[Record]:
         return item("message", role=role, content=[{"type": kind, "text": text}])
 
     if turn == 1:
-        header = {"id": session, "cwd": cwd, "originator": "codex-tui", "cli_version": "0.125.0", "source": "cli"}
+        header: Record = {
+            "id": session,
+            "cwd": cwd,
+            "originator": "codex-tui",
+            "cli_version": "0.125.0",
+            "source": "cli",
+        }
         header |= {"base_instructions": {"text": write.prose_pool[:22_000]}, "git": {"branch": "main"}}
         yield {"type": "session_meta", "payload": header}
         yield message("developer", write.prose_pool[:20_000])
@@ -141,8 +155,14 @@ def codex(write: Writer, session: str, cwd: str, turn: int) -> Iterator[Record]:
         call, command, output = f"call_{write.opaque(24)}", f"rg -n '{write.phrase(2)}' src", write.code(2500)
         code = int(write.dice.random() < 0.1)
         yield item("function_call", name="exec_command", arguments=json.dumps({"cmd": command}), call_id=call)
-        yield event("exec_command_end", call_id=call, command=["zsh", "-lc", command], aggregated_output=output, exit_code=code)
-        yield item("function_call_output", call_id=call, output=f"Chunk ID: 1\nProcess exited with code {code}\nOutput:\n{output}")
+        yield event(
+            "exec_command_end", call_id=call, command=["zsh", "-lc", command], aggregated_output=output, exit_code=code
+        )
+        yield item(
+            "function_call_output",
+            call_id=call,
+            output=f"Chunk ID: 1\nProcess exited with code {code}\nOutput:\n{output}",
+        )
         yield event("token_count", info={"last_token_usage": {"total_tokens": 80_000}, "model_context_window": 258_400})
         if step % 2 == 1:
             reply = write.prose(250)
@@ -153,7 +173,8 @@ def codex(write: Writer, session: str, cwd: str, turn: int) -> Iterator[Record]:
 
 def write_session(write: Writer, path: Path, cwd: str, size: int, start: datetime) -> None:
     """Writes whole turns until the file has `size` bytes. Its name says whose session it is."""
-    session, parent, seconds = path.stem[-36:], [None], count()
+    session, seconds = path.stem[-36:], count()
+    parent: list[str | None] = [None]
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", encoding="utf-8", newline="\n") as file:
         for turn in count(1):
