@@ -17,6 +17,7 @@ mod input;
 mod launch;
 mod output;
 mod past;
+mod picker;
 mod project;
 mod settings;
 mod summarize;
@@ -55,10 +56,11 @@ impl Cli {
 
     /// [`Self::run`] with other arguments, of which the first is the program's name.
     pub fn run_with<T: Into<OsString> + Clone>(self, args: impl IntoIterator<Item = T>) -> ExitCode {
-        let matches = commands::interface(&self.registry).try_get_matches_from(args);
+        let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+        let matches = commands::interface(&self.registry).try_get_matches_from(&args);
         match matches.map_err(error::CliError::from).and_then(|matches| commands::run(self, &matches)) {
             Ok(()) => ExitCode::SUCCESS,
-            Err(error) => error.report(),
+            Err(error) => Some(error.report()).filter(|_| !commands::hook::is_called(&args)).unwrap_or_default(),
         }
     }
 }

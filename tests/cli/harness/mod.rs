@@ -174,6 +174,16 @@ pub(crate) fn section<'a>(handoff: &'a str, heading: &str) -> &'a str {
     body.split("\n## ").next().unwrap()
 }
 
+/// Waits for something that another process brings about. Only a failing test meets the deadline.
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !is_done() {
+        assert!(began.elapsed().as_secs() < 120, "gave up waiting until {what}");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
+
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     entries.sort();

@@ -3,14 +3,18 @@
 mod activate;
 pub(crate) mod compact_all;
 mod decide;
+mod doctor;
 mod export;
 mod forget;
 mod handoff;
+pub(crate) mod hook;
 mod import;
+mod install;
 mod list;
 mod log;
 mod manual;
 mod mcp;
+mod pick;
 mod prompt;
 mod recall;
 pub(crate) mod resume;
@@ -18,6 +22,7 @@ mod scan;
 mod show;
 mod status;
 pub(crate) mod to;
+mod watch;
 
 use std::path::PathBuf;
 
@@ -26,7 +31,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand, Value
 
 use crate::Cli;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{CliError, Result};
 
 /// Hand an AI coding session over to a fresh one, in the same assistant or another
 #[derive(Parser)]
@@ -35,6 +40,8 @@ struct Arguments {
     /// Run as if started in this folder
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath, display_order = 100)]
     cwd: Option<PathBuf>,
+    #[command(flatten)]
+    pick: pick::Flags,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -49,6 +56,7 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     Handoff(handoff::Args),
     To(to::Args),
+    Pick(pick::Args),
     CompactAll(compact_all::Args),
     #[command(visible_alias = "r")]
     Resume(resume::Args),
@@ -66,6 +74,12 @@ enum Command {
     Decisions(decide::ListArgs),
     Import(import::Args),
     Forget(forget::Args),
+    Install(install::Args),
+    Uninstall(install::UninstallArgs),
+    Skip(hook::SkipArgs),
+    Watch(watch::Args),
+    Doctor(doctor::Args),
+    Hook(hook::Args),
     Mcp(mcp::Args),
     Scan(scan::Args),
     Rebuild(scan::RebuildArgs),
@@ -79,22 +93,35 @@ pub(crate) fn interface(registry: &Registry) -> clap::Command {
 }
 
 pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
+    if let Some(name) = matches.subcommand_name()
+        && pick::Flags::from_arg_matches(matches)? != pick::Flags::default()
+    {
+        return Err(CliError::usage(format_args!("the options before `{name}` are the picker's"))
+            .hint(format_args!("put them after it; `carry {name} --help` shows which it takes")));
+    }
     if let Some((assistant, matches)) = matches.subcommand().filter(|(name, _)| !Command::has_subcommand(name)) {
         let context = Context::of_process(cli, matches.get_one("cwd").map(PathBuf::as_path))?;
         return resume::run_shortcut(&context, assistant, matches);
     }
     let arguments = Arguments::from_arg_matches(matches)?;
     let context = &Context::of_process(cli, arguments.cwd.as_deref())?;
-    let Some(command) = arguments.command else { return list::Args::default().run(context) };
+    let Some(command) = arguments.command else { return arguments.pick.run(context) };
     match command {
         Command::Handoff(args) => args.run(context),
         Command::CompactAll(args) => args.run(context),
         Command::To(args) => args.run(context),
+        Command::Pick(args) => args.flags.run(context),
         Command::Resume(args) => args.run(context),
         Command::Prompt(args) => args.run(context),
         Command::List(args) => args.run(context),
         Command::Recall(args) => args.run(context),
         Command::Export(args) => args.run(context),
+        Command::Install(args) => args.run(context),
+        Command::Uninstall(args) => args.run(context),
+        Command::Skip(args) => args.run(context),
+        Command::Watch(args) => args.run(context),
+        Command::Doctor(args) => args.run(context),
+        Command::Hook(args) => args.run(context),
         Command::Mcp(args) => args.run(context),
         Command::Show(args) => args.run(context),
         Command::Status(args) => args.run(context),
