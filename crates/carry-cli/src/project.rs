@@ -1,7 +1,7 @@
 //! Wires a folder's repository and settings into an engine, and finds the project that a session belongs to.
 
 use carry_core::{Engine, Found, Options, Repository, Session, Target};
-// WAITS FOR carry-git
+use carry_git::GitRepository;
 use carry_providers::{Catalog, LookupError};
 
 use crate::context::Context;
@@ -30,8 +30,8 @@ impl Context {
         options.extra_patterns.clone_from(&settings.extra_patterns);
 
         let is_here = self.cwd().is_absolute() && self.cwd().is_dir();
-        let repository = if is_here { None::<Box<dyn Repository>> } else { None };
-        //GIT         let repository = repository.map(|repository| Box::new(repository) as Box<dyn Repository>);
+        let repository = if is_here { GitRepository::discover(self.cwd(), self.host())? } else { None };
+        let repository = repository.map(|repository| Box::new(repository) as Box<dyn Repository>);
         let engine = Engine::new(self.host().clone(), self.cwd(), repository, options)?;
         Ok(if self.is_dry_run() { engine.dry_run() } else { engine })
     }

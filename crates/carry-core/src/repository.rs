@@ -27,6 +27,11 @@ pub trait Repository: Send + Sync {
         vec![self.work_tree().to_owned()]
     }
 
+    /// What is checked out in one of [`Self::work_trees`]. `None` for a folder that is not among them.
+    fn head_of(&self, work_tree: &Path) -> Result<Option<Head>> {
+        (work_tree == self.work_tree()).then(|| self.head()).transpose()
+    }
+
     /// The commit that is checked out, if there is one yet.
     fn last_commit(&self) -> Result<Option<Commit>> {
         Ok(self.state()?.last_commit)

@@ -1,1 +1,35 @@
-//! Git facts for carry's handoffs.
+//! Git facts for carry's handoffs: [`GitRepository`] is the engine's [`Repository`](carry_core::Repository).
+//!
+//! ```
+//! use carry_core::{Engine, Host, Options, Repository};
+//! use carry_git::GitRepository;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # gix::init(folder.path())?;
+//! # let (home, cwd) = (folder.path(), folder.path());
+//! let host = Host::new(home);
+//! let repository = GitRepository::discover(cwd, &host)?.expect("the folder is in a work tree");
+//! assert!(repository.state()?.uncommitted.is_empty());
+//!
+//! let engine = Engine::new(host, cwd, Some(Box::new(repository)), Options::default())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! An ordinary repository is read without the git program. One with reftables or a sparse index needs `git` on the
+//! host's `PATH`. Either way nothing is written, and no hook, filter or file system monitor is run.
+
+mod commits;
+mod history;
+mod open;
+mod program;
+mod reflog;
+mod refs;
+mod repository;
+mod status;
+
+pub use crate::repository::GitRepository;
+
+/// What went wrong, before [`GitRepository`] has said in which repository.
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+type Result<T, E = Failure> = std::result::Result<T, E>;

@@ -1,0 +1,70 @@
+//! Commits and what they changed. gix reads objects whatever the format of the references.
+
+use carry_core::{Commit, Timestamp};
+use gix::ObjectId;
+use gix::revision::walk::Sorting;
+use gix::traverse::commit::simple::CommitTimeOrder::NewestFirst;
+
+use crate::Result;
+use crate::refs::time;
+
+/// How many commits a state lists.
+const LISTED: usize = 20;
+
+pub(crate) fn describe(repository: &gix::Repository, id: ObjectId) -> Result<Commit> {
+    let commit = repository.find_commit(id)?;
+    let message = String::from_utf8_lossy(commit.message_raw_sloppy());
+    Ok(Commit::new(id.to_string(), message.trim().lines().next().unwrap_or_default(), time(commit.time()?.seconds)))
+}
+
+/// The newest commits that `tip` has and all of `bases` lack, and how many there are. With no base, none are counted.
+pub(crate) fn ahead(repository: &gix::Repository, tip: ObjectId, bases: &[ObjectId]) -> Result<(Vec<Commit>, usize)> {
+    let walk = repository.rev_walk([tip]).sorting(Sorting::ByCommitTime(NewestFirst)).with_hidden(bases.to_vec());
+    let mut ids = Vec::new();
+    for commit in walk.all()?.take(if bases.is_empty() { LISTED } else { usize::MAX }) {
+        ids.push(commit?.id);
+    }
+    let newest = ids.iter().take(LISTED).map(|id| describe(repository, *id)).collect::<Result<_>>()?;
+    Ok((newest, if bases.is_empty() { 0 } else { ids.len() }))
+}
+
+pub(crate) fn contains(repository: &gix::Repository, tip: &str, commit: &str) -> Result<bool> {
+    let find = |id: &str| {
+        let id = ObjectId::from_hex(id.as_bytes()).ok()?;
+        (id.kind() == repository.object_hash() && repository.has_object(id)).then_some(id)
+    };
+    let Some((tip, commit)) = find(tip).zip(find(commit)) else { return Ok(false) };
+    Ok(tip == commit || repository.is_ancestor(commit, tip)?)
+}
+
+/// Those of `files` that no commit behind `tip` has changed at or after `since`.
+pub(crate) fn untouched<'a>(
+    repository: &gix::Repository,
+    tip: ObjectId,
+    mut files: Vec<&'a String>,
+    since: Timestamp,
+) -> Result<Vec<&'a String>> {
+    let sorting = Sorting::ByCommitTimeCutoff { order: NewestFirst, seconds: since.millis() / 1000 };
+    for commit in repository.rev_walk([tip]).sorting(sorting).all()? {
+        if files.is_empty() {
+            break;
+        }
+        let commit = commit?.object()?;
+        // A shallow clone lacks the parents of its oldest commits.
+        let parent = commit.parent_ids().next().and_then(|id| repository.find_commit(id).ok());
+        let before = parent.map_or_else(|| Ok(repository.empty_tree()), |parent| parent.tree())?;
+        let after = commit.tree()?;
+        let mut same = Vec::new();
+        for file in files {
+            if content(&before, file)? == content(&after, file)? {
+                same.push(file);
+            }
+        }
+        files = same;
+    }
+    Ok(files)
+}
+
+fn content(tree: &gix::Tree, file: &str) -> Result<Option<(ObjectId, gix::object::tree::EntryMode)>> {
+    Ok(tree.lookup_entry(file.split('/'))?.map(|entry| (entry.object_id(), entry.mode())))
+}

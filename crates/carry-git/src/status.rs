@@ -1,0 +1,140 @@
+//! The work tree and the index against HEAD.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use carry_core::ChangeKind::{self, Created, Deleted, Modified};
+use gix::bstr::ByteSlice;
+use gix::diff::index::Change as Staged;
+use gix::state::InProgress;
+use gix::status::index_worktree::iter::Summary;
+use gix::status::tree_index::TrackRenames;
+use gix::status::{Item, Submodule, UntrackedFiles};
+use gix::worktree::stack::state::ignore::Source;
+
+use crate::Result;
+use crate::refs::Refs;
+
+#[derive(Default)]
+pub(crate) struct Status {
+    pub(crate) changes: BTreeMap<String, ChangeKind>,
+    pub(crate) conflicted: BTreeSet<String>,
+}
+
+impl Status {
+    pub(crate) fn read(refs: &Refs) -> Result<Self> {
+        let by_program = || Ok(Self::from_porcelain(&refs.program(refs.repository.git_dir()).status()?));
+        if refs.has_reftables() || refs.repository.index_or_empty()?.is_sparse() {
+            return by_program();
+        }
+        // A submodule may have reftables where its parent has none.
+        Self::by_gix(refs.repository).or_else(|failure| by_program().map_err(|_| failure))
+    }
+
+    fn by_gix(repository: &gix::Repository) -> Result<Self> {
+        let walk = repository.dirwalk_options()?;
+        let items = repository
+            .status(gix::progress::Discard)?
+            // `status.showUntrackedFiles = no` has taken the walk away.
+            .index_worktree_options_mut(|options| options.dirwalk_options = Some(walk))
+            .untracked_files(UntrackedFiles::Files)
+            .index_worktree_submodules(Submodule::AsConfigured { check_dirty: true })
+            .tree_index_track_renames(TrackRenames::Disabled)
+            .into_iter(None)?;
+        let mut status = Self::default();
+        for item in items {
+            let item = item?;
+            let kind = match &item {
+                Item::TreeIndex(Staged::Addition { .. }) => Created,
+                Item::TreeIndex(Staged::Deletion { .. }) => Deleted,
+                Item::TreeIndex(_) => Modified,
+                Item::IndexWorktree(change) => match change.summary() {
+                    None => continue,
+                    Some(Summary::Conflict) => {
+                        status.conflicted.insert(item.location().to_string());
+                        continue;
+                    }
+                    Some(Summary::Added | Summary::IntentToAdd) => Created,
+                    Some(Summary::Removed) => Deleted,
+                    Some(_) => Modified,
+                },
+            };
+            status.add(&item.location().to_str_lossy(), kind, matches!(item, Item::TreeIndex(_)));
+        }
+        status.changes.retain(|path, _| !status.conflicted.contains(path));
+        Ok(status)
+    }
+
+    fn from_porcelain(listing: &str) -> Self {
+        let mut status = Self::default();
+        for (code, path) in listing.split('\0').filter_map(|line| line.split_at_checked(3)) {
+            if code.contains('U') || matches!(code, "AA " | "DD ") {
+                status.conflicted.insert(path.to_owned());
+                continue;
+            }
+            for (column, letter) in code.chars().enumerate().filter(|(_, letter)| *letter != ' ') {
+                let kind = match letter {
+                    'A' | '?' => Created,
+                    'D' => Deleted,
+                    _ => Modified,
+                };
+                status.add(path.trim_end_matches('/'), kind, column == 0 && letter != '?');
+            }
+        }
+        status
+    }
+
+    /// Joins a file's staged and unstaged change, which come in either order.
+    fn add(&mut self, path: &str, kind: ChangeKind, is_staged: bool) {
+        let known = self.changes.entry(path.to_owned()).or_insert(kind);
+        *known = match if is_staged { (kind, *known) } else { (*known, kind) } {
+            (_, Deleted) => Deleted,
+            (Created, _) => Created,
+            _ => Modified,
+        };
+    }
+}
+
+/// What is in progress, as a noun.
+pub(crate) fn operation(refs: &Refs) -> Result<Option<&'static str>> {
+    Ok(match refs.repository.state() {
+        Some(InProgress::Merge) => Some("merge"),
+        Some(InProgress::Bisect) => Some("bisect"),
+        Some(InProgress::CherryPick | InProgress::CherryPickSequence) => Some("cherry-pick"),
+        Some(InProgress::Revert | InProgress::RevertSequence) => Some("revert"),
+        Some(_) => Some("rebase"),
+        // With reftables, these two are not files.
+        None if refs.has_reftables() && refs.resolve("CHERRY_PICK_HEAD")?.is_some() => Some("cherry-pick"),
+        None if refs.has_reftables() && refs.resolve("REVERT_HEAD")?.is_some() => Some("revert"),
+        None => None,
+    })
+}
+
+/// Those of `files` that a status would show: not ignored, and in no other repository.
+pub(crate) fn watched<'a>(refs: &Refs, files: &'a [String]) -> Result<Vec<&'a String>> {
+    let index = refs.repository.index_or_empty()?;
+    let mut excludes = refs.repository.excludes(&index, None, Source::WorktreeThenIdMappingIfNotSkipped)?;
+    let mut watched = Vec::new();
+    for file in files {
+        let is_nested = folders(file).any(|folder| refs.work_tree.join(folder).join(".git").exists());
+        // Git has nothing to say of a path that it could not hold.
+        let mut is_ignored = || excludes.at_entry(file.as_str(), None).map_or(true, |entry| entry.is_excluded());
+        if !is_nested && (index.entry_by_path(file.as_str().into()).is_some() || !is_ignored()) {
+            watched.push(file);
+        }
+    }
+    Ok(watched)
+}
+
+/// Whether a checkout may have put `file` there: under another case, or behind a link, a submodule or a sparse folder.
+pub(crate) fn is_tracked(repository: &gix::Repository, file: &str) -> Result<bool> {
+    let index = repository.index_or_empty()?;
+    let paths: Vec<_> = folders(file).chain([file]).collect();
+    Ok(index.entries().iter().any(|entry| {
+        let tracked = entry.path(&index).trim_end_with(|letter| letter == '/');
+        paths.iter().any(|path| tracked.eq_ignore_ascii_case(path.as_bytes()))
+    }))
+}
+
+fn folders(file: &str) -> impl Iterator<Item = &str> {
+    file.match_indices('/').map(|(end, _)| &file[..end])
+}
