@@ -89,10 +89,9 @@ impl Context {
         if name == MEMORY {
             return Some(Target::memory());
         }
-        let target = self.registry().get(&name).and_then(|provider| provider.source().and(None::<Target>));
+        let target = self.registry().get(&name).and_then(|provider| provider.target());
         if target.is_none() {
-            let targets =
-                self.registry().providers().iter().filter(|provider| provider.source().and(None::<Target>).is_some());
+            let targets = self.registry().providers().iter().filter(|provider| provider.target().is_some());
             let known: Vec<_> = targets.map(|provider| provider.id()).chain([MEMORY]).collect();
             self.warn(format_args!("unknown target `{name}` in `targets`; the known ones are {}", known.join(", ")));
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::integration::Integration;
 use crate::launch::Launcher;
-use crate::{Error, Host, Locator, Result, Session, Transcript};
+use crate::{Error, Host, Locator, Result, Session, Target, Transcript};
 
 /// One assistant. Reading, launching and installing are each optional.
 pub trait Provider: Send + Sync {
@@ -28,6 +28,11 @@ pub trait Provider: Send + Sync {
 
     /// Hooks carry into it.
     fn integration(&self) -> Option<&dyn Integration> {
+        None
+    }
+
+    /// Where it finds a copy of the handoff without a hook.
+    fn target(&self) -> Option<Target> {
         None
     }
 }

@@ -2,7 +2,7 @@
 
 use carry_core::integration::Integration;
 use carry_core::launch::Launcher;
-use carry_core::{Provider, Source};
+use carry_core::{Provider, Source, Target};
 
 /// An assistant that carry can read, launch and hook into.
 pub(crate) struct Builtin {
@@ -11,6 +11,7 @@ pub(crate) struct Builtin {
     pub(crate) source: &'static dyn Source,
     pub(crate) launcher: &'static dyn Launcher,
     pub(crate) integration: &'static dyn Integration,
+    pub(crate) target: fn() -> Target,
 }
 
 impl Provider for Builtin {
@@ -32,5 +33,9 @@ impl Provider for Builtin {
 
     fn integration(&self) -> Option<&dyn Integration> {
         Some(self.integration)
+    }
+
+    fn target(&self) -> Option<Target> {
+        Some((self.target)())
     }
 }

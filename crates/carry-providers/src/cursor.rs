@@ -1,7 +1,7 @@
 //! Cursor, as a target: its terminal agent, or else the editor.
 
 use carry_core::launch::{Launch, Launcher, Request};
-use carry_core::{Provider, Result};
+use carry_core::{Provider, Result, Target};
 
 const AGENT: &str = "cursor-agent";
 const EDITOR: &str = "cursor";
@@ -19,6 +19,11 @@ impl Provider for Cursor {
 
     fn launcher(&self) -> Option<&dyn Launcher> {
         Some(self)
+    }
+
+    fn target(&self) -> Option<Target> {
+        let always = "---\ndescription: The handoff from the last session\nalwaysApply: true\n---\n";
+        Some(Target::assistant(".cursor/handoff.md", ".cursor/rules/carry.mdc").with_front_matter(always))
     }
 }
 

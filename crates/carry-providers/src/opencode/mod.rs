@@ -6,7 +6,7 @@ mod read;
 
 use std::path::PathBuf;
 
-use carry_core::Host;
+use carry_core::{Host, Target};
 
 use crate::builtin::Builtin;
 
@@ -18,6 +18,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
     source: &read::Sessions,
     launcher: &launch::Program,
     integration: &install::Hooks,
+    target: || Target::assistant(".opencode/handoff.md", "AGENTS.md"),
 };
 
 /// The folder in which the client keeps its own files.
