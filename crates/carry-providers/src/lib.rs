@@ -8,6 +8,7 @@ mod codex;
 mod copilot;
 mod cursor;
 mod gemini;
+mod genai;
 mod health;
 mod hooks;
 mod install;
@@ -16,6 +17,8 @@ mod launching;
 mod opencode;
 mod qwen;
 mod registry;
+#[cfg(feature = "sqlite")]
+mod sqlite;
 mod watcher;
 
 pub use carry_core::Provider;
@@ -25,6 +28,6 @@ pub use crate::clipboard::copy_to_clipboard;
 pub use crate::health::Health;
 pub use crate::hooks::{HookServices, Hooks};
 pub use crate::install::{FileOutcome, FileReport, Installer};
-pub use crate::launching::{Invocation, LaunchError, find_program, is_installed};
+pub use crate::launching::{Invocation, LaunchError, find_program, is_installed, prompt_to_paste};
 pub use crate::registry::Registry;
 pub use crate::watcher::{WatchEvent, Watcher};

@@ -8,10 +8,8 @@ use carry_core::launch::{Launch, Launcher, Request};
 use carry_core::{Error, Result, Session};
 use sha2::{Digest, Sha256};
 
+use super::OWNER;
 use crate::launching::{copy_in, escape_mentions};
-
-/// In each of the client's scratch folders, names the project that the folder is for.
-const OWNER: &str = ".project_root";
 
 pub(super) struct Program;
 

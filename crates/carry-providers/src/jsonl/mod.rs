@@ -13,17 +13,19 @@ mod patch;
 mod salvage;
 mod scanner;
 mod tags;
+mod tail;
 mod text;
 
 pub(crate) use self::json::Json;
 pub(crate) use self::lenient::{List, Object};
-pub(crate) use self::lines::{Lines, Lost, opens_with};
+pub(crate) use self::lines::{Lines, Lost, mentions, opens_with};
 pub(crate) use self::listing::{entries, find_files, locate, newest_of_each};
 pub(crate) use self::merge::Merge;
 pub(crate) use self::parallel::Sink;
-pub(crate) use self::patch::{mcp_changes, patch_changes};
+pub(crate) use self::patch::{edit_call, mcp_changes, patch_changes};
 pub(crate) use self::salvage::mend_surrogates;
 pub(crate) use self::tags::{element, leading_element, opening_tag, remove_elements, replace_elements};
+pub(crate) use self::tail::search_tail;
 pub(crate) use self::text::{heading, name_images};
 
 /// Parses one record into a struct. Anything but a JSON object is an error.

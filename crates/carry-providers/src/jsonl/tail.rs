@@ -1,0 +1,25 @@
+//! Reads the end of a file, to describe a session without reading all of it.
+
+use std::path::Path;
+
+use carry_core::Result;
+
+use super::Lines;
+
+const TAIL_BYTES: [u64; 3] = [24 << 10, 256 << 10, 8 << 20];
+
+/// Gives `each` the records of ever longer tails of a file of `size` bytes, until one has a record that it wanted.
+pub(crate) fn search_tail(
+    path: &Path,
+    size: u64,
+    mut each: impl FnMut(&str) -> serde_json::Result<bool>,
+) -> Result<()> {
+    for bytes in TAIL_BYTES {
+        let mut found = false;
+        Lines::tail(path, bytes)?.each(|line| each(line).map(|wanted| found |= wanted))?;
+        if found || bytes >= size {
+            break;
+        }
+    }
+    Ok(())
+}
