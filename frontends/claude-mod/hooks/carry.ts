@@ -40,6 +40,9 @@ interface Doctor {
   assistants: { id: string; installed: boolean }[]
 }
 
+/** Every call repeats a warning about the settings, and the user needs it once. */
+const warned = new Set<string>()
+
 /** `carry install` records where the program is; a copy from a marketplace looks on the PATH. */
 async function program($: EngineInterface): Promise<string> {
   const record = `${$.plugin.root}/carry-path`
@@ -56,6 +59,10 @@ async function run($: EngineInterface, args: string[], stdin = ''): Promise<stri
     })
   if (result.exitCode !== 0) {
     throw new Error(result.stderr.trim() || `${carry} ended with exit code ${result.exitCode}`)
+  }
+  for (const warning of result.stderr.split('\n')) {
+    if (warning.trim() !== '' && !warned.has(warning)) $.ui.log(warning)
+    warned.add(warning)
   }
   return result.stdout
 }
@@ -78,7 +85,8 @@ export function saveHandoff(
   brief: string | undefined,
   next: string,
 ): Promise<Saved> {
-  const args = ['handoff', transcript]
+  // The fork is the summarizer here. A configured one would be paid for too, and would replace the fork's brief.
+  const args = ['handoff', transcript, '--summarizer=none']
   if (brief !== undefined) args.push('--brief', '-')
   if (next !== '') args.push(`--next=${next}`)
   return json($, args, brief)

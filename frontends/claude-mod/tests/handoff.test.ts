@@ -37,7 +37,7 @@ test("the offer follows carry's settings, and returns ten points after Later", a
 test('two presses save the brief, then clear and resume once', async ($, on) => {
   const world = await saved(new World($, on))
   expect(world.callsOf('handoff')).toEqual([
-    { argv: ['carry', 'handoff', TRANSCRIPT, '--brief', '-', '--json'], stdin: BRIEF },
+    { argv: ['carry', 'handoff', TRANSCRIPT, '--summarizer=none', '--brief', '-', '--json'], stdin: BRIEF },
   ])
   expect(await world.band()).toBe('Handoff saved: Add refunds [Start fresh] [Skip]')
   await world.clock.advance(HOUR)
@@ -74,7 +74,7 @@ test('a failed brief falls back on the built-in handoff', async ($, on) => {
   const world = new World($, on)
   world.fails.fork = true
   await saved(world)
-  expect(world.callsOf('handoff')[0]?.argv).toEqual(['carry', 'handoff', TRANSCRIPT, '--json'])
+  expect(world.callsOf('handoff')[0]?.argv).toEqual(['carry', 'handoff', TRANSCRIPT, '--summarizer=none', '--json'])
   expect(world.log[0]).toContain('built-in handoff')
   expect(await world.band()).toContain('[Start fresh]')
 })
@@ -87,6 +87,13 @@ test('a failed save clears nothing and says why', async ($, on) => {
   await world.clock.advance(HOUR)
   expect(world.clears).toBe(0)
   expect(world.log).toEqual(['The handoff was not saved, and nothing was cleared: error: the disk is full'])
+})
+
+test("carry's warnings are shown, each once", async ($, on) => {
+  const world = new World($, on)
+  world.warning = 'warning: unknown setting mod.offer\n'
+  await saved(world)
+  expect(world.log.filter(line => line.startsWith('warning'))).toEqual(['warning: unknown setting mod.offer'])
 })
 
 test('a refused clear leaves the handoff on offer', async ($, on) => {

@@ -33,6 +33,7 @@ export class World {
   savedLog: unknown[] = []
   answer: string | undefined
   draft = ''
+  warning = ''
   fails: { carry?: boolean; fork?: boolean; save?: boolean; clear?: boolean; note?: boolean; submit?: boolean } = {}
 
   // What the mod did.
@@ -84,7 +85,7 @@ export class World {
         value: {
           exitCode: Number(isFailure),
           stdout,
-          stderr: isFailure ? 'error: the disk is full\n' : '',
+          stderr: isFailure ? 'error: the disk is full\n' : this.warning,
           isStdoutTruncated: false,
           isStderrTruncated: false,
         },

@@ -45,13 +45,19 @@ export class Editor {
     const node = join(given('CODE_SERVER'), 'bin/node')
     const entry = join(given('CODE_SERVER'), 'share/code-server/out/node/entry.js')
     write(join(homedir(), '.local/share/code-server/User/settings.json'), JSON.stringify(SETTINGS))
-    execFileSync(node, [entry, '--install-extension', VSIX])
+    // No login shell's PATH in place of the test's, and no marketplace.
+    const env = { ...process.env, VSCODE_CLI: '1', EXTENSIONS_GALLERY: '{}' }
+    execFileSync(node, [entry, '--install-extension', VSIX], { env })
     const options = ['--bind-addr=127.0.0.1:0', '--auth=none', '--disable-telemetry', '--disable-update-check']
-    const server = spawn(node, [entry, ...options], { stdio: ['ignore', 'pipe', 'inherit'] })
+    const server = spawn(node, [entry, ...options], { env, stdio: ['ignore', 'pipe', 'pipe'] })
     let output = ''
-    server.stdout.on('data', (data: Buffer) => (output += data.toString()))
+    for (const stream of [server.stdout, server.stderr])
+      stream.on('data', (data: Buffer) => (output += data.toString()))
     const address = () => /http:\/\/127\.0\.0\.1:\d+\//.exec(output)?.[0] ?? ''
-    await until('code-server to listen', () => address() !== '')
+    await until('code-server to listen', () => {
+      if (server.exitCode !== null) throw new Error(`code-server ended:\n${output}`)
+      return address() !== ''
+    })
     const browser = await chromium.launch({ executablePath: given('CHROMIUM'), timeout: DEADLINE_MS })
     const page = await browser.newPage({
       viewport: { width: 1100, height: 620 },

@@ -18,6 +18,7 @@ const MARKUP = 'Fix $(bug) and [this](command:carry.sync)'
 
 let editor: Editor
 let sessions = 0
+let isBroken = false
 
 function git(folder: string, ...args: string[]): void {
   execFileSync('git', ['-C', folder, ...args], { stdio: 'pipe' })
@@ -66,8 +67,20 @@ function read(path: string): string {
   return existsSync(path) ? readFileSync(path, 'utf8') : ''
 }
 
+/** Each step builds on those before it, so after a failure the rest would only wait out their deadlines. */
 function step(name: string, body: () => Promise<void>): void {
-  test(name, () => body().finally(() => editor.screenshot(name.replace(/\W+/g, '-'))))
+  test(name, async t => {
+    if (isBroken) return t.skip('an earlier step failed')
+    try {
+      await body()
+    } catch (error) {
+      isBroken = true
+      t.diagnostic(`the window showed: ${await editor.page.locator('body').innerText()}`)
+      throw error
+    } finally {
+      await editor.screenshot(name.replace(/\W+/g, '-'))
+    }
+  })
 }
 
 before(async () => {
