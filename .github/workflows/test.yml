@@ -50,7 +50,12 @@ jobs:
       - run: sudo apt-get update && sudo apt-get install -y ripgrep tmux
       - name: Allow the namespaces that seal each test
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - name: Check the harness
-        working-directory: tests/clients
-        run: pipx run ruff check && pipx run ruff format --check && pipx run mypy
+      - name: Check the Python
+        run: |
+          python3 -m venv "$RUNNER_TEMP/python"
+          . "$RUNNER_TEMP/python/bin/activate"
+          pip install --requirement .ci/requirements.txt
+          ruff check
+          ruff format --check
+          mypy
       - run: tests/clients/run

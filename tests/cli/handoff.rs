@@ -49,7 +49,8 @@ fn the_default_is_this_projects_newest_with_headless_last_or_the_caller() {
     task(world.codex(&uuid(4)).cwd("src").at(minutes_ago(40)), "Add refunds to the cart.");
     assert_eq!(goal(&world, &[]), "> Add refunds to the cart.");
     let called_by = |number| {
-        let handoff = world.carry(&["handoff", "--stdout", "--json"]).env("CLAUDE_CODE_SESSION_ID", uuid(number)).json();
+        let handoff =
+            world.carry(&["handoff", "--stdout", "--json"]).env("CLAUDE_CODE_SESSION_ID", uuid(number)).json();
         handoff["session"]["id"].as_str().unwrap().to_owned()
     };
     assert_eq!([called_by(3), called_by(2)], [uuid(3), uuid(4)]);
@@ -64,7 +65,10 @@ fn a_session_is_named_by_id_prefix_or_file() {
         assert_eq!(goal(&world, &[name]), "> Add discount codes to the cart.");
     }
     let ambiguous = world.carry(&["handoff", "0000001"]).fails(1);
-    assert!(ambiguous.contains("matches 2 sessions") && ambiguous.contains(&format!("codex:{}", uuid(12))), "{ambiguous}");
+    assert!(
+        ambiguous.contains("matches 2 sessions") && ambiguous.contains(&format!("codex:{}", uuid(12))),
+        "{ambiguous}"
+    );
     for unknown in ["ffff", ""] {
         assert!(world.carry(&["handoff", unknown]).fails(1).contains("no session has an id that starts with"));
     }
@@ -107,7 +111,10 @@ fn a_file_that_is_no_session_gets_its_cause() {
 fn damage_is_counted_and_a_file_without_turns_is_warned_of() {
     let world = World::new();
     let text = world.read(task(world.claude(&uuid(1)), "Add refunds to the cart."));
-    world.write("saved.jsonl", format!("\u{feff}{}", text.replacen('\n', "\n{\"type\":\"us\n", 1).replace('\n', "\r\n")));
+    world.write(
+        "saved.jsonl",
+        format!("\u{feff}{}", text.replacen('\n', "\n{\"type\":\"us\n", 1).replace('\n', "\r\n")),
+    );
     assert_eq!(goal(&world, &["saved.jsonl"]), "> Add refunds to the cart.");
     assert!(section(&world.carry(&["handoff", "--stdout", "saved.jsonl"]).ok(), "Session notes").contains("1 damaged"));
 
@@ -134,7 +141,9 @@ fn a_brief_and_a_next_step_need_no_session() {
     let brief = "\u{feff}## Status\r\nRefunds work.\r\n\r\n## Pending\r\n- [ ] Round to cents\r\n";
     world.carry(&["handoff", "--brief", "-", "--next", "Ship the refunds"]).stdin(brief).ok();
     let handoff = world.read(".carry/handoff.md");
-    for (heading, text) in [("Status", "Refunds work."), ("Pending", "Round to cents"), ("Next step", "Ship the refunds")] {
+    for (heading, text) in
+        [("Status", "Refunds work."), ("Pending", "Round to cents"), ("Next step", "Ship the refunds")]
+    {
         assert!(section(&handoff, heading).contains(text), "{handoff}");
     }
     assert!(world.carry(&["handoff", "--brief", "-"]).stdin(" \n").fails(1).contains("stdin: it is empty"));
@@ -146,7 +155,7 @@ fn a_brief_and_a_next_step_need_no_session() {
 #[test]
 fn compact_all_joins_the_recent_sessions_of_every_assistant() {
     let world = World::with_git();
-    task(world.claude(&uuid(1)).at(minutes_ago(20 * 24 * 60)), "Upgrade the parser to version two.");
+    task(world.claude(&uuid(1)).at(minutes_ago(20 * 24 * 60 - 60)), "Upgrade the parser to version two.");
     assert!(world.carry(&["compact-all"]).fails(1).contains("its last was 19d ago"));
     task(world.claude(&uuid(2)).at(minutes_ago(50)), "Add discount codes to the cart.");
     task(world.codex(&uuid(3)).at(minutes_ago(40)), "Translate the invoices into French.");

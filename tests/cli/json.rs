@@ -2,12 +2,13 @@
 
 use regex::Regex;
 
-use crate::harness::{World, uuid};
+use crate::harness::{World, minutes_ago, uuid};
 
 #[test]
 fn shapes_are_kept_and_documented() {
     let world = World::with_git();
-    let session = world.codex(&uuid(1)).user("Add refunds to the cart. Always use Decimal for money.");
+    let session =
+        world.codex(&uuid(1)).at(minutes_ago(90)).user("Add refunds to the cart. Always use Decimal for money.");
     let usage = serde_json::json!({"last_token_usage": {"total_tokens": 50_000}, "model_context_window": 200_000});
     let usage = serde_json::json!({"type": "event_msg", "payload": {"type": "token_count", "info": usage}});
     session.record(usage).reply("Refunds work.").user("Now write the tests.").rate_limit().save();

@@ -182,6 +182,10 @@ fn next_and_edit_change_what_is_handed_over() {
     }
     assert!(!first.handoff().contains("The cache lies."), "what was handed over stays as it was");
 
+    let editor = world.stand_in("pruner", r#"grep -v '^- Use Decimal' "$1" >"$1.new"; mv "$1.new" "$1""#);
+    world.carry(&["to", "codex", "--edit"]).env("EDITOR", editor).ok();
+    assert!(!section(&started(&world).handoff(), "Rules").contains(RULE), "a deleted rule no longer binds");
+
     world.stand_in("quitter", "exit 1");
     assert!(world.carry(&["to", "codex", "--edit"]).env("VISUAL", "quitter").fails(1).contains("quitter"));
     assert!(!world.path("~/started").exists());
@@ -205,7 +209,11 @@ fn a_dry_run_shows_the_command_and_writes_nothing() {
 fn a_missing_assistant_is_named_and_the_handoff_is_saved() {
     let world = rate_limited();
     let message = world.stable(&world.carry(&["to", "codex"]).fails(1));
-    insta::assert_snapshot!(message, @"");
+    insta::assert_snapshot!(message, @"
+    error: Codex is not installed: there is no `codex` on PATH
+    hint: to get it: npm install -g @openai/codex
+    hint: the handoff is saved in /home/dev/shop/.carry/handoff.md
+    ");
     assert!(world.read(".carry/handoff.md").contains(RULE));
     assert!(world.carry(&["to", "codx"]).fails(2).contains("codex"));
 }

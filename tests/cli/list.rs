@@ -14,7 +14,14 @@ fn world() -> World {
     let world = World::with_git();
     world.claude(&uuid(1)).at(minutes_ago(200)).user("Add discount codes.").reply("Done.").save();
     world.codex(&uuid(2)).cwd("src").at(minutes_ago(90)).user("返金\nrefunds, \x1b[31mplease").reply("Done.").save();
-    world.claude(&uuid(3)).cwd("~/blog").branch("drafts").at(minutes_ago(70)).user("Fix the feed.").reply("Done.").save();
+    world
+        .claude(&uuid(3))
+        .cwd("~/blog")
+        .branch("drafts")
+        .at(minutes_ago(70))
+        .user("Fix the feed.")
+        .reply("Done.")
+        .save();
     world
 }
 
@@ -39,6 +46,20 @@ fn sessions_are_listed_newest_first() {
 }
 
 #[test]
+fn every_listed_id_names_one_session() {
+    let world = World::new();
+    let ids = ["01a2ae03-e78a-7000-8000-000000000001", "01a2ae03-e78a-7100-8000-000000000002", "ab", "abc"];
+    ids.into_iter().for_each(|id| drop(world.codex(id).user("Add refunds.").reply("Done.").save()));
+    let list = world.carry(&["list"]).ok();
+    let mut listed: Vec<_> = list.lines().skip(1).map(|line| line.split(' ').next().unwrap()).collect();
+    listed.sort_unstable();
+    assert_eq!(listed, ["01a2ae03-e78a-70", "01a2ae03-e78a-71", "ab", "abc"]);
+    for (listed, id) in listed.into_iter().zip(ids) {
+        assert_eq!(world.carry(&["handoff", listed, "--stdout", "--json"]).json()["session"]["id"], id);
+    }
+}
+
+#[test]
 fn flags_narrow_the_list() {
     let world = world();
     assert_eq!(summaries(&world, &["-s", "Claude"]), ["Fix the feed.", "Add discount codes."]);
@@ -48,7 +69,7 @@ fn flags_narrow_the_list() {
     let parsed: Value = lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect();
     assert_eq!(parsed, world.carry(&["list", "--json", "-n", "0"]).json());
     assert!(world.carry(&["list", "-s", "clod"]).fails(2).contains("use claude, codex"));
-    assert!(world.carry(&["-s", "claude", "list"]).fails(2).contains("go after its name"));
+    assert!(world.carry(&["-s", "claude", "list"]).fails(2).contains("put them after it"));
 }
 
 #[test]
@@ -142,6 +163,10 @@ fn a_closed_pipe_is_silent() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = world.carry(args).command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert_eq!((output.status.code(), String::from_utf8(output.stderr).unwrap()), (Some(0), String::new()), "{args:?}");
+        assert_eq!(
+            (output.status.code(), String::from_utf8(output.stderr).unwrap()),
+            (Some(0), String::new()),
+            "{args:?}"
+        );
     }
 }

@@ -14,7 +14,7 @@ session that carry was called from, or else this project's newest; subfolders an
 Every command takes `--cwd DIR`, which acts as if carry were started there, and `--help`. Results go to stdout and the rest to
 stderr. The exit code is 0, 1 for a failure, or 2 for a wrong call. See [JSON output](json.md) and [Settings](settings.md).
 
-<!-- The rest is the program's help. After changing that, run: UPDATE_DOCS=1 cargo test -p carry-cli --test cli manual -->
+<!-- The rest is the program's help. After changing that, run: UPDATE_DOCS=1 cargo test --workspace --test cli manual -->
 ";
 
 fn commands(help: &str) -> Vec<&str> {
@@ -34,7 +34,8 @@ fn each_command_has_an_example_and_the_docs_are_the_help() {
         assert!(example, "`carry {command} --help` has no example");
         let (about, usage) = help.split_once("\n\n").unwrap();
         let is_common = |line: &&str| ["--cwd ", "-h, --help"].iter().any(|flag| line.trim_start().starts_with(flag));
-        let usage: String = usage.lines().filter(|line| !is_common(line)).flat_map(|line| [line.trim_end(), "\n"]).collect();
+        let usage: String =
+            usage.lines().filter(|line| !is_common(line)).flat_map(|line| [line.trim_end(), "\n"]).collect();
         page += &format!("\n## carry {command}\n\n{about}.\n\n```text\n{}```\n", usage.replace("Options:\n\n", ""));
     }
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/commands.md");
@@ -52,6 +53,7 @@ fn completions_and_man_pages_cover_the_commands() {
         let script = world.carry(&["completions", shell]).ok();
         assert!(script.contains("compact-all") && script.contains("budget"), "{shell}");
     }
+    assert!(world.carry(&["completions", "bash"]).ok().contains("ollama"));
     assert!(world.carry(&["completions", "tcsh"]).fails(2).contains("bash"));
     assert!(world.carry(&["man"]).ok().contains(".TH carry 1"));
     world.carry(&["man", "man1"]).ok();

@@ -64,7 +64,10 @@ fn bad_input_gets_the_cause_and_the_way_out() {
     fs::remove_file(world.bin.join("codex")).unwrap();
     let calls = [&["claude", "4"][..], &["qwen"], &["claude"], &["codex"], &["resume", "0000000"]];
     let messages = calls.map(|args| format!("$ carry {}\n{}", args.join(" "), world.carry(args).fails(1)));
-    insta::assert_snapshot!(world.stable(&messages.concat()), @"");
-    assert!(world.carry(&["claude", "0"]).fails(2).contains("'0'"));
+    insta::assert_snapshot!("bad_input", world.stable(&messages.concat()));
+    assert!(world.carry(&["claude", "0"]).fails(2).contains("from 1 up"));
+    for args in [&["cursor"][..], &["list", "--source", "cursor"]] {
+        assert!(world.carry(args).fails(2).contains("`carry to cursor`"));
+    }
     assert!(!world.path("~/started").exists());
 }

@@ -113,6 +113,20 @@ fn only_the_users_choice_sends_anything() {
     assert_eq!(model.requests().len(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_launch_hands_the_brief_over_and_asks_for_none_in_vain() {
+    let (world, model) = (World::with_git(), Model::saying(&brief()));
+    let _ = session(&world);
+    let to_codex = ["to", "codex", "--summarizer", "openai"];
+    world.carry(&to_codex).env("OPENAI_BASE_URL", &model.url).env("OPENAI_API_KEY", KEY).fails(1);
+    crate::launch::recorder(&world, "codex");
+    model.carry(&world, &[&to_codex[..], &["--dry-run"]].concat());
+    assert_eq!(model.requests().len(), 0);
+    model.carry(&world, &to_codex);
+    assert!(section(&crate::launch::started(&world).handoff(), "Status").contains("untested"));
+}
+
 #[test]
 fn the_model_gets_its_last_brief_and_only_the_turns_since() {
     let (world, model) = (World::with_git(), Model::saying(&brief()));

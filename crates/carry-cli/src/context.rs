@@ -65,6 +65,13 @@ impl Context {
         Self { budget: budget.or(self.budget), ..self.clone() }
     }
 
+    /// A context whose warnings go nowhere, for work that the user did not ask for.
+    pub(crate) fn unheard(&self) -> Self {
+        let context = Self { warnings: Arc::default(), ..self.clone() };
+        context.hold_warnings();
+        context
+    }
+
     pub(crate) fn is_dry_run(&self) -> bool {
         self.dry_run
     }
@@ -99,13 +106,27 @@ impl Context {
         })
     }
 
+    /// [`Self::provider`], where the user wants its sessions.
+    pub(crate) fn source(&self, id: &str) -> Result<&Arc<dyn Provider>> {
+        let provider = self.provider(id)?;
+        provider.source().map(|_| provider).ok_or_else(|| {
+            CliError::usage(format_args!("{} has no sessions that carry can read", provider.label()))
+                .hint(format_args!("`carry to {}` hands a session over to it", provider.id()))
+        })
+    }
+
     pub(crate) fn settings(&self) -> Result<&Settings> {
         if let Some(settings) = self.settings.get() {
             return Ok(settings);
         }
-        let settings = Settings::load(&self.host, Some(&self.cwd))?;
-        settings.warnings.iter().for_each(|warning| self.warn(warning));
+        let settings = self.load_settings(Some(&self.cwd))?;
         Ok(self.settings.get_or_init(|| settings))
+    }
+
+    fn load_settings(&self, folder: Option<&Path>) -> Result<Settings> {
+        let settings = Settings::load(&self.host, folder)?;
+        settings.warnings.iter().for_each(|warning| self.warn(warning));
+        Ok(settings)
     }
 
     /// Masks secrets, the user's patterns and the home folder, for commands that have no engine.
@@ -117,7 +138,7 @@ impl Context {
     /// A new catalog, which searches the stores once, when it is first asked. Each session is redacted with the
     /// patterns of its own project.
     pub(crate) fn catalog(&self) -> Result<Catalog> {
-        let users = Settings::load(&self.host, None)?.extra_patterns;
+        let users = self.load_settings(None)?.extra_patterns;
         let catalog = Catalog::new(self.registry().clone(), self.host.clone()).with_patterns(move |folder| {
             [users.clone(), folder.map(Settings::project_patterns).unwrap_or_default()].concat()
         });

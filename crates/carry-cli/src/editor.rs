@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{self, Command};
 
-use carry_core::{Engine, Error, Handoff, Host, Update, write_atomically};
+use carry_core::{Engine, Error, Handoff, Host, write_atomically};
 use carry_providers::find_program;
 
 use crate::context::Context;
@@ -15,10 +15,8 @@ pub(crate) fn edit(context: &Context, engine: &Engine, handoff: Handoff) -> Resu
     // A copy, since a hook may refresh the handoff's own file while the editor is open.
     let draft = context.host().cache_home().join("carry").join(format!("handoff-{}.md", process::id()));
     write_atomically(&draft, handoff.markdown.as_bytes())?;
-    let edited = open(context.host(), &draft).and_then(|()| input::read(context, &draft)).and_then(|text| {
-        let _ = handoff.markdown;
-        Ok(context.heeding(engine, engine.update(Update::new().brief(&text)))?)
-    });
+    let text = open(context.host(), &draft).and_then(|()| input::read(context, &draft));
+    let edited = text.and_then(|text| Ok(context.heeding(engine, engine.edit(&handoff, &text))?));
     match edited {
         Err(error) if std::fs::read(&draft).is_ok_and(|text| text != handoff.markdown.as_bytes()) => {
             Err(error.hint(format_args!("your edits are in {}", draft.display())))

@@ -73,7 +73,8 @@ impl From<Error> for CliError {
     fn from(error: Error) -> Self {
         let failure = Self::failure(&error);
         match error {
-            Error::NoHandoff { .. } => failure.hint("`carry handoff` makes one from this project's newest session"),
+            Error::NoHandoff { .. } => failure
+                .hint("`carry handoff` makes one from this project's newest session; `carry log` lists the saved ones"),
             Error::NewerStore { .. } => failure.hint("upgrade carry; the store was left as it is"),
             _ => failure,
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use carry_core::printable;
+use carry_core::{Session, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// The last column is never squeezed below this; the line wraps instead.
@@ -39,6 +39,12 @@ pub(crate) fn render<const N: usize>(rows: &[[Cow<'_, str>; N]], width: Option<u
         (cells + &clip(&row[N - 1], last)).trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// The last part of the session's folder, whichever system spelled it.
+pub(crate) fn project_name(session: &Session) -> String {
+    let folder = session.cwd.as_deref().map(|cwd| cwd.to_string_lossy()).unwrap_or_default();
+    folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&folder).to_owned()
 }
 
 #[cfg(test)]

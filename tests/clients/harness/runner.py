@@ -123,7 +123,7 @@ def _pack_kit(kit: Path) -> Path:
 
 
 def _build_carry() -> str:
-    command = ["cargo", "build", "--package", "carry-cli", "--message-format=json-render-diagnostics"]
+    command = ["cargo", "build", "--workspace", "--bin", "carry", "--message-format=json-render-diagnostics"]
     build = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=False)
     if build.returncode:
         raise SystemExit("carry does not build")

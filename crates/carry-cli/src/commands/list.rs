@@ -1,6 +1,7 @@
 //! `carry list`
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use carry_core::Session;
 
@@ -35,15 +36,14 @@ pub(super) struct Args {
     rebuild: bool,
 }
 
-impl Default for Args {
-    fn default() -> Self {
-        Self { source: None, here: false, limit: LIMIT, json: false, jsonl: false, rebuild: false }
-    }
-}
-
 impl Args {
+    /// The list that stands in for the picker.
+    pub(super) fn plain(source: Option<String>, rebuild: bool) -> Self {
+        Self { source, here: false, limit: LIMIT, json: false, jsonl: false, rebuild }
+    }
+
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let source = self.source.as_deref().map(|id| context.provider(id)).transpose()?;
+        let source = self.source.as_deref().map(|id| context.source(id)).transpose()?;
         let catalog = if self.rebuild { context.catalog()?.rebuilding() } else { context.catalog()? };
         let project = self.here.then(|| context.engine()).transpose()?;
         context.warn_of_problems(&catalog);
@@ -65,7 +65,13 @@ impl Args {
             return Ok(());
         }
         let header = ["ID", "ASSISTANT", "UPDATED", "PROJECT", "BRANCH", "SUMMARY"].map(Cow::from);
-        let rows: Vec<_> = [header].into_iter().chain(sessions.iter().map(|session| row(context, session))).collect();
+        let ids: BTreeSet<_> = catalog.sessions().iter().map(|found| found.session.id.as_str()).collect();
+        let mut rows = vec![header];
+        for &session in &sessions {
+            let mut row = row(context, session);
+            row[0] = distinct_id(session, &ids).into();
+            rows.push(row);
+        }
         output::text(table::render(&rows, output::terminal_width()))?;
         if total > sessions.len() {
             output::note(format_args!("{} more; `-n 0` shows all", total - sessions.len()));
@@ -74,19 +80,21 @@ impl Args {
     }
 }
 
+/// The session's short id, lengthened until none of the other `ids` starts with it.
+fn distinct_id<'a>(session: &'a Session, ids: &BTreeSet<&str>) -> &'a str {
+    let id = session.id.as_str();
+    let is_distinct =
+        |start: &&str| ids.range(*start..).take_while(|other| other.starts_with(start)).all(|other| *other == id);
+    (session.short_id().len()..id.len()).filter_map(|length| id.get(..length)).find(is_distinct).unwrap_or(id)
+}
+
 pub(super) fn row<'a>(context: &Context, session: &'a Session) -> [Cow<'a, str>; 6] {
     [
         session.short_id().into(),
         session.source.as_str().into(),
         session.updated.ago(context.host().now()).into(),
-        table::clip(&project_name(session), 20).into(),
+        table::clip(&table::project_name(session), 20).into(),
         table::clip(session.branch.as_deref().unwrap_or_default(), 20).into(),
         session.name().unwrap_or_default().into(),
     ]
-}
-
-/// The last part of the session's folder, whichever system spelled it.
-pub(crate) fn project_name(session: &Session) -> String {
-    let folder = session.cwd.as_deref().map(|cwd| cwd.to_string_lossy()).unwrap_or_default();
-    folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&folder).to_owned()
 }

@@ -33,9 +33,25 @@ pub(super) struct ManArgs {
 impl CompletionsArgs {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut super::interface(context.registry()), "carry", &mut script);
+        let mut interface = with_names(super::interface(context.registry()), context);
+        clap_complete::generate(self.shell, &mut interface, "carry", &mut script);
         output::bytes(&script)
     }
+}
+
+/// Offers the names of assistants and summarizers. Parsing leaves those to the commands, whose errors say more.
+fn with_names(command: clap::Command, context: &Context) -> clap::Command {
+    let command = command.mut_args(|arg| {
+        let names: Vec<_> = match arg.get_id().as_str() {
+            "assistant" | "assistants" | "source" => {
+                context.registry().providers().iter().map(|provider| provider.id().to_owned()).collect()
+            }
+            "summarizer" => context.backends().iter().map(|backend| backend.id.clone()).collect(),
+            _ => return arg,
+        };
+        arg.value_parser(names)
+    });
+    command.mut_subcommands(|command| with_names(command, context))
 }
 
 impl ManArgs {

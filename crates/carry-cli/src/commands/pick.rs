@@ -34,7 +34,7 @@ impl Flags {
         if self.no_tui || !has_screen || context.host().var("TERM") == Some("dumb") {
             return list::Args::plain(self.source, self.rebuild).run(context);
         }
-        let source = self.source.as_deref().map(|id| context.provider(id)).transpose()?;
+        let source = self.source.as_deref().map(|id| context.source(id)).transpose()?;
         let catalog = if self.rebuild { context.catalog()?.rebuilding() } else { context.catalog()? };
         context.warn_of_problems(&catalog);
         // With no session at all, this fails and says where carry looked.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use carry_core::launch::Request;
+use carry_providers::prompt_to_paste;
 use serde::Serialize;
 
 use super::to::{Saved, Subject};
@@ -45,9 +46,6 @@ impl Args {
                 delivered: handover.prompt_delivered(),
             });
         }
-        // One that carry would not start with the file's own path cannot read that file.
-        let (named, launch) = (request.prompt(), provider.launcher().map(|launcher| launcher.start(&request)));
-        let can_read = launch.transpose()?.is_some_and(|launch| launch.args.iter().any(|arg| *arg == *named));
-        output::text(if can_read { named } else { handover.prompt_inline() })
+        output::text(prompt_to_paste(provider.as_ref(), &request)?)
     }
 }

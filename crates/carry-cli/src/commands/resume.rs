@@ -32,10 +32,14 @@ pub(super) struct Args {
 #[derive(clap::Args)]
 struct NthArgs {
     /// Which session, counting from the newest in any project
-    #[arg(value_name = "N", default_value = "1")]
+    #[arg(value_name = "N", default_value = "1", value_parser = position)]
     number: NonZeroUsize,
     #[command(flatten)]
     launch: LaunchArgs,
+}
+
+fn position(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "give a number from 1 up; `carry resume ID` takes an id, and a prompt goes after `--`")
 }
 
 impl Args {
@@ -64,15 +68,16 @@ fn reopen(context: &Context, found: &Found, launch: &LaunchArgs) -> Result<()> {
     launch.run(context, &invocation)
 }
 
-/// Adds a command for each assistant that has sessions to reopen, unless its name is a command's.
+/// Adds a command for each assistant, unless its name is a command's. It is hidden where it could only refuse.
 pub(super) fn add_shortcuts(interface: clap::Command, registry: &Registry) -> clap::Command {
-    let providers = registry.providers().iter().filter(|one| one.source().is_some() && one.launcher().is_some());
+    let providers = registry.providers().iter().filter(|provider| provider.launcher().is_some());
     providers.fold(interface, |interface, provider| {
         let (id, label) = (provider.id(), provider.label());
         if id == "help" || interface.find_subcommand(id).is_some() {
             return interface;
         }
-        let shortcut = <NthArgs as clap::Args>::augment_args(clap::Command::new(id.to_owned()));
+        let shortcut =
+            <NthArgs as clap::Args>::augment_args(clap::Command::new(id.to_owned()).hide(provider.source().is_none()));
         let example = format!("Examples:\n  carry {id}\n  carry {id} 3");
         interface
             .subcommand(shortcut.about(format!("Reopen the newest {label} session, or the Nth")).after_help(example))
@@ -82,10 +87,10 @@ pub(super) fn add_shortcuts(interface: clap::Command, registry: &Registry) -> cl
 /// Runs the command that [`add_shortcuts`] added for `assistant`.
 pub(super) fn run_shortcut(context: &Context, assistant: &str, matches: &ArgMatches) -> Result<()> {
     let NthArgs { number, launch } = NthArgs::from_arg_matches(matches)?;
+    let label = context.source(assistant)?.label();
     let catalog = context.dry_run_if(launch.dry_run).catalog()?;
     context.warn_of_problems(&catalog);
     let sessions: Vec<_> = catalog.sessions().iter().filter(|found| found.session.source == assistant).collect();
-    let label = context.provider(assistant)?.label();
     match (sessions.get(number.get() - 1), sessions.len()) {
         (Some(found), _) => reopen(context, found, &launch),
         (None, 0) => Err(CliError::failure(format_args!("{label} has no session to reopen")).hint(format_args!(

@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::launch::LaunchArgs;
 use crate::project::Located;
-use crate::{editor, output};
+use crate::{editor, output, summarize};
 
 /// Update the handoff and start a fresh session with it, in any assistant
 #[derive(clap::Args, Default)]
@@ -23,13 +23,15 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "dry_run")]
     edit: bool,
     #[command(flatten)]
+    summarizer: summarize::Choice,
+    #[command(flatten)]
     launch: LaunchArgs,
 }
 
 /// What is handed over, and to whom. `to` and `prompt` both take it.
 #[derive(clap::Args, Default)]
 pub(super) struct Subject {
-    /// An assistant's name, or `clipboard`
+    /// An assistant's name, such as claude or codex, or `clipboard`
     pub(super) assistant: String,
     /// An id, the start of one, or a session file [default: this project's newest]
     #[arg(value_hint = ValueHint::FilePath)]
@@ -49,7 +51,7 @@ pub(super) struct Saved {
 
 impl Args {
     pub(super) fn new(assistant: String, session: String, launch: LaunchArgs) -> Self {
-        Self { subject: Subject { assistant, session: Some(session), next: None }, edit: false, launch }
+        Self { subject: Subject { assistant, session: Some(session), next: None }, launch, ..Self::default() }
     }
 
     pub(super) fn run(self, context: &Context) -> Result<()> {
@@ -66,7 +68,10 @@ impl Args {
             // Only a subfolder or a worktree may be gone, and not the project.
             context.cwd().clone_into(&mut cwd);
         }
+        let summarizer = self.summarizer.resolve(&context)?;
+        // Neither a model's work nor the user's is spent on a start that cannot be made.
         if is_installed(context.host(), provider) && !launch.dry_run {
+            handoff = summarize::run(&context, &engine, summarizer.as_deref(), handoff)?;
             if self.edit {
                 handoff = editor::edit(&context, &engine, handoff).map_err(|error| error.hint(&saved_in))?;
             }

@@ -29,10 +29,7 @@ const TICK: Duration = Duration::from_millis(30);
 pub(crate) fn pick(context: &Context, sessions: &[Found], source: Option<&str>) -> Result<Outcome> {
     let engine = context.engine()?;
     let rows = sessions.iter().map(|found| Row::new(found.clone(), engine.owns(&found.session))).collect();
-    let can_start = context.registry().providers().iter().filter(|provider| {
-        let needs_no_program = provider.launcher().is_some_and(|launcher| launcher.programs().is_empty());
-        needs_no_program || is_installed(context.host(), provider.as_ref())
-    });
+    let can_start = context.registry().providers().iter().filter(|one| is_installed(context.host(), one.as_ref()));
     let mut picker = Picker::new(rows, can_start.cloned().collect(), source);
     let look = Look { now: context.host().now(), color: context.host().var("NO_COLOR").is_none() };
     run(&mut picker, &mut Previews::start(context), look).map_err(|error| {

@@ -8,18 +8,24 @@ use ratatui::{DefaultTerminal, Frame};
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// The terminal in raw mode, on its alternate screen. A drop, a panic and a signal to end each restore it.
-pub(super) struct Screen(DefaultTerminal);
+pub(super) struct Screen {
+    terminal: DefaultTerminal,
+    #[cfg(unix)]
+    _listening: tokio::sync::oneshot::Sender<()>,
+}
 
 impl Screen {
     pub(super) fn open() -> io::Result<Self> {
-        #[cfg(unix)]
-        restore_on_signals()?;
         TAKEN.store(true, Ordering::SeqCst);
-        ratatui::try_init().map(Self).inspect_err(|_| restore())
+        Ok(Self {
+            #[cfg(unix)]
+            _listening: restore_on_signals()?,
+            terminal: ratatui::try_init().inspect_err(|_| restore())?,
+        })
     }
 
     pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        self.0.draw(draw).map(drop)
+        self.terminal.draw(draw).map(drop)
     }
 }
 
@@ -36,9 +42,9 @@ fn restore() {
     }
 }
 
-/// A handler cannot be taken off again, so this one stays and ends the process as the signal would have.
+/// Ends the process as the signal would have, until the result is dropped. A summarizer may need the signals next.
 #[cfg(unix)]
-fn restore_on_signals() -> io::Result<()> {
+fn restore_on_signals() -> io::Result<tokio::sync::oneshot::Sender<()>> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
@@ -51,6 +57,7 @@ fn restore_on_signals() -> io::Result<()> {
             std::process::exit(128 + kind.as_raw_value());
         });
     }
-    std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
-    Ok(())
+    let (listening, dropped) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || runtime.block_on(dropped));
+    Ok(listening)
 }

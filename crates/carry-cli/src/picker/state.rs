@@ -75,7 +75,8 @@ impl Picker {
     pub(super) fn new(mut rows: Vec<Row>, can_start: Vec<Arc<dyn Provider>>, source: Option<&str>) -> Self {
         rows.sort_by_key(|row| !row.here);
         let (source, shown, query) = (source.map(str::to_owned), Vec::new(), String::new());
-        let mut picker = Self { rows, shown, cursor: 0, top: 0, query, source, preview_scroll: 0, menu: None, can_start };
+        let mut picker =
+            Self { rows, shown, cursor: 0, top: 0, query, source, preview_scroll: 0, menu: None, can_start };
         picker.filter();
         picker
     }
@@ -112,7 +113,9 @@ impl Picker {
             KeyCode::BackTab => self.next_source(true),
             KeyCode::Backspace => drop(self.query.pop()),
             KeyCode::Char('u') if control => self.query.clear(),
-            KeyCode::Char('w') if control => self.query.truncate(self.query.trim_end().rfind(' ').map_or(0, |at| at + 1)),
+            KeyCode::Char('w') if control => {
+                self.query.truncate(self.query.trim_end().rfind(' ').map_or(0, |at| at + 1))
+            }
             KeyCode::Char(c) if !control && !c.is_control() => self.query.push(c),
             _ => {}
         }

@@ -74,7 +74,8 @@ fn draw_list(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
         let session = &row.found.session;
         let mut line = Line::from(if is_selected { "› " } else { "  " });
         line += Span::raw(pad(session.updated.ago(look.now).replace("just ", "").trim_end_matches(" ago"), 5));
-        line += Span::styled(pad(&session.source, source) + " ", if is_selected { Style::new() } else { look.accent() });
+        line +=
+            Span::styled(pad(&session.source, source) + " ", if is_selected { Style::new() } else { look.accent() });
         if area.width >= 50 {
             let name = Span::raw(pad(&row.project, project) + "  ");
             line += if row.here { name.bold() } else { name };

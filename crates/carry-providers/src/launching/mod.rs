@@ -144,6 +144,15 @@ pub fn is_installed(host: &Host, provider: &dyn Provider) -> bool {
     program_of(host, provider).is_ok()
 }
 
+/// The prompt for a session of `provider` that the user starts: one line that names the handoff's file where the
+/// assistant can read that unasked, and otherwise the handoff itself.
+pub fn prompt_to_paste(provider: &dyn Provider, request: &Request) -> Result<String, Error> {
+    let (line, launch) = (request.prompt(), provider.launcher().map(|launcher| launcher.start(request)).transpose()?);
+    let can_read =
+        request.outside_folder().is_none() && launch.is_some_and(|it| it.args.iter().any(|arg| *arg == *line));
+    Ok(if can_read { line } else { request.handover.prompt_inline() })
+}
+
 fn launcher_of(provider: &dyn Provider) -> Result<&dyn Launcher, LaunchError> {
     provider.launcher().ok_or_else(|| LaunchError::CannotStart { label: provider.label().to_owned() })
 }
