@@ -1,6 +1,14 @@
 //! The files that are changed by tools that several clients share: `apply_patch`, and those of MCP servers.
 
-use carry_core::{Change, ChangeKind};
+use carry_core::{Call, CallKind, Change, ChangeKind};
+
+/// A call that makes `changes`, and is about their files.
+pub(crate) fn edit_call(tool: &str, changes: Vec<Change>) -> Call {
+    let paths: Vec<_> = changes.iter().map(|change| change.path.as_str()).collect();
+    let mut call = Call::new(CallKind::Edit, tool, paths.join(", "));
+    call.changes = changes;
+    call
+}
 
 /// The files that a patch names.
 pub(crate) fn patch_changes(patch: &str) -> Vec<Change> {

@@ -1,25 +1,79 @@
-//! Reads the sessions of OpenCode.
+//! Reads the sessions of OpenCode, from any of its stores: a database, the JSON files before that, or an export.
 
-use std::path::PathBuf;
+mod calls;
+#[cfg(feature = "sqlite")]
+mod database;
+mod export;
+mod files;
+mod message;
+mod outline;
+mod reader;
+mod store;
+mod words;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
+
+use self::store::Store;
+use crate::jsonl::locate;
 
 pub(super) struct Sessions;
 
 impl Source for Sessions {
     fn roots(&self, host: &Host) -> Vec<PathBuf> {
-        vec![super::home(host)]
+        let home = super::home(host);
+        chosen_database(host).filter(|database| !database.starts_with(&home)).into_iter().chain([home]).collect()
     }
 
-    fn discover(&self, _: &Host) -> Vec<Result<Locator>> {
-        Vec::new()
+    fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
+        let mut found = Vec::new();
+        #[cfg(feature = "sqlite")]
+        found.extend(database::discover(&super::home(host), chosen_database(host)));
+        // The move to a database left the files behind.
+        let moved: HashSet<_> = found.iter().flatten().filter_map(|locator: &Locator| locator.key.clone()).collect();
+        found.extend(files::discover(&super::home(host), &moved));
+        found
     }
 
-    fn describe(&self, _: &Host, _: &Locator) -> Result<Option<Session>> {
-        Ok(None)
+    fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
+        with_store(locator, |store, id| outline::describe(store, id, locator))
     }
 
-    fn read(&self, _: &Host, _: &Locator, _: &mut Transcript) -> Result<()> {
-        Ok(())
+    fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
+        with_store(locator, |store, id| reader::read(store, id, transcript))
+    }
+
+    fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
+        let locator = locate(path)?;
+        #[cfg(feature = "sqlite")]
+        if crate::sqlite::is_database(path) {
+            return database::recognize(locator);
+        }
+        let document = store::read_document(path, "\"ses_").ok()?;
+        export::Export::of(&document).map(|_| locator.clone()).or_else(|| files::recognize(locator, &document))
+    }
+
+    fn calling_session(&self, host: &Host) -> Option<String> {
+        host.var("OPENCODE_SESSION_ID").map(String::from)
+    }
+}
+
+/// The database that the user has put in place of the usual one.
+fn chosen_database(host: &Host) -> Option<PathBuf> {
+    host.path_var("OPENCODE_DB").filter(|name| name != ":memory:").map(|name| super::home(host).join(name))
+}
+
+/// Calls `with` on the store that holds a session, and the session's id.
+fn with_store<T>(locator: &Locator, with: impl FnOnce(&dyn Store, &str) -> Result<T>) -> Result<T> {
+    #[cfg(feature = "sqlite")]
+    if let Some(id) = &locator.key {
+        return with(&database::Tables::holding(&locator.path, id)?, id);
+    }
+    let document = store::read_document(&locator.path, "")?;
+    match export::Export::of(&document) {
+        Some(export) => with(&export, export.id()),
+        None => files::Files::around(&locator.path, &document).and_then(|files| with(&files, files.id())),
     }
 }

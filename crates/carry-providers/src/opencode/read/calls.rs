@@ -1,0 +1,145 @@
+//! Reads a tool part: what the call was for, how it ended, and the user's words in its result.
+
+use std::borrow::Cow;
+
+use carry_core::{Call, CallKind, Change, ChangeKind, Outcome, Prompt, PromptKind, Todo, TodoStatus};
+
+use super::message::{Part, State};
+use crate::jsonl::{Json, edit_call, element, leading_element, mcp_changes, patch_changes};
+
+/// How the client tells the model that a call was not allowed.
+const REFUSALS: &[&str] = &[
+    "The user rejected permission",
+    "The user has specified a rule",
+    "The user dismissed this question",
+    "Permission denied by",
+];
+
+/// The call with its outcome, and its output without the client's wrapping.
+pub(super) fn call<'a>(part: &Part<'a>) -> (Call, Cow<'a, str>) {
+    let state = &*part.state;
+    let mut call = request(part.tool(), state.input);
+    let (outcome, mut output) = result(call.kind, state);
+    call.outcome = outcome;
+    if state.metadata.get("exists").raw() == "false" || output.starts_with("Created file") {
+        call.changes.iter_mut().for_each(|change| change.kind = ChangeKind::Created);
+    }
+    let is_stock = matches!(call.kind, CallKind::Edit | CallKind::Question | CallKind::Bookkeeping);
+    if is_stock && outcome == Outcome::Succeeded || outcome == Outcome::Rejected {
+        output = "".into();
+    }
+    (call, output)
+}
+
+fn request(tool: &str, input: Json) -> Call {
+    let file = input.first_of(&["filePath", "path", "file_path", "relative_path"]);
+    let (kind, subject) = match tool {
+        "bash" | "shell" => (CallKind::Shell, input.get("command")),
+        "edit" | "multiedit" | "write" if is_plan(&file.text()) => (CallKind::Bookkeeping, file),
+        "edit" | "multiedit" | "write" => {
+            return edit_call(tool, Vec::from_iter(file.string().map(|path| Change::new(ChangeKind::Modified, path))));
+        }
+        "apply_patch" | "patch" => return edit_call(tool, patch_changes(&input.get("patchText").text())),
+        "read" => (CallKind::Read, file),
+        "glob" | "grep" | "list" | "lsp" => (CallKind::Search, input.get("pattern").or(file)),
+        "codesearch" | "webfetch" | "websearch" => (CallKind::Web, input.first_of(&["url", "query"])),
+        "subagent" | "task" => (CallKind::Agent, input.get("description")),
+        "question" => return Call::new(CallKind::Question, tool, questions(input).join("\n")),
+        "batch" | "plan_enter" | "plan_exit" | "todoread" | "todowrite" => (CallKind::Bookkeeping, Json::default()),
+        _ => {
+            let path = file.or(input.get("source")).text();
+            let changes = mcp_changes(tool, &path, &input.get("destination").text());
+            if !changes.is_empty() && !input.get("dryRun").is_true() {
+                return edit_call(tool, changes);
+            }
+            (CallKind::Other, file.or(input.first_of(&["url", "query", "command", "name", "description"])))
+        }
+    };
+    Call::new(kind, tool, subject.text())
+}
+
+/// Whether the plan agent keeps its plan at `path`.
+pub(super) fn is_plan(path: &str) -> bool {
+    path.replace('\\', "/").contains("opencode/plans/")
+}
+
+fn questions(input: Json) -> Vec<String> {
+    input.get("questions").items().into_iter().map(|question| question.get("question").text().into()).collect()
+}
+
+fn error<'a>(state: &State<'a>) -> Cow<'a, str> {
+    state.error.get("message").or(state.error).text()
+}
+
+fn result<'a>(kind: CallKind, state: &State<'a>) -> (Outcome, Cow<'a, str>) {
+    match state.status.word() {
+        "completed" => {}
+        "error" => return failure(state),
+        _ => return (Outcome::Unknown, state.metadata.get("output").text()),
+    }
+    let output = state.output.or(state.content).content();
+    let (outcome, inner) = match kind {
+        CallKind::Shell => ended_command(&output, state.metadata),
+        CallKind::Agent => ended_agent(&output),
+        _ => return (Outcome::Succeeded, output),
+    };
+    (outcome, inner.to_owned().into())
+}
+
+fn failure<'a>(state: &State<'a>) -> (Outcome, Cow<'a, str>) {
+    let (message, kind) = (error(state), state.error.get("type").word());
+    if kind == "aborted" || message.starts_with("Tool execution aborted") || message == "Cancelled" {
+        return (Outcome::Interrupted, state.metadata.get("output").text());
+    }
+    let text = message.trim_start_matches("Error: ");
+    let refused = kind.starts_with("permission") || REFUSALS.iter().any(|refusal| text.starts_with(refusal));
+    (if refused { Outcome::Rejected } else { Outcome::Failed(None) }, message)
+}
+
+fn ended_command<'t>(output: &'t str, metadata: Json) -> (Outcome, &'t str) {
+    let notes = ["\n\n<shell_metadata>", "\n\n<bash_metadata>", "\nExited with code "];
+    let (printed, note) = notes.iter().find_map(|note| output.rsplit_once(note)).unwrap_or((output, ""));
+    let outcome = match metadata.get("exit").number() {
+        _ if note.contains("User aborted") => Outcome::Interrupted,
+        // The note says why, as after a timeout.
+        None if !note.is_empty() => return (Outcome::Failed(None), output),
+        Some(code) => Outcome::of_exit(code),
+        None if metadata.get("status").word() == "running" => Outcome::Running,
+        None => Outcome::Unknown,
+    };
+    (outcome, if printed == "(no output)" { "" } else { printed })
+}
+
+/// Reads `<task id="…" state="…">`, which wraps a subagent's result and the notice that one has ended.
+pub(super) fn ended_agent(text: &str) -> (Outcome, &str) {
+    let says = |state| text.lines().next().is_some_and(|tag| tag.starts_with('<') && tag.contains(state));
+    let body = ["task_result", "task_error"].iter().find_map(|name| element(text, name));
+    let body = body.or(leading_element(text).map(|wrapper| wrapper.body)).unwrap_or(text).trim();
+    match (says("state=\"running\""), says("state=\"error\"")) {
+        (true, _) => (Outcome::Running, ""),
+        (_, true) => (Outcome::Failed(None), body),
+        _ => (Outcome::Succeeded, body),
+    }
+}
+
+/// What the user said in refusing a call or in answering its questions.
+pub(super) fn words(part: &Part) -> Vec<Prompt> {
+    let state = &*part.state;
+    if let Some((refusal, feedback)) = error(state).split_once(" with the following feedback: ")
+        && refusal.trim_start_matches("Error: ").starts_with(REFUSALS[0])
+    {
+        return vec![Prompt::new(PromptKind::Rejection, feedback)];
+    }
+    if part.tool() != "question" {
+        return Vec::new();
+    }
+    let answers = questions(state.input).into_iter().zip(state.metadata.get("answers").items());
+    answers.map(|(question, chosen)| Prompt::new(PromptKind::Answer(question), chosen.content())).collect()
+}
+
+/// The list that a `todowrite` call sets.
+pub(super) fn todos(input: Json) -> Vec<Todo> {
+    let todo =
+        |item: Json| Some(Todo::new(TodoStatus::from_word(item.get("status").word()), item.get("content").string()?));
+    input.get("todos").items().into_iter().filter_map(todo).collect()
+}
