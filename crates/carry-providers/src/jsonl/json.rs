@@ -133,9 +133,8 @@ impl<'a> Json<'a> {
         if !self.0.starts_with('[') {
             return self.block_text();
         }
-        let mut texts: Vec<_> = self.items().into_iter().map(Self::block_text).collect();
-        texts.retain(|text| !text.is_empty());
-        if texts.len() == 1 { texts.remove(0) } else { texts.join("\n").into() }
+        let texts = Scanner::parts(self.0).map(|block| Self(block).block_text()).filter(|text| !text.is_empty());
+        texts.reduce(|all, text| all + "\n" + text).unwrap_or_default()
     }
 
     fn block_text(self) -> Cow<'a, str> {

@@ -9,6 +9,9 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+/// An item takes hundreds of bytes however short its text is. A record with a longer list is not read.
+const LONGEST_LIST: usize = 50_000;
+
 /// A struct, or its default when the value is no object.
 #[derive(Default)]
 pub(crate) struct Object<T>(pub(crate) T);
@@ -65,6 +68,9 @@ impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Shapes<'de> for List<'a, T> {
     fn of_seq<A: SeqAccess<'de>>(mut seq: A) -> Result<Self, A::Error> {
         let mut list = Self::default();
         while let Some(Object(item)) = seq.next_element()? {
+            if list.items.len() == LONGEST_LIST {
+                return Err(serde::de::Error::custom("too many items"));
+            }
             // Most lists have one item, and the first growth would make room for four.
             list.items.reserve_exact(usize::from(list.items.is_empty()));
             list.items.push(item);

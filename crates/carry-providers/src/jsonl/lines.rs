@@ -103,14 +103,14 @@ impl Lines {
     /// Like [`Self::each`], until `each` returns true.
     pub(crate) fn until(mut self, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> Result<Lost> {
         let mut chunk = Vec::new();
-        while self.fill(&mut chunk)? && !offer(&chunk, &mut self.lost, &mut each) {}
+        while self.fill(&mut chunk)? && !offer(split(&chunk), &mut self.lost, &mut each) {}
         Ok(self.lost)
     }
 
     /// Gives the next few records to `each`, for one who reads several files in step. False at the end.
     pub(super) fn some(&mut self, mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<bool> {
         let mut chunk = Vec::new();
-        Ok(self.fill(&mut chunk)? && !offer(&chunk, &mut self.lost, |line| each(line).map(|()| false)))
+        Ok(self.fill(&mut chunk)? && !offer(split(&chunk), &mut self.lost, |line| each(line).map(|()| false)))
     }
 
     /// The file's size on disk.
@@ -186,6 +186,18 @@ pub(crate) fn opens_with(path: &Path, is_ours: impl Fn(&str) -> serde_json::Resu
     Lines::open(path).and_then(|lines| lines.head(LINE_BYTES as u64).until(each)).is_ok() && ours
 }
 
+/// Whether the file has any of `markers`, none of which spans lines. No record is parsed.
+pub(crate) fn mentions(path: &Path, markers: &[&str]) -> Result<bool> {
+    let (mut lines, mut chunk) = (Lines::open(path)?, Vec::new());
+    let finders: Vec<_> = markers.iter().map(memchr::memmem::Finder::new).collect();
+    while lines.fill(&mut chunk)? {
+        if finders.iter().any(|finder| finder.find(&chunk).is_some()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// The lines of `chunk` that are not blank.
 pub(super) fn split(chunk: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
@@ -193,9 +205,13 @@ pub(super) fn split(chunk: &[u8]) -> impl Iterator<Item = &[u8]> {
     ends.map(move |end| chunk[std::mem::replace(&mut start, end + 1)..end].trim_ascii()).filter(|line| !line.is_empty())
 }
 
-/// Gives `each` the records in `chunk`. True if it asks to stop.
-fn offer(chunk: &[u8], lost: &mut Lost, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> bool {
-    split(chunk).any(|line| {
+/// Gives `each` the records in `lines`. True if it asks to stop.
+pub(super) fn offer<'a>(
+    mut lines: impl Iterator<Item = &'a [u8]>,
+    lost: &mut Lost,
+    mut each: impl FnMut(&str) -> serde_json::Result<bool>,
+) -> bool {
+    lines.any(|line| {
         let parsed = str::from_utf8(line).ok().and_then(|line| each(line).ok());
         parsed.unwrap_or_else(|| retry(line, lost, &mut each))
     })
@@ -204,9 +220,11 @@ fn offer(chunk: &[u8], lost: &mut Lost, mut each: impl FnMut(&str) -> serde_json
 /// Offers `each` what can be salvaged from a line that it refused. True if it asks to stop.
 #[cold]
 pub(super) fn retry(line: &[u8], lost: &mut Lost, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> bool {
-    let (records, wrecked) = salvage(line);
-    lost.damaged += wrecked;
-    records.iter().any(|record| each(record).inspect_err(|_| lost.damaged += 1).unwrap_or(false))
+    salvage(&String::from_utf8_lossy(line)).any(|record| {
+        let outcome = record.and_then(|record| each(record).ok());
+        lost.damaged += u64::from(outcome.is_none());
+        outcome.unwrap_or(false)
+    })
 }
 
 #[cfg(test)]

@@ -5,12 +5,14 @@ use std::thread;
 
 use carry_core::Result;
 
-use super::lines::{Lines, Lost, retry, split};
+use super::lines::{Lines, Lost, offer, retry, split};
 
 /// A smaller file is read before threads would pay.
 const LARGE_BYTES: u64 = 16 << 20;
 /// Only parsing is shared out, and it is not much over half of the work.
 const THREADS: usize = 3;
+/// A parsed record takes about a kilobyte however short its line is, so no more than this many wait for their turn.
+const PARSED_AHEAD: usize = 2_048;
 
 /// What takes in the records of one format.
 pub(crate) trait Sink: Send {
@@ -33,7 +35,7 @@ impl Lines {
     /// Gives every record to `sink`.
     pub(crate) fn feed<S: Sink>(self, sink: &mut S) -> Result<Lost> {
         if self.size() < LARGE_BYTES {
-            return self.each(|line| S::parse(line).map(|record| sink.accept(&record)));
+            return self.until(|line| take_in(sink, line));
         }
         self.feed_on(thread::available_parallelism().map_or(1, usize::from).min(THREADS), sink)
     }
@@ -75,7 +77,8 @@ impl<S: Sink> Shared<'_, S> {
             let _held = (chunk.len() as u64 > LARGE_BYTES / 4).then_some(input);
 
             let parse = |line| str::from_utf8(line).ok().and_then(|line| S::parse(line).ok()).ok_or(line);
-            let records: Vec<_> = split(&chunk).map(parse).collect();
+            let mut lines = split(&chunk);
+            let records: Vec<_> = lines.by_ref().take(PARSED_AHEAD).map(parse).collect();
             let output =
                 self.output.lock().and_then(|output| self.turn.wait_while(output, |output| output.1 < turn.number));
             let Ok(mut output) = output else { return Ok(()) };
@@ -83,11 +86,10 @@ impl<S: Sink> Shared<'_, S> {
             for record in &records {
                 match record {
                     Ok(record) => sink.accept(record),
-                    Err(line) => {
-                        _ = retry(line, lost, |line| S::parse(line).map(|record| sink.accept(&record)).map(|()| false))
-                    }
+                    Err(line) => _ = retry(line, lost, |line| take_in(*sink, line)),
                 }
             }
+            offer(lines, lost, |line| take_in(*sink, line));
             drop(output);
             drop(turn);
             drop(records);
@@ -96,6 +98,11 @@ impl<S: Sink> Shared<'_, S> {
             }
         }
     }
+}
+
+/// Parses a line for `sink`, and asks for more.
+fn take_in<S: Sink>(sink: &mut S, line: &str) -> serde_json::Result<bool> {
+    S::parse(line).map(|record| sink.accept(&record)).map(|()| false)
 }
 
 /// Passes the turn on when it is dropped, so that a panic in one thread does not leave the others waiting.

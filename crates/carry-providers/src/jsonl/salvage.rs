@@ -8,32 +8,28 @@ use super::scanner::Scanner;
 /// object that was open where it broke off.
 const FAILED_STARTS: usize = 64;
 
-/// The whole records in a damaged line, and how many stretches of it were lost.
-pub(super) fn salvage(line: &[u8]) -> (Vec<String>, u64) {
-    let line = String::from_utf8_lossy(line);
+/// The whole records in a damaged line, in order, with a `None` for each stretch of it that was lost.
+pub(super) fn salvage(line: &str) -> impl Iterator<Item = Option<&str>> {
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{1a}');
-    let (mut records, mut lost, mut failed_starts) = (Vec::new(), 0, 0);
-    let mut in_wreck = false;
-    let mut rest = line.trim_matches(is_padding);
-    while !rest.is_empty() && failed_starts < FAILED_STARTS {
-        let object = leading_object(rest);
-        let skipped = object.map_or_else(|| rest.ceil_char_boundary(1), str::len);
-        rest = rest[skipped..].trim_start_matches(is_padding);
-        match object {
+    let (mut rest, mut in_wreck, mut failed_starts) = (line.trim_matches(is_padding), false, 0);
+    std::iter::from_fn(move || {
+        while !rest.is_empty() && failed_starts < FAILED_STARTS {
+            let object = leading_object(rest);
+            let skipped = object.map_or_else(|| rest.ceil_char_boundary(1), str::len);
+            rest = rest[skipped..].trim_start_matches(is_padding);
             // Inside a torn record, an object that is followed by more of that record is only a part of it.
-            Some(object) if !(in_wreck && rest.starts_with([',', ']', '}'])) => {
-                records.push(object.to_owned());
+            if object.is_some() && !(in_wreck && rest.starts_with([',', ']', '}'])) {
                 in_wreck = false;
+                return Some(object);
             }
-            _ => {
-                lost += u64::from(!in_wreck);
-                failed_starts += usize::from(object.is_none());
-                in_wreck = true;
-                rest = rest.find("{\"").map_or("", |start| &rest[start..]);
+            failed_starts += usize::from(object.is_none());
+            rest = rest.find("{\"").map_or("", |start| &rest[start..]);
+            if !std::mem::replace(&mut in_wreck, true) {
+                return Some(None);
             }
         }
-    }
-    (records, lost)
+        None
+    })
 }
 
 fn leading_object(text: &str) -> Option<&str> {
@@ -77,7 +73,8 @@ mod tests {
             ("[1, 2]".to_owned(), vec![], 1),
             (r#"{"a":"#.repeat(10_000), vec![], 1),
         ] {
-            assert_eq!(salvage(line.as_bytes()), (records.into_iter().map(String::from).collect(), lost), "{line}");
+            assert_eq!(salvage(&line).flatten().collect::<Vec<_>>(), records, "{line}");
+            assert_eq!(salvage(&line).filter(Option::is_none).count(), lost, "{line}");
         }
     }
 

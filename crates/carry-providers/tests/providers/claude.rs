@@ -5,42 +5,6 @@ use serde_json::{Value, json};
 
 use crate::support::{fixture, print_events, print_home, read, read_bytes, sessions};
 
-#[test]
-#[ignore]
-fn bench() {
-    let path = std::path::PathBuf::from(std::env::var("P").unwrap());
-    let start = std::time::Instant::now();
-    if path.is_dir() {
-        for id in ["claude", "codex"] {
-            let n = sessions(id, &Host::new(&path)).len();
-            println!("{id} {n} {:?}", start.elapsed());
-        }
-        return;
-    }
-    let provider = carry_providers::Registry::builtin().get(&std::env::var("ID").unwrap()).unwrap().clone();
-    let t = carry_core::Found::new(provider, carry_core::Session::new("c", "", carry_core::Locator::new(path)))
-        .read(&Host::new("/none"))
-        .unwrap();
-    println!("read {:?}", start.elapsed());
-    let c = t.redact(&carry_core::Redactor::new());
-    println!("{} {:?}", c.events.len(), start.elapsed());
-}
-
-#[test]
-#[ignore]
-fn dump() {
-    let (id, arg) = (std::env::var("ID").unwrap(), std::env::var("P").unwrap());
-    let path = std::path::Path::new(&arg);
-    print!(
-        "{}",
-        if path.is_dir() {
-            print_home(&id, &arg)
-        } else {
-            crate::support::print(&crate::support::read_file(&id, path))
-        }
-    );
-}
-
 fn user(content: impl Into<Value>) -> Value {
     json!({"type": "user", "message": {"role": "user", "content": content.into()}})
 }

@@ -181,7 +181,7 @@ fn refusals_and_sandbox_failures_are_told_apart() {
         output("3", r#"{"output": "Done", "metadata": {"exit_code": 0}}"#),
     ];
     let expected = ["Shell shell `a` Rejected", "Shell exec_command `b` Failed(Some(1)) > no"];
-    check(&records, &[&expected[..], &["Edit apply_patch `/p/q/c` Succeeded [Created /p/q/c]"]].concat());
+    check(&records, &[&expected[..], &["Edit apply_patch `./q/c` Succeeded [Created ./q/c]"]].concat());
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn a_script_without_items_claims_only_what_it_shows() {
     ];
     let expected = [
         "Shell exec_command `make` Unknown > one⏎two",
-        "Edit apply_patch `/p/a` Succeeded [Modified /p/a]",
+        "Edit apply_patch `./a` Succeeded [Modified ./a]",
         "Bookkeeping write_stdin `` Succeeded",
         "Shell exec_command `lint` Failed(Some(1)) > exit=1",
     ];

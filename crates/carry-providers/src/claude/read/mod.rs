@@ -6,7 +6,6 @@ mod queue;
 mod reader;
 mod record;
 mod results;
-
 mod todos;
 mod tools;
 mod turns;

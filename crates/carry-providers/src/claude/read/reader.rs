@@ -10,7 +10,6 @@ use super::calls::Calls;
 use super::outline::Outline;
 use super::queue::Queue;
 use super::record::Record;
-
 use super::turns::{Link, Turns};
 use super::words::Said;
 use super::{results, todos};

@@ -16,7 +16,7 @@ pub(super) struct Record<'a> {
     pub(super) subtype: Json<'a>,
     pub(super) uuid: Json<'a>,
     pub(super) parent_uuid: Json<'a>,
-    pub leaf_uuid: Json<'a>,
+    pub(super) leaf_uuid: Json<'a>,
     pub(super) timestamp: Json<'a>,
     pub(super) session_id: Json<'a>,
     pub(super) cwd: Json<'a>,

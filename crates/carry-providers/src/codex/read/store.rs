@@ -16,6 +16,9 @@ const NAMES: &str = "session_index.jsonl";
 /// Each backtrack or fork adds a file to a history. A chain this long is a damaged or hostile one.
 const LONGEST_CHAIN: usize = 1_000;
 
+/// How a rollout points to an earlier part of its history, or to a subagent's file.
+const OTHER_FILES: &[&str] = &[r#""end_ordinal_exclusive""#, r#""spawn_agent""#, r#""agent_thread_id""#];
+
 /// What a file's name says: `rollout-<start>-<thread id>[_<rollout id>].jsonl[.zst]`.
 struct Name<'a> {
     thread: &'a str,
@@ -149,8 +152,8 @@ impl Store {
 
     /// The rollout, if it holds the whole thread as plain text.
     pub(super) fn text_files(&self) -> Option<Vec<PathBuf>> {
-        let base = header(&self.rollout, |header| header.payload.history_base.exists()).ok()?;
-        (Name::of(&self.rollout).plain && base != Some(true)).then(|| vec![self.rollout.clone()])
+        let is_whole = Name::of(&self.rollout).plain && !jsonl::mentions(&self.rollout, OTHER_FILES).ok()?;
+        is_whole.then(|| vec![self.rollout.clone()])
     }
 
     /// The files that come before the rollout, oldest first, and whether they are all there. `base` is from its header.
