@@ -51,6 +51,35 @@ fn many_matches_are_counted_and_leave_room_for_tool_output() {
 }
 
 #[test]
+fn words_that_stand_together_outrank_scattered_ones() {
+    let world = World::new();
+    (world.claude(&uuid(1)))
+        .user("It is a good idea to use the latest version.")
+        .shell("make", 2, "go test: no such package")
+        .reply("The tests are in Go.")
+        .user("Go and test it.")
+        .save();
+    let excerpts: Vec<_> = hits(&world, &["go", "test"]).iter().map(|hit| hit["excerpt"].clone()).collect();
+    let loose = "It is a good idea to use the latest version.";
+    assert_eq!(excerpts, ["Go and test it.", "go test: no such package", "The tests are in Go.", loose]);
+}
+
+#[test]
+fn what_is_only_in_another_file_of_a_session_is_found() {
+    let world = World::new();
+    world.copy_fixture("claude-2.1.358-extras", "~/");
+    world.copy_fixture("codex-0.177.3-extras", "~/");
+    let finds = |words, id: &str| {
+        let hits = hits(&world, &["--all", "-n", "99", words]);
+        hits.iter().any(|hit| hit["session"]["id"].as_str().unwrap().starts_with(id))
+    };
+    assert!(finds("price count items", "00000001"), "a Claude Code subagent's output");
+    assert!(finds("price count items", "01a2ae03-e78a"), "a Codex subagent's output");
+    assert!(finds("Keep this first request", "01a2ae04-5f59"), "the file from before a backtrack");
+    assert!(finds("gets old", "01a2ae07-2d2f"), "a packed file");
+}
+
+#[test]
 fn a_turn_is_printed_by_its_number() {
     let world = World::new();
     refunds(&world);

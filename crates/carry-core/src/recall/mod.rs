@@ -49,7 +49,7 @@ impl fmt::Debug for Query {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Recall {
-    /// The best passages: the user's words first, then the assistant's, then those of tools.
+    /// The best passages: those that have the words close together come first, and among them the user's.
     pub hits: Vec<Hit>,
     /// How many more passages matched.
     pub more: usize,

@@ -9,6 +9,7 @@ use std::thread;
 use carry_redact::Ends;
 use regex::Regex;
 
+use super::words::Fit;
 use super::{Hit, PastSession, Query, Recall, Voice};
 use crate::marker::without_own_text;
 use crate::text::{clip, key, one_line};
@@ -26,8 +27,8 @@ const CALL_CHARS: usize = 80;
 /// What one session gave.
 #[derive(Default)]
 struct Searched {
-    /// Newest first, each with whether the words are a phrase in it.
-    hits: Vec<(Hit, bool)>,
+    /// Newest first, each with how well it holds the words.
+    hits: Vec<(Hit, Fit)>,
     bytes_read: u64,
     problem: Option<String>,
 }
@@ -77,7 +78,7 @@ pub(super) fn run(query: &Query, sessions: &[PastSession]) -> Recall {
         problems.extend(searched.problem);
         unsearched -= 1;
     }
-    hits.sort_by_key(|(hit, is_phrase)| (hit.voice, Reverse(*is_phrase)));
+    hits.sort_by_key(|(hit, fit)| (*fit == Fit::Loose, hit.voice != Voice::User, *fit, hit.voice));
     let mut seen = HashSet::new();
     let hits: Vec<_> = hits.into_iter().map(|(hit, _)| hit).filter(|hit| seen.insert(identity(hit))).collect();
     Recall { more: hits.len().saturating_sub(query.limit), hits: choose(hits, query.limit), unsearched, problems }
@@ -86,9 +87,9 @@ pub(super) fn run(query: &Query, sessions: &[PastSession]) -> Recall {
 /// The first `limit` of the ranked hits, but with the best of each voice among them.
 fn choose(hits: Vec<Hit>, limit: usize) -> Vec<Hit> {
     let leads =
-        |index: usize| hits[index].voice != Voice::Notes && (index == 0 || hits[index - 1].voice != hits[index].voice);
+        [Voice::User, Voice::Assistant, Voice::Tool].map(|voice| hits.iter().position(|hit| hit.voice == voice));
     let mut chosen: Vec<_> = (0..hits.len()).collect();
-    chosen.sort_by_key(|&index| !leads(index));
+    chosen.sort_by_key(|&index| !leads.contains(&Some(index)));
     chosen.truncate(limit);
     chosen.sort_unstable();
     chosen.into_iter().map(|index| hits[index].clone()).collect()
@@ -138,10 +139,13 @@ fn search(query: &Query, past: &PastSession, buffer: &mut Vec<u8>) -> Result<Sea
         let excerpt = words.excerpt(&redactor.redact(&printable(&output)), 2 * REACH)?;
         Some(Ends::of(&excerpt, excerpt.len(), 0))
     })))?;
-    Ok(Searched { hits: find(query, &conversation), bytes_read: locator.bytes, problem: None })
+    let hits = find(query, &conversation);
+    // A session that had to be read to rule it out is no reason to stop sooner.
+    let bytes_read = if files.is_empty() && hits.is_empty() { 0 } else { locator.bytes };
+    Ok(Searched { hits, bytes_read, problem: None })
 }
 
-fn find(query: &Query, conversation: &Conversation) -> Vec<(Hit, bool)> {
+fn find(query: &Query, conversation: &Conversation) -> Vec<(Hit, Fit)> {
     let session = &conversation.session;
     let turns = conversation.turns().zip(1..).filter(|(_, turn)| query.turn.is_none_or(|wanted| wanted == *turn));
     let events = turns.flat_map(|(events, turn)| events.iter().map(move |event| (event, turn)));
@@ -150,13 +154,15 @@ fn find(query: &Query, conversation: &Conversation) -> Vec<(Hit, bool)> {
         let excerpt = texts.iter().find_map(|text| query.words.excerpt(&without_own_text(text), REACH))?;
         let call = match &event.kind {
             EventKind::Call(call) => {
-                let subject = if excerpt == call.subject.trim() { String::new() } else { one_line(&call.subject) };
+                // Of a long command only the part with the words was kept, which does not say what the command is.
+                let is_telling = excerpt != call.subject.trim() && !call.subject.starts_with('…');
+                let subject = if is_telling { one_line(&call.subject) } else { String::new() };
                 Some(one_line(&format!("{} {} → {}", call.tool, clip(&subject, CALL_CHARS), call.outcome)))
             }
             _ => None,
         };
-        let (time, is_phrase) = (event.time.unwrap_or(session.updated), query.words.are_phrase_in(&excerpt));
-        Some((Hit { session: session.key(), cwd: session.cwd.clone(), turn, time, voice, call, excerpt }, is_phrase))
+        let (time, fit) = (event.time.unwrap_or(session.updated), query.words.fit(&excerpt));
+        Some((Hit { session: session.key(), cwd: session.cwd.clone(), turn, time, voice, call, excerpt }, fit))
     });
     let mut hits: Vec<_> = hits.collect();
     hits.reverse();

@@ -10,6 +10,8 @@ use regex::{Regex, RegexBuilder, bytes};
 use crate::{Error, Result};
 
 const MOST_WORDS: usize = 32;
+/// Stands for what an excerpt leaves out between two of its parts.
+const GAP: &str = " …\n… ";
 /// A longer needle would rule out no more files.
 const NEEDLE_CHARS: usize = 24;
 /// Small enough to stay in the processor's cache between the read and the search.
@@ -18,6 +20,22 @@ const CHUNK_BYTES: usize = 128 << 10;
 const OVERLAP_BYTES: usize = 1 << 10;
 /// How many places of the longest word are compared for the company that they keep.
 const PLACES: usize = 64;
+
+/// A word of up to this many bytes is in so many others that it has to stand alone to be a close match.
+const SHORT_BYTES: usize = 3;
+/// An excerpt reaches over this many line ends before the words, and twice as many after.
+const REACH_LINES: usize = 2;
+
+/// How well a passage holds the words, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    /// In their order, with nothing between them but punctuation.
+    Phrase,
+    /// Within a few lines, each at the start of a word.
+    Close,
+    /// Far apart, or inside other words.
+    Loose,
+}
 
 #[derive(Clone)]
 pub(super) struct Words {
@@ -59,49 +77,77 @@ impl Words {
         self.needles.iter().all(|needle| needle.is_match(text.as_bytes()))
     }
 
-    /// Whether the words stand together in `text`, and not as parts of longer ones.
-    pub(super) fn are_phrase_in(&self, text: &str) -> bool {
-        self.phrase_in(text).is_some()
+    /// How well an excerpt holds the words.
+    pub(super) fn fit(&self, excerpt: &str) -> Fit {
+        if self.phrase_in(excerpt).is_some() {
+            Fit::Phrase
+        } else if excerpt.split(GAP).any(|part| self.standing_in(part) == self.words.len()) {
+            Fit::Close
+        } else {
+            Fit::Loose
+        }
+    }
+
+    /// How many of the words start a word in `text`.
+    fn standing_in(&self, text: &str) -> usize {
+        let stands = |at: Range<usize>| is_edge(text, at.start) && (at.len() > SHORT_BYTES || is_edge(text, at.end));
+        self.words.iter().filter(|word| word.find_iter(text).any(|found| stands(found.range()))).count()
     }
 
     fn phrase_in(&self, text: &str) -> Option<Range<usize>> {
-        let is_in_word = |c: char| c.is_ascii_alphanumeric();
         let mut places = self.phrase.find_iter(text).take(PLACES).map(|found| found.range());
-        places.find(|at| !text[..at.start].ends_with(is_in_word) && !text[at.end..].starts_with(is_in_word))
+        places.find(|at| is_edge(text, at.start) && is_edge(text, at.end))
     }
 
     /// The part of `text` where the words are thickest, with about `reach` bytes before it and twice that after, and a
     /// glimpse of each word that is elsewhere. `None` unless it has them all.
     pub(super) fn excerpt(&self, text: &str, reach: usize) -> Option<String> {
         let firsts: Vec<_> = self.words.iter().map(|word| word.find(text)).collect::<Option<_>>()?;
-        let company = |part: &Range<usize>| self.words.iter().filter(|word| word.is_match(&text[part.clone()])).count();
+        let company = |part: &Range<usize>| {
+            let part = &text[part.clone()];
+            (self.words.iter().filter(|word| word.is_match(part)).count(), self.standing_in(part))
+        };
         let places = self.words[0].find_iter(text).take(PLACES).map(|found| found.range());
-        let windows = self.phrase_in(text).into_iter().chain(places).map(|at| widen(text, at, reach, 2 * reach));
-        let mut parts = Vec::from_iter(windows.min_by_key(|part| std::cmp::Reverse(company(part))));
+        let window = |at| widen(text, at, reach, 2 * reach);
+        let thickest = || places.map(window).min_by_key(|part| std::cmp::Reverse(company(part)));
+        let mut parts = Vec::from_iter(self.phrase_in(text).map(window).or_else(thickest));
         for (word, first) in self.words.iter().zip(firsts) {
             if !parts.iter().any(|part| word.is_match(&text[part.clone()])) {
                 parts.push(widen(text, first.range(), reach / 3, reach / 3));
             }
         }
         parts.sort_by_key(|part| part.start);
-        let (mut excerpt, mut end) = (String::new(), 0);
-        for part in parts {
-            let gap = if part.start > end { " … " } else { "" };
-            excerpt.extend([gap, &text[part.start.max(end)..part.end.max(end)]]);
-            end = part.end.max(end);
-        }
-        excerpt += if text[end..].trim().is_empty() { "" } else { " …" };
-        Some(excerpt.trim().to_owned())
+        parts.dedup_by(|next, part| {
+            let touches = next.start <= part.end;
+            part.end = if touches { part.end.max(next.end) } else { part.end };
+            touches
+        });
+        let mark = |left_out: &str, mark| if left_out.trim().is_empty() { "" } else { mark };
+        let (before, after) = (mark(&text[..parts.first()?.start], "… "), mark(&text[parts.last()?.end..], " …"));
+        let parts: Vec<_> = parts.into_iter().map(|part| text[part].trim()).collect();
+        Some([before, &parts.join(GAP), after].concat())
     }
 }
 
-/// `at` with up to so many bytes around it, cut between lines or else between words.
+/// Whether a word begins or ends at `at`, also within `camelCase`. Other scripts may have no spaces to tell by.
+fn is_edge(text: &str, at: usize) -> bool {
+    match text.as_bytes().get(at.wrapping_sub(1)..=at) {
+        Some([before, after]) if before.is_ascii_alphanumeric() && after.is_ascii_alphanumeric() => {
+            before.is_ascii_lowercase() && after.is_ascii_uppercase()
+        }
+        _ => true,
+    }
+}
+
+/// `at` with up to so many bytes and a few lines around it, cut between lines or else between words.
 fn widen(text: &str, at: Range<usize>, before: usize, after: usize) -> Range<usize> {
     let (start, end) =
         (text.ceil_char_boundary(at.start.saturating_sub(before)), text.floor_char_boundary(at.end + after));
     let (head, tail) = (&text[start..at.start], &text[at.end..end]);
-    let start_cut = head.find('\n').or_else(|| head.find(' ')).filter(|_| start > 0);
-    let end_cut = tail.rfind('\n').or_else(|| tail.rfind(' ')).filter(|_| end < text.len());
+    let start_cut = (head.rmatch_indices('\n').nth(REACH_LINES).map(|(cut, _)| cut))
+        .or_else(|| head.find('\n').or_else(|| head.find(' ')).filter(|_| start > 0));
+    let end_cut = (tail.match_indices('\n').nth(2 * REACH_LINES).map(|(cut, _)| cut))
+        .or_else(|| tail.rfind('\n').or_else(|| tail.rfind(' ')).filter(|_| end < text.len()));
     start_cut.map_or(start, |cut| start + cut + 1)..end_cut.map_or(end, |cut| at.end + cut)
 }
 
@@ -176,7 +222,22 @@ mod tests {
         let text = format!("alpha {filler}beta {filler}alpha, beta {filler}gamma {filler}");
         let excerpt = |query| Words::new(query).unwrap().excerpt(&text, 15);
         assert_eq!(excerpt("alpha beta").unwrap(), "… filler text alpha, beta filler text filler text …");
-        assert_eq!(excerpt("gamma beta").unwrap(), "… beta … filler text gamma filler text filler text …");
+        assert_eq!(excerpt("gamma beta").unwrap(), "… beta …\n… filler text gamma filler text filler text …");
         assert_eq!(excerpt("alpha delta"), None);
+    }
+
+    #[test]
+    fn words_fit_as_a_phrase_close_together_or_loosely() {
+        let (words, far) = (Words::new("go test").unwrap(), format!("go {} test", "filler ".repeat(99)));
+        for (text, fit) in [
+            ("run `go test ./...`", Fit::Phrase),
+            ("the tests are in Go", Fit::Close),
+            ("TestParseGoFile", Fit::Close),
+            ("a good test", Fit::Loose),
+            ("go to the latest", Fit::Loose),
+            (&far, Fit::Loose),
+        ] {
+            assert_eq!(words.fit(&words.excerpt(text, 60).unwrap()), fit, "{text}");
+        }
     }
 }
