@@ -14,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 PEERS = ["fast-resume==2.14.0", "claude-handoff==0.20.0"]
@@ -24,6 +24,15 @@ RARE_WORD = "quokka"
 RARE_SESSIONS = 3
 
 Command = Sequence[str | Path]
+
+
+@dataclass
+class Job:
+    command: Command
+    # Text that shows that the work was done. A quick failure must not pass for speed.
+    prints: str = ""
+    stdin: str = ""
+    before: Callable[[], None] = lambda: None
 
 
 @dataclass
@@ -63,33 +72,35 @@ class Bench:
         self.options, self.scratch, self.carry = options, scratch, options.carry.resolve()
         self.inputs = (options.keep or scratch).resolve()
 
-    def run(self, home: Path, command: Command, stdin: str = "") -> float:
-        """Runs a command in the home's project, and gives its wall time."""
+    def run(self, home: Path, job: Job) -> float:
+        """Runs a job in the home's project, and gives its wall time."""
         environment = {"HOME": str(home), "PATH": os.defpath}
+        job.before()
         start = time.perf_counter()
         done = subprocess.run(
-            command, cwd=home / "project", env=environment, input=stdin.encode(), capture_output=True, check=False
+            job.command, cwd=home / "project", env=environment, input=job.stdin.encode(), capture_output=True
         )
         seconds = time.perf_counter() - start
-        if done.returncode != 0:
-            sys.exit(f"{' '.join(map(str, command))} failed: {done.stderr.decode(errors='replace')}")
+        if done.returncode != 0 or job.prints.encode() not in done.stdout + done.stderr:
+            printed = (done.stdout[-500:] + done.stderr).decode(errors="replace")
+            sys.exit(f"{' '.join(map(str, job.command))} failed, or did not print {job.prints!r}:\n{printed}")
         return seconds
 
-    def measure(self, home: Path, command: Command, stdin: str = "", before: Callable[[], None] = lambda: None) -> Cost:
-        """The median time of several runs, after one under `time` that warms the caches and gives the peak memory."""
-        report = self.scratch / "memory"
-        before()
-        if sys.platform == "darwin":
-            first = self.run(home, ["/usr/bin/time", "-l", "-o", report, *command], stdin)
-            peak = next(int(line.split()[0]) for line in report.read_text().splitlines() if "maximum resident" in line)
-        else:
-            first = self.run(home, ["/usr/bin/time", "-f", "%M", "-o", report, *command], stdin)
-            peak = int(report.read_text()) * 1024
-        times = []
-        for _ in range(1 if first > 5 else 3 if first > 1 else 9):
-            before()
-            times.append(self.run(home, command, stdin))
-        return Cost(statistics.median(times), peak / 1e6)
+    def warm_up(self, home: Path, job: Job) -> Cost:
+        """One run under `time`, which gives the peak memory."""
+        report, is_mac = self.scratch / "memory", sys.platform == "darwin"
+        timed: Command = ["/usr/bin/time", *(["-l"] if is_mac else ["-v"]), "-o", report, *job.command]
+        seconds = self.run(home, replace(job, command=timed))
+        line = next(line for line in report.read_text().splitlines() if "maximum resident" in line.lower())
+        return Cost(seconds, int(line.split()[0]) / 1e6 if is_mac else int(line.split()[-1]) * 1024 / 1e6)
+
+    def measure(self, home: Path, *jobs: Job) -> list[Cost]:
+        """The median time of each job. They take turns, so that a busy moment falls on all alike."""
+        first = [self.warm_up(home, job) for job in jobs]
+        slowest = max(cost.seconds for cost in first)
+        rounds = [[self.run(home, job) for job in jobs] for _ in range(3 if slowest > 1 else 15)]
+        medians = map(statistics.median, zip(*rounds, strict=True))
+        return [Cost(seconds, cost.megabytes) for seconds, cost in zip(medians, first, strict=True)]
 
     def home(self, name: str) -> Path:
         home = self.scratch / f"home-{name}"
@@ -116,17 +127,17 @@ class Bench:
             subprocess.run([programs / "pip", "install", "--quiet", *PEERS], check=True, stdout=sys.stderr)
         return programs / program
 
-    def home_with(self, name: str, store: Path) -> tuple[Path, int]:
-        """A home with the sessions of `store`, a few of which get the rare word, and the number of sessions."""
-        home = self.home(name)
+    def home_with(self, name: str, every: int = 1) -> tuple[Path, int]:
+        """A home with one in `every` of the store's sessions, a few of them with the rare word, and their number."""
+        home, store = self.home(name), self.options.store or self.made("store", 1000)
         folders = [store / ".claude" / "projects", store / ".codex" / "sessions"]
-        files = sorted(file for folder in folders for file in folder.rglob("*.jsonl"))
+        files = sorted(file for folder in folders for file in folder.rglob("*.jsonl"))[::every]
         for number, file in enumerate(files):
             copy = home / file.relative_to(store)
             copy.parent.mkdir(parents=True, exist_ok=True)
             if number < RARE_SESSIONS:
                 shutil.copyfile(file, copy)
-                append_prompt(copy, f"Where is the {RARE_WORD}?")
+                append_prompt(copy, f"Where is {RARE_WORD} {number}?")
                 continue
             try:
                 os.link(file, copy)
@@ -135,77 +146,63 @@ class Bench:
         return home, len(files)
 
     def store_rows(self) -> Iterator[Row]:
-        home, sessions = self.home_with("store", self.options.store or self.made("store", 1000))
+        home, sessions = self.home_with("store")
+        small, _ = self.home_with("tenth", every=10)
 
-        def no_index(program: str) -> Callable[[], None]:
-            return lambda: shutil.rmtree(home / ".cache" / program, ignore_errors=True)
+        def cold(job: Job, index: Path) -> Job:
+            return replace(job, before=lambda: shutil.rmtree(index, ignore_errors=True))
 
-        ours: Command = [self.carry, "list"]
-        theirs: Command = [self.peer("fr"), "--list"]
-        cold = self.measure(home, ours, before=no_index("carry"))
-        theirs_cold = self.measure(home, theirs, before=no_index("fast-resume"))
-        yield Row(f"List {sessions:,} sessions, no index", cold, "fast-resume", theirs_cold, 20, 40)
-        yield Row("The same with an index", self.measure(home, ours), "fast-resume", self.measure(home, theirs), 4)
+        ours, theirs = Job([self.carry, "list"], "SUMMARY"), Job([self.peer("fr"), "--list"], "codex")
+        cache = home / ".cache"
+        listing, peer = self.measure(home, cold(ours, cache / "carry"), cold(theirs, cache / "fast-resume"))
+        yield Row(f"List {sessions:,} sessions, no index", listing, "fast-resume", peer, 20, 40)
+        indexed, peer = self.measure(home, ours, theirs)
+        yield Row("The same with an index", indexed, "fast-resume", peer, 4)
 
         ripgrep = shutil.which("rg") or sys.exit("ripgrep is not on the PATH")
-        grep = self.measure(home, [ripgrep, "-c", RARE_WORD, home / ".claude", home / ".codex"])
-        yield Row(
-            "`recall --all` over them",
-            self.measure(home, [self.carry, "recall", "--all", RARE_WORD]),
-            "`rg -c`",
-            grep,
-            1 / 4,
-        )
+        recall = Job([self.carry, "recall", "--all", RARE_WORD], f"Where is {RARE_WORD}")
+        search, peer = self.measure(home, recall, Job([ripgrep, "-c", RARE_WORD, home / ".claude", home / ".codex"]))
+        yield Row("`recall --all` over them", search, "`rg -c`", peer, 1 / 4)
 
-        if not self.options.store:
-            small, _ = self.home_with("small-store", self.made("store", sessions // 10))
-            tenth = self.measure(small, ours, before=lambda: shutil.rmtree(small / ".cache", ignore_errors=True))
-            yield growth("listing", cold, tenth)
+        small_listing, small_search = self.measure(small, cold(ours, small / ".cache"), recall)
+        yield from [growth("listing", listing, small_listing), growth("search", search, small_search)]
 
     def handoff_rows(self) -> Iterator[Row]:
         home, costs = self.home("handoff"), []
         for file in self.options.long or [self.made("long", 100), self.made("long", 1000)]:
-            costs.append(self.measure(home, [self.carry, "handoff", file.resolve(), "--stdout"]))
-            theirs = self.measure(home, [self.peer("claude-handoff"), file.resolve(), "-o", "-"])
-            yield Row(f"Handoff of {file.stat().st_size / 1e6:,.0f} MB", costs[-1], "claude-handoff", theirs, 5, 100)
+            ours = Job([self.carry, "handoff", file.resolve(), "--stdout"], "## Requests")
+            cost, peer = self.measure(home, ours, Job([self.peer("claude-handoff"), file.resolve(), "-o", "-"], "## "))
+            costs.append(cost)
+            yield Row(f"Handoff of {file.stat().st_size / 1e6:,.0f} MB", cost, "claude-handoff", peer, 5, 100)
         if not self.options.long:
             yield growth("handoff", costs[1], costs[0])
 
     def hook_rows(self) -> Iterator[Row]:
-        home = self.home("hooks")
+        """The project has one long session, and the home has the store's sessions besides."""
+        home, _ = self.home_with("hooks")
         project, session = home / "project", home / ".claude" / "projects" / "project" / f"{SESSION}.jsonl"
-        self.run(home, ["git", "init", "--quiet", "--initial-branch=main"])
-        self.run(
-            home,
-            [
-                "git",
-                "-c",
-                "user.name=dev",
-                "-c",
-                "user.email=dev@example.test",
-                "commit",
-                "--allow-empty",
-                "-m",
-                "Start",
-            ],
-        )
+        git = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.test"]
+        self.run(home, Job([*git, "init", "--initial-branch=main"]))
+        self.run(home, Job([*git, "commit", "--allow-empty", "-m", "Start"]))
         append_prompt(session, "Begin.", cwd=project)
         with self.made("long", 500).open("rb") as source, session.open("ab") as target:
             shutil.copyfileobj(source, target)
-        self.run(home, [self.carry, "handoff"])
-        hook, version = [self.carry, "hook", "claude"], self.measure(home, [self.carry, "--version"])
-        payload = {"session_id": SESSION, "transcript_path": str(session), "cwd": str(project)}
+        self.run(home, Job([self.carry, "handoff"]))
 
-        start = json.dumps(payload | {"hook_event_name": "SessionStart", "source": "compact"})
-        yield Row("Start hook, nothing changed", self.measure(home, hook, start), "`carry --version`", version, 1 / 10)
+        def hook(event: str, transcript: Path, **fields: str) -> Job:
+            payload = {"hook_event_name": event, "session_id": transcript.stem, "transcript_path": str(transcript)}
+            return Job([self.carry, "hook", "claude"], stdin=json.dumps(payload | fields | {"cwd": str(project)}))
 
         def another_turn() -> None:
             wait_for_worker(home)
             append_prompt(session, "Go on.")
 
-        stop = self.measure(home, hook, json.dumps(payload | {"hook_event_name": "Stop"}), another_turn)
-        wait_for_worker(home)
-        yield Row("Per-turn hook on 500 MB", stop, "`carry --version`", version, 1 / 10)
+        version = Job([self.carry, "--version"], "carry", before=lambda: wait_for_worker(home))
+        start = hook("SessionStart", session.with_stem(SESSION.replace("1", "2")), source="startup")
+        cost, base = self.measure(home, replace(start, prints="## Requests"), version)
+        yield Row("Start hook, nothing changed", cost, "`carry --version`", base, 1 / 10)
+        cost, base = self.measure(home, replace(hook("Stop", session), before=another_turn), version)
+        yield Row("Per-turn hook on 500 MB", cost, "`carry --version`", base, 1 / 10)
 
 
 def growth(work: str, whole: Cost, tenth: Cost) -> Row:
