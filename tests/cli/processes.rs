@@ -32,7 +32,8 @@ fn sixteen_writers_at_once_lose_no_decision() {
 #[test]
 fn two_hundred_kills_leave_a_store_that_opens() {
     let world = World::with_git();
-    let mut session = world.claude(&uuid(1)).user("Add refunds to the cart. Never touch the migrations.").reply("Begun.");
+    let mut session =
+        world.claude(&uuid(1)).user("Add refunds to the cart. Never touch the migrations.").reply("Begun.");
     session.save();
     let mut finished = Vec::new();
     let started = Instant::now();

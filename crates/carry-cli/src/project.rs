@@ -1,5 +1,7 @@
 //! Wires a folder's repository and settings into an engine, and finds the project that a session belongs to.
 
+use std::path::Path;
+
 use carry_core::{Engine, Found, Options, Repository, Session, Target};
 use carry_git::GitRepository;
 use carry_providers::{Catalog, LookupError};
@@ -74,13 +76,20 @@ impl Context {
         self.settle(self.engine()?, found)
     }
 
-    /// [`Self::adopt`], given the working folder's engine. A session that names no folder stays with that.
+    /// [`Self::adopt`], given the working folder's engine.
+    ///
+    /// A session stays with that engine if it ran in the same work tree or in one that is gone, or names no folder.
     pub(crate) fn settle(&self, engine: Engine, found: Found) -> Result<Located> {
-        let Some(folder) = found.session.cwd.as_deref().filter(|_| !engine.owns(&found.session)) else {
-            return Ok(Located { context: self.clone(), engine, found });
-        };
-        let context = self.at(folder);
-        Ok(Located { engine: context.engine()?, context, found })
+        let is_owned = engine.owns(&found.session);
+        let may_be_elsewhere = |folder: &&Path| !is_owned || (*folder != self.cwd() && folder.is_dir());
+        if let Some(folder) = found.session.cwd.as_deref().filter(may_be_elsewhere) {
+            let context = self.at(folder);
+            let own = context.engine()?;
+            if !is_owned || (own.root() != engine.root() && own.store_path() == engine.store_path()) {
+                return Ok(Located { engine: own, context, found });
+            }
+        }
+        Ok(Located { context: self.clone(), engine, found })
     }
 
     /// A project's settings may name a target that only a colleague's build of carry has, so that is no error.

@@ -6,6 +6,9 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
+/// How the name of a file starts and ends while it is being written.
+pub(crate) const TEMPORARY: (&str, &str) = (".carry-", ".tmp");
+
 /// Replaces a file whole or not at all, creating its folders.
 ///
 /// A link stays a link and the file that it leads to is written. An existing file keeps its mode; a new file or folder
@@ -20,7 +23,7 @@ pub(crate) fn write_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::
         let target = follow_links(path)?;
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         create_private_folder(folder)?;
-        let mut file = tempfile::Builder::new().prefix(".carry-").suffix(".tmp").tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new().prefix(TEMPORARY.0).suffix(TEMPORARY.1).tempfile_in(folder)?;
         let mut out = BufWriter::with_capacity(1 << 16, file.as_file_mut());
         write(&mut out)?;
         out.into_inner()?;

@@ -48,9 +48,11 @@ impl Project {
         Ok(Self { host, options, repository, root, folder, store_path, redactor, rootless_redactor, roots, warnings })
     }
 
-    /// The root's last part, whichever system's path it is.
+    /// The repository's name, which its linked work trees share. Else the root's last part, of any system's path.
     pub(crate) fn name(&self) -> String {
-        let root = self.root.to_string_lossy();
+        let common = self.store_path.parent().filter(|_| self.repository.is_some()).map(Path::to_string_lossy);
+        let main = common.as_ref().and_then(|common| common.strip_suffix(".git").or(common.strip_suffix(".bare")));
+        let root = main.map_or(self.root.to_string_lossy(), Into::into);
         root.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or("project").to_owned()
     }
 

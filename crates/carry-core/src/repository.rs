@@ -47,9 +47,14 @@ pub trait Repository: Send + Sync {
         Ok(BranchHistory::default())
     }
 
-    /// Whether `commit` is `tip` or one of its ancestors. A commit that no longer exists is not.
-    fn contains(&self, _tip: &str, _commit: &str) -> Result<bool> {
-        Ok(false)
+    /// Those of `commits` that are `tip` or among its ancestors. A commit that no longer exists is not.
+    fn reached(&self, _tip: &str, _commits: &[String]) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// When a local branch first reached `commit`, to the second, if that is on record.
+    fn arrival(&self, _branch: &str, _commit: &str) -> Result<Option<Timestamp>> {
+        Ok(None)
     }
 
     /// Those of `files` whose having no uncommitted change is no surprise: they are ignored, lie in a submodule or a
@@ -78,7 +83,7 @@ pub enum Head {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Checkout {
-    /// When, to the second.
+    /// When. A whole second stands for any moment within it.
     pub time: Timestamp,
     /// What was checked out before.
     pub from: Head,
@@ -93,7 +98,7 @@ impl Checkout {
     }
 }
 
-/// Where a branch came from and what became of it. Each field is `None` where no record says.
+/// Where a branch came from and what became of it. A field is empty where no record says.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BranchHistory {
@@ -105,8 +110,8 @@ pub struct BranchHistory {
     pub start: Option<String>,
     /// The local branch that it was created from.
     pub parent: Option<String>,
-    /// The newest commit that was made on it, by committing, amending or rebasing, and not merely fast-forwarded to.
-    pub own_commit: Option<String>,
+    /// The last commits that were made on it, and not merely fast-forwarded to, newest first.
+    pub own_commits: Vec<String>,
     /// Its name today, if it was renamed and no branch has the old name.
     pub renamed_to: Option<String>,
 }

@@ -28,13 +28,19 @@ pub(crate) fn ahead(repository: &gix::Repository, tip: ObjectId, bases: &[Object
     Ok((newest, if bases.is_empty() { 0 } else { ids.len() }))
 }
 
-pub(crate) fn contains(repository: &gix::Repository, tip: &str, commit: &str) -> Result<bool> {
+/// Those of `commits` that `tip` reaches, in one walk.
+pub(crate) fn reached(repository: &gix::Repository, tip: &str, commits: &[String]) -> Result<Vec<String>> {
     let find = |id: &str| {
         let id = ObjectId::from_hex(id.as_bytes()).ok()?;
         (id.kind() == repository.object_hash() && repository.has_object(id)).then_some(id)
     };
-    let Some((tip, commit)) = find(tip).zip(find(commit)) else { return Ok(false) };
-    Ok(tip == commit || repository.is_ancestor(commit, tip)?)
+    let mut reached: Vec<ObjectId> = commits.iter().filter_map(|id| find(id)).collect();
+    let Some(tip) = find(tip).filter(|_| !reached.is_empty()) else { return Ok(Vec::new()) };
+    for beyond in repository.rev_walk(reached.clone()).with_hidden([tip]).all()? {
+        let beyond = beyond?.id;
+        reached.retain(|id| *id != beyond);
+    }
+    Ok(reached.iter().map(ObjectId::to_string).collect())
 }
 
 /// Those of `files` that no commit behind `tip` has changed at or after `since`.

@@ -46,7 +46,8 @@ pub(crate) fn repository(work_tree: &Path, host: &Host) -> Result<gix::Repositor
     let own = [plain.common_dir().join("config"), plain.git_dir().join("config.worktree")];
     let all = config(user_files(host).into_iter().chain(own), plain.git_dir(), host)?;
 
-    let mut settings: Vec<BString> = Vec::new();
+    // Without a value for this, gix makes a link in the work tree to find it out.
+    let mut settings: Vec<BString> = vec!["core.symlinks=true".into()];
     settings.extend(SETTINGS.iter().filter_map(|key| Some(format!("{key}={}", all.string(*key)?).into())));
     for (key, default) in [("core.excludesFile", "git/ignore"), ("core.attributesFile", "git/attributes")] {
         let path =

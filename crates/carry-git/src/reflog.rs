@@ -31,7 +31,11 @@ impl Entry {
 
     /// Whether this begins a branch that comes from no other one here.
     pub(crate) fn is_root(&self) -> bool {
-        matches!(self.parts().0, "commit (initial)" | "clone")
+        self.is_first_commit() || self.parts().0 == "clone"
+    }
+
+    pub(crate) fn is_first_commit(&self) -> bool {
+        self.parts().0 == "commit (initial)"
     }
 
     /// Whether the commit was made by this step, and not merely moved to.

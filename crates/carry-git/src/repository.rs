@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use carry_core::{BranchHistory, Change, Checkout, Commit, Error, Head, Host, Repository, RepositoryState, Timestamp};
+use carry_core::{BranchHistory, Checkout, Commit, Error, Head, Host, Repository, RepositoryState, Timestamp};
 
 use crate::refs::Refs;
 use crate::status::Status;
@@ -86,7 +86,7 @@ impl Repository for GitRepository {
                 (state.commits, state.ahead) = commits::ahead(refs.repository, tip, &tips.unwrap_or_default())?;
             }
             let status = Status::read(refs)?;
-            state.uncommitted = status.changes.into_iter().map(|(path, kind)| Change::new(kind, path)).collect();
+            state.uncommitted = status.changes();
             state.conflicted = status.conflicted.into_iter().collect();
             state.operation = status::operation(refs)?.map(str::to_owned);
             Ok(state)
@@ -107,7 +107,16 @@ impl Repository for GitRepository {
 
     fn checkouts(&self, work_tree: &Path) -> Result<Vec<Checkout>, Error> {
         let Some(git_dir) = self.git_dir_of(work_tree) else { return Ok(Vec::new()) };
-        self.read(|refs| Ok(reflog::checkouts(&refs.head_log(&git_dir)?, &refs.head(&git_dir)?)))
+        let mut checkouts =
+            self.read(|refs| Ok(reflog::checkouts(&refs.head_log(&git_dir)?, &refs.head(&git_dir)?)))?;
+        // The log has whole seconds, but the last switch is also the last time that HEAD was written.
+        if let Some(last) = checkouts.last_mut()
+            && let Ok(written) = git_dir.join("HEAD").metadata().and_then(|file| file.modified()).map(Timestamp::from)
+            && written.millis() / 1000 == last.time.millis() / 1000
+        {
+            last.time = written;
+        }
+        Ok(checkouts)
     }
 
     fn branch(&self, name: &str) -> Result<BranchHistory, Error> {
@@ -115,8 +124,12 @@ impl Repository for GitRepository {
         self.read(|refs| history::of(refs, &git_dirs, name))
     }
 
-    fn contains(&self, tip: &str, commit: &str) -> Result<bool, Error> {
-        self.read(|refs| commits::contains(refs.repository, tip, commit))
+    fn reached(&self, tip: &str, commits: &[String]) -> Result<Vec<String>, Error> {
+        self.read(|refs| commits::reached(refs.repository, tip, commits))
+    }
+
+    fn arrival(&self, branch: &str, commit: &str) -> Result<Option<Timestamp>, Error> {
+        self.read(|refs| history::arrival(refs, branch, commit))
     }
 
     fn accounted_for(&self, files: &[String], since: Timestamp) -> Result<Vec<String>, Error> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use carry_core::Change;
 use carry_core::ChangeKind::{self, Created, Deleted, Modified};
 use gix::bstr::ByteSlice;
 use gix::diff::index::Change as Staged;
@@ -9,25 +10,44 @@ use gix::state::InProgress;
 use gix::status::index_worktree::iter::Summary;
 use gix::status::tree_index::TrackRenames;
 use gix::status::{Item, Submodule, UntrackedFiles};
-use gix::worktree::stack::state::ignore::Source;
+use gix::worktree::stack::state::{attributes, ignore};
 
-use crate::Result;
 use crate::refs::Refs;
+use crate::{Failure, Result};
 
 #[derive(Default)]
 pub(crate) struct Status {
-    pub(crate) changes: BTreeMap<String, ChangeKind>,
+    staged: BTreeMap<String, ChangeKind>,
+    unstaged: BTreeMap<String, ChangeKind>,
     pub(crate) conflicted: BTreeSet<String>,
 }
 
 impl Status {
     pub(crate) fn read(refs: &Refs) -> Result<Self> {
         let by_program = || Ok(Self::from_porcelain(&refs.program(refs.repository.git_dir()).status()?));
-        if refs.has_reftables() || refs.repository.index_or_empty()?.is_sparse() {
-            return by_program();
-        }
-        // A submodule may have reftables where its parent has none.
-        Self::by_gix(refs.repository).or_else(|failure| by_program().map_err(|_| failure))
+        let index = refs.repository.index_or_empty()?;
+        let mut status = if refs.has_reftables() || index.is_sparse() {
+            by_program()?
+        } else {
+            // A submodule may have reftables where its parent has none.
+            Self::by_gix(refs.repository).or_else(|failure| by_program().map_err(|_: Failure| failure))?
+        };
+        status.unstaged.retain(|path, kind| *kind != Modified || is_only_unfiltered(refs, &index, path) != Some(true));
+        Ok(status)
+    }
+
+    /// Each file's staged and unstaged change as one, sorted by path.
+    pub(crate) fn changes(&self) -> Vec<Change> {
+        let paths: BTreeSet<_> = self.staged.keys().chain(self.unstaged.keys()).collect();
+        let change = |path: &String| {
+            let kind = match (self.staged.get(path), self.unstaged.get(path)) {
+                (_, Some(Deleted)) | (Some(Deleted), None) => Deleted,
+                (Some(Created), _) | (None, Some(Created)) => Created,
+                _ => Modified,
+            };
+            Change::new(kind, path)
+        };
+        paths.into_iter().filter(|path| !self.conflicted.contains(*path)).map(change).collect()
     }
 
     fn by_gix(repository: &gix::Repository) -> Result<Self> {
@@ -60,7 +80,7 @@ impl Status {
             };
             status.add(&item.location().to_str_lossy(), kind, matches!(item, Item::TreeIndex(_)));
         }
-        status.changes.retain(|path, _| !status.conflicted.contains(path));
+
         Ok(status)
     }
 
@@ -83,15 +103,24 @@ impl Status {
         status
     }
 
-    /// Joins a file's staged and unstaged change, which come in either order.
     fn add(&mut self, path: &str, kind: ChangeKind, is_staged: bool) {
-        let known = self.changes.entry(path.to_owned()).or_insert(kind);
-        *known = match if is_staged { (kind, *known) } else { (*known, kind) } {
-            (_, Deleted) => Deleted,
-            (Created, _) => Created,
-            _ => Modified,
-        };
+        if is_staged { &mut self.staged } else { &mut self.unstaged }.insert(path.to_owned(), kind);
     }
+}
+
+/// Whether a file only seems changed because its filter, such as Git LFS, was not run: it has one, and its size and
+/// time are those in the index. Content is compared even so when the index was written in the same moment.
+fn is_only_unfiltered(refs: &Refs, index: &gix::index::State, path: &str) -> Option<bool> {
+    let known = index.entry_by_path(path.into())?.stat;
+    let file = gix::index::fs::Metadata::from_path_no_follow(&refs.work_tree.join(path)).ok()?;
+    let now = gix::index::entry::Stat::from_fs(&file).ok()?;
+    if (now.size, now.mtime) != (known.size, known.mtime) {
+        return Some(false);
+    }
+    let mut attributes = refs.repository.attributes_only(index, attributes::Source::WorktreeThenIdMapping).ok()?;
+    let mut found = attributes.selected_attribute_matches(["filter"]);
+    attributes.at_entry(path, None).ok()?.matching_attributes(&mut found);
+    Some(found.iter_selected().any(|filter| filter.assignment.state.as_bstr().is_some()))
 }
 
 /// What is in progress, as a noun.
@@ -112,7 +141,7 @@ pub(crate) fn operation(refs: &Refs) -> Result<Option<&'static str>> {
 /// Those of `files` that a status would show: not ignored, and in no other repository.
 pub(crate) fn watched<'a>(refs: &Refs, files: &'a [String]) -> Result<Vec<&'a String>> {
     let index = refs.repository.index_or_empty()?;
-    let mut excludes = refs.repository.excludes(&index, None, Source::WorktreeThenIdMappingIfNotSkipped)?;
+    let mut excludes = refs.repository.excludes(&index, None, ignore::Source::WorktreeThenIdMappingIfNotSkipped)?;
     let mut watched = Vec::new();
     for file in files {
         let is_nested = folders(file).any(|folder| refs.work_tree.join(folder).join(".git").exists());

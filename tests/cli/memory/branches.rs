@@ -8,8 +8,11 @@ fn with_side_branch() -> World {
     let world = World::with_git();
     world.work(1, 100, "main", "Build the cart page. Always write tests.");
     world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
-    let session = world.claude(&uuid(2)).at(minutes_ago(80)).branch("side").user("Add coupons now. Never log a coupon.");
-    world.take_in(&session.creates("coupon.rs").reply("I chose a table because it is small. Should expired ones be hidden?"));
+    let session =
+        world.claude(&uuid(2)).at(minutes_ago(80)).branch("side").user("Add coupons now. Never log a coupon.");
+    world.take_in(
+        &session.creates("coupon.rs").reply("I chose a table because it is small. Should expired ones be hidden?"),
+    );
     world.commit(70, "coupon.rs");
     world
 }
@@ -21,7 +24,12 @@ fn a_session_is_split_where_the_branch_changed() {
         world.git_at(minutes_ago(50), &["checkout", "-qb", "feature/pay"]);
         let session = if recorded { world.claude(&uuid(1)) } else { world.codex(&uuid(1)) };
         let session = session.user("Build the cart page.").creates("cart.rs").reply("Built.");
-        let session = session.at(minutes_ago(40)).branch("feature/pay").user("Add card payments.").creates("pay.rs").reply("Added.");
+        let session = session
+            .at(minutes_ago(40))
+            .branch("feature/pay")
+            .user("Add card payments.")
+            .creates("pay.rs")
+            .reply("Added.");
         let handoff = world.take_in(&session);
         assert_says(section(&handoff, "Files changed"), &["pay.rs"], &["cart.rs"]);
         assert_says(section(&handoff, "Background"), &["Build the cart page.", "cart.rs"], &[]);
@@ -43,7 +51,11 @@ fn a_new_branch_starts_with_background_and_its_parents_earlier_rules() {
     world.work(2, 80, "main", "Restyle the footer. Never use inline styles.");
     world.git_at(minutes_ago(70), &["checkout", "-q", "side"]);
     world.carry(&["activate"]).ok();
-    assert_says(&world.read(".carry/handoff.md"), &["## Background", "Build the cart page.", "Always write tests."], &["footer", "inline"]);
+    assert_says(
+        &world.read(".carry/handoff.md"),
+        &["## Background", "Build the cart page.", "Always write tests."],
+        &["footer", "inline"],
+    );
     world.work(3, 60, "side", "Add coupons to the cart.");
     assert_says(&world.show(), &["Always write tests."], &["## Background"]);
 }
@@ -89,7 +101,11 @@ fn a_squash_merge_is_imported_by_hand() {
     assert_says(&world.show(), &[], &["Never log a coupon."]);
     (0..2).for_each(|_| _ = world.carry(&["import", "--branch", "side"]).ok());
     let handoff = world.show();
-    assert_eq!((handoff.matches("Never log a coupon.").count(), handoff.matches("expired ones").count()), (1, 1), "{handoff}");
+    assert_eq!(
+        (handoff.matches("Never log a coupon.").count(), handoff.matches("expired ones").count()),
+        (1, 1),
+        "{handoff}"
+    );
     assert_says(&world.carry(&["import", "--branch", "nowhere"]).fails(1), &["nowhere"], &[]);
 }
 
@@ -97,7 +113,11 @@ fn a_squash_merge_is_imported_by_hand() {
 fn a_renamed_branch_and_a_moved_repository_keep_their_memory() {
     let world = with_side_branch();
     world.git(&["branch", "-m", "side", "feature/Coupons"]);
-    assert_says(&world.show(), &["feature/Coupons", "Add coupons now.", "Never log a coupon.", "Always write tests."], &[]);
+    assert_says(
+        &world.show(),
+        &["feature/Coupons", "Add coupons now.", "Never log a coupon.", "Always write tests."],
+        &[],
+    );
     world.carry(&["activate"]).ok();
 
     let moved = world.home.join("moved");
@@ -143,7 +163,14 @@ fn a_rebase_in_progress_is_still_its_branch() {
     world.git(&["commit", "-qm", "Conflict"]);
     world.git(&["checkout", "-q", "side"]);
     let mut rebase = world.command("git");
-    rebase.env("PATH", std::env::var_os("PATH").unwrap()).args(["-c", "user.name=Dev", "-c", "user.email=dev@example.test", "rebase", "main"]);
+    rebase.env("PATH", std::env::var_os("PATH").unwrap()).args([
+        "-c",
+        "user.name=Dev",
+        "-c",
+        "user.email=dev@example.test",
+        "rebase",
+        "main",
+    ]);
     assert!(!rebase.output().unwrap().status.success());
     assert_says(&world.show(), &["· side", "A rebase is in progress", "Conflicts: `./coupon.rs`"], &[]);
 }
@@ -156,7 +183,11 @@ fn work_from_before_git_init_moves_into_the_repository() {
     world.git(&["init", "-qb", "trunk"]);
     assert_says(&world.show(), &["· trunk", "Never store card numbers.", "No commits yet"], &[]);
     world.carry(&["sync"]).ok();
-    assert_says(&world.read(".git/carry/branches/trunk/handoff.md"), &["Sketch the data model.", "Never store card numbers."], &[]);
+    assert_says(
+        &world.read(".git/carry/branches/trunk/handoff.md"),
+        &["Sketch the data model.", "Never store card numbers."],
+        &[],
+    );
     assert_eq!(fs::read_dir(world.path("~/.local/share/carry/projects")).unwrap().count(), 0);
 }
 
@@ -169,7 +200,9 @@ fn only_an_edit_that_git_shows_no_sign_of_is_to_be_checked() {
         world.write(file, "");
     }
     let session = world.claude(&uuid(1)).user("Add the four files.");
-    let session = ["committed.rs", "open.rs", "ignored.log", "lost.rs"].into_iter().fold(session, |session, file| session.creates(file));
+    let session = ["committed.rs", "open.rs", "ignored.log", "lost.rs"]
+        .into_iter()
+        .fold(session, |session, file| session.creates(file));
     let handoff = world.take_in(&session.reply("Added."));
     let warning = handoff.lines().find(|line| line.contains("**Check these:**")).unwrap();
     assert_says(warning, &["lost.rs"], &["committed.rs", "open.rs", "ignored.log"]);

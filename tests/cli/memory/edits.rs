@@ -10,7 +10,11 @@ fn edits_survive_a_refresh_and_yield_to_newer_work() {
     world.carry(&["handoff"]).ok();
     let handoff = world.read(".carry/handoff.md");
     assert_says(section(&handoff, "Status"), &["Only the header is left.", "[REDACTED:"], &[]);
-    assert_says(section(&handoff, "Rules"), &["Always write tests.", "Ask before deleting files. _(", "· edited)_"], &[]);
+    assert_says(
+        section(&handoff, "Rules"),
+        &["Always write tests.", "Ask before deleting files. _(", "· edited)_"],
+        &[],
+    );
     assert_says(&handoff, &[], &["floats"]);
     assert!(world.files().iter().all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains(&fake_secret())));
 
@@ -28,7 +32,11 @@ fn an_outdated_copy_revokes_no_newer_rule() {
     world.take_in(&session.user("Never push to main.").reply("Understood."));
     world.write(".carry/handoff.md", outdated.replace("## Rules\n", "## Rules\n- Keep functions short.\n"));
     world.carry(&["sync"]).ok();
-    assert_says(section(&world.show(), "Rules"), &["Always write tests.", "Never push to main.", "Keep functions short."], &[]);
+    assert_says(
+        section(&world.show(), "Rules"),
+        &["Always write tests.", "Never push to main.", "Keep functions short."],
+        &[],
+    );
 }
 
 #[test]
@@ -49,7 +57,11 @@ fn a_copy_saved_after_a_checkout_reaches_only_its_own_branch() {
 #[test]
 fn a_ticked_or_deleted_open_item_stays_away() {
     let world = World::with_git();
-    let session = world.claude(&uuid(1)).user("Build the cart page.").shell("npm test", 1, "Error: no cart").reply("Which currency is the default?");
+    let session = world
+        .claude(&uuid(1))
+        .user("Build the cart page.")
+        .shell("npm test", 1, "Error: no cart")
+        .reply("Which currency is the default?");
     world.take_in(&session);
     world.carry(&["handoff", "--brief", "-"]).stdin("## Pending\n- [ ] Style it\n- [ ] Ship it\n").ok();
     world.edit("- [ ] Style it", "- [x] Style it");
@@ -79,7 +91,8 @@ fn a_handoff_that_came_from_elsewhere_is_kept_but_not_taken_in() {
 fn a_file_in_another_encoding_is_named_and_left_alone() {
     let world = World::with_git();
     world.work(1, 50, "main", "Build the cart page. Always write tests.");
-    let utf16: Vec<u8> = format!("\u{feff}{}", world.read(".carry/handoff.md")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", world.read(".carry/handoff.md")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let file = world.write(".carry/handoff.md", &utf16);
     assert_says(&world.carry(&["sync"]).ends_with(0).stderr, &["handoff.md", "UTF-8"], &[]);
     assert_eq!(std::fs::read(file).unwrap(), utf16);
@@ -102,7 +115,11 @@ fn a_five_section_handoff_is_imported() {
                 ## Decisions\n- 2026-01-02: Cursors, not offsets\n\n## Next step\nAdd paging.\n\n## Updated\n2026-01-02T10:00:00Z other\n";
     (0..2).for_each(|_| _ = world.carry(&["import", "-"]).stdin(text).ok());
     let handoff = world.show();
-    assert_says(&handoff, &["> The API is half done.", "- [ ] `api.rs`: paging", "- Cursors, not offsets _(", "> Add paging."], &["Another task"]);
+    assert_says(
+        &handoff,
+        &["> The API is half done.", "- [ ] `api.rs`: paging", "- Cursors, not offsets _(", "> Add paging."],
+        &["Another task"],
+    );
     assert_says(&world.carry(&["import", "-"]).stdin("just some words").fails(1), &["no handoff"], &[]);
 }
 
@@ -110,7 +127,12 @@ fn a_five_section_handoff_is_imported() {
 fn the_memory_file_is_written_and_what_another_agent_adds_is_taken_in() {
     let world = World::with_git();
     world.write("~/.config/carry/config.toml", "targets = [\"memory\"]\n");
-    world.take_in(&world.claude(&uuid(1)).user("Build the cart page. Always write tests.").reply("Built. Which currency is the default?"));
+    world.take_in(
+        &world
+            .claude(&uuid(1))
+            .user("Build the cart page. Always write tests.")
+            .reply("Built. Which currency is the default?"),
+    );
     let file = "~/.agent/handoffs/shop.md";
     let written = world.read(file);
     assert_says(&written, &["# handoff: shop\n", "`main`: Which currency", "Always write tests."], &[]);

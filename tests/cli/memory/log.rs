@@ -12,7 +12,8 @@ fn repeats_are_skipped_and_a_reverted_rule_can_be_stated_again() {
     let world = World::with_git();
     let session = world.work(1, 50, "main", "Build the cart page. Always write tests.");
     world.work(2, 40, "main", "Fix the footer. always write tests");
-    let id = world.carry(&["decide", "--rule", "Always write tests!", "--json"]).json()["id"].as_str().unwrap().to_owned();
+    let id =
+        world.carry(&["decide", "--rule", "Always write tests!", "--json"]).json()["id"].as_str().unwrap().to_owned();
     let before = world.read(".git/carry/decisions.jsonl");
     assert_eq!(before.lines().count(), 1);
 

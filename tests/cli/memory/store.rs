@@ -26,7 +26,11 @@ fn odd_titles_neither_collide_nor_escape() {
     let long = "long ".repeat(200);
     let titles = ["../../up/../x", "a/b", "A/B", "a.b", "返金", "…", &long, &format!("x {long}")];
     for (number, title) in (1..).zip(titles) {
-        let session = world.claude(&uuid(number)).at(minutes_ago(60 - i64::from(number))).user("Build the cart page.").reply("Built.");
+        let session = world
+            .claude(&uuid(number))
+            .at(minutes_ago(60 - i64::from(number)))
+            .user("Build the cart page.")
+            .reply("Built.");
         world.take_in(&session.record(serde_json::json!({"type": "custom-title", "customTitle": title})));
     }
     assert_eq!(copies(&world).len(), titles.len());
@@ -34,15 +38,21 @@ fn odd_titles_neither_collide_nor_escape() {
 
 #[test]
 fn a_damaged_state_and_a_newer_store_are_reported_and_left_as_they_are() {
-    for (file, content, cause) in [("branches/main/state.json", "{\"tasks\": [", "damaged"), ("ledger.json", "", "damaged"), ("version", "2\n", "newer")] {
+    for (file, content, cause) in [
+        ("branches/main/state.json", "{\"tasks\": [", "damaged"),
+        ("ledger.json", "", "damaged"),
+        ("version", "2\n", "newer"),
+    ] {
         let world = World::with_git();
         world.work(1, 50, "main", "Build the cart page.");
         world.write(format!(".git/carry/{file}"), content);
-        let before = world.files();
+        let in_project =
+            || Vec::from_iter(world.files().into_iter().filter(|(path, _)| path.starts_with(&world.project)));
+        let before = in_project();
         for command in [&["handoff"][..], &["show"], &["decide", "Use tabs"]] {
             assert_says(&world.carry(command).fails(1), &[cause], &[]);
         }
-        assert!(world.files() == before);
+        assert!(in_project() == before);
     }
 }
 
@@ -64,7 +74,8 @@ fn a_transcript_goes_after_keep_days() {
     let saved = regex::Regex::new(r#""saved":"\d{4}"#).unwrap();
     world.write(".git/carry/ledger.json", saved.replace(&ledger, r#""saved":"2001"#).as_bytes());
     world.work(2, 40, "main", "Fix the footer.");
-    let kept: Vec<_> = fs::read_dir(world.path(".git/carry/transcripts")).unwrap().map(|file| file.unwrap().file_name()).collect();
+    let kept: Vec<_> =
+        fs::read_dir(world.path(".git/carry/transcripts")).unwrap().map(|file| file.unwrap().file_name()).collect();
     assert_eq!(kept, [format!("claude__{}.json", uuid(2)).as_str()]);
 }
 

@@ -5,7 +5,8 @@ use crate::harness::{World, minutes_ago, section, uuid};
 
 /// What a Claude Code session is given when it starts for this reason.
 fn start(world: &World, number: u32, reason: &str) -> String {
-    let payload = json!({"hook_event_name": "SessionStart", "source": reason, "session_id": uuid(number), "cwd": world.project});
+    let payload =
+        json!({"hook_event_name": "SessionStart", "source": reason, "session_id": uuid(number), "cwd": world.project});
     world.carry(&["hook", "claude"]).stdin(payload.to_string()).ok()
 }
 
@@ -14,10 +15,14 @@ fn twenty_hops_keep_the_goal_and_rules_once() {
     let world = World::with_git();
     world.work(1, 100, "main", "Build the invoice exporter. Never round before summing.");
     for hop in 2..=21 {
-        let (name, session) = if hop % 2 == 0 { ("codex", world.codex(&uuid(hop))) } else { ("claude", world.claude(&uuid(hop))) };
+        let (name, session) =
+            if hop % 2 == 0 { ("codex", world.codex(&uuid(hop))) } else { ("claude", world.claude(&uuid(hop))) };
         let prompt = &world.carry(&["prompt", name, "--json"]).json()[if hop % 3 == 0 { "inline" } else { "prompt" }];
-        let session = session.at(minutes_ago(100 - i64::from(hop))).user(prompt.as_str().unwrap()).reply("I picked it up.");
-        world.take_in(&session.user(&format!("Add column {hop} to the sheet.")).creates(&format!("c{hop}.rs")).reply("Added."));
+        let session =
+            session.at(minutes_ago(100 - i64::from(hop))).user(prompt.as_str().unwrap()).reply("I picked it up.");
+        world.take_in(
+            &session.user(&format!("Add column {hop} to the sheet.")).creates(&format!("c{hop}.rs")).reply("Added."),
+        );
     }
     let handoff = world.show();
     assert_says(section(&handoff, "Goal"), &["Build the invoice exporter."], &[]);
@@ -34,7 +39,9 @@ fn after_fifty_unrelated_sessions_only_lasting_rules_remain() {
     world.work(1, 110, "main", "Set up the package. Never publish my email. Don't commit yet.");
     assert_says(section(&world.show(), "Rules"), &["Never publish my email.", "Don't commit yet."], &[]);
     for number in 2..=51 {
-        let request = format!("Repair widget {number} today. Avoid the helper number {number} in the widget code of this project.");
+        let request = format!(
+            "Repair widget {number} today. Avoid the helper number {number} in the widget code of this project."
+        );
         world.work(number, 110 - i64::from(number), "main", &request);
     }
     let handoff = world.show();
@@ -57,7 +64,9 @@ fn sessions_side_by_side_keep_their_own_tasks() {
 
 #[test]
 fn being_shown_a_handoff_is_not_going_on_with_it() {
-    for (request, goal) in [("Design a logo for the blog.", "Design a logo"), ("keep going please", "Speed up the search")] {
+    for (request, goal) in
+        [("Design a logo for the blog.", "Design a logo"), ("keep going please", "Speed up the search")]
+    {
         let world = World::with_git();
         world.work(1, 50, "main", "Speed up the search page.");
         assert_says(&start(&world, 2, "clear"), &["Speed up the search page."], &[]);
@@ -86,7 +95,14 @@ fn the_working_folders_task_is_preferred_and_a_headless_one_is_not() {
         let session = world.claude(&uuid(number)).cwd(folder).at(minutes_ago(50 - i64::from(number)));
         world.take_in(&session.user(&format!("Upgrade the {folder} dependencies.")).creates("lock").reply("Done."));
     }
-    world.take_in(&world.claude(&uuid(3)).headless().at(minutes_ago(5)).user("Summarise the diff. Never use markdown.").reply("Ok."));
+    world.take_in(
+        &world
+            .claude(&uuid(3))
+            .headless()
+            .at(minutes_ago(5))
+            .user("Summarise the diff. Never use markdown.")
+            .reply("Ok."),
+    );
     let in_api = world.carry(&["show"]).cwd(world.path("api")).ok();
     assert_says(&in_api, &["> Upgrade the api dependencies.", "`./api/lock`"], &["Never use markdown"]);
     assert_says(section(&world.show(), "Goal"), &["Upgrade the web"], &[]);
@@ -95,8 +111,20 @@ fn the_working_folders_task_is_preferred_and_a_headless_one_is_not() {
 #[test]
 fn compact_all_joins_and_next_sets_a_new_goal() {
     let world = World::with_git();
-    world.claude(&uuid(1)).at(minutes_ago(50)).user("Write the parser module.").creates("parser.rs").reply("Written.").save();
-    world.codex(&uuid(2)).at(minutes_ago(40)).user("Write the printer module.").creates("printer.rs").reply("Written.").save();
+    world
+        .claude(&uuid(1))
+        .at(minutes_ago(50))
+        .user("Write the parser module.")
+        .creates("parser.rs")
+        .reply("Written.")
+        .save();
+    world
+        .codex(&uuid(2))
+        .at(minutes_ago(40))
+        .user("Write the printer module.")
+        .creates("printer.rs")
+        .reply("Written.")
+        .save();
     world.carry(&["compact-all", "--next", "Publish the crate."]).ok();
     let handoff = world.show();
     assert_says(section(&handoff, "Next step"), &["Unanswered", "Publish the crate."], &[]);

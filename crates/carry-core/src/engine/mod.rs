@@ -134,7 +134,8 @@ impl Engine {
     pub fn handoff(&self, branch: Option<&str>, sessions: &[Found]) -> Result<Handoff> {
         let (engine, unread) = (self.dry_run(), self.changed(sessions)?);
         let mut memory = engine.open()?;
-        let branch = memory.stored_branch(&branch.unwrap_or(memory.head()).to_owned())?;
+        let name = branch.unwrap_or(memory.head()).to_owned();
+        let branch = memory.stored_branch(&name)?;
         let subject = memory.current(&branch)?;
         memory.deliver(&subject, false, &unread)
     }

@@ -29,6 +29,7 @@ impl Engine {
     pub fn import(&self, markdown: &str) -> Result<Handoff> {
         let mut memory = self.open()?;
         let subject = memory.import(markdown)?;
+        memory.mark_current(&subject)?;
         memory.deliver(&subject, false, &[])
     }
 
@@ -36,7 +37,8 @@ impl Engine {
     pub fn import_branch(&self, branch: &str) -> Result<Handoff> {
         let mut memory = self.open()?;
         memory.import_branch(branch)?;
-        let subject = memory.current(&memory.head().to_owned())?;
+        let head = memory.head().to_owned();
+        let subject = memory.current(&head)?;
         memory.deliver(&subject, false, &[])
     }
 

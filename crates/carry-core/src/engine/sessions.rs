@@ -5,8 +5,8 @@ use std::sync::{Arc, PoisonError};
 use super::Engine;
 use super::types::Input;
 use crate::memory::{RELEASE, days};
-use crate::store::Ledger;
-use crate::{Conversation, Error, Found, Result, Session, SessionKey, Transcript};
+use crate::store::{Branch, Ledger, SessionRecord};
+use crate::{Conversation, Error, Found, Result, Session, SessionKey, Timestamp, Transcript};
 
 /// A start catches up on no more sessions than this, so that the first one in an old project is not held up.
 const CATCH_UP: usize = 20;
@@ -84,7 +84,7 @@ impl Engine {
             let (key, name) = (session.key(), session.short_id().to_owned());
             let is_digested = ledger
                 .session(&key)
-                .is_some_and(|record| record.session.locator == session.locator && record.release == RELEASE);
+                .is_some_and(|record| record.session.locator == session.locator && self.is_whole(&ledger, record));
             let read = match input {
                 _ if ledger.forgotten.contains(&key) && is_alone => {
                     Err(Error::Other(format!("the session {name} was forgotten, so carry keeps it out")))
@@ -101,6 +101,19 @@ impl Engine {
         // A session can only go on with a task that is already there.
         conversations.sort_by_key(|conversation| conversation.session.created);
         Ok((keys, conversations))
+    }
+
+    /// Whether this release digested a session, and no file that holds the result has been moved away since.
+    fn is_whole(&self, ledger: &Ledger, record: &SessionRecord) -> bool {
+        let key = record.session.key();
+        let holds_part = |(time, name): &(Timestamp, String)| {
+            let state = self.store.read_json::<Branch>(&self.store.state_file(ledger.branch_now(name, *time)));
+            let tasks = state.ok().flatten().unwrap_or_default().tasks;
+            tasks.iter().flat_map(|task| &task.parts).any(|part| part.session == key)
+        };
+        record.release == RELEASE
+            && self.store.digest_file(&key).exists()
+            && record.branches.last().is_some_and(holds_part)
     }
 
     /// Reads those that can be read, and warns of the others.

@@ -114,7 +114,7 @@ impl Memory<'_> {
             id: entry.id.clone(),
             text: entry.text.clone(),
             tag: [Some(entry.time.date()), branch, origin].into_iter().flatten().collect::<Vec<_>>().join(" · "),
-            by_user: entry.origin == Origin::User,
+            by_user: matches!(entry.origin, Origin::User | Origin::Answer),
             of_this_task,
             weight: 2 * usize::from(entry.reach == Reach::Explicit || is_deliberate) + repeated.min(3),
         }

@@ -10,7 +10,7 @@ use crate::store::{Revision, RevisionRecord};
 use crate::text::key;
 use crate::{DecisionKind, Error, Handoff, Origin, Result, Timestamp, marker};
 
-const FOLDER: &str = ".carry";
+pub(super) const FOLDER: &str = ".carry";
 const ACTIVE: &str = ".carry/handoff.md";
 /// An editor's copy that is more revisions behind than this is put aside instead of compared.
 const REVISIONS: usize = 200;
@@ -30,7 +30,11 @@ impl Memory<'_> {
         if let Some(link) = &link {
             self.project.warn(Error::invalid(link, "this is a link, so carry keeps its files out of the work tree"));
         }
-        link.is_none() && self.project.root.is_dir()
+        if folder.is_file() {
+            self.project
+                .warn(Error::invalid(&folder, "this is no folder, so carry keeps its files out of the work tree"));
+        }
+        link.is_none() && !folder.is_file() && self.project.root.is_dir()
     }
 
     pub(super) fn take_in_edits(&mut self) -> Result<()> {
@@ -40,7 +44,10 @@ impl Memory<'_> {
         }
         let text = match self.store.read_text(&file) {
             Ok(text) => text,
-            Err(error) => return Ok(project.warn(error)),
+            Err(error) => {
+                project.warn(error);
+                return Ok(());
+            }
         };
         let Some(text) = text else {
             self.may_write_active = true;

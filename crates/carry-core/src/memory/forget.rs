@@ -4,7 +4,7 @@ use super::Memory;
 use super::edits::active_file;
 use crate::store::{Revision, Store};
 use crate::text::key;
-use crate::{Origin, Result, SessionKey};
+use crate::{Origin, Result, SessionKey, marker};
 
 impl Memory<'_> {
     pub(crate) fn forget(&mut self, session: &SessionKey) -> Result<()> {
@@ -38,7 +38,7 @@ impl Memory<'_> {
             }
             branch.tasks.retain(|known| !known.is_empty());
             for merge in branch.merges.iter_mut().filter(|merge| merge.task.as_ref() == Some(&task)) {
-                (merge.pending, merge.questions, merge.gotchas) = Default::default();
+                merge.close();
             }
             for copy in branch.copies.extract_if(.., |copy| copy.task == task).collect::<Vec<_>>() {
                 self.store.remove(&self.copy_file(&name, &copy.file))?;
@@ -61,14 +61,17 @@ impl Memory<'_> {
             let Some(text) = self.store.read_text(&file)? else { continue };
             let is_clean = |line: &&str| {
                 let line = key(line);
-                traces.iter().all(|trace| !line.contains(trace))
+                // A few letters turn up inside other lines by chance.
+                !traces
+                    .iter()
+                    .any(|trace| if trace.len() < 12 { line.starts_with(trace) } else { line.contains(trace) })
             };
             self.store.write(&file, text.split_inclusive('\n').filter(is_clean).collect::<String>().as_bytes())?;
         }
         Ok(())
     }
 
-    /// Removes the revisions and launch copies, and the handoffs of other work trees unless they have been edited.
+    /// Removes the revisions, the launches' and targets' copies, and each work tree's handoff unless it was edited.
     fn remove_snapshots(&mut self) -> Result<()> {
         for record in std::mem::take(&mut self.ledger.revisions) {
             let (stored, active) = (self.store.revision_file(&record.id), active_file(&record.root));
@@ -77,6 +80,12 @@ impl Memory<'_> {
                 self.store.read(&active).is_ok_and(|text| text == Some(revision.markdown.into_bytes()))
             }) {
                 self.store.remove(&active)?;
+            }
+        }
+        for copy in std::mem::take(&mut self.ledger.copies) {
+            let text = self.store.read_text(&copy).ok().flatten().unwrap_or_default();
+            if marker::revision(text.lines().next().unwrap_or_default()).is_some() {
+                self.store.remove(&copy)?;
             }
         }
         let in_projects = self.ledger.roots.iter().map(|root| active_file(root).with_file_name("launches"));

@@ -10,9 +10,11 @@ mod edits;
 mod forget;
 mod intake;
 mod lineage;
+mod merges;
 mod publish;
 mod repository;
 mod shared;
+mod staleness;
 mod standing;
 mod starts;
 mod summary;
@@ -22,11 +24,10 @@ mod turns;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 
 pub(crate) use self::intake::{RELEASE, days};
 use crate::project::Project;
-use crate::store::{Branch, Ledger, Log, Store};
+use crate::store::{Branch, Ledger, Lock, Log, STATE, Store};
 use crate::{Error, RepositoryState, Result, Timestamp};
 
 /// The name for the checked-out branch when git cannot say what it is.
@@ -54,7 +55,7 @@ pub(crate) struct Memory<'a> {
     git_state: OnceCell<Option<Result<RepositoryState, String>>>,
     /// Whether the work tree's handoff may be written.
     may_write_active: bool,
-    _lock: Option<File>,
+    lock: Option<Lock>,
 }
 
 impl<'a> Memory<'a> {
@@ -82,13 +83,27 @@ impl<'a> Memory<'a> {
             touched: BTreeSet::new(),
             git_state: OnceCell::new(),
             may_write_active: false,
-            _lock: lock,
+            lock,
         };
+        memory.clear_up();
         memory.ledger.roots.extend(project.work_trees());
         memory.branch(&head)?;
         memory.take_in_edits()?;
         memory.take_in_shared_file()?;
         Ok(memory)
+    }
+
+    /// Removes what a killed process left half written, in the store and beside each file that carry keeps.
+    fn clear_up(&self) {
+        let Some(lock) = self.lock.as_ref().filter(|lock| lock.follows_kill) else { return };
+        lock.sweep(self.store.path(), 3);
+        if self.has_folder() {
+            lock.sweep(&self.project.root.join(edits::FOLDER), 1);
+        }
+        let files = self.project.options.targets.iter().flat_map(|target| [target.copy(), target.instructions()]);
+        for file in files.flatten().map(|file| self.project.root.join(file)) {
+            file.parent().into_iter().for_each(|folder| lock.sweep(folder, 0));
+        }
     }
 
     pub(crate) fn head(&self) -> &str {
@@ -98,7 +113,7 @@ impl<'a> Memory<'a> {
     pub(crate) fn save(&mut self) -> Result<()> {
         self.log.save(self.store)?;
         for branch in self.branches.values() {
-            self.store.write_json(&self.store.branch_folder(&branch.name).join(STATE), branch)?;
+            self.store.write_json(&self.store.state_file(&branch.name), branch)?;
         }
         self.store.write_json(&self.store.ledger_file(), &self.ledger)
     }
@@ -107,7 +122,7 @@ impl<'a> Memory<'a> {
     fn branch(&mut self, name: &str) -> Result<&mut Branch> {
         let branch = match self.branches.remove(name) {
             Some(branch) => branch,
-            None => match self.store.read_json::<Branch>(&self.store.branch_folder(name).join(STATE))? {
+            None => match self.store.read_json::<Branch>(&self.store.state_file(name))? {
                 Some(stored) => Branch { name: name.to_owned(), ..stored },
                 None => self.renamed_or_new(name)?,
             },
@@ -133,8 +148,6 @@ impl<'a> Memory<'a> {
         Error::NoHandoff { branch: if branch.is_empty() { self.project.name() } else { branch.to_owned() } }
     }
 }
-
-const STATE: &str = "state.json";
 
 /// A branch's name as the public API gives it.
 fn named(branch: &str) -> Option<String> {

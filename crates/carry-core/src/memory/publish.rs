@@ -10,7 +10,7 @@ use crate::digest::Progress;
 use crate::page::{self, Audience, View};
 use crate::store::{NamedCopy, names};
 use crate::targets::{self, Site};
-use crate::{Found, Handoff, Result, SavedHandoff, Stop};
+use crate::{Found, Handoff, Result, SavedHandoff, Stop, Target};
 
 impl Memory<'_> {
     pub(super) fn render(&self, subject: &Subject, view: &View, audience: &Audience, budget: usize) -> Redacted {
@@ -27,13 +27,7 @@ impl Memory<'_> {
     /// A subject's handoff, marked stale if one of the `unread` sessions is newer.
     fn compose(&mut self, subject: &Subject, unread: &[Found]) -> Result<Option<(Handoff, View)>> {
         let Some(mut view) = self.view(subject)? else { return Ok(None) };
-        let is_here =
-            |found: &&Found| subject.branch == self.head || found.session.branch.as_ref() == Some(&subject.branch);
-        if let Some(newer) = unread
-            .iter()
-            .filter(is_here)
-            .find(|found| !found.session.headless && Some(found.session.updated) > view.updated)
-        {
+        if let Some(newer) = unread.iter().rfind(|found| self.has_newer_work(found, &subject.branch, view.updated)) {
             view.stale =
                 Some(format!("a {} session has newer work, which `carry handoff` takes in", newer.provider.label()));
         }
@@ -71,6 +65,9 @@ impl Memory<'_> {
             active = self.compose(&subject, unread)?;
             files.push((self.handoff_file(&branch), active.as_ref().map(|(handoff, _)| handoff.markdown.clone())));
         }
+        let copies = self.project.options.targets.iter().filter_map(Target::copy);
+        self.ledger.copies.extend(copies.map(|copy| self.project.root.join(copy)));
+        let shared = self.shared_text(active.as_ref().map(|(_, view)| view));
         self.save()?;
         for (file, markdown) in files {
             markdown
@@ -80,8 +77,10 @@ impl Memory<'_> {
         // The handoff is safe in the store, so a work tree that cannot be written is no failure.
         let is_in_project = self.project.or_warn(self.set_active(active.as_ref().map(|(handoff, _)| handoff)));
         self.sync_assistants(active.as_ref().map(|(handoff, _)| &handoff.markdown));
-        let Some((mut handoff, view)) = active else { return Ok(None) };
-        self.project.or_warn(self.write_shared_file(&view));
+        if let Some((file, text)) = shared {
+            self.project.or_warn(self.store.write(&file, text.as_bytes()));
+        }
+        let Some((mut handoff, _)) = active else { return Ok(None) };
         if is_in_project {
             handoff.path = self.active_file();
         }

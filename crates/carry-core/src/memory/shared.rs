@@ -2,51 +2,56 @@
 
 use std::path::PathBuf;
 
+use carry_redact::Redacted;
+
 use super::Memory;
 use crate::digest::Progress;
 use crate::page::parse::{Changes, Outline};
 use crate::page::{Note, View};
-use crate::store::names;
+use crate::project::branch_name;
 use crate::targets::{self, memory};
 use crate::text::{clip, code, one_line};
 use crate::{Origin, Result};
 
 impl Memory<'_> {
-    /// The shared file, and the store's copy of it as carry last saw it.
-    fn shared_files(&self) -> Option<(PathBuf, PathBuf)> {
+    /// The shared file and its text, which is empty if it is missing. `None` if it is no target or cannot be read.
+    fn shared_file(&self) -> Option<(PathBuf, Redacted)> {
+        if !targets::has_memory(&self.project.options.targets) {
+            return None;
+        }
         let file = memory::path(&self.project.host, &self.project.root);
-        let seen = self.store.path().join("memory").join(names::hash(&[&file.to_string_lossy()], 12) + ".md");
-        targets::has_memory(&self.project.options.targets).then_some((file, seen))
+        let text = self.store.read_text(&file).inspect_err(|error| self.project.warn(error)).ok()?;
+        Some((file, self.project.redactor.redact(&text.unwrap_or_default())))
     }
 
-    /// Takes in, as a brief, what another agent wrote since carry last did.
+    /// Takes in, as a brief, what another agent wrote since carry last looked.
     pub(super) fn take_in_shared_file(&mut self) -> Result<()> {
-        let Some((file, seen)) = self.shared_files() else { return Ok(()) };
-        let Some(text) = self.project.or_warn(self.store.read_text(&file)) else { return Ok(()) };
-        let (text, seen) = (self.project.redactor.redact(&text), self.store.read_text(&seen)?.unwrap_or_default());
-        let Changes { brief, notes, .. } = Outline::parse(&text).changes_since(&Outline::parse(&seen));
-        // Others rewrite its sections whole, so what they leave out is not withdrawn. Nor do they speak for the user.
+        let Some((file, text)) = self.shared_file() else { return Ok(()) };
+        let Changes { brief, notes, .. } = Outline::parse(&self.ledger.shared.take_news(&text)).whole();
+        // Other agents do not speak for the user, so they make no rules.
         let changes = Changes { brief, notes, ..Changes::default() };
         if changes == Changes::default() {
             return Ok(());
         }
-        let mut subject = self.current(&self.head.clone())?;
-        self.take_changes(&mut subject, changes, Origin::Memory, self.modified(&file))
+        let time = self.modified(&file);
+        let left = self.checkouts(&self.project.root).into_iter().find(|checkout| checkout.time > time);
+        let mut subject = self.current(&left.map_or(self.head.clone(), |checkout| branch_name(&checkout.from)))?;
+        self.take_changes(&mut subject, changes, Origin::Memory, time)
     }
 
-    pub(super) fn write_shared_file(&self, view: &View) -> Result<()> {
-        let Some((file, seen)) = self.shared_files() else { return Ok(()) };
-        let (existing, last) = (self.store.read_text(&file)?, self.store.read_text(&seen)?);
-        let text = memory::render(
-            &self.project.name(),
-            &self.shared_page(view),
-            existing.as_deref(),
-            last.as_deref(),
-            self.now,
-        );
-        let text = self.project.redactor.redact(&text);
-        self.store.write(&file, text.as_bytes())?;
-        self.store.write(&seen, text.as_bytes())
+    /// The shared file and what it should hold. The ledger must be saved before that is written.
+    pub(super) fn shared_text(&mut self, view: Option<&View>) -> Option<(PathBuf, Redacted)> {
+        let (file, existing) = self.shared_file()?;
+        // With no handoff, all that is to do is to take carry's own lines out.
+        if view.is_none() && !self.ledger.shared.has_own(&existing) {
+            return None;
+        }
+        let page = view.map(|view| self.shared_page(view)).unwrap_or_default();
+        let folder = file.file_stem()?.to_string_lossy();
+        let text =
+            self.project.redactor.redact(&memory::render(&folder, &page, &existing, &self.ledger.shared, self.now));
+        self.ledger.shared.note_written(&text);
+        Some((file, text))
     }
 
     fn shared_page(&self, view: &View) -> memory::Page {

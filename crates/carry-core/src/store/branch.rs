@@ -18,8 +18,8 @@ pub(crate) struct Branch {
     pub(crate) parent: Option<String>,
     /// The commit that it began at.
     pub(crate) start: Option<String>,
-    /// The last commit known to have been made on it, and when that was seen. It outlives the branch and its reflog.
-    pub(crate) own_commit: Option<(String, Timestamp)>,
+    /// The last commit known to have been made on it. It outlives the branch and its reflog.
+    pub(crate) own_commit: Option<String>,
     pub(crate) merges: Vec<Merge>,
     /// Its tip, and the number of stored branches, when merges were last looked for.
     pub(crate) searched: Option<(String, usize)>,
@@ -37,7 +37,7 @@ pub(crate) struct Merge {
     pub(crate) commit: Option<String>,
     /// Its log counts up to this time.
     pub(crate) until: Timestamp,
-    /// When the merge was noticed.
+    /// When it was made, or failing a record of that, noticed.
     pub(crate) time: Timestamp,
     /// The task that was open there, and what it had left open.
     pub(crate) task: Option<String>,
@@ -119,6 +119,13 @@ pub(crate) struct NamedCopy {
     pub(crate) name: String,
     pub(crate) task: String,
     pub(crate) updated: Timestamp,
+}
+
+impl Merge {
+    /// Drops the open items. The branch's log still counts.
+    pub(crate) fn close(&mut self) {
+        (self.task, self.pending, self.questions, self.gotchas) = Default::default();
+    }
 }
 
 impl Task {

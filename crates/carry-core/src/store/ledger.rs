@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::page::SessionFacts;
+use crate::targets::memory::Known;
 use crate::{Session, SessionKey, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,10 @@ pub(crate) struct Ledger {
     pub(crate) skip_next_start: bool,
     /// The handoffs that were put in a work tree, oldest first.
     pub(crate) revisions: Vec<RevisionRecord>,
+    /// The files that targets have had copies in, even those that are targets no longer.
+    pub(crate) copies: BTreeSet<PathBuf>,
+    /// Whose the lines in the shared memory file are.
+    pub(crate) shared: Known,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod branch;
 mod ledger;
+mod lock;
 mod log;
 pub(crate) mod names;
 
@@ -16,9 +17,10 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use self::branch::*;
 pub(crate) use self::ledger::*;
+pub(crate) use self::lock::Lock;
 pub use self::log::{DecisionKind, Origin};
 pub(crate) use self::log::{Entry, Log};
-use crate::files::{create_private_folder, read_if_present, write_with};
+use crate::files::{read_if_present, write_with};
 use crate::{Error, Result, SessionKey, write_atomically};
 
 /// The format that this release reads and writes.
@@ -71,24 +73,17 @@ impl Store {
         }
     }
 
-    /// Waits until no other process is changing the store, and keeps them out until the file is dropped.
-    pub(crate) fn lock(&self) -> Result<Option<File>> {
+    /// Waits until no other process is changing the store, and keeps them out until the lock is dropped.
+    pub(crate) fn lock(&self) -> Result<Option<Lock>> {
         let existed = self.check_format()?;
         if self.is_dry() {
             return Ok(None);
         }
-        let path = self.path.join("lock");
-        let lock = || {
-            create_private_folder(&self.path)?;
-            let file = private_file().write(true).truncate(false).open(&path)?;
-            file.lock()?;
-            Ok(file)
-        };
-        let file = lock().map_err(Error::io(&path))?;
+        let lock = Lock::take(&self.path)?;
         if !existed && !self.check_format()? {
             self.write(&self.path.join("version"), format!("{FORMAT}\n").as_bytes())?;
         }
-        Ok(Some(file))
+        Ok(Some(lock))
     }
 
     pub(crate) fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
@@ -137,7 +132,9 @@ impl Store {
         }
         let append = || {
             let mut file = private_file().append(true).open(path)?;
-            file.write_all(content)?;
+            let length = file.metadata()?.len();
+            // A full disk must not leave half a line.
+            file.write_all(content).inspect_err(|_| _ = file.set_len(length))?;
             file.sync_data()
         };
         append().map_err(Error::io(path))
@@ -200,6 +197,10 @@ impl Store {
         self.path.join("branches").join(names::file_name(branch))
     }
 
+    pub(crate) fn state_file(&self, branch: &str) -> PathBuf {
+        self.branch_folder(branch).join(STATE)
+    }
+
     pub(crate) fn digest_file(&self, session: &SessionKey) -> PathBuf {
         self.session_file("digests", session)
     }
@@ -218,6 +219,7 @@ impl Store {
 }
 
 const LEDGER: &str = "ledger.json";
+pub(crate) const STATE: &str = "state.json";
 
 fn private_file() -> fs::OpenOptions {
     let mut options = File::options();

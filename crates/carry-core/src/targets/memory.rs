@@ -1,8 +1,10 @@
 //! The file of five sections that agents share for a folder.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
+use crate::store::names;
 use crate::text::{Fence, inline, key, list_item, one_line};
 use crate::{Host, Timestamp};
 
@@ -13,6 +15,9 @@ const NEXT_STEP: &str = "Next step";
 const UPDATED: &str = "Updated";
 /// Ends a line that carry keeps for another writer. Without it the line would pass for carry's own at the next writing.
 const KEPT: &str = " _(from another writer)_";
+
+/// How many items of each sort are remembered beyond those in the file.
+const REMEMBERED: usize = 1_000;
 
 pub(crate) fn path(host: &Host, root: &Path) -> PathBuf {
     let mut name = root.file_name().unwrap_or("root".as_ref()).to_owned();
@@ -29,31 +34,67 @@ pub(crate) struct Page {
     pub(crate) next_step: String,
 }
 
+/// Hashes of the items that have been in the file, oldest first.
+///
+/// An agent may write back what it read many versions ago, so the last version alone cannot tell whose a line is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Known {
+    written: Vec<String>,
+    taken: Vec<String>,
+}
+
+impl Known {
+    /// What other writers put in `existing` that has not been given before, as Markdown.
+    pub(crate) fn take_news(&mut self, existing: &str) -> String {
+        let foreign: Vec<_> =
+            items(existing).into_iter().filter(|item| !item.is_kept() && !self.is_own(item)).collect();
+        let news = foreign.iter().filter(|item| !self.taken.contains(&item.hash())).map(|item| {
+            let heading = if item.heading.is_empty() { STATUS } else { &item.heading };
+            let bullet = if item.is_under(THREADS) || item.is_under(DECISIONS) { "- " } else { "" };
+            format!("## {heading}\n{bullet}{}\n", item.text)
+        });
+        let news = news.collect();
+        remember(&mut self.taken, foreign.iter());
+        news
+    }
+
+    pub(crate) fn note_written(&mut self, text: &str) {
+        remember(&mut self.written, items(text).iter().filter(|item| !item.is_kept()));
+    }
+
+    pub(crate) fn has_own(&self, existing: &str) -> bool {
+        items(existing).iter().any(|item| self.is_own(item))
+    }
+
+    fn is_own(&self, item: &Item) -> bool {
+        !item.is_kept() && self.written.contains(&item.hash())
+    }
+}
+
+fn remember<'a>(hashes: &mut Vec<String>, items: impl Iterator<Item = &'a Item>) {
+    let present: Vec<_> = items.map(Item::hash).collect();
+    hashes.retain(|hash| !present.contains(hash));
+    hashes.drain(..hashes.len().saturating_sub(REMEMBERED));
+    hashes.extend(present);
+}
+
 /// The file's new text, which is `existing` if only the time would change.
 ///
 /// Sections are rewritten whole, but what another writer put in `existing` is kept unless `page` says it too.
-/// `last_written` is the text that carry last wrote, by which its own finished threads can go.
-pub(crate) fn render(
-    folder: &str,
-    page: &Page,
-    existing: Option<&str>,
-    last_written: Option<&str>,
-    now: Timestamp,
-) -> String {
-    let existing = existing.unwrap_or_default();
+pub(crate) fn render(folder: &str, page: &Page, existing: &str, known: &Known, now: Timestamp) -> String {
     let [status, next_step] = [&page.status, &page.next_step].map(|text| inline(text));
     let [mut threads, mut decisions] =
         [&page.threads, &page.decisions].map(|items| items.iter().map(|item| inline(item)).collect::<Vec<_>>());
     let said: Vec<_> = threads.iter().chain(&decisions).chain([&status, &next_step]).map(|text| gist(text)).collect();
-    let own: HashSet<_> = items(last_written.unwrap_or_default()).into_iter().map(|item| item.text).collect();
 
     let mut newest = 0;
-    for Item { heading, text } in items(existing) {
-        let was_kept = text.ends_with(KEPT);
-        let (is, gist) = (|name: &str| heading.eq_ignore_ascii_case(name), gist(text.trim_end_matches(KEPT)));
+    for item in items(existing) {
+        let (Item { heading, text }, was_kept, gist) = (&item, item.is_kept(), gist(item.text.trim_end_matches(KEPT)));
+        let is = |name: &str| item.is_under(name);
         // A few letters turn up inside other sentences by chance.
         let is_said = said.iter().any(|said| *said == gist || (gist.len() >= 16 && said.contains(&gist)));
-        if is(UPDATED) || is_said || (own.contains(&text) && !was_kept) {
+        if is_said || known.is_own(&item) {
             continue;
         }
         let label =
@@ -91,6 +132,21 @@ struct Item {
     text: String,
 }
 
+impl Item {
+    fn is_under(&self, heading: &str) -> bool {
+        self.heading.eq_ignore_ascii_case(heading)
+    }
+
+    fn is_kept(&self) -> bool {
+        self.text.ends_with(KEPT)
+    }
+
+    fn hash(&self) -> String {
+        names::hash(&[&gist(&self.text)], 12)
+    }
+}
+
+/// The items that say something.
 fn items(markdown: &str) -> Vec<Item> {
     let mut items = Vec::<Item>::new();
     let (mut heading, mut fence, mut is_open) = ("", None, false);
@@ -109,6 +165,7 @@ fn items(markdown: &str) -> Vec<Item> {
             is_open = true;
         }
     }
+    items.retain(|item| !item.is_under(UPDATED) && !matches!(key(&item.text).as_str(), "" | "none" | "na"));
     items
 }
 
@@ -126,11 +183,13 @@ mod tests {
     }
 
     fn rewrite(page: &Page, existing: &str, last_written: &str) -> String {
-        render("shop", page, Some(existing), Some(last_written), Timestamp::from_millis(60_000))
+        let mut known = Known::default();
+        known.note_written(last_written);
+        render("shop", page, existing, &known, Timestamp::from_millis(60_000))
     }
 
     fn first() -> String {
-        render("shop", &page(&["main: add tax"]), None, None, Timestamp::from_millis(0))
+        render("shop", &page(&["main: add tax"]), "", &Known::default(), Timestamp::from_millis(0))
     }
 
     #[test]

@@ -120,12 +120,7 @@ pub(crate) fn has_memory(targets: &[Target]) -> bool {
     targets.iter().any(|target| target.files.is_none())
 }
 
-/// Fails if `path`, which need not exist, leads out of `root` or into git's own folder.
-pub(crate) fn ensure_inside(root: &Path, path: &Path) -> Result<()> {
-    resolve_inside(root, path).map(drop)
-}
-
-/// Where `path` leads, relative to `root`.
+/// Where `path`, which need not exist, leads, relative to `root`. Fails if that is outside or in git's own folder.
 fn resolve_inside(root: &Path, path: &Path) -> Result<PathBuf> {
     let real = resolve(path).map_err(Error::io(path))?;
     let is_ordinary = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
