@@ -2,61 +2,77 @@
 
 import json
 import re
-from typing import Any
 
-from harness import PASSWORD, PROMPT, RULE, Case, Claude, Codex, Say, for_each_client, wait_until
-from harness.client import Client
-from harness.messages import Request
+from harness import PASSWORD, PROMPT, RULE, Case, Claude, Codex, Say, for_each_client
 
-#: The rule as a handoff lists it. Some clients keep the user's own prompt through a compaction.
-LISTED_RULE = re.compile(rf"- {RULE}.*user request")
+TOOLS = ("get_handoff", "recall", "list_sessions", "record_decision", "save_brief")
+BEFORE_CLEAR = "Never round a refund down"
+BEFORE_COMPACTION = "Always log the refund reason"
+BRIEF = "# Refunds\n## Status\nPartial refunds wait for the tax table."
 
 
-def deliveries(request: Request) -> int:
-    return len(LISTED_RULE.findall(request.text))
+def listed(rule, request):
+    """How often a handoff lists `rule`. Some clients keep the user's own prompt through a compaction."""
+    return len(re.findall(rf"- {rule}.*user request", request.text))
+
+
+def handoffs(request):
+    return request.text.count("carry:handoff branch=")
 
 
 class Hooks(Case):
-    def install(self, kind: type[Client], *flags: str) -> Client:
+    def install(self, kind, *flags):
         client = self.client(kind)
         self.carry("install", kind.name, *flags)
         return client
 
-    def health(self, client: Client) -> Any:
+    def assert_given_once(self, request, *rules):
+        self.assertEqual([handoffs(request), *(listed(rule, request) for rule in rules)], [1] * (1 + len(rules)))
+
+    def assert_healthy(self, client):
         assistants = json.loads(self.carry("doctor", "--json"))["assistants"]
-        return next(one["hooks"] for one in assistants if one["id"] == client.name)
+        hooks = next(one["hooks"] for one in assistants if one["id"] == client.name)
+        log = self.home / ".local/share/carry/hooks/failures.log"
+        self.assertEqual(log.read_text() if log.exists() else "", "")
+        self.assertTrue(hooks["trusted"] and hooks["lastRun"], hooks)
+
+    def clear_and_compact(self, client):
+        """A rule typed just before each must come back after it, with those before."""
+        self.assert_given_once(client.ask(f"Cover partial refunds in the cart too. {BEFORE_CLEAR}."), RULE)
+        client.clear()
+        self.assert_given_once(client.ask(f"Test the refunds in the cart. {BEFORE_COMPACTION}."), RULE, BEFORE_CLEAR)
+        client.compact()
+        for prompt in ("Document the refunds.", "Tidy the refunds up."):
+            self.assert_given_once(client.ask(prompt), RULE, BEFORE_CLEAR, BEFORE_COMPACTION)
 
     @for_each_client()
-    def test_rule_returns(self, kind: type[Client]) -> None:
+    def test_a_rule_returns_in_the_next_session_and_after_a_clear_and_a_compaction_in(self, kind):
         client = self.install(kind)
         client.start()
-        client.ask(PROMPT)
+        self.assertEqual(handoffs(client.ask(PROMPT)), 0)
         client.quit()
 
+        since = len(self.model.requests)
         client.start()
-        request = client.ask("Go on with the refunds.")
-        self.assertEqual(deliveries(request), 1, "in the next session")
-        self.assertEqual(deliveries(client.ask("Cover partial refunds too.")), 1, "and not again")
+        self.assert_given_once(client.ask("Go on with the refunds."), RULE)
+        self.clear_and_compact(client)
+        self.assertFalse(self.model.received(PASSWORD, since))
+        self.assert_healthy(client)
 
-        client.clear()
-        self.assertEqual(deliveries(client.ask("Test the refunds.")), 1, "after a clear")
-
-        client.compact()
-        self.assertEqual(deliveries(client.ask("Document the refunds.")), 1, "after a compaction")
-
-        health = self.health(client)
-        self.assertEqual((health["trusted"], health["lastFailure"]), (True, None))
-
-    def test_rate_limit_between_claude_and_codex(self) -> None:
+    def test_a_rule_typed_into_a_rate_limit_goes_from_claude_code_to_codex_and_back(self):
         claude, codex = self.install(Claude), self.install(Codex)
         claude.start()
         claude.ask_into_limit(PROMPT)
 
         codex.start()
         request = codex.ask("Go on with the refunds.")
-        self.assertEqual(deliveries(request), 1)
+        self.assert_given_once(request, RULE)
+        self.assertIn("Stopped by a rate limit", request.text)
         self.assertNotIn(PASSWORD, request.text)
-        codex.ask_into_limit("Never round a refund down. Write the refund tests.")
+        codex.ask_into_limit(f"Write the refund tests. {BEFORE_CLEAR}.")
 
-        claude.clear()
-        self.assertIn("Never round a refund down", claude.ask("Go on with the tests.").text)
+        claude.quit()
+        claude.start()
+        request = claude.ask("Go on with the tests.")
+        self.assert_given_once(request, RULE, BEFORE_CLEAR)
+        self.assertIn("Write the refund tests.", request.text)

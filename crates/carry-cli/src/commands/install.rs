@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use carry_core::integration::{Integration, Part, Scope, Setup};
-use carry_core::Provider;
+use carry_core::{Provider, Repository};
+use carry_git::GitRepository;
 use carry_providers::{FileOutcome, FileReport, Installer, find_program};
 use serde::Serialize;
 
@@ -219,8 +220,8 @@ pub(super) fn setup(context: &Context, scope: Scope) -> Result<Setup> {
         (Some(link), _) => link.display().to_string(),
         (None, _) => program.display().to_string(),
     };
-    let engine = context.dry_run_if(true).engine().ok();
-    let project = engine.as_ref().map_or(context.cwd(), carry_core::Engine::root);
+    let repository = GitRepository::discover(context.cwd(), context.host()).ok().flatten();
+    let project = repository.as_ref().map_or(context.cwd(), Repository::work_tree);
     Ok(Setup::new(context.host().clone(), program, project, scope))
 }
 

@@ -111,15 +111,16 @@ fn signal_after(stop: &Sender<()>, wait: fn() -> bool) {
 /// A quiet watcher never writes, so it would not learn of a closed pipe from that. Fails where stdout is a file.
 #[cfg(unix)]
 async fn reader_leaves() -> io::Result<()> {
-    use tokio::io::Interest;
+    use std::os::fd::AsFd;
 
-    let interest = Interest::WRITABLE | Interest::ERROR;
-    let stdout = tokio::io::unix::AsyncFd::with_interest(io::stdout(), interest)?;
-    loop {
-        let mut state = stdout.ready(interest).await?;
-        if state.ready().is_write_closed() || state.ready().is_error() {
-            return Ok(());
-        }
-        state.clear_ready();
+    use tokio::io::Interest;
+    use tokio::net::unix::pipe;
+
+    // Unchecked, so that stdout stays blocking and may be a socket, as Node gives its children.
+    let stdout = pipe::Sender::from_owned_fd_unchecked(io::stdout().as_fd().try_clone_to_owned()?)?;
+    while !stdout.ready(Interest::WRITABLE).await?.is_write_closed() {
+        // This forgets that it is writable, so the next wait lasts until something changes.
+        let _ = stdout.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
     }
+    Ok(())
 }
