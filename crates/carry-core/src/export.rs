@@ -1,13 +1,8 @@
 //! Writes a whole conversation as Markdown.
 
-use std::fmt;
-
 use crate::session::short_id;
 use crate::text::{clip_middle, code, counted, inline, quote};
-use crate::{
-    Actor, Call, CallKind, Change, ChangeKind, Conversation, Event, EventKind, Outcome, Prompt, PromptKind, Stop,
-    TodoStatus,
-};
+use crate::{Actor, Call, CallKind, ChangeKind, Conversation, Event, EventKind, Prompt, PromptKind, Stop, TodoStatus};
 
 impl Conversation {
     /// The conversation as Markdown, a section for each turn. Whatever the session said is quoted, so it cannot pose as
@@ -104,32 +99,10 @@ fn write_call(call: &Call) -> String {
     text
 }
 
-impl Call {
-    /// Those of [`Self::changes`] that took place. A command that ran may have changed files even if it failed.
-    pub fn changes_made(&self) -> &[Change] {
-        let ran = self.kind == CallKind::Shell && self.outcome != Outcome::Rejected;
-        if ran || self.outcome == Outcome::Succeeded { &self.changes } else { &[] }
-    }
-}
-
-/// In a word or two: `ok`, `exit 1`, `refused`.
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Failed(Some(code)) => return write!(f, "exit {code}"),
-            Self::Failed(None) => "failed",
-            Self::Succeeded => "ok",
-            Self::Rejected => "refused",
-            Self::Interrupted => "interrupted",
-            Self::Running => "left running",
-            Self::Unknown => "no result recorded",
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Outcome;
     use crate::{Locator, Redactor, Session, Todo, Transcript};
 
     #[test]

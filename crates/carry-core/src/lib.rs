@@ -1,4 +1,28 @@
 //! Turns an AI coding session into a short, redacted handoff.
+//!
+//! Describe a session as a [`Transcript`], and give it to the project's [`Engine`]:
+//!
+//! ```
+//! use carry_core::{Engine, Host, Locator, Options, PromptKind, Session, Transcript, Update};
+//!
+//! let mut transcript = Transcript::new("My Assistant", Session::new("mine", "1", Locator::new("chat.log")));
+//! transcript.prompt(PromptKind::Typed, "Add refunds to /home/dev/shop/cart.py. Never push to main.");
+//!
+//! // `dry_run` keeps the store in memory.
+//! let engine = Engine::new(Host::new("/home/dev"), "/home/dev/shop".as_ref(), None, Options::default())?.dry_run();
+//! let handoff = engine.update(Update::new().transcript(transcript))?;
+//! assert!(handoff.markdown.contains("## Goal\n> Add refunds to ./cart.py."));
+//! assert!(handoff.markdown.contains("## Rules\n- Never push to main."));
+//! # Ok::<(), carry_core::Error>(())
+//! ```
+//!
+//! This crate knows no assistant, network or terminal. Three traits let those in:
+//!
+//! | Trait | Gives the engine | Built-in ones |
+//! |---|---|---|
+//! | [`Provider`] | an assistant's sessions, and ways to start it and hook into it | `carry-providers` |
+//! | [`Repository`] | branches, commits and uncommitted changes | `carry-git` |
+//! | [`Summarizer`] | a model's brief | `carry-summarize` |
 
 mod brief;
 mod digest;

@@ -1,11 +1,14 @@
 //! Counts and samples of tool calls.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Turn, commands, failures};
+use super::commands::{self, Step};
+use super::{Turn, failures};
 use crate::{Actor, Call, CallKind, Outcome};
 
-const SAMPLES: usize = 8;
+const SAMPLES: usize = 6;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Sample {
@@ -38,6 +41,36 @@ fn tool_name(call: &Call) -> &str {
     }
 }
 
+/// The last call of each sort, given the newest first. Checks and the user's own commands are chosen before others.
+fn samples<'a>(calls: impl Iterator<Item = &'a Call>) -> Vec<Sample> {
+    let (mut sorts, mut later_steps) = (Vec::<(bool, &Call)>::new(), Vec::<Step>::new());
+    for call in calls {
+        let steps = if call.kind == CallKind::Shell { commands::steps(&call.subject) } else { Vec::new() };
+        let is_repeat = match steps.is_empty() {
+            true => sorts.iter().any(|(_, later)| later.tool == call.tool && later.actor == call.actor),
+            false => steps.iter().all(|step| later_steps.iter().any(|later| later.makes_good(step))),
+        };
+        if !is_repeat {
+            sorts.push((call.actor == Actor::User || steps.iter().any(Step::is_check), call));
+            later_steps.extend(steps);
+        }
+    }
+    let telling = (0..sorts.len()).filter(|&at| sorts[at].0).take(SAMPLES / 2);
+    let mut chosen = BTreeSet::from_iter(telling);
+    for at in 0..sorts.len().min(SAMPLES) {
+        if chosen.len() < SAMPLES {
+            chosen.insert(at);
+        }
+    }
+    let sample = |call: &Call| Sample {
+        tool: tool_name(call).to_owned(),
+        subject: commands::shorten(&call.subject),
+        outcome: failures::true_outcome(call),
+        by_user: call.actor == Actor::User,
+    };
+    chosen.into_iter().rev().map(|at| sample(sorts[at].1)).collect()
+}
+
 impl Activity {
     pub(super) fn of(turns: &[Turn]) -> Self {
         let calls = || turns.iter().flat_map(|turn| turn.calls()).filter(|call| call.kind != CallKind::Bookkeeping);
@@ -49,13 +82,8 @@ impl Activity {
             CallKind::Web | CallKind::Agent | CallKind::Other => !call.subject.is_empty(),
             _ => false,
         };
-        for call in calls().rev().take(500).filter(|call| call.actor != Actor::Subagent).filter(is_telling) {
-            let subject = commands::shorten(&call.subject);
-            if activity.samples.len() < SAMPLES && activity.samples.iter().all(|later| later.subject != subject) {
-                let (tool, by_user) = (tool_name(call).to_owned(), call.actor == Actor::User);
-                activity.samples.insert(0, Sample { tool, subject, outcome: failures::true_outcome(call), by_user });
-            }
-        }
+        let recent = calls().rev().take(500).filter(|call| call.actor != Actor::Subagent).filter(is_telling);
+        activity.samples = samples(recent);
         activity.counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         activity
     }

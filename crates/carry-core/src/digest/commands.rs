@@ -37,7 +37,7 @@ pub(super) struct Step {
 impl Step {
     fn parse(words: &[String]) -> Option<Self> {
         let is_scenery = |word: &&String| {
-            word.starts_with(['-', '<', '>'])
+            word.starts_with(['-', '<', '>', '…'])
                 || word.starts_with(|c: char| c.is_ascii_digit()) && word.len() < 12
                 || word.contains('=')
         };
@@ -115,10 +115,21 @@ pub(super) fn only_looks(line: &str) -> bool {
 
 /// A command on one short line.
 pub(super) fn shorten(line: &str) -> String {
-    let line = line.trim();
-    let is_document = line.lines().next().is_some_and(|first| first.contains("<<")) && line.contains('\n');
-    let start = if is_document { format!("{} …", line.lines().next().unwrap_or_default()) } else { one_line(line) };
-    clip(&start, 160).into_owned()
+    const MAX: usize = 160;
+    let line = line.trim().replace("\\\n", " ");
+    let mut lines: Vec<&str> = line.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let document = lines.iter().position(|line| line.contains("<<")).filter(|at| at + 1 < lines.len());
+    lines.truncate(document.map_or(lines.len(), |at| at + 1));
+    // A long script often opens with lines that only set the scene.
+    let scenery = if line.len() > MAX { lines.iter().position(|line| !only_looks(line)).unwrap_or(0) } else { 0 };
+    let mut text = String::from(if scenery > 0 { "…" } else { "" });
+    for line in &lines[scenery..] {
+        let is_quoted = text.matches('"').count() % 2 == 1;
+        let goes_on = text.is_empty() || is_quoted || text.ends_with(['…', ';', '&', '|', '{', '(', ',']);
+        text.extend([if goes_on { " " } else { "; " }, line]);
+    }
+    text.extend(document.map(|_| " …"));
+    clip(&one_line(&text), MAX).into_owned()
 }
 
 #[cfg(test)]
@@ -144,6 +155,15 @@ mod tests {
     fn any_other_command_is_made_good_by_its_like() {
         assert!(makes_good("git commit -m 'a; b'", "git commit -S -m other"));
         assert!(!makes_good("gh pr view 3", "gh pr merge 3"));
+    }
+
+    #[test]
+    fn a_script_is_shown_from_its_first_real_command() {
+        assert_eq!(shorten("cd app\nmake \\\n  all"), "cd app; make all");
+        assert_eq!(
+            shorten(&format!("echo {}\nmake\npython <<EOF\nprint()\nEOF", "= ".repeat(90))),
+            "… make; python <<EOF …"
+        );
     }
 
     #[test]

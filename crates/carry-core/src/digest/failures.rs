@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
-use super::{Turn, files};
+use super::{Progress, Turn, files};
 use crate::text::{clip, one_line};
 use crate::{Actor, Call, CallKind, Outcome, printable};
 
@@ -46,12 +46,15 @@ struct Open<'a> {
 
 impl Failures {
     pub(super) fn of(turns: &[Turn]) -> Self {
-        let calls = turns.iter().flat_map(|turn| turn.calls().map(|call| (turn.number, call)));
+        let calls = turns.iter().flat_map(|turn| {
+            let is_over = super::progress(*turn) == Progress::Answered;
+            turn.calls().map(move |call| (turn.number, is_over, call))
+        });
         let mut calls: Vec<_> = calls.rev().take(CALLS).collect();
         calls.reverse();
 
         let (mut open, mut passed) = (Vec::<Open>::new(), Vec::new());
-        for (turn, call) in calls {
+        for (turn, is_over, call) in calls {
             let steps = if call.kind == CallKind::Shell { commands::steps(&call.subject) } else { Vec::new() };
             if !call.changes_made().is_empty() {
                 open.iter_mut().for_each(|failure| failure.edited_since = true);
@@ -63,13 +66,15 @@ impl Failures {
                         passed.push(commands::shorten(&call.subject));
                     }
                 }
+                // It ran again and the assistant was content, so the failure is not its last run.
+                Outcome::Unknown if is_over => open.retain_mut(|failure| !failure.is_made_good(call, &steps)),
                 outcome @ (Outcome::Failed(_) | Outcome::Rejected) if is_worth_telling(call, &steps) => {
                     // The newer failure of the same thing stands for both.
                     open.retain_mut(|failure| {
                         failure.call.outcome == Outcome::Rejected || !failure.is_made_good(call, &steps)
                     });
-                    let lasting =
-                        matches!(outcome, Outcome::Failed(Some(NOT_FOUND))) || steps.iter().any(Step::is_check);
+                    let is_missing = outcome == Outcome::Failed(Some(NOT_FOUND)) && call.output().contains("not found");
+                    let lasting = is_missing || steps.iter().any(Step::is_check);
                     open.push(Open { call, turn, steps, lasting, edited_since: false });
                 }
                 _ => {}
@@ -195,7 +200,11 @@ fn error_line(output: &str) -> String {
         }
     };
     let output = printable(output);
-    let lines: Vec<&str> = output.lines().filter(|line| line.contains(char::is_alphanumeric)).collect();
+    let says_more_than_the_code = |line: &&str| {
+        let letters: String = line.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
+        !["", "exit", "exitcode", "exitstatus"].contains(&letters.as_str())
+    };
+    let lines: Vec<&str> = output.lines().filter(says_more_than_the_code).collect();
     let best = lines.iter().map(|line| weight(line)).max().unwrap_or(0);
     // Compilers put the cause first. A traceback puts it last, as does a program that says nothing recognisable.
     let mut candidates = lines.into_iter().filter(|line| weight(line) == best);
@@ -214,6 +223,6 @@ mod tests {
         let python =
             "ImportError: Failed to import\nTraceback (most recent call last):\nKeyError: 'x'\n\nFAILED (errors=1)";
         assert_eq!(error_line(python), "KeyError: 'x'");
-        assert_eq!(error_line("starting\nstopped\n---\n"), "stopped");
+        assert_eq!(error_line("starting\nstopped\n---\nExit code: 1"), "stopped");
     }
 }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod commands;
+mod excerpt;
 mod failures;
 mod files;
 mod pastes;
@@ -15,12 +16,13 @@ mod talk;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::activity::Activity;
+pub(crate) use self::excerpt::{Worth, excerpt};
 pub(crate) use self::failures::{Failure, Failures};
 pub(crate) use self::files::{ChangedFile, Files};
 pub(crate) use self::pastes::Piece;
 pub(crate) use self::plan::Plan;
 pub(crate) use self::questions::Questions;
-pub(crate) use self::requests::Request;
+pub(crate) use self::requests::{Request, gist};
 pub(crate) use self::rules::{Reach, contradicts, is_preference, reach, rules_in};
 pub(crate) use self::talk::goes_on;
 use crate::text::{clip, clip_middle, one_line};
@@ -255,7 +257,9 @@ fn progress(turn: Turn) -> Progress {
 fn status(turns: &[Turn]) -> Vec<String> {
     let mut replies = turns.iter().rev().filter_map(|turn| Some((*turn, turn.replies().next_back()?)));
     let Some((turn, last)) = replies.next() else { return Vec::new() };
-    let says_little = last.chars().count() < 200 || progress(turn) != Progress::Answered;
+    // "Committed." tells nothing of the work, where a short reply that follows edits does.
+    let is_aside = last.chars().count() < 200 && turn.calls().all(|call| call.changes_made().is_empty());
+    let says_little = is_aside || progress(turn) != Progress::Answered;
     let before = replies.next().filter(|_| says_little).map(|(_, reply)| reply);
     let kept = before.into_iter().chain([last]).map(marker::without_own_text);
     kept.map(|reply| clip_middle(reply.trim(), REPLY_CHARS).into_owned()).collect()
@@ -287,6 +291,7 @@ fn reasoning(turns: &[Turn]) -> Vec<String> {
         _ => None,
     });
     let mut thoughts: Vec<_> = thoughts.take(2).collect();
+    thoughts.dedup();
     thoughts.reverse();
     thoughts
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{Fence, clip, clip_middle};
+use super::excerpt;
+use crate::text::{Fence, clip};
 
 /// How much of one paste and of one stretch of typing is kept.
 const PASTE_CHARS: usize = 1_500;
@@ -35,7 +36,8 @@ static OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
         r"diff --git |@@ |\+\+\+ |--- [ab]/|--> |\d* *\| ",
         r"\$ |\S+@\S+[:$%#]|PS [A-Z]:\\",
         r"(?u:[\u{2300}-\u{23ff}\u{2500}-\u{25ff}\u{2713}-\u{2718}\u{276f}\u{279c}])",
-        r".*[{;]$",
+        r"_{5,} .* _{5,}$|={5,} .* ={5,}$|[E>] {4,}\S",
+        r"(async )?(def|class) \w+.*:$|@\w+[.(]|from \S+ import ",
         r"(.*\s\w+=\S+){3}",
     ];
     // Without Unicode classes the pattern compiles many times faster, so it runs on bytes.
@@ -59,7 +61,7 @@ pub(super) fn split(text: &str) -> Vec<Piece> {
         }
         // A snippet stays, fenced, so that it is never read for rules.
         let fenced = run[0] && !own.iter().any(|line| is_fence(line));
-        let typed = if fenced { crate::Prompt::fence(&whole) } else { clip_middle(&whole, TYPED_CHARS).into_owned() };
+        let typed = if fenced { crate::Prompt::fence(&whole) } else { excerpt(&whole, TYPED_CHARS).into_owned() };
         match pieces.last_mut() {
             _ if typed.trim().is_empty() => {}
             Some(Piece::Typed(before)) => *before = format!("{before}\n{}", typed.trim_matches('\n')),
@@ -70,7 +72,10 @@ pub(super) fn split(text: &str) -> Vec<Piece> {
 }
 
 fn is_output(line: &str) -> bool {
-    OUTPUT.is_match(&line.as_bytes()[..line.len().min(400)])
+    // People type a few words and go straight on into code.
+    let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
+    let is_code = || line.ends_with(['{', ';']) && line.split_whitespace().take_while(is_word).nth(4).is_none();
+    OUTPUT.is_match(&line.as_bytes()[..line.len().min(400)]) || is_code()
 }
 
 fn is_fence(line: &str) -> bool {
@@ -171,6 +176,13 @@ mod tests {
         let quoted = format!("Here is their reply:\n{text}\nWhat do you make of it?");
         assert_eq!(shape(&quoted), ["Here is their reply:", "50 lines", "What do you make of it?"]);
         assert_eq!(shape(&format!("Build this:\n{text}")).len(), 1);
+    }
+
+    #[test]
+    fn a_test_report_is_one_paste() {
+        let report =
+            "______ test_sum ______\n\n    def test_sum():\n>       assert total(cart) == 3\nE       AssertionError\n";
+        assert_eq!(shape(&format!("Now this fails:\n{}", report.repeat(3))), ["Now this fails:", "12 lines"]);
     }
 
     #[test]

@@ -8,6 +8,11 @@ use crate::text::{clip, list_item, one_line, prose_lines};
 
 /// No record says which steps of a plan were done. After this many more turns, they are no longer shown as pending.
 const FRESH_TURNS: usize = 2;
+/// After this many, the work has moved on, and only the start is kept of a plan that did not set the task.
+const RECENT_TURNS: usize = 8;
+
+/// Reads a line as a step, if it has a certain form.
+type Form<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -33,12 +38,9 @@ impl Plan {
         let mut after =
             turn.events[at..].iter().chain(turns[turns.len() - later_turns..].iter().flat_map(|turn| turn.events));
         let begun = after.any(|event| matches!(&event.kind, EventKind::Call(call) if !call.changes_made().is_empty()));
-        Some(Self {
-            text: clip(text.trim(), 8_000).into_owned(),
-            opens: later_turns + 1 == turns.len() && !asked,
-            begun,
-            steps,
-        })
+        let opens = later_turns + 1 == turns.len() && !asked;
+        let kept = if opens || later_turns <= RECENT_TURNS { 8_000 } else { 300 };
+        Some(Self { text: clip(text.trim(), kept).into_owned(), opens, begun, steps })
     }
 }
 
@@ -55,7 +57,7 @@ fn steps(plan: &str) -> Vec<String> {
     let bullets = |line: &str| {
         line.starts_with(['-', '*']).then(|| list_item(line).map(str::to_owned))?.filter(|item| !item.starts_with('['))
     };
-    let forms: [&dyn Fn(&str) -> Option<String>; 4] = [&boxes, &headings, &numbered, &bullets];
+    let forms: [Form; 4] = [&boxes, &headings, &numbered, &bullets];
     let found =
         forms.iter().map(|form| prose_lines(plan).filter_map(form).collect::<Vec<_>>()).find(|steps| !steps.is_empty());
     found.unwrap_or_default().iter().take(20).map(|step| clip(&one_line(step), 200).into_owned()).collect()

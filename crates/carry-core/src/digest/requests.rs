@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::pastes::{self, Piece};
-use super::{Statement, StatementKind, Turn, rules_in, talk};
-use crate::text::{clip, clip_middle, clip_start, one_line, prose_lines};
+use super::{Progress, Statement, StatementKind, Turn, excerpt, rules_in, talk};
+use crate::text::{Fence, clip, clip_middle, clip_start, is_question, one_line, sentences};
 use crate::{EventKind, Prompt, PromptKind, Timestamp, marker};
 
 /// Of a very long session, this many requests are kept from the start and from the end.
@@ -108,13 +108,15 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
     let mut requests: Vec<_> =
         said.into_iter().map(|(turn, time, kind, text)| Request::new(turn, time, kind.clone(), &text)).collect();
 
-    for turn in turns.iter().rev().take(TURNS_WITH_REPLY) {
+    // What the assistant said on its way through an unfinished turn is no answer.
+    for turn in turns.iter().rev().take(TURNS_WITH_REPLY).filter(|turn| super::progress(**turn) == Progress::Answered) {
         if let Some(last) = requests.iter_mut().rfind(|request| request.turn == turn.number) {
             last.reply = turn.replies().next_back().map(gist).filter(|gist| !gist.is_empty());
         }
     }
     if let Some(last) = requests.iter_mut().rfind(|request| request.kind.starts_turn())
         && last.only_typed().is_some_and(talk::needs_context)
+        && (last.is_bare() || !last.is_routine())
     {
         let before =
             session.iter().rev().filter(|turn| turn.number < last.turn).find_map(|turn| turn.replies().next_back());
@@ -123,10 +125,18 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
     (requests, omitted)
 }
 
-/// A reply's prose on one line.
-fn gist(reply: &str) -> String {
-    let lines: Vec<_> = prose_lines(reply).map(|line| line.trim_start_matches(['#', ' '])).collect();
+/// The start of a reply on one line, without tables and the marks of headings and code blocks.
+pub(crate) fn gist(reply: &str) -> String {
+    let lines = reply.lines().take(100).map(|line| line.trim_start_matches(['#', ' ']));
+    let lines: Vec<_> = lines.filter(|line| !line.starts_with('|') && !Fence::step(&mut None, line)).collect();
     clip(&one_line(&lines.join(" ")), 400).into_owned()
+}
+
+/// What a question asks, without the explanation around it.
+fn crux(question: &str) -> String {
+    let question = one_line(question);
+    let asking = sentences(&question).into_iter().find(|sentence| is_question(sentence) && sentence.len() > 30);
+    clip_middle(asking.unwrap_or(&question), 160).into_owned()
 }
 
 /// The rules that the user stated and the questions that they decided.
@@ -137,7 +147,7 @@ pub(super) fn statements(turns: &[Turn]) -> Vec<Statement> {
             let Some(words) = own_words(prompt) else { continue };
             let state = |kind, text| Statement { kind, text, turn: turn.number, time };
             if let PromptKind::Answer(question) = &prompt.kind {
-                let text = format!("{} → {}", clip_middle(&one_line(question), 200), clip(&one_line(&words), 300));
+                let text = format!("{} → {}", crux(question), excerpt(&one_line(&words), 500));
                 statements.push(state(StatementKind::Answer, text));
             } else {
                 let typed = Request::new(turn.number, time, PromptKind::Typed, &words).typed();

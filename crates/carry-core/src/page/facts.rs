@@ -6,7 +6,7 @@ use super::{Heading, Pen, RepositoryView, SessionFacts, View, lists};
 use crate::digest::{ChangedFile, Files};
 use crate::session::short_id;
 use crate::text::counted;
-use crate::{ChangeKind, RepositoryState};
+use crate::{ChangeKind, Outcome, RepositoryState};
 
 /// How many files have each of the first two ranks, and how many are offered at all.
 const FILES: [usize; 3] = [12, 40, 150];
@@ -87,7 +87,9 @@ fn activity(page: &mut Page, view: &View, pen: &Pen) {
     for (at, sample) in activity.samples.iter().enumerate().filter(|(_, sample)| !is_gotcha(&sample.subject)) {
         let tool = if sample.tool == "Shell" { String::new() } else { pen.line(&sample.tool, 60) + " " };
         let by = if sample.by_user { pen.tag("run by the user") } else { String::new() };
-        let text = format!("- {tool}{} → {}{by}", pen.code(&sample.subject), sample.outcome);
+        let outcome =
+            if sample.outcome == Outcome::Unknown { String::new() } else { format!(" → {}", sample.outcome) };
+        let text = format!("- {tool}{}{outcome}{by}", pen.code(&sample.subject));
         page.add(Heading::Activity, Item::entry(at).form(Rank::Activity, text));
     }
 }

@@ -3,13 +3,13 @@
 use super::layout::{Item, Page};
 use super::rank::Rank;
 use super::{Heading, Note, Pen, Stated, View};
-use crate::digest::Failure;
+use crate::digest::{Failure, Worth};
 use crate::text::length;
 use crate::{CallKind, Outcome};
 
 /// No list item is longer.
 pub(crate) const ITEM_CHARS: usize = 700;
-/// Of a list of open items, this many come before the requests.
+/// Of a list of open items or decisions, this many have the higher rank.
 const MAIN_ITEMS: usize = 6;
 
 pub(super) fn rules(page: &mut Page, view: &View, budget: usize, pen: &Pen) {
@@ -50,7 +50,12 @@ fn stated(page: &mut Page, heading: Heading, entries: &[Stated], ranks: [Rank; 2
             };
             room = left;
         }
-        let rank = ranks[usize::from(!entry.of_this_task)];
+        let rank = match ranks[usize::from(!entry.of_this_task)] {
+            Rank::Decision if items.len() >= MAIN_ITEMS && Worth::of(&entry.text) < Worth::Directive => {
+                Rank::OtherDecision
+            }
+            rank => rank,
+        };
         let brief = if entry.by_user { format!("- {}", pen.line(&entry.text, ITEM_CHARS)) } else { whole.clone() };
         items.push((at, Item::entry(urgency).form(rank, brief).form(rank.max(Rank::Tag), whole)));
     }

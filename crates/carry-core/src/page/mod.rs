@@ -6,7 +6,9 @@ mod layout;
 mod lists;
 pub(crate) mod parse;
 mod pen;
+mod quoter;
 mod rank;
+mod requests;
 mod view;
 mod words;
 

@@ -1,5 +1,6 @@
 //! What happens in a session, in terms that are the same for every assistant.
 
+use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -135,6 +136,12 @@ impl Call {
     pub fn output(&self) -> &str {
         &self.output
     }
+
+    /// Those of [`Self::changes`] that took place. A command that ran may have changed files even if it failed.
+    pub fn changes_made(&self) -> &[Change] {
+        let ran = self.kind == CallKind::Shell && self.outcome != Outcome::Rejected;
+        if ran || self.outcome == Outcome::Succeeded { &self.changes } else { &[] }
+    }
 }
 
 /// Sorts of tools.
@@ -185,6 +192,21 @@ impl Outcome {
     /// The outcome of a command that exited with `code`.
     pub fn of_exit(code: i32) -> Self {
         if code == 0 { Self::Succeeded } else { Self::Failed(Some(code)) }
+    }
+}
+
+/// In a word or two: `ok`, `exit 1`, `refused`.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Failed(Some(code)) => return write!(f, "exit {code}"),
+            Self::Failed(None) => "failed",
+            Self::Succeeded => "ok",
+            Self::Rejected => "refused",
+            Self::Interrupted => "interrupted",
+            Self::Running => "left running",
+            Self::Unknown => "no result recorded",
+        })
     }
 }
 

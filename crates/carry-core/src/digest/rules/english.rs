@@ -41,7 +41,7 @@ const POLICIES: &[&str] = &[
     r"\b(i|we) NOT think (we|you) (need|should)\b",
     r"\b(is|are) (always |much |strongly )?(preferred|forbidden|off[ -]limits|out of scope|mandatory)\b",
     r"\b(better|best) (not to|to not|to avoid)\b",
-    r"\b(i (already |just )?(told|asked) you (to|not|that)|(like|as|what) i (said|told you))\b",
+    r"\bi (already |just )?(told|asked) you (to|not) \w+ \w|\b(like|as|what) i (said|told you),? \w+ \w+ \w",
     r"\b(as|in) (a separate|its own|a follow[ -]?up) (pr|pull request|commit|branch)\b",
     r"\b(is|are|it'?s) (now )?(called|named) .{1,40}\bnot\b",
     r"^(\w+ )?(rule|important|reminder|constraint|convention|policy): \S",
@@ -68,7 +68,7 @@ pub(super) fn is_rule(text: &str) -> bool {
     // "I tried it and never got an answer", "the tests run but don't pass".
     static NARRATION: LazyLock<Regex> = LazyLock::new(|| {
         compile(
-            r"^(\w+,? )?(i|it|they|he|she|the|these|those|this|that|there|my|our|some|why|how|what)\b[^,;:]* (and|but|so|then) $",
+            r"^(\w+, |(ok|okay|so|and|but|now|also|then) )?(i|it|they|he|she|the|these|those|this|that|there|my|our|some|why|how|what)\b[^,;:]* (and|but|so|then) $",
         )
     });
     static BARE: LazyLock<Regex> =
@@ -87,7 +87,7 @@ pub(super) fn is_rule(text: &str) -> bool {
 pub(super) fn is_polite_rule(text: &str) -> bool {
     static POLITE: LazyLock<Regex> = LazyLock::new(|| {
         compile(&format!(
-            r"{CLAUSE}(can|could|would) (you|we) (please )?((always|never|not|avoid) \w|stop \w+ing\b|.*{STANDING})"
+            r"{CLAUSE}(can|could|would) (you not \w|(you|we) (please )?((always|never|please not|avoid) \w|stop \w+ing\b|.*{STANDING}))"
         ))
     });
     pattern(&POLITE, text)
@@ -101,10 +101,17 @@ pub(super) fn is_list_title(text: &str) -> bool {
         && ["rules", "constraints", "conventions", "guidelines", "guardrails"].iter().any(|last| title.ends_with(last))
 }
 
-/// Whether a short rule leans on the sentence before it.
+/// Whether a rule leans on the sentence before it: it is short and has a pronoun, or one is its verb's object.
 pub(super) fn points_back(text: &str) -> bool {
+    static OBJECT: LazyLock<Regex> = LazyLock::new(|| {
+        compile(
+            r"^(please )?(NOT|never|always) \w+( or \w+)? (it|them|(that|this|those|these) (unless|until|without|again))\b",
+        )
+    });
     let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty());
-    words.clone().count() <= 7 && words.any(|word| ["it", "that", "this", "them", "those", "these"].contains(&word))
+    let is_short = words.clone().count() <= 7;
+    is_short && words.any(|word| ["it", "that", "this", "them", "those", "these"].contains(&word))
+        || pattern(&OBJECT, text)
 }
 
 pub(super) fn is_explicit(text: &str) -> bool {
@@ -118,10 +125,12 @@ pub(super) fn is_momentary(text: &str) -> bool {
         compile(concat!(
             r"\b(yet|for now|right now|just now|for the (moment|time being)|at (the moment|this (point|stage))|this time|today|tonight|until|till|",
             r"(in|for|on|with) this (pr|pull request|commit|change|task|session|one|run|step|case|review)|(separate|its own|follow[ -]?up) (pr|pull request|commit|branch)|",
-            r"no need to|NOT (think|need)|(NOT|without) \w+( any)? (anything|code|changes|files|edits))\b"
+            r"let'?s|keep going|i (said|told you|asked you)|no need to|NOT (think|need)|(NOT|without) \w+( any)? (anything|code|changes|files|edits))\b"
         ))
     });
-    pattern(&MOMENTARY, text) || (points_back(text) && !text.contains("call"))
+    // "Don't push it" is about one thing, where "don't do that" and "call it so" are about a habit.
+    let last = text.rsplit(". ").next().unwrap_or(text);
+    pattern(&MOMENTARY, text) || (points_back(last) && !last.contains("call") && !last.contains(" do th"))
 }
 
 /// The two sides of "A instead of B".

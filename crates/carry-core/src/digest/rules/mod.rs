@@ -31,7 +31,8 @@ pub(crate) fn rules_in(typed: &str) -> Vec<String> {
     let mut rules = Vec::new();
     // The line that a list hangs from, if that makes rules of its items.
     let mut lead: Option<&str> = None;
-    for line in prose_lines(typed).filter(|line| !line.trim().is_empty()) {
+    let lines: Vec<&str> = prose_lines(typed).filter(|line| !line.trim().is_empty()).collect();
+    for (at, &line) in lines.iter().enumerate() {
         match (list_item(line), lead) {
             (Some(item), Some(lead)) if !item.ends_with(':') => {
                 let rule =
@@ -42,15 +43,17 @@ pub(crate) fn rules_in(typed: &str) -> Vec<String> {
             (Some(_), _) => {}
             (None, _) => lead = sentences(line).pop().filter(|last| leads_rules(last)),
         }
-        let mut before: Option<&str> = None;
+        let mut before = line_before(&lines[..at], line).and_then(|line| sentences(line).pop());
         for sentence in
             sentences(line).into_iter().filter(|sentence| !sentence.ends_with(':') && !sentence.starts_with('#'))
         {
             if is_rule(sentence) {
                 // "Don't do that." means nothing without the sentence before it.
-                let context =
-                    before.filter(|before| english::points_back(&plain(sentence)) && before.len() < RULE_CHARS / 2);
-                rules.push(context.map_or(sentence.to_owned(), |before| format!("{before} {sentence}")));
+                let context = before.filter(|before| {
+                    english::points_back(&plain(sentence)) && before.len() < RULE_CHARS / 2 && !is_rule(before)
+                });
+                let stop = if context.is_some_and(|before| before.ends_with(char::is_alphanumeric)) { "." } else { "" };
+                rules.push(context.map_or(sentence.to_owned(), |before| format!("{before}{stop} {sentence}")));
                 before = None;
             } else {
                 before = Some(sentence);
@@ -58,6 +61,12 @@ pub(crate) fn rules_in(typed: &str) -> Vec<String> {
         }
     }
     rules.into_iter().map(|rule| one_line(&rule)).filter(|rule| rule.chars().nth(RULE_CHARS).is_none()).collect()
+}
+
+/// The line that `line` follows on from: the nearest one that is not nested deeper.
+fn line_before<'a>(earlier: &[&'a str], line: &str) -> Option<&'a str> {
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    earlier.iter().rev().take(20).find(|other| depth(other) <= depth(line)).copied()
 }
 
 /// "Rules:", or "Never touch these:".

@@ -14,6 +14,7 @@ const RULES: &[&str] = &[
     "leave the lock file alone",
     "I told you to put it under src/",
     "Ask me before you install anything.",
+    "Respect the style and never rename public items.",
     "No uses var, usa const.",
     "Nunca faça commit direto na main.",
     "N'utilise jamais de variables globales.",
@@ -42,6 +43,8 @@ const REMARKS: &[&str] = &[
     "keep going",
     "Fix the bug where `always retry` loops.",
     "no, don't",
+    "can we not read the id from the header?",
+    "That is not what I told you to do.",
     "El servidor nunca responde.",
     "Das passiert immer.",
     "这个函数总是返回空值。",
@@ -66,6 +69,8 @@ fn a_rule_is_its_own_sentence_unless_it_points_back() {
     assert_eq!(rules_in("Add a login page. Avoid jQuery. Thanks!"), ["Avoid jQuery."]);
     let text = "You changed the lock file. Never do that again.";
     assert_eq!(rules_in(text), [text]);
+    let list = "- Generated files:\n  - a.rs\n  - b.rs\n- Do not edit them by hand under any circumstances.";
+    assert_eq!(rules_in(list), ["Generated files: Do not edit them by hand under any circumstances."]);
 }
 
 #[test]
@@ -81,8 +86,13 @@ fn code_and_quotations_hold_no_rules() {
 
 #[test]
 fn reach_follows_the_words() {
-    for rule in ["Don't commit yet.", "Don't change any code, just explain.", "先不要提交", "No hagas commit todavía"]
-    {
+    for rule in [
+        "Don't commit yet.",
+        "Add a test for the new parser. Don't push it.",
+        "Don't change any code, just explain.",
+        "先不要提交",
+        "No hagas commit todavía",
+    ] {
         assert_eq!(reach(rule), Reach::Task, "{rule}");
     }
     assert_eq!(reach("Use pnpm instead of npm."), Reach::Lasting);

@@ -1,0 +1,91 @@
+use carry_core::{Call, CallKind, EventKind, Outcome, PromptKind, Stop};
+
+use crate::{Chat, section};
+
+#[test]
+fn the_last_request_says_how_far_it_got() {
+    let asked = || Chat::new().user("Run the migration on the staging database.");
+    assert!(section(&asked().event(EventKind::Stop(Stop::RateLimit)).handoff(), "Next step").starts_with("Unanswered"));
+    assert!(section(&asked().shell("make migrate", 0, "").handoff(), "Next step").starts_with("Unfinished"));
+    assert!(section(&asked().reply("It is migrated.").handoff(), "Next step").starts_with("Done"));
+}
+
+#[test]
+fn a_short_request_comes_with_what_it_answered_once() {
+    let options = "There are two ways: 1. cache the list, 2. page through it.";
+    let chosen = || Chat::new().user("The order list is slow, find out why.").reply(options).user("yes, do 2");
+    let open = chosen().handoff();
+    assert!(section(&open, "Next step").ends_with("It followed the reply under Status."), "{open}");
+    let done = chosen().reply("It pages now.").handoff();
+    assert!(section(&done, "Next step").contains(options), "{done}");
+    assert_eq!((open.matches(options).count(), done.matches(options).count()), (1, 1));
+}
+
+#[test]
+fn the_goal_is_no_greeting_or_chore() {
+    let chat = Chat::new().user("hi").reply("Hello.").user("checkout the release branch").reply("Done.");
+    let handoff = chat.user("Add paging to the order list.").reply("Added.").user("commit").handoff();
+    assert_eq!(section(&handoff, "Goal"), "> Add paging to the order list.");
+}
+
+#[test]
+fn a_rule_is_said_once_however_it_was_spaced() {
+    let chat = Chat::new().user("Add paging to the order list.").reply("Added.");
+    let handoff =
+        chat.user("Sort it by date. Never  touch the\tschema.").reply("Sorted.").user("Now filter it.").handoff();
+    assert!(section(&handoff, "Rules").starts_with("- Never touch the schema. _("), "{handoff}");
+    assert_eq!(handoff.matches("schema").count(), 1, "{handoff}");
+}
+
+#[test]
+fn an_answer_is_a_decision_with_the_question_that_it_settled() {
+    let question = "Both would work here. Which database should the orders live in? Mind that we have one writer.";
+    let handoff = Chat::new().user("Store the orders.").says(PromptKind::Answer(question.into()), "SQLite").handoff();
+    assert!(section(&handoff, "Key decisions").starts_with("- Which database should the orders live in? → SQLite"));
+}
+
+#[test]
+fn only_edits_that_took_place_are_changes() {
+    let chat = Chat::new().user("Rename the field.").edit("a.py", Outcome::Succeeded);
+    let handoff = chat.edit("b.py", Outcome::Failed(None)).edit("c.py", Outcome::Rejected).handoff();
+    assert_eq!(section(&handoff, "Files changed"), "- `./a.py`");
+    let gotchas = section(&handoff, "Gotchas");
+    assert_eq!(gotchas, "- An edit of `./b.py` failed\n- An edit of `./c.py` was refused and did not run");
+}
+
+#[test]
+fn a_failure_stands_until_the_command_runs_again() {
+    let failed =
+        || Chat::new().user("Fix the tests.").shell("npm test", 1, "> jest\nTypeError: x is undefined\nExit code: 1");
+    let standing = "- `npm test` failed when last run (exit 1): `TypeError: x is undefined`";
+    assert_eq!(section(&failed().shell("npm run lint", 0, "").handoff(), "Gotchas"), standing);
+    assert_eq!(section(&failed().shell("cd web && npm test", 0, "").handoff(), "Gotchas"), "");
+
+    let rerun = || failed().call(Call::new(CallKind::Shell, "sh", "npm test"), Outcome::Unknown, "");
+    assert_eq!(section(&rerun().handoff(), "Gotchas"), standing, "the session ended before the result came");
+    assert_eq!(section(&rerun().reply("They pass.").handoff(), "Gotchas"), "");
+}
+
+#[test]
+fn a_missing_program_is_remembered_and_a_slip_is_not() {
+    let chat = Chat::new().user("Start the stack.").shell("podman up", 127, "sh: podman: not found");
+    let chat = chat.shell("deploy --bad-flag", 2, "unknown flag").reply("It does not start.");
+    let handoff = (0..6).fold(chat, |chat, n| chat.user(&format!("Explain file {n}.")).reply("So.")).handoff();
+    assert_eq!(section(&handoff, "Gotchas"), "- `podman up` failed when last run (exit 127): `sh: podman: not found`");
+}
+
+#[test]
+fn activity_shows_the_last_call_of_each_sort() {
+    let round = |chat: Chat, n| chat.shell("cargo test", 0, "").shell(&format!("git commit -m 'Step {n}'"), 0, "");
+    let handoff = (1..=9).fold(Chat::new().user("Build it step by step."), round).shell("ls", 0, "").handoff();
+    let activity = "- Calls: Shell ×19\n- `cargo test` → ok\n- `git commit -m 'Step 9'` → ok";
+    assert_eq!(section(&handoff, "Tool activity"), activity);
+}
+
+#[test]
+fn an_earlier_handoff_is_not_quoted_again() {
+    let first = Chat::new().user("Add paging to the order list.").reply("Paging is half done.").handoff();
+    let second = Chat::new().user(&format!("{first}\nNow add sorting as well.")).handoff();
+    assert_eq!(section(&second, "Goal"), "> Now add sorting as well.");
+    assert_eq!(second.matches("# Handoff").count(), 1);
+}
