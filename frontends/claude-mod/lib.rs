@@ -23,6 +23,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "hooks/limits.ts",
     "hooks/register.ts",
     "hooks/report.ts",
+    "hooks/say.ts",
     "hooks/state.ts",
     "hooks/waiting.ts",
 ];

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import PASSWORD, PROMPT, RULE, Case, Claude, Request, Say
+from harness import PASSWORD, PROMPT, RULE, Call, Case, Claude, Request, Say
 
 BRIEF_REQUEST = "Write a brief for a fresh session"
 STATUS = "Refunds are half done, and rounding is still wrong."
@@ -58,6 +58,31 @@ class Mod(Case):
         self.claude.write(".config/carry/config.toml", "[mod]\nauto = true\n")
         self.fill(140_000)
         self.resumed()
+
+    def test_automatic_mode_waits_for_a_background_shell(self) -> None:
+        self.carry("install", "claude", "--mod")
+        self.claude.write(".config/carry/config.toml", "[mod]\nauto = true\n")
+        shell = Call("Bash", {"command": "until [ -e done ]; do sleep 1; done", "run_in_background": True})
+        self.model.on("Add refunds", shell, Say("The build is running.", tokens=140_000))
+        self.claude.start(*WINDOW, "--permission-mode", "default", "--allowedTools", "Bash")
+        self.claude.send(PROMPT)
+        self.claude.terminal.wait_for("The automatic handoff is waiting")
+        self.assertFalse(self.model.received(BRIEF_REQUEST))
+
+        ended = Say("The build has ended.", tokens=141_000)
+        self.model.rule(lambda request: ended if "<task-notification>" in request.prompt else None)
+        (self.project / "done").touch()
+        self.resumed()
+
+    def test_the_commands_take_a_next_step_and_report(self) -> None:
+        self.carry("install", "claude", "--mod")
+        self.claude.start(*WINDOW)
+        self.claude.ask(PROMPT)
+        self.claude.enter("/handoff-now Write the refund tests", lambda: self.model.received(BRIEF_REQUEST))
+        next_step = self.resumed().text.split("## Next step")[1].split("\n## ")[0]
+        self.assertIn("Write the refund tests", next_step)
+        self.claude.enter("/handoff-status", lambda: self.claude.terminal.shows("Last handoffs"))
+        self.claude.terminal.wait_for(r"(?s)20,000 tokens, 11% .* \(167,000\).* ago · main · .*Add refunds")
 
     def test_a_new_window_offers_the_waiting_handoff_when_installed_from_a_marketplace(self) -> None:
         clone = self.home / "carry"

@@ -48,12 +48,10 @@ function offer($: EngineInterface): Offer | undefined {
     }
   }
   if (!isWorthOffering()) return undefined
-  const deferral = session.deferredSince === undefined ? '' : ' The automatic handoff is waiting.'
-  return {
-    text: `Context is at ${percent()}% of the compaction point.${deferral}`,
-    accept: { label: 'Handoff', run: () => save($) },
-    decline: { label: 'Later', run: () => (session.putOffAt = percent()) },
-  }
+  const text = `Context is at ${percent()}% of the compaction point.`
+  const accept = { label: 'Handoff', run: () => save($) }
+  if (session.deferredSince !== undefined) return { text: `${text} The automatic handoff is waiting.`, accept, decline }
+  return { text, accept, decline: { label: 'Later', run: () => (session.putOffAt = percent()) } }
 }
 
 export function drawBand($: EngineInterface, e: RenderInput<'AbovePrompt'>): RenderElement | undefined {

@@ -1,6 +1,6 @@
 // Has a fork of the conversation write the prose of a handoff.
 import type { EngineInterface } from 'claude-code'
-import { reason } from './carry'
+import { reason, say } from './say'
 
 const TIMEOUT_MS = 3 * 60_000
 
@@ -37,6 +37,6 @@ export async function writeBrief($: EngineInterface): Promise<string | undefined
   } finally {
     timer.cancel()
   }
-  $.ui.log(`The model wrote no brief (${why}), so the built-in handoff is used.`)
+  say($, `The model wrote no brief (${why}), so the built-in handoff is used.`)
   return undefined
 }

@@ -1,5 +1,6 @@
 // Every call to the carry program, and all that the mod knows of its JSON.
 import type { EngineInterface } from 'claude-code'
+import { reason, say } from './say'
 
 const ASSISTANT = 'claude'
 const TIMEOUT_MS = 5 * 60_000
@@ -58,10 +59,10 @@ async function run($: EngineInterface, args: string[], stdin = ''): Promise<stri
       throw new Error(`could not run ${carry} (${reason(error)}). Install it, then run: carry install claude --mod`)
     })
   if (result.exitCode !== 0) {
-    throw new Error(result.stderr.trim() || `${carry} ended with exit code ${result.exitCode}`)
+    throw new Error(result.stderr.trim().replace(/^error: /m, '') || `${carry} ended with exit code ${result.exitCode}`)
   }
   for (const warning of result.stderr.split('\n')) {
-    if (warning.trim() !== '' && !warned.has(warning)) $.ui.log(warning)
+    if (!warned.has(warning)) say($, warning)
     warned.add(warning)
   }
   return result.stdout
@@ -69,10 +70,6 @@ async function run($: EngineInterface, args: string[], stdin = ''): Promise<stri
 
 async function json<T>($: EngineInterface, args: string[], stdin = ''): Promise<T> {
   return JSON.parse(await run($, [...args, '--json'], stdin)) as T
-}
-
-export function reason(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
 }
 
 export function readStatus($: EngineInterface): Promise<Status> {

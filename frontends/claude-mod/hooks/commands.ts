@@ -1,9 +1,10 @@
 // The slash commands.
 import type { CommandRunResult, EngineInterface, On } from 'claude-code'
 import { away, startAway } from './away'
-import { reason, skipNextStart } from './carry'
+import { skipNextStart } from './carry'
 import { isUnderWay, save, saveAndStartFresh, skip } from './handoff'
 import { awayMode, report } from './report'
+import { reason } from './say'
 
 export async function announceCommands($: EngineInterface): Promise<void> {
   await $.command.register({

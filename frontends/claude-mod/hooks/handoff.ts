@@ -1,7 +1,8 @@
 // The steps of a handoff: save, count down, clear and resume.
 import type { EngineInterface } from 'claude-code'
 import { writeBrief } from './brief'
-import { handOver, readStatus, reason, saveHandoff } from './carry'
+import { handOver, readStatus, saveHandoff } from './carry'
+import { reason, say } from './say'
 import { enter, newSession, state } from './state'
 import { addWaiting, findWaiting, removeWaiting, waitingOnBranch } from './waiting'
 import type { Waiting } from './waiting'
@@ -31,7 +32,7 @@ export async function save(
     if (transcript === '') throw new Error('this session keeps no transcript on this machine')
     const brief = withBrief ? await writeBrief($) : undefined
     const { path, description } = await saveHandoff($, transcript, brief, next)
-    $.ui.log(`Handoff saved to ${path}`)
+    say($, `Handoff saved to ${path}`)
     if (state.phase !== phase) return undefined
     const handoff = { session, transcript, description, savedAt: await $.clock.now() }
     await addWaiting($, handoff)
@@ -39,7 +40,7 @@ export async function save(
     enter($, { kind: 'saved', handoff, isOwn: true })
     return handoff
   } catch (error) {
-    $.ui.log(`The handoff was not saved, and nothing was cleared: ${reason(error)}`)
+    say($, `The handoff was not saved, and nothing was cleared: ${reason(error)}`)
     state.session.isAutoPaused = true
     if (state.phase === phase) enter($, { kind: 'idle' })
     return undefined
@@ -66,13 +67,13 @@ export async function startFresh($: EngineInterface, handoff: Waiting): Promise<
   let prompt: string
   try {
     if (!(await findWaiting($, handoff.session))) {
-      $.ui.log('That handoff was already resumed or skipped in another window.')
+      say($, 'That handoff was already resumed or skipped in another window.')
       enter($, { kind: 'idle' })
       return false
     }
     prompt = await clearAndInject($, handoff)
   } catch (error) {
-    $.ui.log(`No fresh session was started, and nothing was cleared: ${reason(error)}`)
+    say($, `No fresh session was started, and nothing was cleared: ${reason(error)}`)
     state.session.isAutoPaused = true
     enter($, { kind: 'saved', handoff, isOwn: handoff.session === (await $.session.id()) })
     return false
@@ -102,7 +103,7 @@ async function clearAndInject($: EngineInterface, handoff: Waiting): Promise<str
 export async function submit($: EngineInterface, text: string): Promise<boolean> {
   const { drop } = await $.prompt.submit({ text, asUser: true }).catch((error: unknown) => ({ drop: reason(error) }))
   if (drop === undefined) return true
-  $.ui.log(`The prompt was refused (${drop}). It is in the prompt box, for you to send.`)
+  say($, `The prompt was refused (${drop}). It is in the prompt box, for you to send.`)
   await putInPromptBox($, text)
   return false
 }
@@ -111,7 +112,7 @@ export async function putInPromptBox($: EngineInterface, text: string): Promise<
   const draft = (await $.prompt.read()).text
   if (draft.includes(text)) return
   const { isFilled } = await $.prompt.fill({ text: draft === '' ? text : `${draft}\n${text}` })
-  if (!isFilled) $.ui.log(`Not sent: ${text}`)
+  if (!isFilled) say($, `Not sent: ${text}`)
 }
 
 /** Stops whatever is under way or on offer. What was saved stays saved. */
@@ -125,6 +126,7 @@ export async function withdraw($: EngineInterface): Promise<void> {
 export async function skip($: EngineInterface): Promise<void> {
   const { phase } = state
   state.session.isAutoPaused = true
+  state.session.deferredSince = undefined
   await withdraw($)
   if (phase.kind === 'saved') await removeWaiting($, phase.handoff.session)
 }

@@ -3,17 +3,17 @@ import type { EngineInterface, Register, TurnCompleteReason } from 'claude-code'
 import { considerAuto, noteBackground, stopAuto } from './auto'
 import { holdMessage, startAway, stopAway } from './away'
 import { drawBand } from './band'
-import { reason } from './carry'
 import { announceCommands, answerCommands } from './commands'
 import { measure } from './fill'
 import { open, withdraw } from './handoff'
 import { limitReached, reviewLimits } from './limits'
+import { reason, say } from './say'
 import { enter, newSession, state } from './state'
 
 function later($: EngineInterface, work: () => Promise<void>): void {
   $.clock.after(0, () => {
     work().catch((error: unknown) => {
-      $.ui.log(reason(error))
+      say($, reason(error))
     })
   })
 }

@@ -14,6 +14,7 @@ function count(tokens: number): string {
 
 function span(ms: number): string {
   const minutes = Math.max(0, Math.round(ms / 60_000))
+  if (minutes < 1) return 'under a minute'
   if (minutes < 120) return `${minutes}m`
   return minutes < 48 * 60 ? `${Math.round(minutes / 60)}h` : `${Math.round(minutes / (24 * 60))}d`
 }

@@ -43,6 +43,16 @@ for (const type of ['shell', 'workflow', 'subagent']) {
   })
 }
 
+test('a handoff that is waiting for other work can be skipped', async ($, on) => {
+  const world = await new World($, on).open(AUTO)
+  await world.turn(FULL, running('shell'))
+  await world.press('Skip')
+  expect(await world.band()).toBe('Context is at 81% of the compaction point. [Handoff] [Later]')
+  await world.turn(FULL)
+  await world.clock.advance(HOUR)
+  expect(world.forks).toEqual([])
+})
+
 test('it waits for an agent that ends without a turn, and for a message being typed', async ($, on) => {
   const world = await new World($, on).open(AUTO)
   world.agents = [{ status: 'running' } as never]

@@ -86,7 +86,10 @@ test('a failed save clears nothing and says why', async ($, on) => {
   await world.command('handoff-now')
   await world.clock.advance(HOUR)
   expect(world.clears).toBe(0)
-  expect(world.log).toEqual(['The handoff was not saved, and nothing was cleared: error: the disk is full'])
+  expect(world.log).toEqual([
+    'The handoff was not saved, and nothing was cleared: the disk is full',
+    'hint: free some space',
+  ])
 })
 
 test("carry's warnings are shown, each once", async ($, on) => {

@@ -85,7 +85,7 @@ export class World {
         value: {
           exitCode: Number(isFailure),
           stdout,
-          stderr: isFailure ? 'error: the disk is full\n' : this.warning,
+          stderr: isFailure ? 'error: the disk is full\nhint: free some space\n' : this.warning,
           isStdoutTruncated: false,
           isStderrTruncated: false,
         },

@@ -1,13 +1,16 @@
 // Every call to the carry program, and all that the extension knows of its JSON. No call goes through a shell.
 import { execFile, spawn } from 'node:child_process'
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
+import { homedir } from 'node:os'
+import { reason } from './text'
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024
+const WARNING = 'warning: '
 
 export interface Status {
   branch: string | null
   line: string
-  handoff: { path: string; description: string; stale: string | null } | null
+  handoff: { path: string; description: string; stale: string | null; session: { id: string } | null } | null
 }
 
 export interface Handoff {
@@ -65,10 +68,16 @@ export interface Options {
   folder: string
   /** API keys by the name of their variable. Only the commands that may call a summarizer get them. */
   keys: () => Promise<Record<string, string>>
-  /** Takes what a successful command wrote on stderr. */
+  /** Takes each line that a successful command wrote on stderr. */
   warn: (text: string) => void
-  /** Takes it instead when the user should see it at once, as when a summarizer failed. */
+  /** Takes instead a warning that the user should see at once, as when a summarizer failed. */
   tell: (text: string) => void
+}
+
+/** The program that the setting `carry.path` names, as typed in a shell or copied with quotes from a file manager. */
+export function programAt(path: string): string {
+  const bare = path.trim().replace(/^(["'])(.*)\1$/, '$2')
+  return bare.replace(/^~(?=[/\\])/, homedir) || 'carry'
 }
 
 /** Ids come from session files, so one must not pass for an option. */
@@ -115,7 +124,9 @@ export class Carry {
   }
 
   async handOver(session?: Session): Promise<Handover> {
-    return this.update(['prompt', 'clipboard', ...sessionArguments(session)])
+    const args = ['prompt', 'clipboard', ...sessionArguments(session)]
+    await this.summarize(session)
+    return this.json(args)
   }
 
   /**
@@ -125,8 +136,8 @@ export class Carry {
   async launch(assistant: Assistant, session?: Session): Promise<{ program: string; args: string[] }> {
     const args = ['to', assistant.id, ...sessionArguments(session)]
     await this.json([...args, '--dry-run'])
-    if (Object.keys(await this.options.keys()).length > 0) await this.handOff(session)
-    return { program: this.options.program, args: this.inFolder(args) }
+    await this.summarize(session)
+    return { program: this.options.program, args: this.inFolder([...args, '--summarizer=none']) }
   }
 
   /** It prints a `WatchEvent` a line, and ends when its stdin closes, so it cannot outlive the editor. */
@@ -139,6 +150,11 @@ export class Carry {
     return [...args, '--cwd', this.options.folder]
   }
 
+  /** Only `handoff` needs a session, as an imported handoff has none. Any other failure stops the next call too. */
+  private async summarize(session: Session | undefined): Promise<void> {
+    await this.handOff(session).catch((error: unknown) => this.options.warn(reason(error)))
+  }
+
   /** A command that updates a handoff, and so may call a summarizer. */
   private async update<T>(args: string[]): Promise<T> {
     return JSON.parse(await this.run([...args, '--json'], await this.options.keys(), this.options.tell)) as T
@@ -148,17 +164,20 @@ export class Carry {
     return JSON.parse(await this.run([...args, '--json'])) as T
   }
 
-  private run(args: string[], keys: Record<string, string> = {}, warn = this.options.warn): Promise<string> {
-    const { program } = this.options
+  private run(args: string[], keys: Record<string, string> = {}, tell = this.options.warn): Promise<string> {
+    const { program, warn } = this.options
     const settings = { env: { ...process.env, ...keys }, maxBuffer: MAX_OUTPUT_BYTES, windowsHide: true }
     return new Promise((resolve, reject) => {
       const child = execFile(program, this.inFolder(args), settings, (error, stdout, stderr) => {
-        if (error?.code === 'ENOENT') {
-          reject(new MissingProgram(`The program "${program}" was not found.`))
+        if (error?.code === 'ENOENT' || error?.code === 'EACCES') {
+          reject(new MissingProgram())
         } else if (error) {
-          reject(new Error(stderr.trim() || error.message))
+          reject(new Error(stderr.trim().replace(/^error: /m, '') || error.message))
         } else {
-          if (stderr.trim() !== '') warn(stderr.trim())
+          for (const line of stderr.split('\n').filter(Boolean)) {
+            if (line.startsWith(WARNING)) tell(line.slice(WARNING.length))
+            else warn(line)
+          }
           resolve(stdout)
         }
       })

@@ -1,10 +1,11 @@
 // The commands. Each runs from the palette with no argument, or from a row with that row.
-import { commands, env, ProgressLocation, Uri, window } from 'vscode'
+import { commands, env, ProgressLocation, Uri, window, workspace } from 'vscode'
 import type { Disposable, LogOutputChannel } from 'vscode'
 import { MissingProgram } from './carry'
-import type { Handoff } from './carry'
+import type { Handoff, Session } from './carry'
 import { pickDestination, toClipboard } from './destinations'
 import type { Keys } from './keys'
+import { sessionOnBranch } from './project'
 import type { Project } from './project'
 import type { Projects } from './projects'
 import { branchRows, sessionRows } from './rows'
@@ -36,6 +37,10 @@ async function readyView(project: Project) {
   throw view.kind === 'failed' ? new Error(view.message) : new MissingProgram()
 }
 
+async function sessionFor(project: Project, row?: Partial<Row>): Promise<Session | undefined> {
+  return row?.session ?? sessionOnBranch(await readyView(project))
+}
+
 async function pickRow(rows: Row[], placeHolder: string, ifNone: string): Promise<Row | undefined> {
   if (rows.length === 0) throw new Error(ifNone)
   const items = rows.map(row => ({ row, label: row.label, description: row.description }))
@@ -59,11 +64,11 @@ const compactAll: Command = async project => {
 
 const switchAssistant: Command = async (project, row) => {
   const go = await pickDestination(project)
-  if (go) await withProgress(go(project, row?.session))
+  if (go) await withProgress(go(project, await sessionFor(project, row)))
 }
 
 const copy: Command = async (project, row) => {
-  await withProgress(toClipboard(project, row?.session))
+  await withProgress(toClipboard(project, await sessionFor(project, row)))
 }
 
 const openHandoff: Command = async (project, row) => {
@@ -104,8 +109,12 @@ async function installHooks(project: Project, log: LogOutputChannel): Promise<vo
 }
 
 async function getCarry(): Promise<void> {
-  const message = `The carry program was not found. Install it by running "${INSTALL_COMMAND}" in a clone of carry's repository, or give its path in the setting carry.path.`
-  const choice = await window.showErrorMessage(message, 'Copy Command', 'Set Path')
+  const path = workspace.getConfiguration('carry').get('path', '').trim()
+  const cause = path
+    ? `There is no program at ${path}, which the setting carry.path names.`
+    : 'The carry program is not on the PATH.'
+  const message = `${cause} Install it by running "${INSTALL_COMMAND}" in a clone of carry's repository, or set its path.`
+  const choice = await window.showErrorMessage(plain(message), 'Copy Command', 'Set Path')
   if (choice === 'Copy Command') await env.clipboard.writeText(INSTALL_COMMAND)
   if (choice === 'Set Path') await commands.executeCommand('workbench.action.openSettings', 'carry.path')
 }

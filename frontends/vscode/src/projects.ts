@@ -1,7 +1,7 @@
 // The workspace's folders, each a project of its own.
 import { EventEmitter, window, workspace } from 'vscode'
 import type { LogOutputChannel, WorkspaceFolder } from 'vscode'
-import { Carry } from './carry'
+import { Carry, programAt } from './carry'
 import type { Keys } from './keys'
 import { Project } from './project'
 import { plain } from './text'
@@ -55,9 +55,8 @@ export class Projects {
     const warn = (text: string) => this.log.warn(plain(`${name}: ${text}`))
     const changed = () => this.changes.fire()
     const tell = (text: string) => void window.showWarningMessage(plain(text))
-    const path = workspace.getConfiguration('carry').get('path', '').trim()
     const carry = new Carry({
-      program: path === '' ? 'carry' : path,
+      program: programAt(workspace.getConfiguration('carry').get('path', '')),
       folder: uri.fsPath,
       keys: () => this.keys.all(),
       warn,

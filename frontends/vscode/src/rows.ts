@@ -1,9 +1,7 @@
 // What the sidebar and the status bar show, as data. Every text in it has been through `plain`.
 import type { SavedHandoff, Session } from './carry'
-import type { Project, View } from './project'
+import type { Project, Ready } from './project'
 import { ago, details, plain } from './text'
-
-type Ready = Extract<View, { kind: 'ready' }>
 
 /** A row of the sidebar. A command that is run from one gets it as its argument. */
 export interface Row {
@@ -26,7 +24,7 @@ function handoffRow(project: Project, handoff: SavedHandoff): Row {
     id: `${project.folder}\0${handoff.path}`,
     label: handoff.current ? 'Latest handoff' : plain(handoff.name),
     description: ago(handoff.updated),
-    tooltip: plain(handoff.path),
+    tooltip: details(handoff.name, ago(handoff.updated), handoff.path),
     icon: handoff.current ? 'note' : 'history',
   }
 }
@@ -57,7 +55,7 @@ export function sessionRows(project: Project, { sessions }: Ready): Row[] {
     id: `${project.folder}\0${session.id}\0${index}`,
     label: plain(session.summary ?? '') || plain(session.id),
     description: details(session.source, ago(session.updatedAt), session.branch),
-    tooltip: details(session.summary, session.source, session.branch, session.id),
+    tooltip: details(session.source, ago(session.updatedAt), session.branch, session.id, session.summary),
     icon: 'comment-discussion',
   }))
 }

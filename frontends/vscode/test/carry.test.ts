@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict'
+import { homedir } from 'node:os'
+import { dirname } from 'node:path'
 import { test } from 'node:test'
-import { Carry, MissingProgram } from '../src/carry'
+import { Carry, MissingProgram, programAt } from '../src/carry'
 import { fakeCarry, FOLDER } from './fake-carry'
 
 const SESSION = { id: 'a b"; rm', source: 'claude', branch: null, summary: null, updatedAt: '' }
@@ -31,7 +33,7 @@ test('a session id cannot pass for an option', async t => {
 
 test('a launch is tried first, and its summary is made before the terminal starts', async t => {
   const { carry, calls } = fakeCarry(t, {}, KEYS)
-  assert.deepEqual((await carry.launch(CODEX)).args, ['to', 'codex', '--cwd', FOLDER])
+  assert.deepEqual((await carry.launch(CODEX)).args, ['to', 'codex', '--summarizer=none', '--cwd', FOLDER])
   assert.deepEqual(
     calls().map(({ args, key }) => [args[0], args.includes('--dry-run'), key]),
     [
@@ -41,17 +43,30 @@ test('a launch is tried first, and its summary is made before the terminal start
   )
 })
 
-test("a failure has carry's own words, and a warning is passed on", async t => {
+test('a handoff with no session behind it can still be handed over', async t => {
+  const { carry } = fakeCarry(t, { handoff: { code: 1 }, prompt: { stdout: '{"inline": "# Handoff"}' } })
+  assert.equal((await carry.handOver()).inline, '# Handoff')
+})
+
+test("a failure has carry's own words, and only a warning interrupts the user", async t => {
   const { carry, told } = fakeCarry(t, {
     sync: { code: 1, stderr: 'error: the store is newer\n' },
-    handoff: { stderr: 'warning: no brief\n' },
+    handoff: { stderr: 'Compacting 2 sessions.\nwarning: no brief\n' },
   })
-  await assert.rejects(carry.sync(), { message: 'error: the store is newer' })
+  await assert.rejects(carry.sync(), { message: 'the store is newer' })
   await carry.handOff()
-  assert.deepEqual(told, ['warning: no brief'])
+  assert.deepEqual(told, ['no brief'])
 })
 
 test('a missing program is told apart from a failure', async t => {
   const { options } = fakeCarry(t)
-  await assert.rejects(new Carry({ ...options, program: `${options.program}-gone` }).status(), MissingProgram)
+  for (const program of [`${options.program}-gone`, dirname(options.program)]) {
+    await assert.rejects(new Carry({ ...options, program }).status(), MissingProgram)
+  }
+})
+
+test("the program's path may be blank, quoted or under ~", () => {
+  const typed = [' ', '"C:\\My Tools\\carry.exe"', '~/.cargo/bin/carry ', '/opt/~/carry']
+  const meant = ['carry', 'C:\\My Tools\\carry.exe', `${homedir()}/.cargo/bin/carry`, '/opt/~/carry']
+  assert.deepEqual(typed.map(programAt), meant)
 })

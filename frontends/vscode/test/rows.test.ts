@@ -19,7 +19,11 @@ function project(name: string, view: View): Project {
 function ready(branch: string | null, saved: (string | null)[], text = 'Add refunds'): View {
   return {
     kind: 'ready',
-    status: { branch, line: `Handoff · ${text}`, handoff: { path: '/h.md', description: text, stale: text } },
+    status: {
+      branch,
+      line: `Handoff · ${text}`,
+      handoff: { path: '/h.md', description: text, stale: text, session: null },
+    },
     handoffs: saved.map((branch, n) => ({
       branch,
       path: `/${text}/${n}`,

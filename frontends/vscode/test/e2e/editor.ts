@@ -16,6 +16,8 @@ const SETTINGS = {
   'security.workspace.trust.startupPrompt': 'never',
   'terminal.integrated.gpuAcceleration': 'off',
   'workbench.editor.useModal': 'off',
+  // The editor's own `git status` would hold the index's lock against the test's checkouts.
+  'git.enabled': false,
   'breadcrumbs.enabled': false,
   'editor.minimap.enabled': false,
   'editor.wordWrap': 'on',
@@ -102,6 +104,17 @@ export class Editor {
 
   async showSidebar(): Promise<void> {
     await this.run('carry: Focus on Handoffs View')
+  }
+
+  async widenSidebar(pixels: number): Promise<void> {
+    const box = await this.page.locator('.part.sidebar').boundingBox()
+    if (!box) throw new Error('the sidebar is hidden')
+    const [x, y] = [box.x + box.width, box.y + box.height - 20]
+    await this.page.mouse.move(x, y)
+    await this.page.mouse.down()
+    await this.page.mouse.move(x + pixels, y)
+    await this.page.mouse.up()
+    await this.page.mouse.move(0, y)
   }
 
   async run(command: string): Promise<void> {

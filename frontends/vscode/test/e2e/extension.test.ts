@@ -1,7 +1,10 @@
 // The extension as a user meets it, with the real carry program. The tests run in order, in one editor.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
@@ -12,8 +15,12 @@ const home = homedir()
 const shop = join(home, 'shop')
 const site = join(home, 'site')
 const bin = join(home, 'bin')
+const config = join(home, '.config/carry/config.toml')
 const RULE = 'Use Decimal instead of float for money'
 const KEY = ['open', 'sesame'].join('-')
+const SUMMARY = 'Refunds work, and lack tests.'
+/** Only the extension's commands are to make handoffs here, not the watcher. */
+const CONFIG = 'idle_seconds = 3600\n'
 const MARKUP = 'Fix $(bug) and [this](command:carry.sync)'
 
 let editor: Editor
@@ -67,6 +74,21 @@ function read(path: string): string {
   return existsSync(path) ? readFileSync(path, 'utf8') : ''
 }
 
+/** Runs `git checkout`, and waits until the status bar, the sidebar and the active handoff have followed. */
+async function checkOut(branch: string): Promise<void> {
+  git(shop, 'checkout', branch)
+  await editor.status(`Handoff · ${branch} ·`).waitFor()
+  await editor.rows('Handoffs').first().filter({ hasText: branch }).waitFor()
+  await until('the active handoff', () => read(join(shop, '.carry/handoff.md')).includes(`shop · ${branch}\n`))
+}
+
+async function copy(): Promise<string> {
+  await editor.run('Notifications: Clear All Notifications')
+  await editor.run('carry: Copy Handoff to Clipboard')
+  await editor.notification('on the clipboard').waitFor()
+  return editor.page.evaluate<string>('navigator.clipboard.readText()')
+}
+
 /** Each step builds on those before it, so after a failure the rest would only wait out their deadlines. */
 function step(name: string, body: () => Promise<void>): void {
   test(name, async t => {
@@ -87,8 +109,7 @@ before(async () => {
   given('CARRY_BIN')
   process.env.PATH = `${bin}:${process.env.PATH ?? ''}`
   write(join(home, '.gitconfig'), '[user]\nname = Dev\nemail = dev@example.test\n')
-  // Only the extension's commands are to make handoffs here, not the watcher.
-  write(join(home, '.config/carry/config.toml'), 'idle_seconds = 3600\n')
+  write(config, CONFIG)
   write(join(bin, 'codex'), '#!/bin/sh\necho "$* key=$OPENAI_API_KEY" >~/codex-call\nexec cat\n', 0o755)
   repository(shop)
   repository(site)
@@ -140,33 +161,43 @@ step('it hands off a session', async () => {
     .first()
     .waitFor()
   await editor.run('Notifications: Clear All Notifications')
+  await editor.widenSidebar(150)
 })
 
 step('the status bar follows a checkout', async () => {
-  const checkouts = ['main', 'feature/payments']
-  for (const branch of checkouts) {
-    git(shop, 'checkout', branch)
-    await editor.status(`Handoff · ${branch} ·`).waitFor()
-    await editor.rows('Handoffs').first().filter({ hasText: branch }).waitFor()
-    await until(
-      'the active handoff',
-      () => read(join(shop, '.carry/handoff.md')).includes(RULE) === (branch !== 'main'),
-    )
-  }
+  await checkOut('main')
+  await checkOut('feature/payments')
 })
 
-step('a key reaches carry in its environment alone', async () => {
+step("it copies the checked-out branch's handoff, though the newest session is another branch's", async () => {
+  await checkOut('main')
+  const copied = await copy()
+  assert.ok(copied.includes('Add discount codes') && !copied.includes(RULE), copied)
+  await checkOut('feature/payments')
+})
+
+step("a key reaches the summarizer, through carry's environment alone", async () => {
+  const authorizations: unknown[] = []
+  const model = createServer((request, response) => {
+    authorizations.push(request.headers.authorization)
+    const content = JSON.stringify({ description: 'Add refunds', status: SUMMARY })
+    request
+      .resume()
+      .on('end', () => response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }] })))
+  }).unref()
+  await once(model.listen(0, '127.0.0.1'), 'listening')
+  const address = `http://127.0.0.1:${(model.address() as AddressInfo).port}`
+  write(config, `${CONFIG}[summarizer]\nid = "openai"\nbase_url = "${address}"\n`)
+
   await editor.run('carry: Set API Key')
   await editor.pick('OPENAI_API_KEY')
   await editor.page.locator('.quick-input-box input[type=password]').fill(KEY)
   await editor.page.keyboard.press('Enter')
   await editor.notification('OPENAI_API_KEY is saved').waitFor()
-  await editor.run('carry: Copy Handoff to Clipboard')
-  await editor.notification('on the clipboard').waitFor()
-  assert.ok((await editor.page.evaluate<string>('navigator.clipboard.readText()')).includes(RULE))
-  const calls = read(join(home, 'calls'))
-  assert.match(calls, new RegExp(`^prompt .* key=${KEY}$`, 'm'))
-  assert.ok(!calls.replaceAll(`key=${KEY}`, '').includes(KEY))
+  const copied = await copy()
+  assert.ok(copied.includes(RULE) && copied.includes(SUMMARY), copied)
+  assert.deepEqual(authorizations, [`Bearer ${KEY}`])
+  assert.ok(!read(join(home, 'calls')).replaceAll(`key=${KEY}`, '').includes(KEY))
 })
 
 step('the status bar starts another assistant, which gets no key', async () => {
@@ -195,6 +226,11 @@ step('it compacts, syncs and installs hooks', async () => {
   await editor.run('carry: Install Hooks')
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click()
   await until('the hooks', () => read(join(home, '.codex/hooks.json')).includes('carry'))
+  await editor.page
+    .locator('.output-view .view-line')
+    .filter({ hasText: /\/hooks\b(?!\.)/ })
+    .first()
+    .waitFor()
 })
 
 step('it runs nothing in an untrusted workspace, then shows each folder with its text as text', async () => {
