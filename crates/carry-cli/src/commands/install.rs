@@ -1,13 +1,13 @@
 //! `carry install` and `carry uninstall`
 
 use std::env;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use carry_core::integration::{Integration, Part, Scope, Setup};
 use carry_core::{Provider, Repository};
 use carry_git::GitRepository;
-use carry_providers::{FileOutcome, FileReport, Installer, find_program};
+use carry_providers::{FileOutcome, FileReport, Installer, setup_for};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -127,7 +127,8 @@ impl UninstallArgs {
 
 impl Choice {
     fn setup(&self, context: &Context) -> Result<Setup> {
-        setup(context, if self.project { Scope::Project } else { Scope::User })
+        let (program, project) = program_and_project(context)?;
+        Ok(setup_for(context.host(), &program, &project, if self.project { Scope::Project } else { Scope::User }))
     }
 
     /// Those named, or with none named those that are `wanted`.
@@ -189,7 +190,7 @@ impl<'a> AssistantJson<'a> {
                 FileOutcome::Kept => "kept",
                 _ => "updated",
             },
-            parts: report.parts.iter().copied().map(part_name).collect(),
+            parts: report.parts.iter().copied().map(Part::name).collect(),
         };
         let files = outcome.iter().flatten().map(file).collect();
         let error = outcome.err().map(|error| error.to_string());
@@ -197,34 +198,10 @@ impl<'a> AssistantJson<'a> {
     }
 }
 
-pub(super) fn part_name(part: Part) -> &'static str {
-    match part {
-        Part::Hooks => "hooks",
-        Part::Command => "compact-all",
-        Part::Mcp => "mcp",
-        Part::Extra(name) => name,
-        _ => "other",
-    }
-}
-
-/// An installation of this program, for the project of the working folder.
-pub(super) fn setup(context: &Context, scope: Scope) -> Result<Setup> {
+/// This program, and the root of the working folder's project. Neither depends on carry's settings, which may be faulty.
+pub(super) fn program_and_project(context: &Context) -> Result<(PathBuf, PathBuf)> {
     let program =
         env::current_exe().map_err(|error| CliError::failure(format_args!("cannot find this program: {error}")))?;
-    let name = program.file_stem().unwrap_or_default().to_string_lossy();
-    let on_path = find_program(context.host(), &name).filter(|found| is_same_file(found, &program));
-    let program = match (on_path, scope) {
-        // A project's files may be shared, and a path on this machine would be of no use to others.
-        (Some(_), Scope::Project) => name.into_owned(),
-        // A package manager's link outlives the version that it leads to.
-        (Some(link), _) => link.display().to_string(),
-        (None, _) => program.display().to_string(),
-    };
     let repository = GitRepository::discover(context.cwd(), context.host()).ok().flatten();
-    let project = repository.as_ref().map_or(context.cwd(), Repository::work_tree);
-    Ok(Setup::new(context.host().clone(), program, project, scope))
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.is_absolute() && one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+    Ok((program, repository.as_ref().map_or(context.cwd(), Repository::work_tree).to_owned()))
 }

@@ -93,6 +93,18 @@ pub enum Part {
     Extra(&'static str),
 }
 
+impl Part {
+    /// What reports call it: `hooks`, `compact-all`, `mcp`, or an extra's own name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hooks => "hooks",
+            Self::Command => "compact-all",
+            Self::Mcp => "mcp",
+            Self::Extra(name) => name,
+        }
+    }
+}
+
 /// The language of a settings file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

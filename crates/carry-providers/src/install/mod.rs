@@ -5,6 +5,7 @@ mod document;
 mod json;
 mod ledger;
 mod settings;
+mod status;
 mod toml;
 mod transaction;
 
@@ -16,6 +17,7 @@ use carry_core::{Error, Result};
 
 use self::ledger::{Ledger, Receipt};
 use self::settings::Settings;
+pub use self::status::{Installation, setup_for};
 use self::transaction::{Step, read};
 
 /// Installs carry in one assistant, or takes it out again.
@@ -40,6 +42,7 @@ pub struct Installer {
     edits: Vec<Edit>,
     ledger: PathBuf,
     extras: Vec<String>,
+    is_misplaced: bool,
     dry_run: bool,
 }
 
@@ -81,7 +84,13 @@ struct Decision {
 impl Installer {
     /// An installer for `integration`. Nothing is read or written yet.
     pub fn new(integration: &dyn Integration, setup: &Setup) -> Self {
-        Self { edits: integration.edits(setup), ledger: Ledger::path(&setup.host), extras: Vec::new(), dry_run: false }
+        Self {
+            edits: integration.edits(setup),
+            ledger: Ledger::path(&setup.host),
+            extras: Vec::new(),
+            is_misplaced: status::takes_home_for_project(setup),
+            dry_run: false,
+        }
     }
 
     /// Also installs the extra of this name, if there is one. An extra that is already there is always kept up to date.
@@ -128,6 +137,9 @@ impl Installer {
     }
 
     fn run(&self, installing: bool) -> Result<Vec<FileReport>> {
+        if self.is_misplaced {
+            return Err(Error::Other("the home folder is no project: its settings are the user's own".to_owned()));
+        }
         let mut ledger = Ledger::read(&self.ledger)?;
         let wanted: Vec<&Edit> =
             self.edits.iter().filter(|edit| !installing || self.is_wanted(edit.part, &ledger)).collect();

@@ -1,0 +1,79 @@
+//! The report as a person reads it.
+
+use carry_core::Timestamp;
+use serde_json::Value;
+
+use super::{DoctorJson, HooksJson, StoreJson};
+use crate::output;
+
+impl DoctorJson<'_> {
+    pub(super) fn lines(&self, now: Timestamp) -> Vec<String> {
+        let mut lines = vec![format!("carry {} on {}", self.version, self.system)];
+        let row = |(name, text): (&str, String)| format!("  {name:10} {text}");
+        for assistant in self.assistants.iter().filter(|one| one.store.is_some() || one.hookable) {
+            lines.push(format!("\n{}{}", assistant.label, if assistant.installed { "" } else { " (not on PATH)" }));
+            lines.extend(assistant.store.iter().flat_map(StoreJson::rows).map(row));
+            lines.extend(
+                assistant.hooks.iter().flat_map(|hooks| hooks.rows(assistant.id, &self.hook_log, now)).map(row),
+            );
+        }
+        let files = if self.settings_files.is_empty() { "no file".to_owned() } else { self.settings_files.join(", ") };
+        lines.push(format!("\nSettings ({files})"));
+        lines.extend(self.settings.iter().flat_map(|settings| setting_lines("", settings)));
+        lines.extend(self.settings_problems.iter().map(|problem| row(("problem", problem.clone()))));
+        lines
+    }
+}
+
+impl StoreJson {
+    fn rows(&self) -> Vec<(&str, String)> {
+        let mut rows = vec![("looked in", self.roots.join(", ")), ("sessions", self.sessions.to_string())];
+        if self.unreadable > 0 {
+            rows.push(("unreadable", format!("{} (`carry scan` says why)", self.unreadable)));
+        }
+        let faults = [("damaged".to_owned(), self.damaged_records), ("too large".to_owned(), self.oversized_records)];
+        let unknown = self.unknown_records.iter().map(|(kind, count)| (format!("unknown `{kind}`"), *count));
+        let skipped: Vec<_> = unknown
+            .chain(faults)
+            .filter(|(_, count)| *count > 0)
+            .map(|(what, count)| format!("{count} {what}"))
+            .collect();
+        if self.sampled > 0 {
+            let skipped = if skipped.is_empty() { "all understood".to_owned() } else { skipped.join(", ") };
+            rows.push(("records", format!("{skipped}, in a sample of {}", output::count(self.sampled, "session"))));
+        }
+        rows
+    }
+}
+
+impl HooksJson {
+    fn rows(&self, id: &str, log: &str, now: Timestamp) -> Vec<(&str, String)> {
+        let scopes =
+            [("user", &self.user), ("project", &self.project)].into_iter().filter(|(_, parts)| !parts.is_empty());
+        let mut rows: Vec<_> =
+            scopes.map(|(scope, parts)| ("installed", format!("{} ({scope})", parts.join(", ")))).collect();
+        rows.push(match (self.trusted, &self.trust_step) {
+            (None, _) => ("hooks", format!("not installed, or out of date: `carry install {id}`")),
+            (_, Some(step)) => ("trusted", format!("no. {step}")),
+            (_, None) => ("trusted", "yes".to_owned()),
+        });
+        if self.trusted.is_some() || self.last_run.is_some() {
+            rows.push(("last ran", self.last_run.map_or("never".to_owned(), |time| time.ago(now))));
+        }
+        rows.extend(self.last_failure.map(|time| ("failed", format!("{}; see {log}", time.ago(now)))));
+        rows.extend(self.problems.iter().map(|problem| ("problem", problem.clone())));
+        rows
+    }
+}
+
+/// The settings that have a value, spelled as in a settings file.
+fn setting_lines(key: &str, value: &Value) -> Vec<String> {
+    let snake = |c: char| if c.is_ascii_uppercase() { format!("_{}", c.to_ascii_lowercase()) } else { c.into() };
+    match value {
+        Value::Null => Vec::new(),
+        Value::Object(table) => {
+            table.iter().flat_map(|(name, value)| setting_lines(&format!("{key}.{name}"), value)).collect()
+        }
+        value => vec![format!("  {} = {value}", key.trim_start_matches('.').chars().map(snake).collect::<String>())],
+    }
+}
