@@ -1,16 +1,18 @@
 """Drives the real clients against a scripted model. docs/testing.md says how to write a test."""
 
 from .case import PASSWORD, PROMPT, RULE, Case, for_each_client
-from .client import Client
-from .clients import CLIENTS, Claude, Codex, Copilot, Gemini, OpenCode, Qwen
+from .client import RESUME, Client
+from .clients import ASKING, CLIENTS, Claude, Codex, Copilot, Gemini, OpenCode, Qwen
 from .messages import Call, RateLimit, Request, Say
 from .terminal import Terminal
 from .waiting import wait_until
 
 __all__ = [
+    "ASKING",
     "CLIENTS",
     "PASSWORD",
     "PROMPT",
+    "RESUME",
     "RULE",
     "Call",
     "Case",

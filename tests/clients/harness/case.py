@@ -1,6 +1,8 @@
 """The base of every test: a scratch home, a small git project and a scripted model."""
 
+import json
 import os
+import re
 import subprocess
 import unittest
 from collections.abc import Callable
@@ -78,6 +80,14 @@ class Case(unittest.TestCase):
     def carry(self, *arguments: str, cwd: Path | None = None, stdin: str = "") -> str:
         """Runs carry, which must succeed, and gives what it printed on stdout."""
         return self.run_program("carry", *arguments, cwd=cwd, stdin=stdin).stdout
+
+    def write_session(self, cwd: Path) -> None:
+        """A Claude Code session called `earlier`, which ends with `PROMPT` unanswered."""
+        record: dict[str, object] = {"type": "user", "uuid": "1", "parentUuid": None, "sessionId": "earlier"}
+        record |= {"cwd": str(cwd), "origin": {"kind": "human"}, "message": {"role": "user", "content": PROMPT}}
+        file = self.home / ".claude/projects" / re.sub(r"\W", "-", str(cwd)) / "earlier.jsonl"
+        file.parent.mkdir(parents=True)
+        file.write_text(json.dumps(record) + "\n")
 
     def _finish(self) -> None:
         """Prints what explains a failure. The runner shows it only for one."""

@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .messages import Call, RateLimit, Request
 from .terminal import Terminal
@@ -13,6 +13,9 @@ from .waiting import wait_until, within
 
 if TYPE_CHECKING:
     from .case import Case
+
+#: How every resume prompt's last words begin.
+RESUME = "[carry resume "
 
 
 class Client(ABC):
@@ -29,6 +32,12 @@ class Client(ABC):
     clear_command: ClassVar[str] = "/clear"
     compact_command: ClassVar[str] = "/compact"
     quit_command: ClassVar[str] = "/exit"
+    #: What comes before the name of a command or skill of the user's.
+    command_prefix: ClassVar[str] = "/"
+    #: What comes before the name of one of carry's MCP tools.
+    mcp_prefix: ClassVar[str] = "mcp__carry__"
+    #: A pattern for the screen when it asks whether a tool may run. Enter says yes, for this once.
+    approval: ClassVar[str] = "Do you want to proceed|Allow once|Yes, proceed"
     #: Questions that it may ask at a start, and the keys that answer them.
     dialogs: ClassVar[dict[str, tuple[str, ...]]] = {}
 
@@ -50,6 +59,20 @@ class Client(ABC):
     @abstractmethod
     def shell_call(self, command: str) -> Call:
         """The model's call of this client's own shell tool. Most clients ask before they run it."""
+
+    def mcp_calls(self, tool: str, arguments: dict[str, Any]) -> list[Call]:
+        """The calls by which the model uses one of carry's MCP tools."""
+        return [Call(self.mcp_prefix + tool, arguments)]
+
+    def follow_resume_prompts(self) -> None:
+        """Has the model read the file that a resume prompt names, with this client's own tool."""
+
+        def read(request: Request) -> Call | None:
+            named = re.search(r"/home/[^\s`]+\.md", request.prompt.rpartition(RESUME)[0].rpartition("\n")[2])
+            is_due = not request.chore and not any(message.role == "call" for message in request.turn)
+            return self.read_call(named[0]) if named and is_due else None
+
+        self.model.rule(read)
 
     def start(self, *arguments: str, cwd: Path | None = None) -> None:
         """Starts it as a user would, and waits until it takes input."""
@@ -106,6 +129,22 @@ class Client(ABC):
         since = len(self.model.requests)
         self.send(text)
         return self.wait_for_answer(since)
+
+    def ask_approving(self, text: str, sent: str) -> tuple[Request, int]:
+        """Enters `text`, which reaches the model as `sent`, and lets its tools run. Also counts the approvals."""
+        since, approvals = len(self.model.requests), 0
+        self.enter(text, lambda: self.model.received(sent, since))
+
+        def answered() -> bool:
+            nonlocal approvals
+            if self.terminal.shows(self.approval):
+                self.terminal.settle()
+                self.terminal.press("Enter")
+                approvals += bool(within(15, lambda: not self.terminal.shows(self.approval)))
+            return any(request.mark for request in self.model.requests[since:])
+
+        wait_until(f"an answer to {text!r}", answered)
+        return self.wait_for_answer(since), approvals
 
     def wait_for_answer(self, since: int = 0) -> Request:
         """Waits until the first answer from request number `since` on is on the screen, and gives its request."""

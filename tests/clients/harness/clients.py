@@ -1,7 +1,7 @@
 """How each of the six clients is set up and driven."""
 
 import json
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from .client import Client
 from .messages import Call
@@ -33,6 +33,9 @@ class Claude(Client):
     def shell_call(self, command: str) -> Call:
         return Call("Bash", {"command": command, "description": "Run a command"})
 
+    def mcp_calls(self, tool: str, arguments: dict[str, Any]) -> list[Call]:
+        return [Call("ToolSearch", {"query": f"select:{self.mcp_prefix}{tool}"}), *super().mcp_calls(tool, arguments)]
+
 
 class Codex(Client):
     name = "codex"
@@ -42,6 +45,8 @@ class Codex(Client):
     # The shared daemon would outlive the window, and keep the environment of the first start.
     arguments = ("--no-daemon",)
     quit_command = "/quit"
+    command_prefix = "$"
+    approval = "Allow the carry MCP server|Yes, proceed"
     dialogs: ClassVar = {"Trust all": ("Down", "Enter")}
 
     def configure(self) -> None:
@@ -66,6 +71,9 @@ class Codex(Client):
 
     def shell_call(self, command: str) -> Call:
         return self.tool_call("exec_command", {"cmd": command})
+
+    def mcp_calls(self, tool: str, arguments: dict[str, Any]) -> list[Call]:
+        return [self.tool_call(self.mcp_prefix + tool, arguments)]
 
     def tool_call(self, name: str, arguments: object) -> Call:
         """The default model reaches every tool, MCP's too, through a script."""
@@ -95,6 +103,7 @@ class GeminiFamily(Client):
 class Gemini(GeminiFamily):
     name = "gemini"
     limited = "Keep trying"
+    mcp_prefix = "mcp_carry_"
 
     def configure(self) -> None:
         own = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"useRipgrep": False}}
@@ -137,6 +146,8 @@ class Copilot(Client):
     ready = "/ commands"
     compacted = "Compaction completed"
     limited = "(?i)failed to get response|rate limit reached"
+    mcp_prefix = "carry-"
+    approval = "Do you want to (use|run)"
 
     def configure(self) -> None:
         self.write(".copilot/config.json", {"trustedFolders": [str(self.case.project)]})
@@ -156,6 +167,7 @@ class OpenCode(Client):
     compacted = SUMMARY
     limited = "Rate limit"
     clear_command = "/new"
+    mcp_prefix = "carry_"
 
     def configure(self) -> None:
         provider = {
@@ -182,3 +194,5 @@ class OpenCode(Client):
 
 
 CLIENTS: tuple[type[Client], ...] = (Claude, Codex, Gemini, Copilot, OpenCode, Qwen)
+#: Where a client's default is to let a model judge each call, the mode in which it would ask the user.
+ASKING = {Claude: ("--permission-mode", "default"), Qwen: ("--approval-mode", "default")}
