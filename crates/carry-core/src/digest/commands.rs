@@ -109,6 +109,18 @@ pub(super) fn steps(line: &str) -> Vec<Step> {
     commands(line).iter().filter_map(|words| Step::parse(words)).filter(|step| !step.only_looks()).collect()
 }
 
+/// The files that a line removes, as they were named.
+pub(super) fn removed(line: &str) -> Vec<String> {
+    let names = |words: Vec<String>| match &words[..] {
+        [rm, names @ ..] if rm == "rm" => names.to_vec(),
+        [git, rm, names @ ..] if git == "git" && rm == "rm" && !names.iter().any(|name| name == "--cached") => {
+            names.to_vec()
+        }
+        _ => Vec::new(),
+    };
+    commands(line).into_iter().flat_map(names).filter(|name| !name.starts_with('-')).collect()
+}
+
 pub(super) fn only_looks(line: &str) -> bool {
     steps(line).is_empty()
 }

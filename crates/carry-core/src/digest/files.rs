@@ -1,11 +1,11 @@
 //! The files that were changed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Turn;
-use crate::{ChangeKind, EventKind, Timestamp};
+use super::{Turn, commands};
+use crate::{CallKind, ChangeKind, EventKind, Outcome, Timestamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ChangedFile {
@@ -24,20 +24,28 @@ pub(crate) struct Files(pub(crate) Vec<ChangedFile>);
 
 impl Files {
     pub(super) fn of(turns: &[Turn]) -> Self {
-        let edits = turns.iter().flat_map(|turn| {
-            let calls = turn.events.iter().filter_map(|event| match &event.kind {
-                EventKind::Call(call) => Some((event.time.unwrap_or(turn.began), call)),
-                _ => None,
-            });
-            calls.flat_map(|(since, call)| {
-                call.changes_made().iter().map(move |change| ChangedFile {
-                    path: change.path.clone(),
-                    kind: change.kind,
-                    edits: 1,
-                    since,
-                })
-            })
-        });
+        let (mut edits, mut edited) = (Vec::new(), HashSet::new());
+        for (turn, event) in turns.iter().flat_map(|turn| turn.events.iter().map(move |event| (turn, event))) {
+            let EventKind::Call(call) = &event.kind else { continue };
+            let edit = |path: &str, kind| ChangedFile {
+                path: path.to_owned(),
+                kind,
+                edits: 1,
+                since: event.time.unwrap_or(turn.began),
+            };
+            for change in call.changes_made() {
+                edited.insert(change.path.as_str());
+                edits.push(edit(&change.path, change.kind));
+            }
+            // Few clients record what a command removed, and a scratch file would stay listed as new.
+            let may_remove = call.kind == CallKind::Shell && call.changes.is_empty() && call.subject.contains("rm ");
+            if may_remove && call.outcome == Outcome::Succeeded {
+                for name in commands::removed(&call.subject) {
+                    let path = edited.take(name.as_str()).or_else(|| edited.take(format!("./{name}").as_str()));
+                    edits.extend(path.map(|path| edit(path, ChangeKind::Deleted)));
+                }
+            }
+        }
         Self::fold(edits)
     }
 

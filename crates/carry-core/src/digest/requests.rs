@@ -141,10 +141,14 @@ fn crux(question: &str) -> String {
 
 /// The rules that the user stated and the questions that they decided.
 pub(super) fn statements(turns: &[Turn]) -> Vec<Statement> {
-    let mut statements = Vec::new();
+    let (mut statements, mut before_last_prompt) = (Vec::new(), 0);
     for turn in turns {
         for (time, prompt) in prompts(*turn) {
             let Some(words) = own_words(prompt) else { continue };
+            if talk::takes_back(&words) {
+                statements.truncate(before_last_prompt);
+            }
+            before_last_prompt = statements.len();
             let state = |kind, text| Statement { kind, text, turn: turn.number, time };
             if let PromptKind::Answer(question) = &prompt.kind {
                 let text = format!("{} → {}", crux(question), excerpt(&one_line(&words), 500));

@@ -61,6 +61,17 @@ pub(super) fn needs_context(text: &str) -> bool {
     }
 }
 
+/// Whether the words say that the message before them was a mistake: "wrong window, ignore my last message".
+pub(super) fn takes_back(text: &str) -> bool {
+    let opening: Vec<String> = words(text).take(12).filter(|word| !is_in("my the that", word)).collect();
+    opening.windows(2).any(|pair| pair[0] == "wrong" && is_in("chat window terminal session tab", &pair[1]))
+        || opening.windows(3).any(|run| {
+            is_in("ignore disregard forget", &run[0])
+                && is_in("last previous", &run[1])
+                && is_in("message prompt", &run[2])
+        })
+}
+
 /// Whether the opening words of a session plainly say to go on with earlier work.
 pub(crate) fn goes_on(text: &str) -> bool {
     const GREETINGS: &str =

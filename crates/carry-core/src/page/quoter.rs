@@ -10,6 +10,7 @@ use crate::{Prompt, PromptKind};
 /// As many characters as are stored of any text.
 pub(super) const WHOLE: usize = 12_000;
 const SEE_RULES: &str = "[see Rules]";
+const WITHDRAWN: &str = "[a rule since withdrawn]";
 
 /// How much of a request is shown: characters of typed text, and of each paste.
 #[derive(Clone, Copy)]
@@ -17,21 +18,26 @@ pub(super) struct Size(pub(super) usize, pub(super) usize);
 
 pub(super) struct Quoter<'a> {
     pub(super) pen: &'a Pen<'a>,
-    /// Sentences that stand elsewhere, or no longer hold, with what to put in their place.
-    elsewhere: Vec<(String, &'static str)>,
+    /// The sentences that stand under `Rules`.
+    rules: Vec<String>,
+    /// The sentences that no longer hold.
+    withdrawn: Vec<String>,
 }
 
 impl<'a> Quoter<'a> {
     pub(super) fn new(view: &View, pen: &'a Pen<'a>) -> Self {
-        let rules = view.rules.iter().filter(|rule| rule.of_this_task).map(|rule| (&rule.text, SEE_RULES));
-        let withdrawn = view.withdrawn.iter().map(|rule| (rule, "[a rule since withdrawn]"));
         // The sentence that a rule leans on says more than the rule, and so stays where it was typed.
-        let own_sentence = |rule: &str| sentences(&pen.raw(rule)).pop().unwrap_or_default().to_owned();
-        let elsewhere = rules.chain(withdrawn).map(|(rule, mark)| (own_sentence(rule), mark));
-        Self { pen, elsewhere: elsewhere.filter(|(rule, _)| rule.len() > 12).collect() }
+        let own_sentence =
+            |rule: &String| sentences(&pen.raw(rule)).pop().filter(|own| own.len() > 12).map(str::to_owned);
+        let rules = view.rules.iter().filter(|rule| rule.of_this_task).map(|rule| &rule.text);
+        Self {
+            pen,
+            rules: rules.filter_map(own_sentence).collect(),
+            withdrawn: view.withdrawn.iter().filter_map(own_sentence).collect(),
+        }
     }
 
-    /// A request as it was typed, redacted and shortened but not yet Markdown.
+    /// A request as it was typed, but for withdrawn rules: redacted and shortened, and not yet Markdown.
     pub(super) fn whole(&self, request: &Request, size: Size) -> String {
         self.text(request, size, |text| text)
     }
@@ -60,7 +66,7 @@ impl<'a> Quoter<'a> {
         let pieces = request.pieces.iter().map(|piece| match piece {
             Piece::Typed(text) => {
                 let share = (size.0 * typed(piece) / all_typed.max(1)).max(size.0 / 3);
-                excerpt(&shear(self.pen.raw(text)), share).into_owned()
+                excerpt(&shear(replace(self.pen.raw(text), &self.withdrawn, WITHDRAWN)), share).into_owned()
             }
             Piece::Pasted { start, lines } => {
                 let start = self.pen.raw(start);
@@ -74,17 +80,14 @@ impl<'a> Quoter<'a> {
         clip_middle(text.trim(), size.0 + 3 * size.1 + 100).into_owned()
     }
 
-    fn without_rules(&self, mut text: String) -> String {
-        for (rule, mark) in &self.elsewhere {
-            if let Some(found) = find_words(&text, rule) {
-                text.replace_range(found, mark);
-            }
-        }
+    fn without_rules(&self, text: String) -> String {
+        let text = replace(text, &self.rules, SEE_RULES);
         if !text.contains(SEE_RULES) {
             return text;
         }
+        // A numbered line stays, or its list would seem to have lost a step.
         let is_only_marks =
-            |line: &str| line.contains(SEE_RULES) && !line.replace(SEE_RULES, "").contains(char::is_alphabetic);
+            |line: &str| line.contains(SEE_RULES) && !line.replace(SEE_RULES, "").contains(char::is_alphanumeric);
         let mut text = text.lines().filter(|line| !is_only_marks(line)).collect::<Vec<_>>().join("\n");
         let twice = format!("{SEE_RULES} {SEE_RULES}");
         while text.contains(&twice) {
@@ -92,6 +95,15 @@ impl<'a> Quoter<'a> {
         }
         text.trim().trim_start_matches(SEE_RULES).trim_end_matches(SEE_RULES).trim().to_owned()
     }
+}
+
+fn replace(mut text: String, phrases: &[String], mark: &str) -> String {
+    for phrase in phrases {
+        if let Some(found) = find_words(&text, phrase) {
+            text.replace_range(found, mark);
+        }
+    }
+    text
 }
 
 /// Where the words of `phrase` stand in `text`, with any white space between them.

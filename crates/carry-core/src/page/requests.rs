@@ -21,9 +21,11 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
     let goal = thread.goal.filter(|_| view.brief_goal.is_none());
     page.leave_out(Heading::Requests, thread.omitted_requests);
     let quoted: Vec<String> = view.status.iter().map(|reply| gist(reply)).collect();
+    let is_answered = thread.requests[last..].iter().any(|request| request.answering.is_some());
     for at in listed(&thread.requests, last, goal) {
         let request = &thread.requests[at];
-        let reply = request.reply.as_deref().filter(|reply| quoted.iter().all(|quoted| quoted != reply));
+        let is_above = |reply: &str| (is_answered && at + 1 == last) || quoted.iter().any(|quoted| quoted == reply);
+        let reply = request.reply.as_deref().filter(|reply| !is_above(reply));
         page.add(Heading::Requests, item(request, reply, at, thread.requests.len() - at, quoter));
     }
     if let Some(background) = &view.background {

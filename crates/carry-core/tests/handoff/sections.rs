@@ -89,3 +89,18 @@ fn an_earlier_handoff_is_not_quoted_again() {
     assert_eq!(section(&second, "Goal"), "> Now add sorting as well.");
     assert_eq!(second.matches("# Handoff").count(), 1);
 }
+
+#[test]
+fn a_file_that_a_command_removed_is_no_longer_just_edited() {
+    let chat = Chat::new().user("Tidy up.").edit("a.py", Outcome::Succeeded).edit("b.py", Outcome::Succeeded);
+    let handoff = chat.shell("make && rm -f a.py c.py", 0, "").shell("rm b.py", 1, "denied").handoff();
+    assert_eq!(section(&handoff, "Files changed"), "- `./a.py` (deleted)\n- `./b.py`");
+}
+
+#[test]
+fn a_message_that_was_taken_back_leaves_no_rule() {
+    let chat = Chat::new().user("Add paging. Never use floats.").reply("Added.").user("Always deploy on Fridays.");
+    let handoff = chat.user("Oops, wrong window. Now add sorting.").handoff();
+    assert_eq!(section(&handoff, "Rules").lines().count(), 1, "{handoff}");
+    assert!(section(&handoff, "Rules").contains("Never use floats."));
+}

@@ -51,7 +51,7 @@ const POLICIES: &[&str] = &[
 const STANDING: &str = r"\b(from now on|going forward|moving forward|from here on|henceforth|in (the )?future,|as a (general )?rule|standing (orders?|rules?|instructions?|items?|policy))";
 
 /// What has the form of a prohibition and is none: remarks with the subject left out, and figures of speech.
-const REMARKS: &str = r"\b(NOT (know|think|see|understand|get|mind|worry|care|remember|recall|believe|seem|have|feel|like|really|even|quite|work|exist|match|show|appear|look)|never ?mind|(never|always) (\w+ed|\w+[^su]s|been|seen|got|had|was|saw|heard|thought|knew|the|a|an|true|false|null|empty)|no more than)\b";
+const REMARKS: &str = r"\b(NOT (know|think|see|understand|get|mind|worry|care|remember|recall|believe|seem|have|feel|like|really|even|quite|work|exist|match|show|appear|look)|never ?mind|(never|always) (\w+ed|\w{3,}ing|\w+[^su]s|been|seen|got|had|was|saw|heard|thought|knew|the|a|an|true|false|null|empty)|no more than)\b";
 
 fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?-u){}", pattern.replace("NOT", NOT))).expect("a valid pattern")

@@ -45,6 +45,7 @@ const REMARKS: &[&str] = &[
     "no, don't",
     "can we not read the id from the header?",
     "That is not what I told you to do.",
+    "It writes to a new file (never replacing the old one).",
     "El servidor nunca responde.",
     "Das passiert immer.",
     "这个函数总是返回空值。",
