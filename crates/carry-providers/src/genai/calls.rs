@@ -1,6 +1,7 @@
 //! Pairs calls with their results, and takes from them the todos, the plans and the user's answers.
 
 use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 
 use carry_core::{Actor, Call, CallKind, ChangeKind, EventId, EventKind, Outcome, PromptKind, Todo, Transcript};
 
@@ -39,6 +40,8 @@ pub(crate) struct Calls {
     /// Each state of the todo list, so that a rewind can go back to an earlier one.
     todos: Vec<(EventId, Vec<Todo>)>,
     plan_file: String,
+    /// Where the client keeps the session's overlong outputs.
+    pub(crate) saved_outputs: Option<PathBuf>,
 }
 
 impl Calls {
@@ -67,7 +70,7 @@ impl Calls {
     pub(crate) fn finish(&mut self, id: &str, reported: Reported, transcript: &mut Transcript) -> Option<Outcome> {
         let Open { event, effect, .. } = self.open.remove(self.open.iter().position(|open| open.id == id)?)?;
         let call = transcript.call_mut(event)?;
-        let text = reported.text();
+        let text = reported.text(self.saved_outputs.as_deref());
         let (mut outcome, output) = reported.outcome(&text, call.kind == CallKind::Shell);
         if matches!(effect, Effect::Plan(_) | Effect::Questions(_)) && is_declined(output) {
             outcome = Outcome::Rejected;
@@ -123,7 +126,7 @@ impl Calls {
     pub(crate) fn notify(&mut self, notices: &str, transcript: &mut Transcript) {
         for notice in notices.split("</task-notification>") {
             let field = |name| element(notice, name).unwrap_or_default();
-            let code = field("exit-code").parse().ok();
+            let code = field("result").strip_prefix("exited with code ").unwrap_or(field("exit-code")).parse().ok();
             let outcome = match field("status") {
                 "completed" => code.map_or(Outcome::Succeeded, Outcome::of_exit),
                 "failed" => Outcome::Failed(code),
@@ -132,7 +135,7 @@ impl Calls {
             };
             let printed = notice.split_once("<output-tail").and_then(|(_, tail)| tail.split(['>', '<']).nth(1));
             if let Some(event) = self.background.remove(field("task-id")) {
-                transcript.finish_call(event, outcome, printed.unwrap_or_default().trim());
+                transcript.finish_call(event, outcome, &unescape(printed.unwrap_or_default().trim()));
             }
         }
     }
@@ -178,4 +181,9 @@ fn answers(questions: Vec<String>, output: &str, reported: Reported, transcript:
         answers.push((questions.join("\n"), all.trim().into()));
     }
     answers.into_iter().for_each(|(question, answer)| _ = transcript.prompt(PromptKind::Answer(question), answer));
+}
+
+fn unescape(xml: &str) -> String {
+    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+    entities.into_iter().fold(xml.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
 }

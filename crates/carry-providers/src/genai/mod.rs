@@ -6,7 +6,6 @@ mod results;
 mod tools;
 mod words;
 
-use carry_core::Stop;
 use serde::Deserialize;
 
 pub(crate) use self::calls::Calls;
@@ -71,16 +70,5 @@ impl<'a> Parts<'a> {
 
     fn texts(&self, thought: bool) -> String {
         self.items.iter().filter(|part| part.thought.is_true() == thought).map(|part| part.text.text()).collect()
-    }
-}
-
-/// The stop that a failed request to the model amounts to.
-pub(crate) fn api_failure(message: &str, status: Option<u16>) -> Stop {
-    let lower = message.to_lowercase();
-    let signs = ["quota", "rate limit", "resource_exhausted", "exhausted your", "usage limit", "too many requests"];
-    if status == Some(429) || signs.iter().any(|sign| lower.contains(sign)) {
-        Stop::RateLimit
-    } else {
-        Stop::Error(message.to_owned())
     }
 }

@@ -1,11 +1,12 @@
 //! Reads a tool's result: how the call ended, and its output without the client's wrapping.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use carry_core::Outcome;
 
 use super::Response;
-use crate::jsonl::{Json, remove_elements};
+use crate::jsonl::{Json, remove_elements, saved_output};
 
 /// How the clients tell the model that a call was not allowed.
 const REFUSALS: &[&str] =
@@ -35,12 +36,16 @@ pub(crate) struct Reported<'a> {
 }
 
 impl<'a> Reported<'a> {
-    pub(super) fn text(&self) -> Cow<'a, str> {
-        let text = self.response.error.or(self.response.output).or(self.display);
-        if text.word().contains("<system-reminder>") {
-            return remove_elements(&text.text(), |tag| tag == "system-reminder").into_owned().into();
+    /// Its text, from the folder `saved` if the client cut it and kept the whole there.
+    pub(super) fn text(&self, saved: Option<&Path>) -> Cow<'a, str> {
+        let text = self.response.error.or(self.response.output).or(self.display).text();
+        if let Some((notice, cut)) = text.split_once('\n').filter(|_| text.starts_with("Output too large. ")) {
+            return saved.and_then(|folder| saved_output(folder, notice)).unwrap_or_else(|| cut.to_owned()).into();
         }
-        text.text()
+        match remove_elements(&text, |tag| tag == "system-reminder") {
+            Cow::Owned(without) => without.into(),
+            Cow::Borrowed(_) => text,
+        }
     }
 
     /// The outcome and the output of a result whose text is `text`.

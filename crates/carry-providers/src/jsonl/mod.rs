@@ -11,6 +11,7 @@ mod merge;
 mod parallel;
 mod patch;
 mod salvage;
+mod saved;
 mod scanner;
 mod tags;
 mod tail;
@@ -23,10 +24,10 @@ pub(crate) use self::listing::{entries, find_files, locate, newest_of_each};
 pub(crate) use self::merge::Merge;
 pub(crate) use self::parallel::Sink;
 pub(crate) use self::patch::{edit_call, mcp_changes, patch_changes};
-pub(crate) use self::salvage::mend_surrogates;
+pub(crate) use self::saved::saved_output;
 pub(crate) use self::tags::{element, leading_element, opening_tag, remove_elements, replace_elements};
 pub(crate) use self::tail::search_tail;
-pub(crate) use self::text::{heading, name_images};
+pub(crate) use self::text::{api_failure, heading, name_images};
 
 /// Parses one record into a struct. Anything but a JSON object is an error.
 pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(line: &'a str) -> serde_json::Result<T> {

@@ -5,13 +5,18 @@ use carry_providers::Registry;
 
 use crate::support::{fixture, print_events, read_bytes, sessions};
 
-/// Each provider with the lines of its recording, and the number of a line that holds the user's first request.
+/// Each provider with the lines of its recording, and the number of a line that holds a request of the user's.
 fn recordings() -> impl Iterator<Item = (&'static str, Vec<String>, usize)> {
-    [("claude", "claude-2.1.358"), ("codex", "codex-0.177.3")].into_iter().map(|(id, name)| {
+    let recordings = [
+        ("claude", "claude-2.1.358", r#""kind":"human""#),
+        ("codex", "codex-0.177.3", r#""UserMessage""#),
+        ("gemini", "gemini-0.72.0", "Add discount codes"),
+        ("qwen", "qwen-0.24.4", "Now add refunds"),
+    ];
+    recordings.into_iter().map(|(id, name, sign)| {
         let path = &sessions(id, &Host::new(fixture(name)))[0].session.locator.path;
         let lines: Vec<_> = std::fs::read_to_string(path).unwrap().lines().map(String::from).collect();
-        let is_request = |line: &String| line.contains(r#""UserMessage""#) || line.contains(r#""kind":"human""#);
-        let request = lines.iter().position(is_request).unwrap();
+        let request = lines.iter().position(|line| line.contains(sign)).unwrap();
         (id, lines, request)
     })
 }

@@ -2,6 +2,12 @@
 
 mod claude;
 mod codex;
+mod contract;
+mod copilot;
 mod damage;
+mod gemini;
 mod install;
+mod limits;
+mod opencode;
+mod qwen;
 mod support;

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
-use crate::jsonl::{entries, locate};
+use crate::jsonl::{entries, find_files, locate};
 
 pub(super) struct Sessions;
 
@@ -57,7 +57,10 @@ impl Source for Sessions {
         if store::project_of(&locator.path).is_none() {
             return Vec::new();
         }
-        let subagents = store::subagent_files(&locator.path, &document::session_id(&locator.path).unwrap_or_default());
-        store::files(locator).chain(subagents.into_iter().map(|file| file.path)).collect()
+        let id = document::session_id(&locator.path).unwrap_or_default();
+        let outputs = store::saved_outputs(&locator.path, &id).map(|folder| find_files(&folder, 0, &|_| true));
+        let beside =
+            store::subagent_files(&locator.path, &id).into_iter().chain(outputs.into_iter().flatten().flatten());
+        store::files(locator).chain(beside.map(|file| file.path)).collect()
     }
 }

@@ -14,8 +14,8 @@ use carry_core::{
 use super::outline::{Outline, is_subagents};
 use super::record::Record;
 use super::{document, store};
-use crate::genai::{Calls, Reported, Said, api_failure, summary};
-use crate::jsonl::{Json, Lines, Merge, Sink};
+use crate::genai::{Calls, Reported, Said, summary};
+use crate::jsonl::{Json, Lines, Merge, Sink, api_failure};
 
 /// What the client says in the model's role after a summary.
 const ACKNOWLEDGEMENT: &str = "Got it. Thanks for the additional context!";
@@ -33,6 +33,7 @@ pub(super) fn read(host: &Host, locator: &Locator, transcript: &mut Transcript) 
     let mut reader = Reader::new(transcript);
     let id = document::session_id(&locator.path).unwrap_or_default();
     reader.subagents.add(store::subagent_files(&locator.path, &id).into_iter().map(|file| file.path));
+    reader.calls.saved_outputs = store::saved_outputs(&locator.path, &id);
     for file in store::files(locator) {
         reader.side_file = locator.key.is_some() && is_subagents(&file);
         reader.outline.in_subagent = reader.side_file;

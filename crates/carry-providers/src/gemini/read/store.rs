@@ -25,10 +25,18 @@ pub(super) fn files(locator: &Locator) -> impl Iterator<Item = PathBuf> {
 
 /// The files of the subagents of the session `id`, which is in `file`.
 pub(super) fn subagent_files(file: &Path, id: &str) -> Vec<Locator> {
-    if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
-        return Vec::new();
-    }
-    find_files(&file.with_file_name(id), 1, &|name| name.ends_with(".jsonl")).into_iter().flatten().collect()
+    let found = is_name(id).then(|| find_files(&file.with_file_name(id), 1, &|name| name.ends_with(".jsonl")));
+    found.into_iter().flatten().flatten().collect()
+}
+
+/// The folder with the overlong outputs of the session `id`, which is in `file`.
+pub(super) fn saved_outputs(file: &Path, id: &str) -> Option<PathBuf> {
+    Some(project_of(file).filter(|_| is_name(id))?.join("tool-outputs").join(format!("session-{id}")))
+}
+
+/// Whether an id that a file gives is safe in a path.
+fn is_name(id: &str) -> bool {
+    !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 /// The sessions in these folders of the client's.

@@ -16,6 +16,9 @@ pub(super) struct Outline {
     model: Option<String>,
     title: Option<String>,
     updated: Option<Timestamp>,
+    /// Whether the first reply came with no snapshot for `/rewind` before it, which the terminal takes at each prompt.
+    /// Versions that give records no provenance take none.
+    unattended: Option<bool>,
 }
 
 impl Outline {
@@ -34,6 +37,11 @@ impl Outline {
         if record.subtype.word() == "custom_title" {
             self.title = record.system_payload.get("customTitle").string();
         }
+        self.unattended = self.unattended.or(match (record.r#type.word(), record.subtype.word()) {
+            ("assistant", _) => Some(record.provenance.exists()),
+            (_, "file_history_snapshot" | "session_source") => Some(false),
+            _ => None,
+        });
         self.updated = self.updated.max(record.message_time());
     }
 
@@ -41,6 +49,10 @@ impl Outline {
     pub(super) fn complete(self, session: &mut Session) {
         let name = || session.locator.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         session.id = self.id.unwrap_or_else(name);
+        // The terminal also leaves a file beside the session.
+        let is_stored = session.locator.path.parent().is_some_and(|folder| folder.ends_with("chats"));
+        session.headless =
+            is_stored && self.unattended == Some(true) && !session.locator.path.with_extension("runtime.json").exists();
         session.cwd = self.cwd.map(Into::into);
         session.branch = self.branch.filter(|branch| branch != "HEAD");
         (session.title, session.model) = (self.title, self.model);
@@ -58,8 +70,9 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
         outline.note(&record);
         created = created.or(record.timestamp.time());
         is_subagents = record.is_sidechain.is_true();
-        session.first_prompt = record.command().or_else(|| record.said().into_words());
-        Ok(is_subagents || session.first_prompt.is_some())
+        session.first_prompt =
+            session.first_prompt.take().or_else(|| record.command().or_else(|| record.said().into_words()));
+        Ok(is_subagents || session.first_prompt.is_some() && outline.unattended.is_some())
     })?;
     if is_subagents || session.first_prompt.is_none() && outline.model.is_none() {
         return Ok(None);

@@ -6,8 +6,8 @@ use carry_core::{Actor, EventId, EventKind, Outcome, PromptKind, Result, Stop, T
 
 use super::outline::Outline;
 use super::record::Record;
-use crate::genai::{Calls, Reported, Said, api_failure, summary};
-use crate::jsonl::{Json, Lines, Merge, Sink};
+use crate::genai::{Calls, Reported, Said, summary};
+use crate::jsonl::{Json, Lines, Merge, Sink, api_failure};
 
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let mut subagents = Merge::new(|line| Record::parse(line).map(|record| record.message_time()));

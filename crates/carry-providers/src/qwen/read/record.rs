@@ -11,7 +11,7 @@ use crate::jsonl::{self, Json, Object};
 pub(super) struct Record<'a> {
     pub(super) r#type: Json<'a>,
     pub(super) subtype: Json<'a>,
-    provenance: Json<'a>,
+    pub(super) provenance: Json<'a>,
     pub(super) parent_uuid: Json<'a>,
     pub(super) session_id: Json<'a>,
     pub(super) timestamp: Json<'a>,

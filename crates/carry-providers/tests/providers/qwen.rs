@@ -1,0 +1,74 @@
+//! Qwen Code: the recordings, then shapes that they lack.
+
+use carry_core::Host;
+use serde_json::{Value, json};
+
+use crate::support::{fixture, print_events, print_home, read_bytes, sessions};
+
+fn message(kind: &str, parts: Value) -> Value {
+    json!({"sessionId": "1", "type": kind, "message": {"parts": parts}})
+}
+
+fn said(kind: &str, text: &str) -> Value {
+    message(kind, json!([{"text": text}]))
+}
+
+fn failure(status: u16, message: &str) -> Value {
+    let event = json!({"event.name": "qwen-code.api_error", "status_code": status, "error_message": message});
+    json!({"type": "system", "subtype": "ui_telemetry", "systemPayload": {"uiEvent": event}})
+}
+
+fn events(records: &[Value]) -> String {
+    print_events(&read_bytes("qwen", records.iter().map(|record| format!("{record}\n")).collect::<String>()))
+}
+
+#[test]
+fn recordings() {
+    for version in ["0.24.4", "0.24.4-extras"] {
+        insta::assert_snapshot!(version, print_home("qwen", &format!("qwen-{version}")));
+    }
+}
+
+#[test]
+fn the_store_can_be_moved_and_the_runtime_folder_wins() {
+    let (one, five) = (fixture("qwen-0.24.4").join(".qwen"), "~/qwen-0.24.4-extras/.qwen");
+    let host = Host::new(fixture("")).with_vars([("QWEN_HOME", one)]);
+    assert_eq!(sessions("qwen", &host).len(), 1);
+    assert_eq!(sessions("qwen", &host.with_vars([("QWEN_RUNTIME_DIR", five)])).len(), 5);
+}
+
+#[test]
+fn a_failed_request_is_a_stop_only_if_the_turn_ended_with_it() {
+    let (prompt, reply) = (said("user", "Go."), said("assistant", "Done."));
+    let retried = [prompt.clone(), failure(429, ""), reply, failure(429, "for a title")];
+    assert_eq!(events(&retried), "Typed: Go.\n  Reply: Done.\n");
+    assert_eq!(events(&[prompt, failure(429, ""), failure(500, "Down.")]), "Typed: Go.\n  Stop(Error(\"Down.\"))\n");
+}
+
+#[test]
+fn only_the_users_words_are_prompts() {
+    let mut timer = said("user", "Never stop checking.");
+    timer["subtype"] = "cron".into();
+    let parts = json!([
+        {"text": "<system-reminder>Never edit in plan mode.</system-reminder>"},
+        {"text": "What is this?"},
+        {"inlineData": {"mimeType": "image/png", "data": "QUJD"}},
+        {"text": "<qwen:user-prompt-submit-context>\nNever.\n</qwen:user-prompt-submit-context>"},
+    ]);
+    assert_eq!(events(&[timer, message("user", parts)]), "Typed: What is this?⏎[image]\n");
+}
+
+#[test]
+fn calls_that_share_an_id_are_answered_in_order() {
+    let call =
+        |command| json!({"functionCall": {"id": "0", "name": "run_shell_command", "args": {"command": command}}});
+    let result = |response| message("tool_result", json!([{"functionResponse": {"id": "0", "response": response}}]));
+    let records = [
+        message("assistant", json!([call("a"), call("b")])),
+        result(json!({"output": "fine"})),
+        result(json!({"error": "broken"})),
+    ];
+    let expected =
+        "  Shell run_shell_command `a` Succeeded > fine\n  Shell run_shell_command `b` Failed(None) > broken\n";
+    assert_eq!(events(&records), expected);
+}
