@@ -1,5 +1,7 @@
 //! Small forms of text that several clients share.
 
+use carry_core::Stop;
+
 /// Writes each numbered placeholder for a pasted image, `[Image #1]`, as `[image]`.
 pub(crate) fn name_images(text: &str) -> String {
     let mut pieces = text.split("[Image #");
@@ -16,4 +18,15 @@ pub(crate) fn name_images(text: &str) -> String {
 /// The first line of a Markdown text, to call a session that opens with a plan by.
 pub(crate) fn heading(markdown: &str) -> Option<String> {
     markdown.lines().next().map(|line| line.trim_start_matches('#').trim().to_owned())
+}
+
+/// The stop that a failed request to the model amounts to.
+pub(crate) fn api_failure(message: &str, status: Option<u16>) -> Stop {
+    let lower = message.to_lowercase();
+    let signs = ["quota", "rate limit", "resource_exhausted", "exhausted your", "usage limit", "too many requests"];
+    if status == Some(429) || signs.iter().any(|sign| lower.contains(sign)) {
+        Stop::RateLimit
+    } else {
+        Stop::Error(message.to_owned())
+    }
 }
