@@ -73,6 +73,12 @@ fn two_hundred_kills_leave_a_store_that_opens() {
 
     let output = world.carry(&["handoff"]).ends_with(0);
     assert_eq!(output.stderr, "");
+    assert!(
+        world
+            .files()
+            .iter()
+            .all(|(path, _)| !path.starts_with(&world.project) || path.extension().is_none_or(|end| end != "tmp"))
+    );
     let log = logged(&world);
     assert!(finished.iter().all(|text| log.contains(text)));
     assert_eq!(log.iter().filter(|text| text.contains("migrations")).count(), 1);

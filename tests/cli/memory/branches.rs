@@ -1,21 +1,9 @@
 use std::fs;
 
-use super::assert_says;
-use crate::harness::{World, minutes_ago, section, uuid};
+use carry_core::Timestamp;
 
-/// `main` with a session, and `side` checked out with a session and a commit.
-fn with_side_branch() -> World {
-    let world = World::with_git();
-    world.work(1, 100, "main", "Build the cart page. Always write tests.");
-    world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
-    let session =
-        world.claude(&uuid(2)).at(minutes_ago(80)).branch("side").user("Add coupons now. Never log a coupon.");
-    world.take_in(
-        &session.creates("coupon.rs").reply("I chose a table because it is small. Should expired ones be hidden?"),
-    );
-    world.commit(70, "coupon.rs");
-    world
-}
+use super::{assert_says, with_side_branch};
+use crate::harness::{World, minutes_ago, section, uuid};
 
 #[test]
 fn a_session_is_split_where_the_branch_changed() {
@@ -61,55 +49,6 @@ fn a_new_branch_starts_with_background_and_its_parents_earlier_rules() {
 }
 
 #[test]
-fn a_side_branch_reaches_main_at_the_merge_and_once() {
-    for merge in [&["merge", "-q", "side"][..], &["merge", "-q", "--no-ff", "-m", "Merge", "side"]] {
-        let world = with_side_branch();
-        world.git_at(minutes_ago(60), &["checkout", "-q", "main"]);
-        world.carry(&["activate"]).ok();
-        assert_says(&world.read(".carry/handoff.md"), &["Build the cart page."], &["coupon", "table", "expired"]);
-        assert_says(&world.carry(&["show", "--branch", "side"]).ok(), &["Not checked out", "coupon.rs"], &[]);
-
-        world.git(merge);
-        world.git(&["branch", "-qd", "side"]);
-        world.carry(&["activate"]).ok();
-        world.commit(0, "later.rs");
-        world.carry(&["sync"]).ok();
-        let handoff = world.read(".carry/handoff.md");
-        for once in ["Never log a coupon.", "I chose a table", "Should expired ones be hidden?"] {
-            assert_eq!(handoff.matches(once).count(), 1, "{once}\n{handoff}");
-        }
-    }
-}
-
-#[test]
-fn a_branch_with_no_commit_of_its_own_is_not_merged() {
-    let world = World::with_git();
-    world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
-    world.work(1, 80, "side", "Try a dark theme. Never use pure black.");
-    world.git_at(minutes_ago(70), &["checkout", "-q", "main"]);
-    world.commit(65, "a.rs");
-    world.work(2, 60, "main", "Build the cart page.");
-    assert_says(&world.show(), &[], &["pure black"]);
-}
-
-#[test]
-fn a_squash_merge_is_imported_by_hand() {
-    let world = with_side_branch();
-    world.git(&["checkout", "-q", "main"]);
-    world.git(&["merge", "-q", "--squash", "side"]);
-    world.git(&["commit", "-qm", "Coupons"]);
-    assert_says(&world.show(), &[], &["Never log a coupon."]);
-    (0..2).for_each(|_| _ = world.carry(&["import", "--branch", "side"]).ok());
-    let handoff = world.show();
-    assert_eq!(
-        (handoff.matches("Never log a coupon.").count(), handoff.matches("expired ones").count()),
-        (1, 1),
-        "{handoff}"
-    );
-    assert_says(&world.carry(&["import", "--branch", "nowhere"]).fails(1), &["nowhere"], &[]);
-}
-
-#[test]
 fn a_renamed_branch_and_a_moved_repository_keep_their_memory() {
     let world = with_side_branch();
     world.git(&["branch", "-m", "side", "feature/Coupons"]);
@@ -133,7 +72,7 @@ fn removing_a_worktree_and_cleaning_lose_nothing() {
     world.git_at(minutes_ago(90), &["worktree", "add", "-q", "-b", "side", "../side"]);
     let session = world.codex(&uuid(2)).cwd("~/side").branch("side").user("Add coupons now. Never log a coupon.");
     world.take_in(&session.creates("coupon.rs").reply("Added."));
-    assert_says(&world.read("~/side/.carry/handoff.md"), &["· side", "`./coupon.rs`"], &[]);
+    assert_says(&world.read("~/side/.carry/handoff.md"), &["# Handoff: shop · side", "`./coupon.rs`"], &[]);
     assert_eq!(world.git(&["status", "--porcelain"]), "");
 
     world.git(&["worktree", "remove", "../side"]);
@@ -214,4 +153,65 @@ fn a_repository_that_cannot_be_read_is_not_called_clean() {
     world.write(".git/index", "not an index, though long enough to be taken for the start of one");
     let handoff = world.take_in(&world.claude(&uuid(1)).user("Build the cart page.").reply("Built."));
     assert_says(section(&handoff, "Repository state"), &["could not be read"], &["nothing\n"]);
+}
+
+#[test]
+fn a_switch_in_the_second_that_a_turn_ended_in_follows_it_unless_the_turn_made_it() {
+    for (command, branch) in [("ls", "main"), ("git switch -c side", "side")] {
+        let world = World::with_git();
+        let start = minutes_ago(50).millis() / 1000 * 1000 + 500;
+        let session = world.codex(&uuid(1)).at(Timestamp::from_millis(start)).user("Build the cart page.");
+        let session = session.shell(command, 0, "").reply("Built.");
+        let ended = world.carry(&["export", session.save().to_str().unwrap(), "--json"]).json().to_string();
+        let times = regex::Regex::new(r"\d{4}-[\d-]+T[\d:.]+Z").unwrap();
+        let ended = times.find_iter(&ended).filter_map(|time| Timestamp::parse(time.as_str())).max().unwrap();
+        world.git_at(ended, &["checkout", "-qb", "side"]);
+        assert_eq!(world.carry(&["handoff", "--json"]).json()["branch"], branch);
+    }
+}
+
+#[test]
+fn a_branch_that_is_renamed_before_its_first_commit_keeps_its_work() {
+    for is_saved_before in [true, false] {
+        let world = World::new();
+        world.git(&["init", "-qb", "master"]);
+        let session = world.claude(&uuid(1)).branch("master").user("Sketch the data model.").reply("Sketched.");
+        if is_saved_before {
+            assert_says(&world.take_in(&session), &["· master", "No commits yet"], &[]);
+        }
+        world.git(&["branch", "-m", "main"]);
+        world.commit(0, "model.rs");
+        world.take_in(&session);
+        assert_says(&world.read(".carry/handoff.md"), &["· main", "Sketch the data model."], &[]);
+    }
+}
+
+#[test]
+fn until_a_branch_is_activated_its_handoff_is_read_from_the_store() {
+    let world = with_side_branch();
+    world.git(&["checkout", "-q", "main"]);
+    let status = world.carry(&["status", "--json"]).json();
+    assert_says(&world.read(status["handoff"]["path"].as_str().unwrap()), &["· main\n"], &["coupon"]);
+}
+
+#[test]
+fn reftables_and_a_sparse_index_are_read_through_git() {
+    let path = std::env::var_os("PATH").unwrap();
+    for setup in ["init -qb main --ref-format=reftable", "init -qb main"] {
+        let world = World::new();
+        // Git has had reftables since 2.45.
+        if !world.command("git").env("PATH", &path).args(setup.split(' ')).output().unwrap().status.success() {
+            continue;
+        }
+        world.commit(100, "far/away.rs");
+        world.git_at(minutes_ago(90), &["sparse-checkout", "set", "--cone", "--sparse-index", "src"]);
+        world.git_at(minutes_ago(80), &["checkout", "-qb", "side"]);
+        world.write("src/cart.rs", "");
+        world.codex(&uuid(1)).user("Build the cart page.").creates("src/cart.rs").reply("Built.").save();
+        let handoff = world.carry(&["handoff", "--stdout"]).env("PATH", &path).ok();
+        assert_says(section(&handoff, "Repository state"), &["`side`", "`./src/cart.rs`"], &["away.rs`"]);
+
+        let without_git = world.carry(&["handoff", "--stdout"]).ok();
+        assert_says(&without_git, &["Build the cart page.", "not on PATH"], &["nothing\n"]);
+    }
 }

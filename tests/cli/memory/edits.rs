@@ -124,30 +124,12 @@ fn a_five_section_handoff_is_imported() {
 }
 
 #[test]
-fn the_memory_file_is_written_and_what_another_agent_adds_is_taken_in() {
+fn a_brief_is_redacted_and_outlasts_newer_work() {
     let world = World::with_git();
-    world.write("~/.config/carry/config.toml", "targets = [\"memory\"]\n");
-    world.take_in(
-        &world
-            .claude(&uuid(1))
-            .user("Build the cart page. Always write tests.")
-            .reply("Built. Which currency is the default?"),
-    );
-    let file = "~/.agent/handoffs/shop.md";
-    let written = world.read(file);
-    assert_says(&written, &["# handoff: shop\n", "`main`: Which currency", "Always write tests."], &[]);
-
-    world.write(file, written.replace("## Open threads\n", "## Open threads\n- `tax.rs`: rates are missing\n"));
-    (0..2).for_each(|_| _ = world.carry(&["sync"]).ok());
-    assert_says(section(&world.show(), "Pending"), &["rates are missing"], &["currency"]);
-    assert_eq!(world.read(file).matches("rates are missing").count(), 1);
-}
-
-#[test]
-fn in_project_false_writes_nothing_in_the_work_tree() {
-    let world = World::with_git();
-    world.write("~/.config/carry/config.toml", "in_project = false\ntargets = [\"claude\"]\n");
-    world.work(1, 50, "main", "Build the cart page.");
-    world.carry(&["prompt", "codex"]).ok();
-    assert_eq!(world.git(&["status", "--porcelain", "--ignored"]), "");
+    let session = world.work(1, 50, "main", "Build the cart page.");
+    world.write("brief.md", format!("## Status\nHalf done.\n\n## Gotchas\n- CI wants {}\n", fake_secret()));
+    world.carry(&["handoff", "--brief", "brief.md"]).ok();
+    let handoff = world.take_in(&session.at(minutes_ago(-1)).user("Now do the header.").reply("The header is in."));
+    assert_says(&handoff, &["Half done.", "CI wants [REDACTED:", "The header is in."], &[]);
+    assert_eq!(world.files_holding(&fake_secret()), [world.path("brief.md")]);
 }

@@ -3,8 +3,13 @@
 mod branches;
 mod edits;
 mod log;
+mod merges;
+mod staleness;
 mod store;
+mod targets;
 mod tasks;
+
+use serde_json::json;
 
 use crate::harness::{SessionBuilder, World, minutes_ago, uuid};
 
@@ -27,6 +32,13 @@ impl World {
         self.carry(&["show"]).ok()
     }
 
+    /// What a Claude Code session is given when it starts for this reason.
+    fn start(&self, number: u32, reason: &str) -> String {
+        let (id, cwd) = (uuid(number), &self.project);
+        let payload = json!({"hook_event_name": "SessionStart", "source": reason, "session_id": id, "cwd": cwd});
+        self.carry(&["hook", "claude"]).stdin(payload.to_string()).ok()
+    }
+
     fn commit(&self, minutes: i64, file: &str) {
         self.write(file, file);
         self.git(&["add", file]);
@@ -46,4 +58,18 @@ fn assert_says(text: &str, present: &[&str], absent: &[&str]) {
     let missing: Vec<_> = present.iter().filter(|part| !text.contains(**part)).collect();
     let unwanted: Vec<_> = absent.iter().filter(|part| text.contains(**part)).collect();
     assert!(missing.is_empty() && unwanted.is_empty(), "missing {missing:?}, unwanted {unwanted:?} in:\n{text}");
+}
+
+/// `main` with a session, and `side` checked out with a session and a commit.
+fn with_side_branch() -> World {
+    let world = World::with_git();
+    world.work(1, 100, "main", "Build the cart page. Always write tests.");
+    world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
+    let session =
+        world.claude(&uuid(2)).at(minutes_ago(80)).branch("side").user("Add coupons now. Never log a coupon.");
+    world.take_in(
+        &session.creates("coupon.rs").reply("I chose a table because it is small. Should expired ones be hidden?"),
+    );
+    world.commit(70, "coupon.rs");
+    world
 }

@@ -91,3 +91,71 @@ fn the_store_is_private() {
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
     }
 }
+
+#[test]
+fn odd_branch_names_neither_collide_nor_escape() {
+    let world = World::with_git();
+    let long = vec!["x".repeat(50); 3].join("/");
+    let names = ["a/b", "a__b", "A.b", "a-b", "返金", "a--\"b\"", "state.json", &long, &format!("{long}y")];
+    // Windows has no file with a quote in its name, and so no such branch.
+    let names = Vec::from_iter(names.into_iter().filter(|name| cfg!(unix) || !name.contains('"')));
+    for (number, name) in names.iter().enumerate() {
+        world.git(&["-c", "core.longpaths=true", "checkout", "-qb", name, "main"]);
+        world.carry(&["decide", &format!("Shard {number} stays")]).ok();
+    }
+    for (number, name) in names.iter().enumerate() {
+        let handoff = world.carry(&["show", "--branch", name]).ok();
+        assert!(
+            handoff.contains(&format!("Shard {number} stays")) && handoff.matches("Shard").count() == 1,
+            "{handoff}"
+        );
+    }
+    assert_says(&world.carry(&["show", "--branch", "../../x"]).fails(1), &["no handoff"], &[]);
+}
+
+#[test]
+fn a_file_that_is_moved_away_is_made_again_from_the_session() {
+    for file in ["branches/main/state.json", "ledger.json", &format!("digests/claude__{}.json", uuid(1))] {
+        let world = World::with_git();
+        let session = world.work(1, 50, "main", "Build the cart page. Always write tests.");
+        fs::remove_file(world.path(".git/carry").join(file)).unwrap();
+        world.carry(&["sync"]).ok();
+        let handoff = world.take_in(&session);
+        assert_says(&handoff, &["Build the cart page.", "> Done.", "- Always write tests."], &["Another task"]);
+        assert_eq!(world.read(".git/carry/decisions.jsonl").lines().count(), 1);
+    }
+}
+
+#[test]
+fn with_keep_days_at_zero_no_transcript_is_kept() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Build the cart page.");
+    world.write("~/.config/carry/config.toml", "keep_days = 0\n");
+    world.work(2, 40, "main", "Fix the footer.");
+    assert_eq!(fs::read_dir(world.path(".git/carry/transcripts")).unwrap().count(), 0);
+}
+
+/// A limit on the size of files makes writes fail partway, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_leaves_the_old_handoff_and_the_log_whole() {
+    let world = World::with_git();
+    let session = world.work(1, 50, "main", "Build the cart page. Always write tests.");
+    session.user("Now do the header.").reply("The header is in.").save();
+    let own = || Vec::from_iter(world.files().into_iter().filter(|(path, _)| path.starts_with(&world.project)));
+    let before = own();
+    for command in ["handoff".to_owned(), format!("decide {}", "Keep it simple. ".repeat(22))] {
+        let script = format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" {command}");
+        let output = world.command("/bin/sh").args(["-c", &script, env!("CARGO_BIN_EXE_carry")]).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert_says(&String::from_utf8_lossy(&output.stderr), &[".git/carry/", "too large"], &[]);
+        assert_eq!(world.carry(&["decisions"]).ends_with(0).stderr, "");
+        let handoffs = |files: Vec<(std::path::PathBuf, _)>| {
+            Vec::from_iter(
+                files.into_iter().filter(|(path, _)| path.extension().is_some_and(|end| end == "md" || end == "tmp")),
+            )
+        };
+        assert!(handoffs(own()) == handoffs(before.clone()));
+    }
+    assert_says(&world.read(world.carry(&["handoff"]).ok().trim()), &["The header is in."], &[]);
+}

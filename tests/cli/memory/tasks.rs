@@ -1,14 +1,5 @@
-use serde_json::json;
-
 use super::assert_says;
 use crate::harness::{World, minutes_ago, section, uuid};
-
-/// What a Claude Code session is given when it starts for this reason.
-fn start(world: &World, number: u32, reason: &str) -> String {
-    let payload =
-        json!({"hook_event_name": "SessionStart", "source": reason, "session_id": uuid(number), "cwd": world.project});
-    world.carry(&["hook", "claude"]).stdin(payload.to_string()).ok()
-}
 
 #[test]
 fn twenty_hops_keep_the_goal_and_rules_once() {
@@ -59,7 +50,7 @@ fn sessions_side_by_side_keep_their_own_tasks() {
     let search = search.at(minutes_ago(48)).user("Cache the facets too.").reply("Cached.");
     let handoff = world.take_in(&search);
     assert_says(section(&handoff, "Goal"), &["Speed up the search page."], &["Translate"]);
-    assert_says(&start(&world, 2, "compact"), &["> Translate the checkout page."], &["Cache the facets"]);
+    assert_says(&world.start(2, "compact"), &["> Translate the checkout page."], &["Cache the facets"]);
 }
 
 #[test]
@@ -69,8 +60,8 @@ fn being_shown_a_handoff_is_not_going_on_with_it() {
     {
         let world = World::with_git();
         world.work(1, 50, "main", "Speed up the search page.");
-        assert_says(&start(&world, 2, "clear"), &["Speed up the search page."], &[]);
-        assert_eq!(start(&world, 2, "clear"), "");
+        assert_says(&world.start(2, "clear"), &["Speed up the search page."], &[]);
+        assert_eq!(world.start(2, "clear"), "");
         world.work(2, 40, "main", request);
         assert_says(section(&world.show(), "Goal"), &[goal], &[]);
     }
@@ -136,17 +127,5 @@ fn compact_all_joins_and_next_sets_a_new_goal() {
 fn an_old_handoff_gives_a_new_session_only_its_rules() {
     let world = World::with_git();
     world.work(1, 60 * 24 * 10, "main", "Rewrite the importer. Always run the linter.");
-    assert_says(&start(&world, 2, "startup"), &["Always run the linter.", "handoff.md"], &["Rewrite the importer"]);
-}
-
-#[test]
-fn a_handoff_says_when_a_commit_or_a_session_is_newer() {
-    let world = World::with_git();
-    world.work(1, 50, "main", "Rewrite the importer.");
-    assert_says(&world.show(), &[], &["Stale"]);
-    world.commit(1, "importer.rs");
-    assert_says(&world.show(), &["**Stale:** the branch has a newer commit"], &[]);
-    world.carry(&["handoff"]).ok();
-    world.codex(&uuid(2)).at(minutes_ago(5)).user("Try another way.").reply("Tried.").save();
-    assert_says(&world.show(), &["**Stale:** a Codex session"], &[]);
+    assert_says(&world.start(2, "startup"), &["Always run the linter.", "handoff.md"], &["Rewrite the importer"]);
 }

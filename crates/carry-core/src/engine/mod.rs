@@ -137,7 +137,9 @@ impl Engine {
         let name = branch.unwrap_or(memory.head()).to_owned();
         let branch = memory.stored_branch(&name)?;
         let subject = memory.current(&branch)?;
-        memory.deliver(&subject, false, &unread)
+        let is_active = memory.is_active(&branch);
+        let handoff = memory.deliver(&subject, false, &unread)?;
+        Ok(if is_active { handoff } else { Handoff { path: memory.handoff_file(&branch), ..handoff } })
     }
 
     /// Makes the checked-out branch's handoff the active one and copies it to the targets. `None` if it has none.

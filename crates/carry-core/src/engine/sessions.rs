@@ -92,7 +92,7 @@ impl Engine {
                 _ if ledger.forgotten.contains(&key) => continue,
                 Input::Session(_) if is_digested => Ok(None),
                 Input::Session(found) => self.read_one(&found).map(Some),
-                Input::Transcript(transcript) => Ok(Some(self.redact(transcript))),
+                Input::Transcript(transcript) => Ok(Some(self.redact(*transcript))),
             };
             let conversation = if is_alone { read? } else { self.project.or_warn(read) };
             keys.push(conversation.as_ref().map_or(key, |conversation| conversation.session.key()));

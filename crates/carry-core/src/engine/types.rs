@@ -55,8 +55,8 @@ pub struct Update {
 }
 
 pub(super) enum Input {
-    Session(Found),
-    Transcript(Transcript),
+    Session(Box<Found>),
+    Transcript(Box<Transcript>),
 }
 
 impl Update {
@@ -67,13 +67,13 @@ impl Update {
 
     /// Adds a session. It is read only if it has changed since it was last digested.
     pub fn session(mut self, found: Found) -> Self {
-        self.inputs.push(Input::Session(found));
+        self.inputs.push(Input::Session(Box::new(found)));
         self
     }
 
     /// Adds a session that has already been read.
     pub fn transcript(mut self, transcript: Transcript) -> Self {
-        self.inputs.push(Input::Transcript(transcript));
+        self.inputs.push(Input::Transcript(Box::new(transcript)));
         self
     }
 

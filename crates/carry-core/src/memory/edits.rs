@@ -80,6 +80,14 @@ impl Memory<'_> {
         }
     }
 
+    /// Whether the work tree's handoff is this branch's, as it is not between a checkout and the next change.
+    pub(crate) fn is_active(&self, branch: &str) -> bool {
+        let last = self.ledger.revisions.iter().rfind(|revision| revision.root == self.project.root);
+        let revision =
+            last.and_then(|last| self.store.read_json::<Revision>(&self.store.revision_file(&last.id)).ok()?);
+        self.active_file().exists() && revision.is_some_and(|revision| revision.branch == branch)
+    }
+
     /// When a file was saved. That is when its edits were made, however much later they are noticed.
     pub(super) fn modified(&self, file: &Path) -> Timestamp {
         fs::metadata(file).and_then(|metadata| metadata.modified()).map_or(self.now, |time| self.now.min(time.into()))

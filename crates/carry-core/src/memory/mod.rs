@@ -30,8 +30,8 @@ use crate::project::Project;
 use crate::store::{Branch, Ledger, Lock, Log, STATE, Store};
 use crate::{Error, RepositoryState, Result, Timestamp};
 
-/// The name for the checked-out branch when git cannot say what it is.
-const UNKNOWN_BRANCH: &str = "unknown";
+/// The name for the checked-out branch when git cannot say what it is. No real branch has a space in its name.
+const UNKNOWN_BRANCH: &str = "unknown branch";
 
 /// What a handoff is about: a task on a branch, or a branch that has no task yet.
 #[derive(Clone, Debug, PartialEq)]

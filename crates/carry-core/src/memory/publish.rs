@@ -20,7 +20,7 @@ impl Memory<'_> {
         })
     }
 
-    pub(super) fn handoff_file(&self, branch: &str) -> PathBuf {
+    pub(crate) fn handoff_file(&self, branch: &str) -> PathBuf {
         self.store.branch_folder(branch).join("handoff.md")
     }
 

@@ -1,6 +1,6 @@
 //! What git says about a branch, now or when it was last checked out.
 
-use super::Memory;
+use super::{Memory, UNKNOWN_BRANCH};
 use crate::digest::Files;
 use crate::page::RepositoryView;
 use crate::store::Snapshot;
@@ -43,7 +43,7 @@ impl Memory<'_> {
     }
 
     pub(super) fn repository_view(&mut self, branch: &str, edited: &Files) -> Result<Option<RepositoryView>> {
-        if branch != self.head {
+        if branch != self.head && self.head != UNKNOWN_BRANCH {
             let stored = self.branch(branch)?.snapshot.clone();
             return Ok(stored.map(|Snapshot { time, state, unlisted }| RepositoryView::Read {
                 state,

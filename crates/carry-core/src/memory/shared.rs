@@ -68,7 +68,9 @@ impl Memory<'_> {
         let is_open = |note: &Note| {
             note.tag.as_deref().is_none_or(is_own) && !view.dismissed.contains(&crate::text::key(&note.text))
         };
-        let stated = view.rules.iter().chain(&view.decisions).filter(|entry| is_own(&entry.tag));
+        let mut stated: Vec<_> = view.rules.iter().chain(&view.decisions).filter(|entry| is_own(&entry.tag)).collect();
+        // A tag starts with its date.
+        stated.sort_by_key(|entry| &entry.tag[..10]);
         let unanswered = view
             .thread
             .requests
@@ -78,7 +80,7 @@ impl Memory<'_> {
         memory::Page {
             status: current(&view.brief_status).or(view.status.last().map(|reply| line(reply))).unwrap_or_default(),
             threads: threads.filter(is_open).map(|note| format!("{place}: {}", line(&note.text))).collect(),
-            decisions: stated.map(|entry| format!("{}: {}", &entry.tag[..10], line(&entry.text))).collect(),
+            decisions: stated.iter().map(|entry| format!("{}: {}", &entry.tag[..10], line(&entry.text))).collect(),
             next_step: current(&view.brief_next_step).or(unanswered).unwrap_or_default(),
         }
     }

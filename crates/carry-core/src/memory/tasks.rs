@@ -176,7 +176,8 @@ impl Memory<'_> {
         };
         let branches = self.all_branches();
         for record in &records {
-            self.absorb(&first, &self.ledger.task_now(&record.task).to_owned(), &branches)?;
+            let task = self.ledger.task_now(&record.task).to_owned();
+            self.absorb(&first, &task, &branches)?;
         }
         Ok(())
     }

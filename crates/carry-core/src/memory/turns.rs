@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::Memory;
+use super::{Memory, UNKNOWN_BRANCH};
 use crate::digest::Turn;
 use crate::project::branch_name;
 use crate::{CallKind, Checkout, EventKind, Session};
@@ -24,7 +24,10 @@ impl Memory<'_> {
         let record = self.ledger.session(&session.key());
         // Some clients record only the branch that a session began on.
         let last_known = record.and_then(|record| record.branches.last()).map(|(_, branch)| branch.clone());
-        let otherwise = last_known
+        // While git cannot be read, a guess must not be stored as a turn's branch.
+        let otherwise = (self.head == UNKNOWN_BRANCH)
+            .then(|| self.head.clone())
+            .or(last_known)
             .or(session.branch.clone().filter(|branch| !matches!(branch.as_str(), "" | "HEAD")))
             .or_else(|| repository.head_of(&work_tree).ok()?.as_ref().map(branch_name))
             .unwrap_or_else(|| self.head.clone());

@@ -88,27 +88,24 @@ pub(crate) fn render(folder: &str, page: &Page, existing: &str, known: &Known, n
         [&page.threads, &page.decisions].map(|items| items.iter().map(|item| inline(item)).collect::<Vec<_>>());
     let said: Vec<_> = threads.iter().chain(&decisions).chain([&status, &next_step]).map(|text| gist(text)).collect();
 
-    let mut newest = 0;
+    let mut places = Vec::new();
     for item in items(existing) {
         let (Item { heading, text }, was_kept, gist) = (&item, item.is_kept(), gist(item.text.trim_end_matches(KEPT)));
         let is = |name: &str| item.is_under(name);
         // A few letters turn up inside other sentences by chance.
         let is_said = said.iter().any(|said| *said == gist || (gist.len() >= 16 && said.contains(&gist)));
         if is_said || known.is_own(&item) {
+            places.push(text.clone());
             continue;
         }
         let label =
             if is(THREADS) || is(DECISIONS) || heading.is_empty() { String::new() } else { format!("{heading}: ") };
         let line = format!("{label}{text}{}", if was_kept { "" } else { KEPT });
-        if is(DECISIONS) {
-            decisions.push(line);
-        } else if was_kept {
-            threads.push(line);
-        } else {
-            threads.insert(newest, line);
-            newest += 1;
-        }
+        places.push(line.clone());
+        if is(DECISIONS) { &mut decisions } else { &mut threads }.push(line);
     }
+    // Newest first: those that the file lacks, and then the others as they stand there.
+    threads.sort_by_key(|thread| places.iter().position(|known| known == thread));
 
     let list = |items: &[String]| items.iter().map(|item| format!("- {item}")).collect::<Vec<_>>().join("\n");
     let mut text = format!("# handoff: {}\n\n", one_line(folder));

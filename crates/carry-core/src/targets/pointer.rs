@@ -78,7 +78,7 @@ fn find_block(content: &[u8]) -> Result<Option<Range<usize>>, String> {
     let (mut starts, mut ends, mut fence, mut offset) = (Vec::new(), Vec::new(), None, 0);
     for line in content.split_inclusive(|&byte| byte == b'\n') {
         if !(fences_close && Fence::step(&mut fence, String::from_utf8_lossy(line).trim_end())) {
-            let is_outside_span = |at: &usize| memchr::memchr_iter(b'`', &line[..*at]).count() % 2 == 0;
+            let is_outside_span = |at: &usize| memchr::memchr_iter(b'`', &line[..*at]).count().is_multiple_of(2);
             starts.extend(memmem::find_iter(line, START).filter(is_outside_span).map(|at| offset + at));
             ends.extend(memmem::find_iter(line, END).filter(is_outside_span).map(|at| offset + at + END.len()));
         }
