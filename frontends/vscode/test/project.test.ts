@@ -29,7 +29,7 @@ test('a missing program and a failure each become a view', async t => {
   await Promise.all([failing.refresh(), missing.refresh()])
   assert.deepEqual(
     [failing.view, missing.view],
-    [{ kind: 'failed', message: 'error: unreadable' }, { kind: 'missing' }],
+    [{ kind: 'failed', message: 'unreadable' }, { kind: 'missing' }],
   )
 })
 

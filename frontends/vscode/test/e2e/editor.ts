@@ -18,6 +18,9 @@ const SETTINGS = {
   'workbench.editor.useModal': 'off',
   // The editor's own `git status` would hold the index's lock against the test's checkouts.
   'git.enabled': false,
+  // On a busy machine, a view that opens late takes the focus.
+  'workbench.quickOpen.closeOnFocusLost': false,
+  'remote.autoForwardPorts': false,
   'breadcrumbs.enabled': false,
   'editor.minimap.enabled': false,
   'editor.wordWrap': 'on',
@@ -114,7 +117,7 @@ export class Editor {
     await this.page.mouse.down()
     await this.page.mouse.move(x + pixels, y)
     await this.page.mouse.up()
-    await this.page.mouse.move(0, y)
+    await this.page.mouse.move(x, y)
   }
 
   async run(command: string): Promise<void> {

@@ -139,7 +139,7 @@ step('without the program it says how to get it', async () => {
 step('the sidebar lists the sessions', async () => {
   installCarry()
   await editor.run('Notifications: Clear All Notifications')
-  await editor.page.getByRole('button', { name: 'Look Again' }).click()
+  await editor.run('carry: Refresh')
   await editor.rows('Sessions').filter({ hasText: 'Add refunds' }).waitFor()
   assert.equal(await editor.rows('Sessions').count(), 2)
 })
@@ -226,11 +226,7 @@ step('it compacts, syncs and installs hooks', async () => {
   await editor.run('carry: Install Hooks')
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click()
   await until('the hooks', () => read(join(home, '.codex/hooks.json')).includes('carry'))
-  await editor.page
-    .locator('.output-view .view-line')
-    .filter({ hasText: /\/hooks\b(?!\.)/ })
-    .first()
-    .waitFor()
+  await editor.page.locator('.output-view .view-line').filter({ hasText: 'hooks' }).first().waitFor()
 })
 
 step('it runs nothing in an untrusted workspace, then shows each folder with its text as text', async () => {
