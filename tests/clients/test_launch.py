@@ -1,44 +1,19 @@
 """`carry to` and `carry resume` start the real clients, with their stock permissions and nobody to answer a dialog."""
 
-import json
-import re
-
-from harness import CLIENTS, PASSWORD, PROMPT, RULE, Case, Claude, Codex, Gemini, Qwen, for_each_client
-
-RESUME = "[carry resume "
-#: Where a client's default is to let a model judge each call, the mode in which it would ask the user.
-ASKING = {Claude: ("--permission-mode", "default"), Qwen: ("--approval-mode", "default")}
+from harness import ASKING, CLIENTS, PASSWORD, PROMPT, RESUME, RULE, Case, Claude, Codex, Gemini, for_each_client
 
 
 class Launch(Case):
-    def follow_resume_prompts(self, client):
-        """Has the model read the file that a resume prompt names, with the client's own tool."""
-
-        def read(request):
-            named = re.search(r"/home/[^\s`]+\.md", request.prompt.rpartition(RESUME)[0].rpartition("\n")[2])
-            if named and not request.chore and not any(message.role == "call" for message in request.turn):
-                return client.read_call(named[0])
-
-        self.model.rule(read)
-
     def carry_to(self, client, *arguments, cwd=None):
         """Runs `carry to`, checks what reaches the model, and gives the request that ends the first turn."""
         since = len(self.model.requests)
-        self.follow_resume_prompts(client)
+        client.follow_resume_prompts()
         own = (*client.arguments, *ASKING.get(type(client), ()))
         client.terminal = self.terminal("carry", "to", client.name, *arguments, "--", *own, cwd=cwd)
         request = client.wait_for_answer(since)
         self.assertIn(RULE, request.results)
         self.assertFalse(self.model.received(PASSWORD, since))
         return request
-
-    def write_session(self, cwd):
-        """A Claude Code session that ends with an unanswered request."""
-        record = {"type": "user", "uuid": "1", "parentUuid": None, "sessionId": "earlier", "cwd": str(cwd)}
-        record |= {"origin": {"kind": "human"}, "message": {"role": "user", "content": PROMPT}}
-        file = self.home / ".claude/projects" / re.sub(r"\W", "-", str(cwd)) / "earlier.jsonl"
-        file.parent.mkdir(parents=True)
-        file.write_text(json.dumps(record) + "\n")
 
     @for_each_client()
     def test_a_real_session_goes_on_in(self, kind):

@@ -39,7 +39,8 @@ class Summarizers(Case):
         self.assertFalse(self.model.received("carry:handoff"))
         self.assertFalse(self.model.received("get_handoff"))
         if kind is Codex:
-            self.assertNotIn("exec_command(", request.text)
+            # It cannot be left without tools, but none of these is declared.
+            self.assertNotRegex(request.text, "(?m)^(### `)?(exec_command|spawn_agent|web_search)`?$")
         else:
             self.assertEqual(request.tools, [])
 
@@ -52,7 +53,6 @@ class Summarizers(Case):
         self.model.rule(lambda _: RateLimit())
         done = self.run_program("carry", "handoff", "--summarizer", f"{kind.name}-cli")
         handoff = (self.project / ".carry/handoff.md").read_text()
-        print(done.stderr)
         self.assertRegex(done.stderr, f"{kind.name}-cli gave no brief: .*(?i:limit|quota|429)")
         self.assertIn(f"{kind.name}-cli gave no brief", handoff)
         self.assertIn(RULE, handoff)

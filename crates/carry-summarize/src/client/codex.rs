@@ -8,8 +8,10 @@ use super::{Client, Run, Survey};
 use crate::Prompt;
 
 const SCHEMA: &str = ".request/schema.json";
-/// Unlike `--disable`, these pass on a version that lacks the feature.
-const SETTINGS: [&str; 12] = [
+/// Unlike `--disable`, these pass on a version that lacks a feature.
+const SETTINGS: &[&str] = &[
+    // The default model starts subagents whatever `features.multi_agent` says.
+    "agents.enabled=false",
     "features.hooks=false",
     "features.shell_tool=false",
     "features.apps=false",
@@ -18,6 +20,10 @@ const SETTINGS: [&str; 12] = [
     "features.memories=false",
     "features.image_generation=false",
     "features.view_image=false",
+    "features.browser_use=false",
+    "features.computer_use=false",
+    "features.goals=false",
+    "features.sleep_tool=false",
     "skills.include_instructions=false",
     "web_search=disabled",
     "project_doc_max_bytes=0",
@@ -38,7 +44,7 @@ pub(super) const CLIENT: Client = Client {
 fn run(prompt: &Prompt) -> Run {
     let mut arguments = vec!["exec", "--ephemeral", "--sandbox", "read-only", "--skip-git-repo-check"];
     arguments.extend(["--output-schema", SCHEMA]);
-    arguments.extend(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]));
+    arguments.extend(SETTINGS.iter().flat_map(|&setting| ["-c", setting]));
     let stdin = format!("{}\n\n{}", prompt.instructions, prompt.input);
     Run { arguments, vars: &[], files: vec![(SCHEMA, prompt.schema.clone())], stdin }
 }
