@@ -1,31 +1,69 @@
 //! The JSON that scripts and frontends rely on. A field may be added to these snapshots, and none changed or removed.
 
+use std::collections::BTreeSet;
+
 use regex::Regex;
+use serde_json::Value;
 
 use crate::harness::{World, minutes_ago, uuid};
 
-#[test]
-fn shapes_are_kept_and_documented() {
+fn world() -> World {
     let world = World::with_git();
     let session =
         world.codex(&uuid(1)).at(minutes_ago(90)).user("Add refunds to the cart. Always use Decimal for money.");
     let usage = serde_json::json!({"last_token_usage": {"total_tokens": 50_000}, "model_context_window": 200_000});
     let usage = serde_json::json!({"type": "event_msg", "payload": {"type": "token_count", "info": usage}});
-    session.record(usage).reply("Refunds work.").user("Now write the tests.").rate_limit().save();
+    session.creates("refund.py").record(usage).reply("Refunds work.").user("Now write the tests.").rate_limit().save();
+    world
+}
 
+/// Each field as `path: type`, having checked that the docs name it.
+fn shape(path: &str, value: &Value) -> BTreeSet<String> {
+    let kind = match value {
+        // Their keys are those of docs/settings.md.
+        Value::Object(_) if path.ends_with(".settings") => "object",
+        Value::Object(fields) if !fields.is_empty() => {
+            let is_documented = |name| include_str!("../../docs/json.md").contains(&format!("`{name}`"));
+            fields.keys().for_each(|name| assert!(is_documented(name), "docs/json.md lacks {path}.{name}"));
+            return fields.iter().flat_map(|(name, value)| shape(&format!("{path}.{name}"), value)).collect();
+        }
+        Value::Array(items) if !items.is_empty() => {
+            return items.iter().flat_map(|item| shape(&format!("{path}[]"), item)).collect();
+        }
+        Value::Object(_) => "object",
+        Value::Array(_) => "array",
+        Value::String(_) => "string",
+        Value::Number(_) => "number",
+        Value::Bool(_) => "boolean",
+        Value::Null => "null",
+    };
+    [format!("{path}: {kind}\n")].into()
+}
+
+#[test]
+fn values_are_kept() {
+    let world = world();
     let varying = Regex::new(r##""(markdown|bytes)": .*[^,\n]|"(id)": "[0-9a-f]{4,16}""##).unwrap();
-    let docs = include_str!("../../docs/json.md");
-    for command in ["handoff", "show", "status", "log", "list", "decisions", "scan"] {
+    for command in ["handoff", "show", "status", "log", "list", "decisions"] {
         let json = world.stable(&world.carry(&[command, "--json"]).ok());
-        let json = varying.replace_all(&json, r#""$1$2": …"#);
-        for field in Regex::new(r#"(?m)^ *"(\w+)":"#).unwrap().captures_iter(&json) {
-            assert!(docs.contains(&format!("`{}`", &field[1])), "docs/json.md lacks `{}` of {command}", &field[1]);
-        }
-        // Where assistants keep their files differs from system to system.
-        if command != "scan" {
-            insta::assert_snapshot!(command, json);
-        }
+        insta::assert_snapshot!(command, varying.replace_all(&json, r#""$1$2": …"#));
     }
+}
+
+#[test]
+fn every_report_keeps_its_fields_and_the_docs_name_them() {
+    let world = world();
+    let commands = "handoff, compact-all, show, activate, sync, status, log, list, scan, rebuild, decide SQLite, decisions, \
+        to clipboard --dry-run, prompt codex, recall refunds, recall --turn 1, export, install codex --dry-run, \
+        watch --exit-with-stdin, doctor, import .carry/handoff.md, forget 00000001";
+    let mut shapes = String::new();
+    for command in commands.split(", ") {
+        let args: Vec<_> = command.split(' ').chain(["--json"]).collect();
+        let stdout = world.carry(&args).ok();
+        let first = serde_json::Deserializer::from_str(&stdout).into_iter().next().unwrap().unwrap();
+        shapes += &format!("$ carry {command}\n{}\n", String::from_iter(shape("", &first)));
+    }
+    insta::assert_snapshot!("shapes", shapes);
 }
 
 #[test]

@@ -38,6 +38,11 @@ impl CliError {
         Self { code, ..Self::failure("") }
     }
 
+    /// Ends as shells report a command that Ctrl-C ended.
+    pub(crate) fn interrupted() -> Self {
+        Self::exit(130)
+    }
+
     /// Adds something to try. No full stop follows an id, a path or a command, so that it can be copied.
     #[must_use]
     pub(crate) fn hint(mut self, hint: impl fmt::Display) -> Self {

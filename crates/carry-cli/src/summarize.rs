@@ -13,8 +13,6 @@ use crate::output;
 
 /// The id that switches off a summarizer that is set elsewhere.
 const NONE: &str = "none";
-/// What shells give for a command that Ctrl-C ended.
-const INTERRUPTED: u8 = 130;
 
 /// The flag that chooses a summarizer.
 #[derive(clap::Args, Default)]
@@ -77,7 +75,7 @@ pub(crate) fn run(
         if !context.is_dry_run() {
             output::note(format_args!("Interrupted. The handoff is saved, without a summary: {}", path.display()));
         }
-        return Err(CliError::exit(INTERRUPTED));
+        return Err(CliError::interrupted());
     };
     Ok(context.heeding(engine, summarized)?)
 }

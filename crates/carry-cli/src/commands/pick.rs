@@ -39,11 +39,18 @@ impl Flags {
         context.warn_of_problems(&catalog);
         // With no session at all, this fails and says where carry looked.
         catalog.current(|_| true)?;
-        match picker::pick(context, catalog.sessions(), source.map(|source| source.id()))? {
-            Outcome::Chosen(found, Action::Resume) => resume::native(context, &found),
-            Outcome::Chosen(found, Action::HandOver(provider)) => to::start(context, provider.as_ref(), *found),
-            Outcome::Left => Ok(()),
-            Outcome::Interrupted => Err(CliError::exit(130)),
+        let (found, action) = match picker::pick(context, catalog.sessions(), source.map(|source| source.id()))? {
+            Outcome::Chosen(found, action) => (found, action),
+            Outcome::Left => return Ok(()),
+            Outcome::Interrupted => return Err(CliError::interrupted()),
+        };
+        // An error may advise a flag, and the picker takes none.
+        let id = found.session.id.clone();
+        match action {
+            Action::Resume => resume::native(context, &found)
+                .map_err(|error| error.hint(format_args!("this choice as a command: carry resume {id}"))),
+            Action::HandOver(provider) => to::start(context, provider.as_ref(), *found)
+                .map_err(|error| error.hint(format_args!("this choice as a command: carry to {} {id}", provider.id()))),
         }
     }
 }

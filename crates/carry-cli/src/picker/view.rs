@@ -94,12 +94,16 @@ fn draw_list(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
 /// Shows a handoff's title and then its sections. What stands between is addressed to a model.
 fn draw_preview(frame: &mut Frame, area: Rect, text: &str, scroll: &mut u16, look: Look) {
     let (header, sections) = text.split_at(text.find("\n## ").unwrap_or(text.len()));
-    let header = header.lines().filter(|line| !line.is_empty() && !line.starts_with("<!--")).take(2);
+    let is_shown = |line: &&str| !line.starts_with("<!--");
+    let header = header.lines().filter(is_shown).filter(|line| !line.is_empty()).take(2);
     let line = |line| match str::strip_prefix(line, "## ").or(line.strip_prefix("# ")) {
         Some(heading) => Line::styled(heading, look.accent().bold()),
-        None => Line::raw(line),
+        None => match line.strip_suffix("**").and_then(|line| line.split_once("**")) {
+            Some((plain, strong)) => Span::raw(plain) + strong.bold(),
+            None => Line::raw(line),
+        },
     };
-    let lines: Vec<_> = header.chain(sections.lines()).map(line).collect();
+    let lines: Vec<_> = header.chain(sections.lines().filter(is_shown)).map(line).collect();
     let height: usize = lines.iter().map(|line| line.width().div_ceil(usize::from(area.width).max(1)).max(1)).sum();
     *scroll = (*scroll).min(u16::try_from(height).unwrap_or(u16::MAX).saturating_sub(area.height / 2));
     frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: false }).scroll((*scroll, 0)), area);
