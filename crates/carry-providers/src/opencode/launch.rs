@@ -17,7 +17,7 @@ impl Launcher for Program {
     /// No option lets it read outside the working folder unasked, but it always may where it keeps long tool output.
     fn start(&self, request: &Request) -> Result<Launch> {
         let (launch, path) = match request.outside_folder() {
-            Some(_) => copy_in(&super::home(request.host).join("tool-output"), request),
+            Some(_) => copy_in(&super::saved_outputs(request.host), request),
             None => (Launch::new(), request.handover.path.clone()),
         };
         Ok(launch.args(request.args).arg("--prompt").arg(request.handover.prompt_for(&path)))

@@ -25,3 +25,8 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 fn home(host: &Host) -> PathBuf {
     host.data_home().join("opencode")
 }
+
+/// The folder in which the client keeps tool output that is too long for a session.
+fn saved_outputs(host: &Host) -> PathBuf {
+    home(host).join("tool-output")
+}

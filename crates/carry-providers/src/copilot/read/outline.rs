@@ -6,12 +6,10 @@ use carry_core::{Locator, Result, Session};
 use serde::Deserialize;
 
 use super::record::Record;
-use crate::jsonl::{Json, Lines};
+use crate::jsonl::{Json, Lines, search_tail};
 
 /// The first prompt is looked for this far into a file. It may hold images.
 const HEAD_BYTES: u64 = 32 << 20;
-/// The tail is read in these sizes, until it has a reply in it.
-const TAIL_BYTES: [u64; 3] = [32 << 10, 512 << 10, 8 << 20];
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -90,22 +88,14 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
     if outline.first_prompt.is_none() {
         return Ok(None);
     }
+    // The client notes a switch of branch just before a prompt, so the tail must reach back to one.
     let mut updated = None;
-    for bytes in TAIL_BYTES {
-        // The client notes a switch of branch just before a prompt, and a prompt is followed by a reply.
-        let (mut asked, mut replied) = (false, false);
-        Lines::tail(&locator.path, bytes)?.each(|line| {
-            let record = Record::parse(line)?;
-            outline.note(&record);
-            updated = updated.max(record.message_time());
-            asked |= record.r#type.word() == "user.message";
-            replied |= asked && record.r#type.word() == "assistant.message";
-            Ok(())
-        })?;
-        if replied || bytes >= locator.bytes {
-            break;
-        }
-    }
+    search_tail(&locator.path, locator.bytes, |line| {
+        let record = Record::parse(line)?;
+        outline.note(&record);
+        updated = updated.max(record.message_time());
+        Ok(record.r#type.word() == "user.message" && !record.is_subagents())
+    })?;
     session.updated = updated.unwrap_or(session.updated);
     outline.complete(&locator.path, &mut session);
     Ok(Some(session))

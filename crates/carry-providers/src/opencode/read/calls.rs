@@ -79,7 +79,7 @@ fn result<'a>(kind: CallKind, state: &State<'a>) -> (Outcome, Cow<'a, str>) {
     }
     let output = state.output.or(state.content).content();
     let (outcome, inner) = match kind {
-        CallKind::Shell => ended_command(&output, state.metadata),
+        CallKind::Shell => return ended_command(&output, state.metadata),
         CallKind::Agent => ended_agent(&output),
         _ => return (Outcome::Succeeded, output),
     };
@@ -96,18 +96,22 @@ fn failure<'a>(state: &State<'a>) -> (Outcome, Cow<'a, str>) {
     (if refused { Outcome::Rejected } else { Outcome::Failed(None) }, message)
 }
 
-fn ended_command<'t>(output: &'t str, metadata: Json) -> (Outcome, &'t str) {
+fn ended_command(output: &str, metadata: Json) -> (Outcome, Cow<'static, str>) {
     let notes = ["\n\n<shell_metadata>", "\n\n<bash_metadata>", "\nExited with code "];
     let (printed, note) = notes.iter().find_map(|note| output.rsplit_once(note)).unwrap_or((output, ""));
+    let mut printed = if printed == "(no output)" { String::new() } else { printed.to_owned() };
     let outcome = match metadata.get("exit").number() {
         _ if note.contains("User aborted") => Outcome::Interrupted,
-        // The note says why, as after a timeout.
-        None if !note.is_empty() => return (Outcome::Failed(None), output),
         Some(code) => Outcome::of_exit(code),
+        // The note's first sentence says why, as after a timeout.
+        None if !note.is_empty() => {
+            printed.extend(["\n", note.trim().split(['.', '\n']).next().unwrap_or_default()]);
+            Outcome::Failed(None)
+        }
         None if metadata.get("status").word() == "running" => Outcome::Running,
         None => Outcome::Unknown,
     };
-    (outcome, if printed == "(no output)" { "" } else { printed })
+    (outcome, printed.into())
 }
 
 /// Reads `<task id="…" state="…">`, which wraps a subagent's result and the notice that one has ended.

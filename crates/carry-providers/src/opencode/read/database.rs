@@ -57,10 +57,9 @@ pub(super) struct Tables {
 
 /// The sessions in the `chosen` database, or else in those of every release channel.
 pub(super) fn discover(home: &Path, chosen: Option<PathBuf>) -> Vec<Result<Locator>> {
-    let is_database = |name: &str| name == "opencode.db" || name.starts_with("opencode-") && name.ends_with(".db");
     let databases = match chosen {
         Some(path) => Vec::from_iter(locate(&path).map(Ok)),
-        None => find_files(home, 0, &is_database),
+        None => find_files(home, 0, &is_named_so),
     };
     let mut found = Vec::new();
     for database in databases {
@@ -72,12 +71,16 @@ pub(super) fn discover(home: &Path, chosen: Option<PathBuf>) -> Vec<Result<Locat
     newest_of_each(found, |locator| locator.key.clone())
 }
 
-/// The newest session in a database. One that cannot be read is claimed too, so that the user learns why.
+/// The newest session in a database. One that cannot be read is known by its name, so that the user learns why.
 pub(super) fn recognize(file: Locator) -> Option<Locator> {
     match sessions(&file.path) {
         Ok(sessions) => sessions.into_iter().max_by_key(|session| session.modified),
-        Err(_) => Some(with_key(file, String::new())),
+        Err(_) => is_named_so(file.path.file_name()?.to_str()?).then(|| with_key(file, String::new())),
     }
+}
+
+fn is_named_so(name: &str) -> bool {
+    name == "opencode.db" || name.starts_with("opencode-") && name.ends_with(".db")
 }
 
 fn with_key(mut locator: Locator, id: String) -> Locator {
@@ -87,7 +90,10 @@ fn with_key(mut locator: Locator, id: String) -> Locator {
 
 fn layouts(database: &Database) -> Result<Vec<&'static Layout>> {
     let present = LAYOUTS.iter().map(|layout| Ok(database.has_table(layout.sessions)?.then_some(layout)));
-    present.filter_map(Result::transpose).collect()
+    let present: Vec<_> = present.filter_map(Result::transpose).collect::<Result<_>>()?;
+    // A database that is in use and has neither set is of a later version. The failing query then says so.
+    let is_later = present.is_empty() && (database.has_table("project")? || database.has_table("session_message")?);
+    Ok(if is_later { vec![&LAYOUTS[1]] } else { present })
 }
 
 /// The sessions that users began. Their sizes stay unknown, since to add them up is to visit every row.

@@ -1,6 +1,9 @@
 //! The document that `opencode export` writes: one session, without its subagents.
 
-use carry_core::Result;
+use std::path::Path;
+
+use carry_core::{Error, Result};
+use serde::de::IgnoredAny;
 
 use super::store::{Info, Order, Store, Stored, is_session};
 use crate::jsonl::Json;
@@ -8,6 +11,19 @@ use crate::jsonl::Json;
 pub(super) struct Export<'a> {
     info: Json<'a>,
     messages: Json<'a>,
+}
+
+/// Whether `document` starts as an export does, whatever has become of the rest.
+pub(super) fn opens_as_one(document: &str) -> bool {
+    let start = document.chars().filter(|c| !c.is_whitespace() && *c != '\u{feff}').take(100);
+    start.collect::<String>().contains(r#"{"info":{"id":"ses_"#)
+}
+
+/// Why such a document cannot be read. A pipe may have cut it short.
+pub(super) fn damage(path: &Path, document: &str) -> Error {
+    let cause = serde_json::from_str::<IgnoredAny>(document.trim_start_matches('\u{feff}')).err();
+    let cause = cause.map_or_else(|| "it has no session".to_owned(), |cause| cause.to_string());
+    Error::invalid(path, format!("this export of OpenCode is damaged ({cause}); export it again, straight into a file"))
 }
 
 impl<'a> Export<'a> {

@@ -4,7 +4,7 @@ use carry_core::{Stop, Timestamp};
 use serde::Deserialize;
 
 use super::store::Stored;
-use crate::jsonl::{self, Json, Object};
+use crate::jsonl::{self, Json, Object, api_failure};
 
 pub(super) struct Message<'a> {
     /// `user`, `assistant`, or one of version 2's other types. Empty if the message is damaged.
@@ -124,14 +124,10 @@ impl<'a> Message<'a> {
         let error = Some(self.data.error).filter(|error| error.exists())?;
         let (name, details) = (error.first_of(&["name", "type"]).word(), error.get("data").or(error));
         let message = details.get("message").string().unwrap_or_else(|| name.to_owned());
-        // An upgrade keeps only the message, and some services report a spent quota under another status.
-        let lower = message.to_lowercase();
-        let says_limit = ["rate limit", "usage limit", "quota", "too many requests"].iter().any(|s| lower.contains(s));
         Some(match name {
             "MessageAbortedError" | "aborted" => Stop::Interrupt,
             "provider.rate-limit" | "provider.quota" => Stop::RateLimit,
-            _ if says_limit || details.first_of(&["statusCode", "status"]).number() == Some(429) => Stop::RateLimit,
-            _ => Stop::Error(message),
+            _ => api_failure(&message, details.first_of(&["statusCode", "status"]).number()),
         })
     }
 }

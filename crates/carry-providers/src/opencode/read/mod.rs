@@ -41,8 +41,8 @@ impl Source for Sessions {
         with_store(locator, |store, id| outline::describe(store, id, locator))
     }
 
-    fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
-        with_store(locator, |store, id| reader::read(store, id, transcript))
+    fn read(&self, host: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
+        with_store(locator, |store, id| reader::read(store, id, &super::saved_outputs(host), transcript))
     }
 
     fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
@@ -52,7 +52,10 @@ impl Source for Sessions {
             return database::recognize(locator);
         }
         let document = store::read_document(path, "\"ses_").ok()?;
-        export::Export::of(&document).map(|_| locator.clone()).or_else(|| files::recognize(locator, &document))
+        if export::opens_as_one(&document) || export::Export::of(&document).is_some() {
+            return Some(locator);
+        }
+        files::recognize(locator, &document)
     }
 
     fn calling_session(&self, host: &Host) -> Option<String> {
@@ -74,6 +77,7 @@ fn with_store<T>(locator: &Locator, with: impl FnOnce(&dyn Store, &str) -> Resul
     let document = store::read_document(&locator.path, "")?;
     match export::Export::of(&document) {
         Some(export) => with(&export, export.id()),
+        None if export::opens_as_one(&document) => Err(export::damage(&locator.path, &document)),
         None => files::Files::around(&locator.path, &document).and_then(|files| with(&files, files.id())),
     }
 }

@@ -1,6 +1,7 @@
 //! Turns the messages of a session into events.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::time::Duration;
 
 use carry_core::{
@@ -11,7 +12,7 @@ use carry_core::{
 use super::message::{Message, Part};
 use super::store::{Info, Order, Store};
 use super::{calls, outline, words};
-use crate::jsonl::Json;
+use crate::jsonl::{Json, saved_output};
 
 /// Types of messages and parts that hold nothing for a handoff, or that are read along with another.
 const BOOKKEEPING: &[&str] = &[
@@ -36,10 +37,10 @@ const HANDOVER: Duration = Duration::from_millis(500);
 /// Subagents of subagents are followed this far down.
 const DEPTH: usize = 8;
 
-pub(super) fn read(store: &dyn Store, id: &str, transcript: &mut Transcript) -> Result<()> {
+pub(super) fn read(store: &dyn Store, id: &str, saved_outputs: &Path, transcript: &mut Transcript) -> Result<()> {
     let info = store.info(id)?;
     outline::complete(transcript.session_mut(), id, &info);
-    let mut reader = Reader { store, info: &info, transcript, state: State::default() };
+    let mut reader = Reader { store, info: &info, saved_outputs, transcript, state: State::default() };
     store.messages(id, Order::OldestFirst, &mut |stored| {
         if !stored.id.is_empty() && stored.id == info.undone_from {
             return Ok(true);
@@ -51,6 +52,7 @@ pub(super) fn read(store: &dyn Store, id: &str, transcript: &mut Transcript) -> 
 struct Reader<'r> {
     store: &'r dyn Store,
     info: &'r Info,
+    saved_outputs: &'r Path,
     transcript: &'r mut Transcript,
     state: State,
 }
@@ -172,7 +174,9 @@ impl Reader<'_> {
         call.actor = actor;
         let (kind, outcome) = (call.kind, call.outcome);
         let event = self.transcript.call(call);
-        self.transcript.set_output(event, output.trim_end());
+        let whole =
+            part.state.metadata.get("outputPath").string().and_then(|path| saved_output(self.saved_outputs, &path));
+        self.transcript.set_output(event, whole.as_deref().unwrap_or(&output).trim_end());
         calls::words(part).into_iter().for_each(|prompt| _ = self.transcript.push(EventKind::Prompt(prompt)));
         if outcome == Outcome::Succeeded && kind == CallKind::Bookkeeping && actor == Actor::Assistant {
             self.keep_books(part.tool(), part.state.input);

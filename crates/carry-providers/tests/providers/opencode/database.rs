@@ -170,3 +170,12 @@ fn damaged_rows_are_counted_and_a_subagent_that_names_itself_ends() {
     let damaged = read_file("opencode", &path);
     assert_eq!((damaged.events.len(), damaged.skipped.damaged), (clean.events.len(), 1));
 }
+
+#[test]
+fn a_long_output_is_read_from_its_own_file() {
+    let (_home, host, path) = copy_of("1.19.5-commands");
+    fs::create_dir(path.with_file_name("tool-output")).unwrap();
+    fs::write(path.with_file_name("tool-output/tool_2b1804848001oO6CrzugSnPIvO"), "1\n2\n").unwrap();
+    let printed = print_events(&read(&sessions("opencode", &host)[1], &host));
+    assert!(printed.contains("`seq 1 30000` Succeeded > 1⏎2\n"), "{printed}");
+}

@@ -54,6 +54,14 @@ fn a_session_file_without_its_store_names_the_way_out() {
 }
 
 #[test]
+fn an_export_that_was_cut_short_says_where() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "{\n  \"info\": {\n    \"id\": \"ses_1\", \"tit").unwrap();
+    let error = Catalog::new(Registry::builtin(), Host::new("/none")).open(file.path()).unwrap_err().to_string();
+    assert!(error.contains("is damaged (EOF while parsing a string at line 3"), "{error}");
+}
+
+#[test]
 fn an_export_reads_the_same_as_windows_saves_it() {
     let saved = format!("\u{feff}{}\r\n", export(&[typed("Add 返金")]).replace('\n', "\r\n"));
     assert_eq!(print_events(&read_bytes("opencode", saved)), "Typed: Add 返金\n");
