@@ -54,7 +54,7 @@ pub use carry_redact::{PatternError, Redacted, Redactor};
 
 pub use crate::brief::Brief;
 pub use crate::engine::{
-    Decision, Engine, HOOK_BUDGET, Handoff, Handover, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update,
+    Decision, Engine, Handoff, Handover, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update,
 };
 pub use crate::error::{Error, Result};
 pub use crate::files::write_atomically;

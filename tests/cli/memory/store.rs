@@ -159,3 +159,28 @@ fn a_write_that_fails_leaves_the_old_handoff_and_the_log_whole() {
     }
     assert_says(&world.read(world.carry(&["handoff"]).ok().trim()), &["The header is in."], &[]);
 }
+
+#[test]
+fn a_store_of_format_1_opens_whole_and_can_be_added_to() {
+    let world = World::with_git();
+    world.copy_fixture("store-1", ".git/carry");
+    let says = |command: &[&str], present: &[&str], absent: &[&str]| {
+        let output = world.carry(command).ends_with(0);
+        assert_eq!(output.stderr, "");
+        assert_says(&output.stdout, present, absent);
+    };
+    let rules = ["Never use floats.", "Avoid magic numbers.", "Keep functions short.", "Rates come from a file"];
+    let main = ["Add refunds.", "A cart that adds up.", "`./cart.py`", "`npm test`", "Round tax", "Ask sales"];
+    says(&["show"], &[&rules[..], &main].concat(), &["Ship it", "Never page."]);
+    says(&["show", "--branch", "fix/VAT"], &["Add tax.", "Conflicts: `./tax.py`", "Add paging"], &["Half done."]);
+    says(&["log"], &["claude-add-totals--cart.md", "claude-tax--add-tax.md"], &[]);
+    says(&["decisions"], &["(not in force) Use one table", "Rewound: Never page.", "Cursors, not offsets"], &[]);
+    says(&["recall", "listening"], &["make dev"], &[]);
+
+    let revision = fs::read_dir(world.path(".git/carry/revisions")).unwrap().next().unwrap().unwrap().path();
+    let revision: serde_json::Value = serde_json::from_str(&world.read(revision)).unwrap();
+    world.write(".carry/handoff.md", revision["markdown"].as_str().unwrap());
+    world.edit("- Keep functions short.", "- Keep names plain.");
+    world.work(1, 0, "main", "Fix the footer.");
+    says(&["show"], &["Never use floats.", "Avoid magic numbers.", "Keep names plain."], &["functions short"]);
+}

@@ -6,13 +6,14 @@ mod sessions;
 mod types;
 
 use std::collections::HashMap;
+use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use carry_redact::{Redacted, Redactor};
 
 pub use self::handover::Handover;
-pub use self::types::{Decision, HOOK_BUDGET, Handoff, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update};
+pub use self::types::{Decision, Handoff, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update};
 use crate::memory::Memory;
 use crate::project::Project;
 use crate::store::Store;
@@ -22,6 +23,28 @@ use crate::{Conversation, Error, Found, Host, Repository, Result, SessionKey, Su
 ///
 /// Any number of engines and processes may work on one project at once. Every method that changes something first
 /// takes in what has been edited in `.carry/handoff.md`, and leaves the checked-out branch's handoff there.
+///
+/// | To | Call |
+/// |---|---|
+/// | take sessions or a brief in | [`update`](Self::update), and then [`summarize`](Self::summarize) if a model is to help |
+/// | read without writing | [`handoff`](Self::handoff), [`log`](Self::log), [`decisions`](Self::decisions), or anything on a [`dry_run`](Self::dry_run) |
+/// | start a successor | [`hand_over`](Self::hand_over), or from a hook [`start_session`](Self::start_session) |
+/// | follow a checkout | [`activate`](Self::activate) |
+/// | amend the record | [`decide`](Self::decide), [`revert`](Self::revert), [`edit`](Self::edit), [`import`](Self::import), [`forget`](Self::forget) |
+///
+/// Trouble that does not stop the work is kept for [`take_warnings`](Self::take_warnings).
+///
+/// ```
+/// use carry_core::{DecisionKind, Engine, Host, Options, Update};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let (home, project) = (folder.path(), folder.path());
+/// let engine = Engine::new(Host::new(home), project, None, Options::default())?;
+/// engine.decide(DecisionKind::Rule, "Keep prices in cents.")?;
+/// let handoff = engine.update(Update::new().next("Add refunds."))?;
+/// assert!(std::fs::read_to_string(handoff.path)?.contains("- Keep prices in cents."));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Engine {
     project: Arc<Project>,
     store: Store,
@@ -60,11 +83,6 @@ impl Engine {
     /// The work tree's root, or outside git the project's folder.
     pub fn root(&self) -> &Path {
         &self.project.root
-    }
-
-    /// Its settings.
-    pub fn options(&self) -> &Options {
-        &self.project.options
     }
 
     /// Its redactor, which knows the home folder, the project and the extra patterns.
@@ -187,10 +205,12 @@ impl Engine {
     ///
     /// A new session gets the branch's handoff once, and a cleared or compacted one its own task's. There is no text for
     /// a resumed or headless session, one begun by [`Self::hand_over`], or the first after [`Self::skip_next_start`].
+    /// The text has at most 9,500 characters, since some clients cut a hook's output at 10,000.
     pub fn start_session(&self, start: &Start, sessions: &[Found]) -> Result<Option<Redacted>> {
         let mut changed = self.changed(sessions)?;
         changed.retain(|found| start.reason == StartReason::Compact || found.session.key() != start.session);
-        if changed.is_empty() && self.options().targets.is_empty() && !Store::exists(self.dry_run().store_path()) {
+        if changed.is_empty() && self.project.options.targets.is_empty() && !Store::exists(self.dry_run().store_path())
+        {
             return Ok(None);
         }
         let conversations = self.read_each(changed);
@@ -219,5 +239,11 @@ impl Engine {
         let result = change(&mut memory)?;
         memory.publish(&[])?;
         Ok(result)
+    }
+}
+
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").field("root", &self.root()).field("store", &self.store_path()).finish_non_exhaustive()
     }
 }

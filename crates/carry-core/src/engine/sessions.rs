@@ -27,7 +27,7 @@ impl Engine {
     /// Of those never digested, only the project's newest and the ones younger than `stale_days` count.
     pub fn changed(&self, sessions: &[Found]) -> Result<Vec<Found>> {
         let ledger = self.ledger()?;
-        let (now, patience) = (self.host().now(), days(self.options().stale_days));
+        let (now, patience) = (self.host().now(), days(self.project.options.stale_days));
         let mut own: Vec<&Found> = sessions.iter().filter(|found| self.owns(&found.session)).collect();
         own.sort_by_key(|found| std::cmp::Reverse(found.session.updated));
         let changed = own.into_iter().enumerate().filter(|(place, Found { session, .. })| {
@@ -53,7 +53,7 @@ impl Engine {
     }
 
     /// A session's redacted transcript, as it was last saved.
-    pub fn saved_conversation(&self, session: &SessionKey) -> Result<Option<Conversation>> {
+    pub(crate) fn saved_conversation(&self, session: &SessionKey) -> Result<Option<Conversation>> {
         let store = self.dry_run().store;
         store.check_format()?;
         let mut saved: Option<Conversation> = store.read_json(&store.transcript_file(session))?;

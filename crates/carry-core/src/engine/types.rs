@@ -9,8 +9,6 @@ use crate::{DecisionKind, Found, Origin, SessionKey, Target, Timestamp, Transcri
 
 /// The smallest budget, in characters, that leaves room for more than a handoff's header.
 pub const MIN_BUDGET: usize = 1_000;
-/// The most that a starting session is given, in characters. Some clients cut a hook's output at 10,000.
-pub const HOOK_BUDGET: usize = 9_500;
 
 /// The engine's settings. Start from [`Options::default`].
 #[derive(Clone, Debug)]
@@ -185,14 +183,12 @@ pub struct Start {
     pub reason: StartReason,
     /// Whether a script runs it, with nobody at the terminal.
     pub headless: bool,
-    /// The session that was cleared to make way for it, where that is known.
-    pub previous: Option<SessionKey>,
 }
 
 impl Start {
     /// The start of an interactive session.
     pub fn new(session: SessionKey, reason: StartReason) -> Self {
-        Self { session, reason, headless: false, previous: None }
+        Self { session, reason, headless: false }
     }
 }
 

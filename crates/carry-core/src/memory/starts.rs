@@ -9,8 +9,10 @@ use super::intake::days;
 use super::{Memory, Subject};
 use crate::page::Audience;
 use crate::store::{LaunchRecord, StartRecord, Store, names};
-use crate::{HOOK_BUDGET, Handoff, Result, Start, StartReason};
+use crate::{Handoff, Result, Start, StartReason};
 
+/// The most that a starting session is given, in characters. Some clients cut a hook's output at 10,000.
+const HOOK_BUDGET: usize = 9_500;
 /// How long a launch waits for its session's start. A first run has dialogs to get through.
 const LAUNCH_WAIT: Duration = Duration::from_secs(600);
 /// A session that was saved this shortly before a clear is the one that was cleared.
@@ -97,9 +99,7 @@ impl Memory<'_> {
         let newest = sessions
             .filter(|session| !session.headless && is_candidate(&session.key()))
             .max_by_key(|session| session.updated);
-        let Some(cleared) =
-            start.previous.clone().or(just_saved.map(|(key, _)| key)).or(newest.map(|session| session.key()))
-        else {
+        let Some(cleared) = just_saved.map(|(key, _)| key).or(newest.map(|session| session.key())) else {
             return Ok(None);
         };
         Ok(self.subject_of(&cleared)?.filter(|subject| subject.branch == self.head))

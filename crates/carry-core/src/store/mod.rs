@@ -5,6 +5,8 @@ mod ledger;
 mod lock;
 mod log;
 pub(crate) mod names;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};

@@ -15,10 +15,10 @@ use crate::{Error, Redacted, Result};
 /// A place where an assistant finds the handoff without a hook.
 ///
 /// ```
-/// use carry_core::Target;
+/// use carry_core::{Options, Target};
 ///
-/// let target = Target::assistant(".acme/handoff.md", "ACME.md");
-/// assert_eq!(target.copy(), Some(".acme/handoff.md"));
+/// let mut options = Options::default();
+/// options.targets = vec![Target::assistant(".acme/handoff.md", "ACME.md"), Target::memory()];
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -74,12 +74,12 @@ impl Target {
     }
 
     /// Where in the project the copy goes. `None` for [`Self::memory`].
-    pub fn copy(&self) -> Option<&str> {
+    pub(crate) fn copy(&self) -> Option<&str> {
         self.files.as_ref().map(|files| files.copy.as_str())
     }
 
     /// The file in the project that holds the pointer. `None` for [`Self::memory`].
-    pub fn instructions(&self) -> Option<&str> {
+    pub(crate) fn instructions(&self) -> Option<&str> {
         self.files.as_ref().map(|files| files.instructions.as_str())
     }
 }
