@@ -92,7 +92,10 @@ async function copy(): Promise<string> {
 /** Each step builds on those before it, so after a failure the rest would only wait out their deadlines. */
 function step(name: string, body: () => Promise<void>): void {
   test(name, async t => {
-    if (isBroken) return t.skip('an earlier step failed')
+    if (isBroken) {
+      t.skip('an earlier step failed')
+      return
+    }
     try {
       await body()
     } catch (error) {
