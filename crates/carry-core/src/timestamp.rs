@@ -20,9 +20,13 @@ impl Timestamp {
         Self(millis.clamp(0, LAST))
     }
 
-    /// Reads RFC 3339, with any offset.
+    /// Reads RFC 3339, with any offset, also as `+0100`.
     pub fn parse(text: &str) -> Option<Self> {
-        let time = OffsetDateTime::parse(text, &Rfc3339).ok()?;
+        let time = OffsetDateTime::parse(text, &Rfc3339).ok().or_else(|| {
+            // `%z` gives an offset without its colon.
+            let (hours, minutes) = text.split_at_checked(text.len().checked_sub(2)?)?;
+            OffsetDateTime::parse(&format!("{hours}:{minutes}"), &Rfc3339).ok()
+        })?;
         Some(Self::from_millis(time.unix_timestamp() * 1000 + i64::from(time.millisecond())))
     }
 
@@ -99,6 +103,7 @@ mod tests {
         let time = Timestamp::parse("2026-12-25T00:30:00.5+01:00").unwrap();
         assert_eq!(time.to_string(), "2026-12-24T23:30:00.500Z");
         assert_eq!(time.minute(), "2026-12-24 23:30 UTC");
+        assert_eq!(Timestamp::parse("2026-12-25T00:30:00.5+0100"), Some(time));
     }
 
     #[test]

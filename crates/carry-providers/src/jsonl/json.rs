@@ -86,9 +86,10 @@ impl<'a> Json<'a> {
         Some(self.text()).filter(|text| !text.trim().is_empty()).map(Cow::into_owned)
     }
 
-    /// A number that fits `T`.
+    /// A number that fits `T`, also as `1.0` or `"1"`.
     pub(crate) fn number<T: std::str::FromStr>(self) -> Option<T> {
-        self.0.parse().ok()
+        let digits = self.0.trim_matches('"');
+        digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
     }
 
     /// An RFC 3339 string, or a number of milliseconds since 1970.
@@ -160,6 +161,12 @@ mod tests {
         assert_eq!((json.get("s").number::<u8>(), json.get("s").text()), (None, "a\nb".into()));
         assert!(json.get("s").items().is_empty() && !json.get("s").get("deeper").exists());
         assert_eq!(json.first_of(&["none", "absent", "n"]).raw(), "3");
+    }
+
+    #[test]
+    fn a_whole_number_is_read_however_it_is_written() {
+        let numbers = Json::of(r#"[1, 1.0, "1", 1.5]"#).items().into_iter().map(Json::number::<i32>);
+        assert!(numbers.eq([Some(1), Some(1), Some(1), None]));
     }
 
     #[test]

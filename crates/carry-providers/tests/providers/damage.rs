@@ -10,6 +10,7 @@ fn recordings() -> impl Iterator<Item = (&'static str, Vec<String>, usize)> {
     let recordings = [
         ("claude", "claude-2.1.358", r#""kind":"human""#),
         ("codex", "codex-0.177.3", r#""UserMessage""#),
+        ("copilot", "copilot-1.0.102", "Now add refunds"),
         ("gemini", "gemini-0.72.0", "Add discount codes"),
         ("qwen", "qwen-0.24.4", "Now add refunds"),
     ];
