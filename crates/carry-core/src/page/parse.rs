@@ -94,7 +94,7 @@ impl Outline {
             let (lines, before) = (self.lines(heading), base.lines(heading));
             // Unquoted lines that were there before are carry's own labels.
             let kept = lines.iter().filter(|line| line.is_empty() || line.starts_with('>') || !before.contains(line));
-            if key(&lines.concat()) == key(&before.concat()) { String::new() } else { prose(kept) }
+            if says_the_same(lines, before) { String::new() } else { prose(kept) }
         };
         let is_handoff = key(&self.title).starts_with("handoff");
         let mut changes = Changes {
@@ -148,7 +148,13 @@ fn is_furniture(line: &str) -> bool {
     is_aside || (text.starts_with("<!--") && text.ends_with("-->")) || ["none", "na"].contains(&key(text).as_str())
 }
 
+/// Whether the words are the same, however the lines are wrapped.
+fn says_the_same(lines: &[String], before: &[String]) -> bool {
+    key(&lines.concat()) == key(&before.concat())
+}
+
 fn added_lines<'a>(lines: &'a [String], before: &[String]) -> impl Iterator<Item = &'a String> {
+    let lines = if says_the_same(lines, before) { &[] } else { lines };
     let before: BTreeSet<String> = before.iter().map(|line| key(line)).collect();
     lines.iter().filter(move |line| line.is_empty() || !before.contains(&key(line)))
 }
@@ -161,6 +167,7 @@ fn prose<'a>(lines: impl Iterator<Item = &'a String>) -> String {
 
 /// The open items in `lines` that `before` lacks.
 fn added_items(lines: &[String], before: &[String]) -> Vec<String> {
+    let lines = if says_the_same(lines, before) { &[] } else { lines };
     let before: BTreeSet<String> = items(before).iter().map(|item| key(item)).collect();
     items(lines).into_iter().filter(|item| !before.contains(&key(item))).collect()
 }
@@ -210,6 +217,13 @@ mod tests {
             BASE.replace("\n- ", "\n* ").replace("_(a · b)_", "*(a · b)*").replace('\n', "  \r\n")
         );
         assert_eq!(changes(&restyled), Changes::default());
+    }
+
+    #[test]
+    fn wrapping_lines_anew_is_no_edit() {
+        let base = BASE.replace("## Status", "## Next step\n> Add the refunds.\n\n## Status");
+        let wrapped = base.replace("From A", "From\nA").replace("the ref", "the\n> ref").replace("Never ", "Never\n");
+        assert_eq!(Outline::parse(&wrapped).changes_since(&Outline::parse(&base)), Changes::default());
     }
 
     #[test]
