@@ -72,6 +72,8 @@ fn a_fault_is_named_with_its_file_and_line() {
         ("in_project = 0", "`in_project` must be true or false"),
         ("targets = [1]", "`targets` must be a list"),
         ("redact.extra_patterns = ['(']", "`redact.extra_patterns` must hold regular expressions"),
+        ("keep_days =\u{a0}30", "this line has a no-break space"),
+        ("targets = [“claude”]", "this line has curly quotes"),
         ("budget = 9001", "duplicate key"),
         (&format!("summarizer.key_command = echo {}", fake_secret()), ""),
     ] {

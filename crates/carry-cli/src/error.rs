@@ -116,6 +116,7 @@ impl From<LookupError> for CliError {
             }
             LookupError::Unknown { .. } => failure.hint("`carry list` shows the sessions and their ids"),
             LookupError::UnknownFormat { .. } => failure
+                .hint("a session file is read as its assistant wrote it: in UTF-8, and not reformatted or wrapped")
                 .hint("`carry list --json` gives each session's file; for a handoff in Markdown, use `carry import`"),
             _ => failure,
         }

@@ -30,7 +30,8 @@ impl Settings {
         };
         let (table, faults) = DeTable::parse_recoverable(&text);
         let mut fault = faults.first().map(|fault| {
-            format!("{}: {}", place(fault.span().map_or(0, |span| span.start)), fault.message().trim_end())
+            let offset = fault.span().map_or(0, |span| span.start);
+            format!("{}: {}", place(offset), look_alike(&text, offset).unwrap_or(fault.message().trim_end()))
         });
         let mut entries = Vec::new();
         flatten("", table.get_ref(), &mut entries);
@@ -55,6 +56,16 @@ impl Settings {
         self.files.push(path.to_owned());
         fault.map_or(Ok(()), |fault| Err(CliError::failure(fault)))
     }
+}
+
+/// What a web page or a word processor has put into the line at `offset`, where it looks like TOML and is not.
+fn look_alike(text: &str, offset: usize) -> Option<&'static str> {
+    let start = text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+    text[start..].lines().next()?.chars().find_map(|c| match c {
+        '\u{a0}' => Some("this line has a no-break space; type a plain one"),
+        '“' | '”' | '‘' | '’' => Some("this line has curly quotes; type straight ones"),
+        _ => None,
+    })
 }
 
 /// Each value with its dotted name and where its key stands.
