@@ -29,6 +29,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
+      - run: git config --global core.longpaths true
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - name: Check that the tag names the version

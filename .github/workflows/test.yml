@@ -28,8 +28,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - name: Keep the fixtures' bytes as they are
-        run: git config --global core.autocrlf false && git config --global core.longpaths true
+      - name: Allow the fixtures' long paths on Windows
+        run: git config --global core.longpaths true
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: Swatinem/rust-cache@v2

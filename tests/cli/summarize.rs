@@ -100,6 +100,23 @@ fn what_is_sent_is_what_was_shown_and_holds_nothing_private() {
 }
 
 #[test]
+fn no_service_is_sent_a_secret_or_a_personal_path() {
+    let world = World::with_git();
+    let _ = session(&world);
+    let backends = carry_summarize::Backends::builtin();
+    for id in backends.iter().map(|backend| backend.id.as_str()).filter(|id| !id.ends_with("-cli")) {
+        let model = Model::answering(404, json!({}));
+        let settings = format!("[summarizer]\nid = '{id}'\nbase_url = '{}'\nmodel = 'small'\n", model.url);
+        world.write("~/.config/carry/config.toml", settings + "key_env = 'OPENAI_API_KEY'");
+        model.carry(&world, &["handoff"]);
+        let sent = json!(model.requests()).to_string();
+        let folder = world.root.file_name().unwrap().to_str().unwrap();
+        assert!(sent.contains(RULE) && sent.contains("notes.txt"), "{id}: {sent}");
+        assert!([&fake_secret(), folder, KEY].iter().all(|private| !sent.contains(private)), "{id}: {sent}");
+    }
+}
+
+#[test]
 fn only_the_users_choice_sends_anything() {
     let (world, model) = (World::with_git(), Model::saying(&brief()));
     let _ = session(&world);

@@ -109,10 +109,11 @@ impl Settings {
 impl SummarizerSettings {
     /// Chooses a summarizer over the one that is set. That one's model, address and key do not pass to another.
     pub(crate) fn choose(&mut self, id: &str) {
-        if self.id.as_deref().is_some_and(|chosen| chosen != id) {
+        let id = id.to_lowercase();
+        if self.id.as_ref().is_some_and(|chosen| *chosen != id) {
             *self = Self::default();
         }
-        self.id = Some(id.to_owned());
+        self.id = Some(id);
     }
 }
 
