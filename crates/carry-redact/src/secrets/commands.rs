@@ -7,7 +7,8 @@ use crate::text::{byte, eat, ends_line, skip, skip_back, skip_blanks, starts_wor
 
 pub(super) const PROGRAMS: &[&str] =
     &["mysql", "mariadb", "mongo", "sshpass", "redis-cli", "sqlcmd", "curl", " login ", "ldap", "zip ", "openssl"];
-pub(super) const STDIN_READERS: &[&str] = &["sudo -S", "--password-stdin"];
+pub(super) const STDIN_READERS: &[&str] = &["sudo -S", "--password-stdin", "chpasswd"];
+pub(super) const TOKEN_TAKERS: &[&str] = &["cargo login", "vault login", "gh secret set"];
 
 /// How an option is followed by its password.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +57,32 @@ pub(super) fn option(text: &str, program: Range<usize>) -> Option<Range<usize>> 
         return (!password.starts_with('-') && !is_port_map && !value::is_placeholder(password)).then_some(range);
     }
     None
+}
+
+/// The argument that looks random, of a command that takes a token.
+pub(super) fn token(text: &str, command: Range<usize>) -> Option<Range<usize>> {
+    let mut at = command.end;
+    let mut arguments = std::iter::from_fn(|| {
+        let value = Value::at(text, next_word(text, at)?);
+        at = value.after;
+        Some(value.range)
+    });
+    arguments.by_ref().take(8).find(|argument| {
+        let word = &text[argument.clone()];
+        value::is_random(word, 20) && word.contains(char::is_lowercase) && !word.starts_with('-') && !word.contains('/')
+    })
+}
+
+/// PowerShell's `ConvertTo-SecureString PASSWORD -AsPlainText`.
+pub(super) fn secure_string(text: &str, command: Range<usize>) -> Option<Range<usize>> {
+    let mut at = next_word(text, command.end)?;
+    for _ in 0..3 {
+        at = eat(text, at, &["-String ", "-AsPlainText ", "-Force "]).unwrap_or(at);
+    }
+    let value = Value::at(text, at);
+    let found = &text[value.range.clone()];
+    let is_literal = value.quoted || eat(text, value.after, &[" -AsPlainText"]).is_some() && !found.starts_with('(');
+    (is_literal && !value::is_placeholder(found)).then_some(value.range)
 }
 
 /// The start of the next argument of the same command.

@@ -2,9 +2,11 @@
 
 mod commands;
 mod headers;
+mod infixed;
 mod key_block;
 mod named;
 mod names;
+mod pairs;
 mod rules;
 mod url;
 mod value;

@@ -62,7 +62,7 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
     let in_query = matches!(byte_before(text, name.range.start), b'?' | b'&') && byte(text, name.range.end) == b'=';
     let (_, certain) = name
         .meaning()
-        .or((in_query && name.text == "key").then_some((Class::Secret, false)))
+        .or((in_query && name.text == "key" || name.is_offered_key()).then_some((Class::Secret, false)))
         .filter(|meaning| meaning.0 == class)?;
     let (link, at) = link(text, &name)?;
     let mut value = Value::at(text, at);
@@ -76,13 +76,16 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
         return None;
     }
     let is_secret = match (class, certain, link) {
+        _ if value::is_version_or_time(found) || name.is_spelled_by(found) => false,
+        _ if name.is_offered_key() => value::is_random(found, 24) && !value::is_hash(found) && !value::is_uuid(found),
         (Class::Password, true, Link::Loose) => {
             value::looks_like_password(found) || is_quoted_word(text, &name, &value)
         }
         (Class::Password, false, Link::Loose) => name.text.len() > "pass".len() && value::is_random(found, 8),
         (Class::Password, false, _) => value::looks_like_password(found),
         (Class::Secret, _, Link::Loose) => {
-            value::is_random(found, if certain { 12 } else { 20 }) && (certain || !value::is_hash(found))
+            let is_stated = text[..value.range.start].ends_with("token is ");
+            value::is_random(found, if certain { 12 } else { 20 }) && (certain || is_stated || !value::is_hash(found))
         }
         (Class::Secret, false, _) => value::is_random(found, 8),
         (Class::Secret, true, _) if found.len() < 6 || found.contains(' ') => false,
@@ -172,7 +175,8 @@ fn is_quoted_word(text: &str, name: &Name, value: &Value) -> bool {
     let is_stated = between == "is" || between.ends_with(" is");
     if value.quoted {
         let is_sql = name.text.eq_ignore_ascii_case("password") && text[name.range.end..].starts_with(" '");
-        return (is_stated || is_sql || between == "to")
+        let is_defined = between == "," && name.is_upper_case();
+        return (is_stated || is_sql || is_defined || between == "to")
             && !value::is_label(word)
             && !value::is_expression(word)
             && !value::is_ordinary_word(word);

@@ -20,7 +20,7 @@ const PASSWORD_ENDINGS: &[&str] = &[
     "dbpass",
 ];
 const PASSWORD_OWNERS: &str = "db database mysql pg postgres redis mongo smtp mail email imap ftp ssh ldap admin root user login auth proxy sudo become bind wifi default";
-const KEY_OWNERS: &str = "api secret private access auth encryption signing master license licence client app account subscription service role admin consumer shared hmac jwt deploy";
+const KEY_OWNERS: &str = "api secret private access auth encryption signing master license licence client app account subscription service role admin consumer shared preshared hmac jwt deploy";
 /// A token or a key after one of these words is an id, a position or a piece of syntax.
 const HARMLESS_OWNERS: &str = "public pub publishable cache idempotency primary foreign partition sort storage object page next continuation cancellation cancel sync resume pad eos bos unk design gpg";
 
@@ -55,6 +55,19 @@ impl<'a> Name<'a> {
         self.text.starts_with('-')
     }
 
+    /// Whether `value` only spells a name of several words in another way, as a constant's value often does.
+    pub(super) fn is_spelled_by(&self, value: &str) -> bool {
+        let letters = |text: &'_ str| -> Vec<_> {
+            text.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase()).collect()
+        };
+        words_backwards(self.text).nth(1).is_some() && letters(self.text) == letters(value)
+    }
+
+    /// Whether it is a bare `key` that someone offers: `my key`, `use this key`.
+    pub(super) fn is_offered_key(&self) -> bool {
+        self.text == "key" && ends_with_any(self.before, &["my ", "our ", "this ", "new "])
+    }
+
     /// What it names, and whether it leaves no doubt of that. `token` and `pass` also name many harmless things.
     pub(super) fn meaning(&self) -> Option<(Class, bool)> {
         let mut words = words_backwards(self.text).skip_while(|word| is_listed(word, QUALIFIERS));
@@ -69,9 +82,12 @@ impl<'a> Name<'a> {
         let is_variable = self.is_upper_case() && owner.is_some();
         if ends_with_any(last, PASSWORD_ENDINGS) {
             Some((Class::Password, !owned_by("no has is show hide forgot require use ask")))
-        } else if is_listed(last, "pass pwd pw") {
+        } else if is_listed(last, "pass pwd pw psk") {
             let is_test_result = self.text == "PASS";
-            (!is_test_result).then_some((Class::Password, is_variable || self.is_option() || owned_by(PASSWORD_OWNERS)))
+            // A connection string's `Pwd` and a network's `psk` mean nothing else.
+            let is_certain =
+                is_variable || self.is_option() || owned_by(PASSWORD_OWNERS) || matches!(self.text, "Pwd" | "psk");
+            (!is_test_result).then_some((Class::Password, is_certain))
         } else if owned_by(HARMLESS_OWNERS) {
             None
         } else if ends_with_any(last, &["secret", "token"]) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Finder, Rule, commands, headers, key_block, named, url};
+use super::{Finder, Rule, commands, headers, infixed, key_block, named, pairs, url};
 
 type Texts = &'static [&'static str];
 
@@ -36,6 +36,9 @@ pub(crate) const RULES: &[Rule] = &[
     shape("groq-key", &["gsk_"], r"gsk_[[:alnum:]]{40,}", ["gsk_{a52}", "gsk_render_node_get_bounds"]),
     shape("xai-key", &["xai-"], r"xai-[[:alnum:]]{40,}", ["xai-{a80}", "xai-org/grok-1"]),
     shape("perplexity-key", &["pplx-"], r"pplx-[[:alnum:]]{40,}", ["pplx-{a48}", "pplx-70b-online"]),
+    shape("cerebras-key", &["csk-"], r"csk-[[:alnum:]]{40,}", ["csk-{a48}", "csk-vs-mi"]),
+    shape("elevenlabs-key", &["sk_"], r"sk_[[:xdigit:]]{48}\b", ["sk_{h48}", "sk_buff task_{h48}"]),
+    shape("tavily-key", &["tvly-"], r"tvly-[\w-]{30,}", ["tvly-dev-{a32}", "tvly-..."]),
     shape("huggingface-token", &["hf_"], r"hf_[[:alnum:]]{30,}", ["hf_{a34}", "hf_hub_download"]),
     shape("replicate-token", &["r8_"], r"r8_[[:alnum:]]{35,}", ["r8_{a37}", "r8_unorm"]),
     shape("nvidia-key", &["nvapi-"], r"nvapi-[\w-]{40,}", ["nvapi-{a64}", "nvapi-sys"]),
@@ -60,6 +63,12 @@ pub(crate) const RULES: &[Rule] = &[
     shape("google-token", &["ya29."], r"ya29\.(?:\w\.)?[\w-]{20,}", ["ya29.{a120}", "ya29.token"]),
     shape("google-token", &["1//0"], r"1//0[\w-]{40,}", ["1//0{a90}", "1//0 raises an error"]),
     shape("google-secret", &["GOCSPX-"], r"GOCSPX-[\w-]{20,}", ["GOCSPX-{a28}", "GOCSPX-..."]),
+    context("azure-secret", &["7Q~", "8Q~"], infixed::azure, ["{a3}8Q~{a12}.{a21}", "HEAD8Q~1"]),
+    shape("alibaba-key", &["LTAI"], r"LTAI[[:alnum:]]{16,20}\b", ["LTAI{a20}", "ALTAI_MOUNTAINS"]),
+    context("terraform-token", &[".atlasv1."], infixed::terraform, ["{a14}.atlasv1.{a67}", "xxxxxx.atlasv1.zzzzzz"]),
+    shape("vercel-token", &["vcp_", "vck_", "vercel_blob_rw_"], r"vc._[[:alnum:]]{40,}|vercel_\w{48,}",
+        ["vercel_blob_rw_{a16}_{a30}", "vcp_get_feature"]),
+    shape("neon-password", &["npg_"], r"npg_[[:alnum:]]{12}\b", ["npg_{a12}", "npg_tracking"]),
     shape("digitalocean-token", &["dop_v1_", "doo_v1_", "dor_v1_"], r"do._v1_[[:xdigit:]]{64}", ["dop_v1_{h64}", "dop_v1_token"]),
     shape("databricks-token", &["dapi"], r"dapi[a-f\d]{32}(?:-\d)?\b", ["dapi{h32}", "sendapirequest"]),
     shape("fly-token", &["fm2_", "fo1_"], r"f[mo]\d_[\w+/-]{40,}=*", ["fm2_{a120}", "fm2_register"]),
@@ -86,9 +95,12 @@ pub(crate) const RULES: &[Rule] = &[
         ["https://«hooks.slack.com/services/T{u8}/B{u10}/{a24}»", "https://hooks.slack.com/services/..."]),
     shape("discord-webhook", &["discord.com/api/webhooks/", "discordapp.com/api/webhooks/"], r"[a-z./]+\d+/[\w-]{30,}",
         ["https://«discord.com/api/webhooks/{d18}/{a68}»", "https://discord.com/api/webhooks/ID/TOKEN"]),
-    context("telegram-token", &[":AA"], url::telegram_token, ["https://api.telegram.org/bot«{d10}:AA{a33}»/getMe", "00:11:22:AA:BB:CC"]),
+    context("telegram-token", &[":AA"], infixed::telegram, ["https://api.telegram.org/bot«{d10}:AA{a33}»/getMe", "00:11:22:AA:BB:CC"]),
     shape("sendgrid-key", &["SG."], r"SG\.[\w-]{16,32}\.[\w-]{30,}", ["SG.{a22}.{a43}", "MSG.length"]),
     shape("mailgun-key", &["key-"], r"key-[a-f\d]{32}\b", ["key-{h32}", "cache-key-{h40}"]),
+    shape("resend-key", &["re_"], r"re_[[:alnum:]]{8}_[[:alnum:]]{24}\b", ["re_{a8}_{a24}", "re_compiled_pattern"]),
+    shape("mapbox-token", &["sk.eyJ"], r"sk\.eyJ[\w-]{20,}\.[\w-]{20,}", ["sk.eyJ{a60}.{a22}", "pk.eyJ{a60}.{a22}"]),
+    shape("posthog-key", &["phx_"], r"phx_[[:alnum:]]{40,}", ["phx_{a43}", "phx_live_view"]),
     shape("brevo-key", &["xkeysib-"], r"xkeysib-[\w-]{64,}", ["xkeysib-{h64}-{a16}", "xkeysib-..."]),
     shape("linear-key", &["lin_api_", "lin_oauth_"], r"lin_[a-z]+_[[:alnum:]]{32,}", ["lin_api_{a40}", "kotlin_api_version"]),
     shape("notion-token", &["ntn_", "secret_"], r"(?:ntn|secret)_[[:alnum:]]{43,}", ["ntn_{a46}", "secret_manager_client"]),
@@ -105,15 +117,23 @@ pub(crate) const RULES: &[Rule] = &[
         "«-----BEGIN RSA PRIVATE KEY-----\n{a64}\n{a64}\n{a64}\n{a64}\n{a64}\n{a64}\n{a64}\n{a64}\n{a64}\n{a64}\n{a64}\n{a18}==\n-----END RSA PRIVATE KEY-----»",
         "The file starts with `-----BEGIN PRIVATE KEY-----` and ends with `-----END PRIVATE KEY-----`.",
     ]),
+    // The same in Base64, as Kubernetes keeps it. The word `PRIVATE` may fall in three ways.
+    shape("private-key", &["LS0tLS1CRUdJTi"], r"LS0tLS1CRUdJTi\w{0,16}(?:UFJJVkFURS|BSSVZBVEUg|QUklWQVRFI)[[:alnum:]+/]{20,}=*",
+        ["LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQo{a200}", "LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk{a200}"]),
     context("url-credentials", &["://", r":\/\/"], url::credentials, ["postgres://«shop:{a12}»@db/shop", "http://localhost:5173/@vite/client"]),
     context("url-credentials", &["@tcp("], url::dsn_credentials, ["«shop:{a12}»@tcp(db:3306)/shop", "%s:%s@tcp(%s)/shop"]),
     context("url-signature", &["sig=", "signature="], url::signature, ["https://files.test/a?sv=1&sig=«{a43}%3D»&sp=r", "?sig=short"]),
     context("auth-header", &["authorization"], headers::authorization, ["Authorization: Basic «{a22}==»", "Authorization: Bearer $TOKEN"]),
     context("auth-header", &["bearer "], headers::bearer, ["Bearer «{a32}»", "Bearer authentication/authorization"]),
-    context("cookie", &["cookie"], headers::cookie, ["Cookie: «theme=dark; sid={a32}»", "Cookie: theme=dark"]),
-    context("password", &["pass", "pw"], named::password, ["DB_PASSWORD=«{a14}»", "password: String"]),
+    context("cookie", &["cookie", "curl -b"], headers::cookie, ["Cookie: «theme=dark; sid={a32}»", "Cookie: theme=dark"]),
+    context("password", &["pass", "pw", "psk"], named::password, ["DB_PASSWORD=«{a14}»", "password: String"]),
     context("password", named::OTHER_WORDS, named::password_by_other_word, ["密码是«{a10}1»", "contraseña: obligatoria"]),
     context("password", commands::PROGRAMS, commands::option, ["mysql -u root -p«{a12}» shop", "mysql -u root -p shop"]),
     context("password", commands::STDIN_READERS, commands::piped, ["echo «{a12}» | sudo -S true", "echo $PW | sudo -S true"]),
+    context("password", &["to-securestring"], commands::secure_string,
+        ["ConvertTo-SecureString «{a12}» -AsPlainText", "ConvertTo-SecureString $pw -AsPlainText"]),
+    context("password", pairs::LABELS, pairs::after_label, ["login: ada / «{a10}1»", "login: src/login2.rs"]),
+    context("password", pairs::CALLS, pairs::second_argument, ["auth=('ada', '«{a12}»')", "auth=(user, password)"]),
+    context("secret", commands::TOKEN_TAKERS, commands::token, ["cargo login «{a32}»", "cargo login --registry corporate"]),
     context("secret", &["secret", "token", "key", "auth", "credential"], named::secret, ["api_key: «{a31}1»", "token = get_token()"]),
 ];

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::value;
-use crate::text::{after_escape, byte, byte_before, eat, skip, skip_back};
+use crate::text::{after_escape, byte, byte_before, skip, skip_back};
 
 /// `user:password` or a lone token, between `://` and the host. People paste passwords unescaped, so one may hold `@`,
 /// `/`, `#` or `?`.
 pub(super) fn credentials(text: &str, scheme_end: Range<usize>) -> Option<Range<usize>> {
     let start = scheme_end.end;
-    let user_end = skip(text, start, 256, |byte| is_in_url(byte) && !b":/?#[\\,'".contains(&byte));
+    let user_end = skip(text, start, 256, |byte| is_in_url(byte) && !b":/?#[\\,'|(".contains(&byte));
     let user = &text[start..user_end];
     if byte(text, user_end) == b':'
         && let Some(end) = password_end(text, user_end + 1)
@@ -69,13 +69,4 @@ pub(super) fn signature(text: &str, name: Range<usize>) -> Option<Range<usize>> 
     let start = skip_back(text, name.start, 16, |byte| byte.is_ascii_alphabetic() || byte == b'-');
     let end = skip(text, name.end, value::LONGEST, |byte| byte.is_ascii_alphanumeric() || b"%+/=_-~".contains(&byte));
     (b"?&;".contains(&byte_before(text, start)) && end - name.end >= 20).then_some(name.end..end)
-}
-
-/// A bot's number, a colon and 35 characters.
-pub(super) fn telegram_token(text: &str, colon: Range<usize>) -> Option<Range<usize>> {
-    let start = skip_back(text, colon.start, 12, |byte| byte.is_ascii_digit());
-    let end =
-        skip(text, eat(text, colon.start, &[":"])?, 64, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    (colon.start - start >= 8 && (34..=37).contains(&(end - colon.start)) && &text[colon] == ":AA")
-        .then_some(start..end)
 }

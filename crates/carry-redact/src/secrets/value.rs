@@ -128,6 +128,7 @@ pub(super) fn is_location(value: &str) -> bool {
     let folder = skip(value, 1.min(value.len()), 16, |byte| byte.is_ascii_lowercase());
     eat(value, 0, &["./", "../", "~/", "/Users/", "arn:"]).is_some()
         || eat(value, 1, &[":\\"]).is_some()
+        || ends_with_any(value, &[".json", ".yaml", ".yml", ".toml", ".txt", ".pem", ".p12", ".env"])
         || value[scheme..].starts_with("://")
         || (value.starts_with('/') && folder > 3 && matches!(byte(value, folder), b'/' | 0))
 }
@@ -136,10 +137,11 @@ pub(super) fn is_location(value: &str) -> bool {
 pub(super) fn is_call(value: &str) -> bool {
     let end = skip(value, 0, 128, |byte| byte.is_ascii_alphanumeric() || b"_.:?!".contains(&byte));
     let is_name = value[..end].split(['.', ':', '_', '?', '!']).all(is_name_part);
+    let is_column = is_listed(&value[..end], "char varchar nvarchar varchar2 binary varbinary");
     end > 0
-        && is_name
+        && (is_name || &value[end..] == "()")
         && b"([<{".contains(&byte(value, end))
-        && (end + 1 == value.len() || !byte(value, end + 1).is_ascii_digit())
+        && (is_column || end + 1 == value.len() || !byte(value, end + 1).is_ascii_digit())
 }
 
 /// Code that gives a value: a call, a field, a type, a borrow.
@@ -212,6 +214,26 @@ pub(super) fn is_random(value: &str, length: usize) -> bool {
         && !is_placeholder(value)
         && !is_location(value);
     value.len() >= length && is_token && !is_names && !is_number && !is_phrase(value)
+}
+
+/// `^1.7.0`, `0.7.0-rc1` or `2026-01-31T10:00`, as follows the name of a package or a test.
+pub(super) fn is_version_or_time(value: &str) -> bool {
+    let mut parts = value.trim_start_matches(['^', '~', '>', '=', 'v']).splitn(3, '.');
+    let is_number = |part: &str| (1..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_version = (0..3).all(|_| parts.next().and_then(|part| part.split(['-', '+']).next()).is_some_and(is_number));
+    is_version || has_form(value, "2000-00-00T00:")
+}
+
+pub(super) fn is_uuid(value: &str) -> bool {
+    value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+}
+
+/// Whether `value` starts as `form` does, with any digit for a 0.
+fn has_form(value: &str, form: &str) -> bool {
+    form.bytes().enumerate().all(|(at, wanted)| match wanted {
+        b'0' => byte(value, at).is_ascii_digit(),
+        _ => byte(value, at) == wanted,
+    })
 }
 
 /// As long as a commit's id or a SHA-256 sum.

@@ -41,6 +41,10 @@ fn passwords_in_settings_and_code() {
             "connect(user='ada', password='«swordfish»')",
             "auth: { user: 'ada', pass: '«hunter22»' }",
             "user.setPassword(\"«hunter22»\")",
+            "define('DB_PASSWORD', '«swordfish»');",
+            "Uid=sa;Pwd=«swordfish»;",
+            "psk=\"«swordfish»\"",
+            "HTTPBasicAuth(\"ada\", \"«swordfish»\")",
             "<password>«swordfish»</password>",
             "<add key=\"DbPassword\" value=\"«swordfish»\"/>",
             "- name: DB_PASSWORD\n  value: «swordfish»",
@@ -70,6 +74,8 @@ fn passwords_on_command_lines() {
             "redis-cli -h db -a «swordfish» ping",
             "docker login -u ada -p «swordfish»",
             "echo '«swordfish»' | docker login -u ada --password-stdin",
+            "ConvertTo-SecureString -AsPlainText -String '«two words»'",
+            "echo \"«ada:swordfish»\" | chpasswd",
             "openssl pkcs12 -passin pass:«swordfish» -in a.p12",
         ],
     );
@@ -89,6 +95,7 @@ fn passwords_in_sentences() {
             "**Password:** «hunter22»",
             "| password | «hunter22» |",
             "user: ada, pw: «hunter22»",
+            "the creds are ada/«Winter2026!»",
             "la contraseña es «hunter22»",
             "пароль: «hunter22»",
             "密码：«hunter22»，请登录",
@@ -114,6 +121,10 @@ fn other_named_secrets() {
             "AccountName=shop;AccountKey=«{a86}==»;EndpointSuffix=test",
             "deploy --token «{a24}»",
             "my API key is «{h32}», use it",
+            "here is my key: «{a40}»",
+            "the token is «{h40}»",
+            "PresharedKey = «{a43}=»",
+            "gh secret set DEPLOY_TARGET_FOR_EU_2 --repo ada/shop --body \"«{a32}»\"",
             "client-key-data: «{a200}»",
             "os.environ.setdefault(\"API_KEY\", \"«{a24}»\")",
         ],
@@ -122,6 +133,7 @@ fn other_named_secrets() {
         "auth-header",
         &["-H \"Authorization: token «{h40}»\"", "headers.set('Authorization', 'Bearer «opensesame»')"],
     );
+    assert_masked("cookie", &["curl -b '«sid={a32}»' https://shop.test"]);
     assert_masked(
         "github-token",
         &["GITHUB_TOKEN=«ghp_{a36}»", "Authorization: Bearer «ghp_{a36}»", "glued«ghp_{a36}»"],
@@ -191,6 +203,12 @@ fn code_stays() {
         "PWD=/srv/shop OLDPWD=/srv",
         "--- PASS: TestLogin2 (0.01s)",
         "docker run --name mysql -p3306:3306 mysql",
+        r"/^(https?:\/\/|ssh:\/\/|git@|file:\/\/).+/",
+        "password VARCHAR(255) NOT NULL",
+        "token = lexer.next2()",
+        "ACCESS_TOKEN = \"access_token\"; RESET_PASSWORD = 'reset-password'",
+        r#""registry-auth-token": "^5.0.2", "generate-password": "1.7.1-rc1""#,
+        "credentials: config/prod2.json, login: localhost:300000",
         "mkdir -p mysql && cp -p a b",
     ]);
 }
@@ -221,6 +239,7 @@ fn prose_hashes_and_ids_stay() {
         "The password is 12-characters long and the password is base64 encoded.",
         "All tests pass {h7} and the token is valid until 2026-01-31.",
         "The key is {h8}-{h4}-{h4}-{h4}-{h12}; the secret is out.",
+        "All tests pass: 2026-01-31T10:00:00Z. Use this key: {h40}, or this key: user_profile_v2.",
         "commit {h40}\nsha256:{h64}\nintegrity sha512-{a86}==",
         "toolu_01{a22} msg_{a24} cache_key: {h32} nextPageToken: {a20} \"key\": \"{h32}\"",
         "ssh://git@git.test:22/shop.git https://shop.test/@ada git@git.test:shop.git",

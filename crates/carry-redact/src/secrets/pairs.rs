@@ -1,0 +1,24 @@
+//! A password that is known by following a user's name: `login: ada / X`, `auth=("ada", "X")`.
+
+use std::ops::Range;
+
+use super::value::{self, Value};
+use crate::text::{eat, skip, skip_blanks};
+
+pub(super) const LABELS: &[&str] = &["login:", "creds", "credentials"];
+pub(super) const CALLS: &[&str] = &["auth=(", "basicauth(", "basic_auth(", "digestauth(", ".login("];
+
+pub(super) fn after_label(text: &str, label: Range<usize>) -> Option<Range<usize>> {
+    let user = skip_blanks(text, eat(text, label.end - 1, &[":", "s:", "s are "])?);
+    let user_end = skip(text, user, 64, |byte| byte.is_ascii_alphanumeric() || b"@._-".contains(&byte));
+    let value = Value::at(text, eat(text, user_end, &[" / ", "/", ":"]).filter(|_| user_end > user)?);
+    let found = &text[value.range.clone()];
+    let is_path = found.contains(['/', '.', ':']) || found.bytes().all(|byte| byte.is_ascii_digit());
+    (value::looks_like_password(found) && !is_path && !value::is_placeholder(found)).then_some(value.range)
+}
+
+pub(super) fn second_argument(text: &str, call: Range<usize>) -> Option<Range<usize>> {
+    let user = Value::at(text, call.end);
+    let value = Value::at(text, skip_blanks(text, eat(text, user.after, &[","])?));
+    (user.quoted && value.quoted && !value::is_placeholder(&text[value.range.clone()])).then_some(value.range)
+}
