@@ -14,6 +14,7 @@ use self::scratch::Scratch;
 
 /// `Err` says, in words for the provider's author, which promise is broken.
 type Checked<T = ()> = Result<T, String>;
+type Check = fn(&dyn Provider, &Scratch) -> Checked;
 
 /// The promises that a provider broke. `Debug` prints as `Display` does, so that `unwrap` in a test reads well.
 pub struct ContractError {
@@ -72,7 +73,7 @@ impl std::error::Error for ContractError {}
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn check_provider(provider: &dyn Provider, host: &Host) -> Result<(), ContractError> {
-    let checks: [(&str, fn(&dyn Provider, &Scratch) -> Checked); 7] = [
+    let checks: [(&str, Check); 7] = [
         ("names", names),
         ("sessions", reading::sessions),
         ("missing store", reading::missing_store),

@@ -150,6 +150,10 @@ fn an_old_sessions_folder_is_found_by_its_hash() {
     put(home.path(), &path, &document(&[user("a", "Hello."), write("w", "/work/my shop/src/a.py")], "main"));
     assert_eq!(folder(&host).as_deref(), Some("/work/my shop"));
 
+    let mut edit = write("w", "src/a.py");
+    edit["toolCalls"][0]["resultDisplay"] = json!({"filePath": "/scrubbed/shop/src/a.py"});
+    assert_eq!(read_bytes("gemini", lines(&[edit])).session.cwd.unwrap(), Path::new("/scrubbed/shop"));
+
     let windows = lines(&[user("a", "Hello."), write("w", r"C:\my shop\a.py")]);
     let windows = windows.replace(&hash("/work/my shop"), &hash(r"C:\my shop"));
     assert_eq!(read_bytes("gemini", windows).session.cwd.unwrap(), Path::new(r"C:\my shop"));

@@ -13,6 +13,7 @@ use regex::Regex;
 use sha2::{Digest, Sha256};
 
 use super::super::{OWNER, home};
+use super::record::ToolCall;
 use super::{document, store};
 use crate::jsonl::Json;
 
@@ -69,13 +70,14 @@ fn hash_of(folder: &str) -> String {
     format!("{:x}", Sha256::digest(folder))
 }
 
-/// The folder with this hash among the paths that a session mentions, else the one that its opening context names.
+/// The folder with this hash among the paths that a session mentions, else the one that it shows otherwise. The
+/// hash fits none in a file from which someone has scrubbed their name.
 fn mentioned(file: &Path, hash: &str) -> Option<String> {
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?:["' `]|\\n)(/[^"\\]+|[A-Za-z]:(?:\\\\[^"\\]+)+)"#).expect("the pattern is valid")
     });
     let (mut found, mut named, mut searched) = (None, None, 0);
-    _ = document::until(file, |_, text| {
+    _ = document::until(file, |record, text| {
         let paths = PATH.captures_iter(text).take(SEARCHED_PATHS).map(|path| path[1].replace(r"\\", r"\"));
         found = paths.inspect(|_| searched += 1).find_map(|path| {
             let ends = path.match_indices(['/', '\\', ' ', '\'', '`']).map(|(end, _)| end).chain([path.len()]);
@@ -84,7 +86,15 @@ fn mentioned(file: &Path, hash: &str) -> Option<String> {
         if let (None, Some((_, list))) = (&named, text.split_once(r"**Workspace Directories:**\n")) {
             named = PATH.captures(list).map(|path| path[1].replace(r"\\", r"\"));
         }
+        named = named.take().or_else(|| record.tool_calls.items.iter().find_map(base_of));
         found.is_some() || searched >= SEARCHED_PATHS
     });
     found.or(named)
+}
+
+/// The folder against which the client resolved an edit's relative path.
+fn base_of(call: &ToolCall) -> Option<String> {
+    let (given, real) = (call.args.get("file_path").string()?, call.result_display.get("filePath").string()?);
+    let base = real.replace('\\', "/").strip_suffix(&format!("/{}", given.replace('\\', "/")))?.len();
+    (base > 0 && !real.contains(".gemini")).then(|| real[..base].to_owned())
 }
