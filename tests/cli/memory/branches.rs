@@ -215,3 +215,25 @@ fn reftables_and_a_sparse_index_are_read_through_git() {
         assert_says(&without_git, &["Build the cart page.", "not on PATH"], &["nothing\n"]);
     }
 }
+
+#[test]
+fn a_name_that_is_used_again_is_a_new_branch_unless_it_came_back_from_the_remote() {
+    for from in ["main", "origin/side"] {
+        let world = with_side_branch();
+        for step in ["update-ref refs/remotes/origin/side side", "checkout -q main", "branch -qD side"] {
+            world.git_at(minutes_ago(60), &Vec::from_iter(step.split(' ')));
+        }
+        world.git_at(minutes_ago(50), &["checkout", "-qb", "side", from]);
+        world.carry(&["activate"]).ok();
+        if from != "main" {
+            assert_says(&world.show(), &["Add coupons now.", "Never log a coupon."], &[]);
+            continue;
+        }
+        assert_says(&world.show(), &["## Background", "Always write tests."], &["oupon"]);
+        world.work(3, 40, "side", "Restyle the footer. Never use inline styles.");
+        let retired = format!("side until {}", minutes_ago(50).date());
+        assert_says(&world.carry(&["log"]).ok(), &[&retired], &[]);
+        assert_says(&world.carry(&["show", "--branch", &retired]).ok(), &["Never log a coupon."], &["inline"]);
+        assert_says(&world.show(), &["Never use inline styles."], &["oupon"]);
+    }
+}

@@ -31,7 +31,12 @@ impl Memory<'_> {
             return Ok(());
         }
         let turns = Turn::all(conversation);
-        let names = self.branches_of(session, &turns);
+        let (mut names, renames) = (self.branches_of(session, &turns), self.ledger.renames.len());
+        BTreeSet::from_iter(&names).into_iter().try_for_each(|name| self.follow(name).map(drop))?;
+        // One of the names has turned out to be another branch's today.
+        if self.ledger.renames.len() > renames {
+            names = self.branches_of(session, &turns);
+        }
         let shares = shares(&turns, &names);
         let digests = Digests {
             facts: facts(conversation, turns.len()),

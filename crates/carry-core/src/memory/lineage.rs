@@ -22,19 +22,24 @@ impl Memory<'_> {
             let is_recorded = self.ledger.branch_now(&old, self.branches[&old].since) == name;
             // The work from before `git init` belongs to the first branch.
             if is_recorded || old.is_empty() || self.history(&old).renamed_to.as_deref() == Some(name) {
-                if !is_recorded {
-                    self.ledger.renames.push(Rename { from: old.clone(), to: name.to_owned(), time: self.now });
-                    self.store.write_json(&self.store.ledger_file(), &self.ledger)?;
-                }
-                let folder = self.store.branch_folder(&old);
-                self.store.move_folder(&folder, &self.store.branch_folder(name))?;
-                self.store.remove(&self.store.state_file(&old))?;
-                return Ok(Branch { name: name.to_owned(), ..self.branches.remove(&old).unwrap_or_default() });
+                let rename = Rename { from: old.clone(), to: name.to_owned(), time: self.now };
+                return self.move_state(&old, name, Some(rename).filter(|_| !is_recorded));
             }
         }
         let mut branch = Branch { name: name.to_owned(), ..Branch::default() };
         self.trace(&mut branch, self.history(name));
         Ok(branch)
+    }
+
+    /// Moves a loaded branch's folder to a new name, and gives its state. The ledger is told first, in case of a kill.
+    fn move_state(&mut self, old: &str, new: &str, rename: Option<Rename>) -> Result<Branch> {
+        if let Some(rename) = rename.filter(|rename| !self.ledger.renames.contains(rename)) {
+            self.ledger.renames.push(rename);
+            self.store.write_json(&self.store.ledger_file(), &self.ledger)?;
+        }
+        self.store.move_folder(&self.store.branch_folder(old), &self.store.branch_folder(new))?;
+        self.store.remove(&self.store.state_file(old))?;
+        Ok(Branch { name: new.to_owned(), ..self.branches.remove(old).unwrap_or_default() })
     }
 
     /// Records where a branch comes from, while the reflog still says.
@@ -67,14 +72,26 @@ impl Memory<'_> {
     pub(super) fn follow(&mut self, name: &str) -> Result<BranchHistory> {
         let history = self.history(name);
         let branch = self.branch(name)?;
-        branch.own_commit = history.own_commits.first().cloned().or(branch.own_commit.take());
-        // The name was deleted and used again.
-        if history.created.is_some_and(|created| created > branch.since) && branch.start.is_some() {
-            let mut branch = std::mem::take(branch);
-            self.trace(&mut branch, history.clone());
-            self.branches.insert(name.to_owned(), branch);
+        let made_anew = history.created.filter(|created| *created > branch.since && branch.start.is_some());
+        // One that came back from its remote has no parent, and is the same branch.
+        if let Some(created) = made_anew.filter(|_| history.parent.is_some()) {
+            self.retire(name, created)?;
         }
+        let branch = self.branch(name)?;
+        branch.own_commit = history.own_commits.first().cloned().or(branch.own_commit.take());
         Ok(history)
+    }
+
+    /// Gives a deleted branch a name that git cannot, since another branch has had its own from `reused` on.
+    fn retire(&mut self, name: &str, reused: Timestamp) -> Result<()> {
+        let names = [reused.date(), reused.to_string()].map(|time| format!("{name} until {time}"));
+        let to = names[usize::from(self.is_stored(&names[0]))].clone();
+        let rename =
+            Rename { from: name.to_owned(), to: to.clone(), time: Timestamp::from_millis(reused.millis() - 1) };
+        let retired = self.move_state(name, &to, Some(rename))?;
+        self.store.write_json(&self.store.state_file(&to), &retired)?;
+        self.branches.insert(to, retired);
+        Ok(())
     }
 
     pub(super) fn parent(&mut self, name: &str) -> Result<Option<(String, Timestamp)>> {

@@ -21,7 +21,6 @@ impl Memory<'_> {
         }
         let searched = Some((tip.clone(), Store::list(&self.store.path().join("branches")).len()));
         if self.branch(&head)?.searched != searched {
-            self.follow(&head)?;
             self.search(&**repository, &tip)?;
             self.branch(&head)?.searched = searched;
         }

@@ -87,7 +87,7 @@ impl<'a> Memory<'a> {
         };
         memory.clear_up();
         memory.ledger.roots.extend(project.work_trees());
-        memory.branch(&head)?;
+        memory.follow(&head)?;
         memory.take_in_edits()?;
         memory.take_in_shared_file()?;
         Ok(memory)

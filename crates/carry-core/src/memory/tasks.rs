@@ -160,7 +160,7 @@ impl Memory<'_> {
     /// Notes that a task's handoff is up to date with its branch's commits.
     pub(crate) fn mark_current(&mut self, subject: &Subject) -> Result<()> {
         let Some(id) = &subject.task else { return Ok(()) };
-        self.follow(&subject.branch)?;
+
         self.branch(&subject.branch)?.task_mut(id).commit = self.tip(&subject.branch);
         self.touched.insert(subject.branch.clone());
         Ok(())
