@@ -1,18 +1,19 @@
 //! Reads a tool part: what the call was for, how it ended, and the user's words in its result.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use carry_core::{Call, CallKind, Change, ChangeKind, Outcome, Prompt, PromptKind, Todo, TodoStatus};
 
 use super::message::{Part, State};
-use crate::jsonl::{Json, edit_call, element, leading_element, mcp_changes, patch_changes};
+use crate::jsonl::{Json, edit_call, element, leading_element, mcp_changes, patch_changes, saved_output};
 
 /// How the client tells the model that a call was not allowed.
 const REFUSALS: &[&str] = &[
     "The user rejected permission",
     "The user has specified a rule",
     "The user dismissed this question",
-    "Permission denied by",
+    "The user declined",
 ];
 
 /// The call with its outcome, and its output without the client's wrapping.
@@ -25,7 +26,7 @@ pub(super) fn call<'a>(part: &Part<'a>) -> (Call, Cow<'a, str>) {
         call.changes.iter_mut().for_each(|change| change.kind = ChangeKind::Created);
     }
     let is_stock = matches!(call.kind, CallKind::Edit | CallKind::Question | CallKind::Bookkeeping);
-    if is_stock && outcome == Outcome::Succeeded || outcome == Outcome::Rejected {
+    if is_stock && outcome == Outcome::Succeeded {
         output = "".into();
     }
     (call, output)
@@ -88,12 +89,14 @@ fn result<'a>(kind: CallKind, state: &State<'a>) -> (Outcome, Cow<'a, str>) {
 
 fn failure<'a>(state: &State<'a>) -> (Outcome, Cow<'a, str>) {
     let (message, kind) = (error(state), state.error.get("type").word());
-    if kind == "aborted" || message.starts_with("Tool execution aborted") || message == "Cancelled" {
+    let text = message.trim_start_matches("Error: ");
+    if kind.starts_with("permission") || REFUSALS.iter().any(|refusal| text.starts_with(refusal)) {
+        return (Outcome::Rejected, "".into());
+    }
+    if kind == "aborted" || text.starts_with("Tool execution aborted") || text == "Cancelled" {
         return (Outcome::Interrupted, state.metadata.get("output").text());
     }
-    let text = message.trim_start_matches("Error: ");
-    let refused = kind.starts_with("permission") || REFUSALS.iter().any(|refusal| text.starts_with(refusal));
-    (if refused { Outcome::Rejected } else { Outcome::Failed(None) }, message)
+    (Outcome::Failed(None), message)
 }
 
 fn ended_command(output: &str, metadata: Json) -> (Outcome, Cow<'static, str>) {
@@ -108,10 +111,21 @@ fn ended_command(output: &str, metadata: Json) -> (Outcome, Cow<'static, str>) {
             printed.extend(["\n", note.trim().split(['.', '\n']).next().unwrap_or_default()]);
             Outcome::Failed(None)
         }
+        None if metadata.get("timeout").is_true() => Outcome::Failed(None),
         None if metadata.get("status").word() == "running" => Outcome::Running,
         None => Outcome::Unknown,
     };
     (outcome, printed.into())
+}
+
+/// The whole of an output that the client cut, if it is still in one of the client's folders for those.
+pub(super) fn whole_output(part: &Part, output: &str, saved_outputs: &Path) -> Option<String> {
+    if let Some(path) = part.state.metadata.get("outputPath").string() {
+        return saved_output(saved_outputs, &path);
+    }
+    let path = output.trim_end().strip_suffix(".out]")?.rsplit_once("; full output saved to ")?.1;
+    let project = path.rsplit(['/', '\\']).nth(1).filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric()))?;
+    saved_output(&saved_outputs.with_file_name("shell").join(project), &format!("{path}.out"))
 }
 
 /// Reads `<task id="…" state="…">`, which wraps a subagent's result and the notice that one has ended.

@@ -8,7 +8,7 @@ use carry_core::{Error, Locator, Result, Timestamp};
 
 use super::store::{Info, Order, Store, Stored};
 use crate::jsonl::{Json, find_files, locate, newest_of_each};
-use crate::sqlite::Database;
+use crate::sqlite::{Database, Row};
 
 /// The queries of one version.
 struct Layout {
@@ -48,6 +48,12 @@ const LAYOUTS: [Layout; 2] = [
         parts: None,
     },
 ];
+
+/// Version 2 keeps a prompt here until the model takes it, which during a rate limit may be never.
+const INBOX: &str = "session_inbox";
+const QUEUED: &str = "
+    SELECT id, type, json_set(payload, '$.time.created', time_created) FROM session_inbox
+    WHERE session_id = ?1 AND type = 'user' AND json_valid(payload) ORDER BY enqueued_seq";
 
 /// The tables that hold one session and its subagents.
 pub(super) struct Tables {
@@ -100,14 +106,19 @@ fn layouts(database: &Database) -> Result<Vec<&'static Layout>> {
 fn sessions(path: &Path) -> Result<Vec<Locator>> {
     let database = Database::open(path, "OpenCode")?;
     let mut sessions: HashMap<String, Locator> = HashMap::new();
-    let mut subagents = Vec::new();
+    // What else changes a session: its queued prompts and its subagents.
+    let mut touches = Vec::new();
+    if database.has_table(INBOX)? {
+        let touch = |row: &Row| (row.text(0), Timestamp::from_millis(row.number(1)));
+        touches = database.all("SELECT session_id, time_created FROM session_inbox", &[], touch)?;
+    }
     for Layout { sessions: table, written, .. } in layouts(&database)? {
         let query = format!("SELECT id, parent_id, time_updated, ({written}), title, revert IS NULL FROM {table} s");
         database.until(&query, &[], |row| {
             let (id, parent, times) = (row.text(0), row.text(1), (row.number(2), row.number(3)));
             let modified = Timestamp::from_millis(times.0.max(times.1));
             if !parent.is_empty() {
-                subagents.push((parent, modified));
+                touches.push((parent, modified));
                 return Ok(false);
             }
             let locator = sessions.entry(id.clone()).or_insert_with(|| with_key(Locator::new(path), id));
@@ -117,8 +128,8 @@ fn sessions(path: &Path) -> Result<Vec<Locator>> {
             Ok(false)
         })?;
     }
-    for (parent, modified) in subagents {
-        sessions.entry(parent).and_modify(|parent| parent.modified = parent.modified.max(modified));
+    for (id, time) in touches {
+        sessions.entry(id).and_modify(|session| session.modified = session.modified.max(time));
     }
     let mut sessions: Vec<_> = sessions.into_values().collect();
     sessions.sort_unstable_by(|a, b| a.key.cmp(&b.key));
@@ -139,6 +150,12 @@ impl Tables {
             None => sessions(path).and(Err(Error::invalid(path, format!("the session {id} has been deleted")))),
         }
     }
+
+    fn message(&self, row: &Row) -> Result<Stored> {
+        let id = row.text(0);
+        let parts = self.layout.parts.map(|query| self.database.all(query, &[&id], |part| part.text(0))).transpose()?;
+        Ok(Stored { id, kind: row.text(1), data: row.text(2), parts: parts.unwrap_or_default() })
+    }
 }
 
 impl Store for Tables {
@@ -158,10 +175,15 @@ impl Store for Tables {
     }
 
     fn messages(&self, session: &str, order: Order, each: &mut dyn FnMut(&Stored) -> Result<bool>) -> Result<()> {
-        self.database.until(self.layout.messages[usize::from(order == Order::NewestFirst)], &[session], |row| {
-            let id = row.text(0);
-            let parts = self.layout.parts.map(|query| self.database.all(query, &[&id], |part| part.text(0)));
-            each(&Stored { id, kind: row.text(1), data: row.text(2), parts: parts.transpose()?.unwrap_or_default() })
-        })
+        let written = self.layout.messages[usize::from(order == Order::NewestFirst)];
+        let queued = self.database.has_table(INBOX)?.then_some(QUEUED);
+        let mut done = false;
+        for query in order.of([written].into_iter().chain(queued).collect()) {
+            self.database.until(query, &[session], |row| {
+                done = done || each(&self.message(row)?)?;
+                Ok(done)
+            })?;
+        }
+        Ok(())
     }
 }

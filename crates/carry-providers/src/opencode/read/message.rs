@@ -27,6 +27,7 @@ pub(super) struct Data<'a> {
     content: Json<'a>,
     pub(super) text: Json<'a>,
     pub(super) files: Json<'a>,
+    pub(super) agents: Json<'a>,
     /// A compaction's text; in version 1, `true` on a compaction, and on a prompt the changes of its turn.
     pub(super) summary: Json<'a>,
     pub(super) tokens: Json<'a>,

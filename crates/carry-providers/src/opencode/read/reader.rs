@@ -12,7 +12,7 @@ use carry_core::{
 use super::message::{Message, Part};
 use super::store::{Info, Order, Store};
 use super::{calls, outline, words};
-use crate::jsonl::{Json, saved_output};
+use crate::jsonl::Json;
 
 /// Types of messages and parts that hold nothing for a handoff, or that are read along with another.
 const BOOKKEEPING: &[&str] = &[
@@ -174,8 +174,7 @@ impl Reader<'_> {
         call.actor = actor;
         let (kind, outcome) = (call.kind, call.outcome);
         let event = self.transcript.call(call);
-        let whole =
-            part.state.metadata.get("outputPath").string().and_then(|path| saved_output(self.saved_outputs, &path));
+        let whole = calls::whole_output(part, &output, self.saved_outputs);
         self.transcript.set_output(event, whole.as_deref().unwrap_or(&output).trim_end());
         calls::words(part).into_iter().for_each(|prompt| _ = self.transcript.push(EventKind::Prompt(prompt)));
         if outcome == Outcome::Succeeded && kind == CallKind::Bookkeeping && actor == Actor::Assistant {

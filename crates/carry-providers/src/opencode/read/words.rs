@@ -21,7 +21,9 @@ pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
     if let Some(command) = expanded_command(text) {
         return Some(command);
     }
-    let mut text = if headless { unquote(text) } else { text.to_owned() };
+    // Version 2 does not mark `opencode run`, but only its prompts come with `files` and without `agents`.
+    let is_argument = headless || message.data.files.exists() && !message.data.agents.exists();
+    let mut text = if is_argument { unquote(text) } else { text.to_owned() };
     let attached = message.data.files.items().into_iter().map(|file| file.get("mime"));
     let has_image = attached.chain(message.parts.iter().map(|part| part.mime)).any(|m| m.word().starts_with("image"));
     if has_image && !text.contains("[Image ") {
@@ -35,6 +37,11 @@ pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
 fn expanded_command(text: &str) -> Option<Prompt> {
     if text.starts_with("[carry compact-all]") {
         return command("compact-all", "");
+    }
+    if text
+        .starts_with("You are a code reviewer. Your job is to review code changes and provide actionable feedback.\n")
+    {
+        return command("review", review_subject(text));
     }
     if text.starts_with("Create or update `AGENTS.md` for this repository.\n") {
         let (focus, _) = text.split_once("(honor these):")?.1.split_once("\n\n## How to investigate")?;

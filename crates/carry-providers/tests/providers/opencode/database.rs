@@ -43,7 +43,9 @@ const NEW_PROMPT: &str = r#"
 
 #[test]
 fn recordings() {
-    for version in ["1.19.5", "1.19.5-extras", "1.19.5-commands", "2.2.5", "2.2.5-extras", "2.2.5-upgraded"] {
+    for version in
+        ["1.19.5", "1.19.5-extras", "1.19.5-commands", "2.2.5", "2.2.5-extras", "2.2.5-commands", "2.2.5-upgraded"]
+    {
         insta::assert_snapshot!(version, print_home("opencode", &format!("opencode-{version}")));
     }
 }
@@ -173,9 +175,28 @@ fn damaged_rows_are_counted_and_a_subagent_that_names_itself_ends() {
 
 #[test]
 fn a_long_output_is_read_from_its_own_file() {
-    let (_home, host, path) = copy_of("1.19.5-commands");
-    fs::create_dir(path.with_file_name("tool-output")).unwrap();
-    fs::write(path.with_file_name("tool-output/tool_2b1804848001oO6CrzugSnPIvO"), "1\n2\n").unwrap();
-    let printed = print_events(&read(&sessions("opencode", &host)[1], &host));
-    assert!(printed.contains("`seq 1 30000` Succeeded > 1⏎2\n"), "{printed}");
+    for (version, file) in [
+        ("1.19.5-commands", "tool-output/tool_2b1804848001oO6CrzugSnPIvO"),
+        ("2.2.5-commands", "shell/57c4ec3c2df8b0883e9c4462b3287d8d17032332/sh_2b1a25f41001FA0qEVTLB20nXh.out"),
+    ] {
+        let (_home, host, path) = copy_of(version);
+        fs::create_dir_all(path.with_file_name(file).parent().unwrap()).unwrap();
+        fs::write(path.with_file_name(file), "1\n2\n").unwrap();
+        let printed = print_events(&read(&sessions("opencode", &host)[1], &host));
+        assert!(printed.contains("`seq 1 30000` Succeeded > 1⏎2\n"), "{printed}");
+    }
+}
+
+#[test]
+fn a_prompt_that_waits_out_a_rate_limit_is_read() {
+    let (_home, host, path) = copy_of("2.2.5");
+    let before = sessions("opencode", &host).remove(0).session.locator;
+    writer(
+        &path,
+        r#"CREATE TABLE session_inbox (id, session_id, type, payload, delivery, enqueued_seq, time_created);
+        INSERT INTO session_inbox SELECT 'msg_z', id, 'user', '{"text":"Keep the ledger."}', 'steer', 1, 1800000000000
+        FROM session_v2"#,
+    );
+    assert!(only_session(&host).ends_with("  Stop(RateLimit)\nTyped: Keep the ledger.\n"));
+    assert_ne!(sessions("opencode", &host)[0].session.locator, before);
 }
