@@ -5,7 +5,9 @@ use std::borrow::Cow;
 /// Removes escape sequences, control characters and the marks that reorder text. Tabs and line feeds stay, and every
 /// other kind of line break becomes a line feed.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    // Without an early exit this loop is vectorized.
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    if is_plain || !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }
     let mut clean = String::with_capacity(text.len());

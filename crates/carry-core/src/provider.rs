@@ -104,6 +104,7 @@ impl Found {
         let source =
             source.ok_or_else(|| Error::Other(format!("{} keeps no sessions to read", self.provider.label())))?;
         source.read(host, &self.session.locator, &mut transcript)?;
+        transcript.check_room()?;
         Ok(transcript)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::text::{clip, one_line};
+use crate::text::{clip, is_in, one_line};
 
 /// Programs that only look around, or set the scene. Their failing tells a successor nothing.
 const LOOKING: &str = "[ awk cat cd command cut date df diff dir do done du echo else env exit export false fd fi file find for \
@@ -19,10 +19,6 @@ const CHECKS: [&str; 3] = [
     "check clippy eslint flake8 fmt lint mypy pyright rubocop ruff tsc typecheck vet",
     "build compile",
 ];
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
-}
 
 /// One command of a command line.
 #[derive(Debug)]

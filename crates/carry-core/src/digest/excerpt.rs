@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::text::{Fence, clip_middle, is_question, sentences};
+use crate::text::{Fence, clip_middle, is_in, is_question, sentences};
 
 /// Words with which people constrain, choose or correct. Far looser than a rule's patterns, as nothing is claimed.
 const DIRECTIVE: &str = "always avoid better can't cannot don't dont ensure except ignore important instead keep leave \
@@ -31,7 +31,7 @@ impl Worth {
         let mut words = lower.split(|c: char| !c.is_alphanumeric() && c != '\'');
         let asks_for_work =
             ["can you", "could you", "can we", "could we", "please"].iter().any(|ask| lower.contains(ask));
-        let directs = words.any(|word| DIRECTIVE.split(' ').any(|known| known == word));
+        let directs = words.any(|word| !word.is_empty() && is_in(DIRECTIVE, word));
         match (is_question(sentence), directs) {
             (false, true) => Self::Directive,
             (true, false) if !asks_for_work => Self::Passing,

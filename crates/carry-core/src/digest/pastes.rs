@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::excerpt;
-use crate::text::{Fence, clip};
+use crate::text::{Fence, clip, is_in};
 
 /// How much of one paste and of one stretch of typing is kept.
 const PASTE_CHARS: usize = 1_500;
@@ -136,7 +136,7 @@ fn mark_document(lines: &[&str], pasted: &mut [bool]) {
     let introduces = |line: &str| {
         let lower = line.trim().to_lowercase();
         let mut last_words = lower.rsplit(|c: char| !c.is_alphabetic()).take(7);
-        lower.ends_with(':') && last_words.any(|word| QUOTED.split(' ').any(|known| known == word))
+        lower.ends_with(':') && last_words.any(|word| is_in(QUOTED, word))
     };
     let Some(lead) = (0..lines.len().min(6)).find(|&at| !pasted[at] && introduces(lines[at])) else { return };
     let rest = &lines[lead + 1..];

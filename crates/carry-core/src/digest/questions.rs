@@ -56,6 +56,9 @@ impl Questions {
 
     /// Drops the questions that the user's next words settle.
     pub(crate) fn hear(&mut self, words: &str) {
+        if self.0.is_empty() {
+            return;
+        }
         let (about, answers) = (topics(words), talk::is_an_answer(words));
         self.0.retain_mut(|question| {
             let asked = topics(&question.text);

@@ -1,5 +1,7 @@
 //! Tells small talk and routine from words that say something about the task.
 
+use crate::text::is_in;
+
 /// Words that agree, thank, greet or say "go on", in the languages that rules are looked for in.
 const ASSENT: &str = "absolutely agreed ah ahead alright and approved awesome carry continue cool correct do exactly \
     excellent fine go going good got great hello hey hi hm hmm it k keep kk lets lgtm looks lovely morning next nice now \
@@ -20,10 +22,6 @@ fn words(text: &str) -> impl Iterator<Item = String> {
     words.map(crate::text::key).filter(|word| !word.is_empty())
 }
 
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
 /// "ok", "yes, do it", "continue": nothing is lost by leaving it out of a list of requests.
 pub(super) fn is_bare(text: &str) -> bool {
     text.len() < 80 && words(text).all(|word| is_in(ASSENT, &word))
@@ -31,9 +29,9 @@ pub(super) fn is_bare(text: &str) -> bool {
 
 /// "commit and push", "switch to the release branch".
 pub(super) fn is_routine(text: &str) -> bool {
-    let unusual = words(text).filter(|word| !is_in(ASSENT, word) && !is_in(ROUTINE, word)).count();
+    let is_usual = || words(text).all(|word| is_in(ASSENT, &word) || is_in(ROUTINE, &word));
     let moves_branch = || words(text).any(|word| word == "branch" || word == "checkout") && words(text).count() <= 14;
-    text.len() < 160 && (unusual == 0 || (moves_branch() && !asks_for_work(text)))
+    text.len() < 160 && (is_usual() || (moves_branch() && !asks_for_work(text)))
 }
 
 fn asks_for_work(text: &str) -> bool {

@@ -19,6 +19,12 @@ pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Whether `word` is one of those that `list` has between spaces.
+pub(crate) fn is_in(list: &str, word: &str) -> bool {
+    // One vectorized search rules out most words.
+    list.contains(word) && list.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
+}
+
 /// At most `max` characters from the start, cut between words and marked with `…`.
 pub(crate) fn clip(text: &str, max: usize) -> Cow<'_, str> {
     if text.chars().nth(max).is_none() {
@@ -99,7 +105,7 @@ pub(crate) fn topics(text: &str) -> BTreeSet<String> {
         let letters: Vec<char> = word.chars().collect();
         if word.contains(is_unspaced) {
             topics.extend(letters.windows(2).map(String::from_iter));
-        } else if letters.len() >= 4 && !COMMON.split(' ').any(|common| common == word) {
+        } else if letters.len() >= 4 && !is_in(COMMON, word) {
             topics.insert(word.trim_end_matches('s').chars().take(6).collect());
         }
     }

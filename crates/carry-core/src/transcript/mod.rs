@@ -1,6 +1,7 @@
 //! The transcript that providers stream a session into.
 
 mod conversation;
+mod cores;
 mod event;
 mod outputs;
 mod paths;
@@ -13,7 +14,7 @@ pub use self::conversation::{Conversation, Skipped};
 pub use self::event::*;
 pub(crate) use self::outputs::OutputFilter;
 use self::outputs::Outputs;
-use crate::{Session, Timestamp};
+use crate::{Error, Result, Session, Timestamp};
 
 /// A command is kept whole up to about this size. Longer ones are scripts and here-documents.
 const SUBJECT_BYTES: usize = 1_000;
@@ -21,6 +22,8 @@ const SUBJECT_BYTES: usize = 1_000;
 const REASONING_BYTES: usize = 400;
 /// More names of unknown record types than this would be noise from a file of another format.
 const UNKNOWN_TYPES: usize = 16;
+/// The most memory that events may take. An ordinary session's take a twentieth of its size.
+const MOST_BYTES: usize = 1 << 30;
 
 /// Names an event in its [`Transcript`]. Later events have greater ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,6 +48,8 @@ pub struct Transcript {
     /// Overlong subjects and reasoning, which go back into their events once they are redacted.
     clipped: Vec<(EventId, Ends)>,
     outputs: Outputs,
+    /// How many more bytes of events fit. `None` once one did not.
+    room: Option<usize>,
     time: Option<Timestamp>,
     branch: Option<Arc<str>>,
 }
@@ -53,8 +58,8 @@ impl Transcript {
     /// An empty transcript of a session with the assistant that people call `assistant`.
     pub fn new(assistant: impl Into<String>, session: Session) -> Self {
         let conversation = Conversation { assistant: assistant.into(), session, ..Conversation::default() };
-        let outputs = Outputs::default();
-        Self { conversation, events: Vec::new(), clipped: Vec::new(), outputs, time: None, branch: None }
+        let (outputs, room) = (Outputs::default(), Some(MOST_BYTES));
+        Self { conversation, events: Vec::new(), clipped: Vec::new(), outputs, room, time: None, branch: None }
     }
 
     /// Keeps what `filter` picks from each output, in place of its ends.
@@ -87,8 +92,15 @@ impl Transcript {
     }
 
     /// Adds an event. One with nothing to say, such as a blank reply, is left out of the conversation.
+    ///
+    /// Once the events take 1 GiB, later ones are only counted as oversized, and [`crate::Found::read`] fails.
     pub fn push(&mut self, mut kind: EventKind) -> EventId {
         let id = self.next_id();
+        self.room = self.room.and_then(|room| room.checked_sub(weight(&kind)));
+        if self.room.is_none() {
+            self.skip_oversized(1);
+            return id;
+        }
         let limited = match &mut kind {
             EventKind::Call(call) => Some((&mut call.subject, SUBJECT_BYTES, SUBJECT_BYTES / 4)),
             EventKind::Reasoning(text) => Some((text, REASONING_BYTES, 0)),
@@ -140,6 +152,12 @@ impl Transcript {
             let failed = matches!(call.outcome, Outcome::Failed(_));
             self.outputs.keep(id, output, failed);
         }
+    }
+
+    /// Fails if events were left out for want of room.
+    pub(crate) fn check_room(&self) -> Result<()> {
+        let reason = "its messages and commands alone are over 1 GiB, which is more than carry keeps in memory";
+        self.room.map(drop).ok_or_else(|| Error::invalid(&self.session().locator.path, reason))
     }
 
     /// The id that the next event will get.
@@ -204,15 +222,21 @@ impl Transcript {
             }
         }
         let cwd = self.session().cwd.as_deref().map(|cwd| cwd.to_string_lossy().into_owned());
-        for event in self.events.iter_mut().flatten() {
+        cores::for_each(&mut self.events, |event| {
+            let Some(event) = event else { return };
             if let (EventKind::Call(call), Some(cwd)) = (&mut event.kind, &cwd) {
                 call.changes.iter_mut().for_each(|change| paths::anchor(&mut change.path, cwd));
             }
             redact_event(event, redactor);
-        }
-        for (id, ends) in std::mem::take(&mut self.outputs).into_kept() {
+        });
+        let kept = std::mem::take(&mut self.outputs).into_kept();
+        let mut outputs: Vec<_> = kept.map(|(id, ends)| (id, Some(ends), String::new())).collect();
+        cores::for_each(&mut outputs, |(_, ends, output)| {
+            *output = ends.take().map(|ends| redactor.redact_ends(&ends).into_string()).unwrap_or_default();
+        });
+        for (id, _, output) in outputs {
             if let Some(call) = self.call_mut(id) {
-                call.output = redactor.redact_ends(&ends).into_string();
+                call.output = output;
             }
         }
         let mut conversation = self.conversation;
@@ -251,6 +275,25 @@ impl Conversation {
     }
 }
 
+/// About how much memory an event takes once it has been clipped.
+fn weight(kind: &EventKind) -> usize {
+    let text = match kind {
+        EventKind::Call(call) => {
+            let changes: usize = call.changes.iter().map(|change| size_of::<Change>() + change.path.len()).sum();
+            size_of::<Call>() + call.tool.len() + call.subject.len().min(2 * SUBJECT_BYTES) + changes
+        }
+        EventKind::Reasoning(text) => text.len().min(2 * REASONING_BYTES),
+        EventKind::Prompt(Prompt { text, kind: PromptKind::Answer(question) }) => text.len() + question.len(),
+        EventKind::Prompt(Prompt { text, .. })
+        | EventKind::Reply(text)
+        | EventKind::Plan(text)
+        | EventKind::Compaction(text)
+        | EventKind::Stop(Stop::Error(text)) => text.len(),
+        EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => 0,
+    };
+    size_of::<Event>() + text
+}
+
 fn has_content(event: &Event) -> bool {
     match &event.kind {
         EventKind::Prompt(Prompt { text, .. })
@@ -283,5 +326,37 @@ fn redact_event(event: &mut Event, redactor: &Redactor) {
         | EventKind::Compaction(text)
         | EventKind::Stop(Stop::Error(text)) => redact(text),
         EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn events_past_the_room_are_counted_and_fail_the_reading() {
+        let mut transcript = Transcript { room: Some(1_000), ..Transcript::new("", Session::default()) };
+        transcript.reply("fits");
+        assert!(transcript.check_room().is_ok());
+        transcript.reply("x".repeat(1_000));
+        let call = transcript.call(Call::new(CallKind::Shell, "sh", "ls"));
+        transcript.finish_call(call, Outcome::Succeeded, "output");
+        assert!(transcript.check_room().unwrap_err().to_string().contains("over 1 GiB"));
+        let conversation = transcript.redact(&Redactor::new());
+        assert_eq!((conversation.events.len(), conversation.skipped.oversized), (1, 2));
+    }
+
+    #[test]
+    fn every_event_of_a_long_transcript_is_redacted() {
+        let mut transcript = Transcript::new("", Session::default());
+        for number in 0..1_000 {
+            let call = transcript.call(Call::new(CallKind::Shell, "sh", "login password=hunter2"));
+            transcript.finish_call(call, Outcome::Succeeded, &format!("{number} password=hunter2"));
+        }
+        for (number, event) in transcript.redact(&Redactor::new()).events.iter().enumerate() {
+            let EventKind::Call(call) = &event.kind else { panic!("not a call") };
+            assert_eq!(call.subject, "login password=[REDACTED:password]");
+            assert_eq!(call.output(), format!("{number} password=[REDACTED:password]"));
+        }
     }
 }

@@ -3,6 +3,12 @@
 //! Phrases are separated by `|`. They match whole words, except that `*` stands for any ending, `^` ties one to the
 //! start of a clause, and scripts without spaces match anywhere.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
+use std::sync::LazyLock;
+
+use crate::text::is_in;
+
 struct Language {
     /// Prohibitions and preferences.
     rules: &'static str,
@@ -107,44 +113,64 @@ const LANGUAGES: &[Language] = &[
 const OPENERS: &str =
     "y e et und i и а pero mas mais aber ma но ale por favor porfa bitte пожалуйста ok también também aussi tolong";
 
+/// A phrase, taken apart once for all the sentences that it is tried on.
+struct Phrase {
+    text: &'static str,
+    words: Vec<&'static str>,
+    /// Its longest fixed part. One search for that rules out nearly every sentence.
+    literal: &'static str,
+    is_ascii: bool,
+    is_unspaced: bool,
+}
+
+fn phrases(of: fn(&Language) -> &'static str) -> Vec<Phrase> {
+    let phrase = |text: &'static str| {
+        let mut parts = text.split(['^', '*', ' ']).filter(|part| !part.is_empty());
+        let literal = parts.clone().max_by_key(|part| part.len()).unwrap_or_default();
+        let is_unspaced =
+            parts.next().is_some_and(|first| first.starts_with(|c| ('\u{3040}'..='\u{9fff}').contains(&c)));
+        let words = text.trim_start_matches('^').split(' ').collect();
+        Phrase { text, words, literal, is_ascii: literal.is_ascii(), is_unspaced }
+    };
+    LANGUAGES.iter().flat_map(|language| of(language).split('|')).map(phrase).collect()
+}
+
 pub(super) fn is_rule(text: &str) -> bool {
-    matches(text, |language| language.rules) || is_explicit(text)
+    static RULES: LazyLock<Vec<Phrase>> = LazyLock::new(|| phrases(|language| language.rules));
+    matches(text, &RULES) || is_explicit(text)
 }
 
 pub(super) fn is_explicit(text: &str) -> bool {
-    matches(text, |language| language.explicit)
+    static EXPLICIT: LazyLock<Vec<Phrase>> = LazyLock::new(|| phrases(|language| language.explicit));
+    matches(text, &EXPLICIT)
 }
 
 pub(super) fn is_momentary(text: &str) -> bool {
-    matches(text, |language| language.momentary)
+    static MOMENTARY: LazyLock<Vec<Phrase>> = LazyLock::new(|| phrases(|language| language.momentary));
+    matches(text, &MOMENTARY)
 }
 
-fn matches(text: &str, phrases: fn(&Language) -> &'static str) -> bool {
+fn matches(text: &str, phrases: &[Phrase]) -> bool {
+    let is_ascii = text.is_ascii();
     // "要不要" asks whether to, and forbids nothing.
-    let text = format!("{}。", text.replace("要不要", ""));
+    let text = if is_ascii { Cow::from(text) } else { format!("{}。", text.replace("要不要", "")).into() };
     let is_mark = |c: char| c.is_whitespace() || (c.is_ascii_punctuation() && c != '\'') || "¡¿।。".contains(c);
-    let clauses: Vec<Vec<&str>> = text
-        .split([',', ';', ':'])
-        .map(|clause| clause.split(is_mark).filter(|word| !word.is_empty()).collect())
-        .collect();
-    LANGUAGES.iter().flat_map(|language| phrases(language).split('|')).any(|phrase| {
-        // One search rules out nearly every phrase.
-        let literal = phrase.split(['^', '*', ' ']).find(|part| !part.is_empty()).unwrap_or_default();
-        if !text.contains(literal) {
-            false
-        } else if literal.starts_with(|c| ('\u{3040}'..='\u{9fff}').contains(&c)) {
-            phrase.split('*').try_fold(text.as_str(), |rest, part| Some(rest.split_once(part)?.1)).is_some()
+    let clauses = LazyCell::new(|| -> Vec<Vec<&str>> {
+        let clauses = text.split([',', ';', ':']);
+        clauses.map(|clause| clause.split(is_mark).filter(|word| !word.is_empty()).collect()).collect()
+    });
+    phrases.iter().filter(|phrase| (phrase.is_ascii || !is_ascii) && text.contains(phrase.literal)).any(|phrase| {
+        if phrase.is_unspaced {
+            phrase.text.split('*').try_fold(&*text, |rest, part| Some(rest.split_once(part)?.1)).is_some()
         } else {
             clauses.iter().any(|words| in_clause(phrase, words))
         }
     })
 }
 
-fn in_clause(phrase: &str, words: &[&str]) -> bool {
-    let wanted: Vec<&str> = phrase.trim_start_matches('^').split(' ').collect();
-    let may_start =
-        |at: &usize| !phrase.starts_with('^') || *at == 0 || OPENERS.split(' ').any(|opener| opener == words[at - 1]);
-    (0..words.len()).filter(may_start).any(|at| starts_with(&words[at..], &wanted))
+fn in_clause(phrase: &Phrase, words: &[&str]) -> bool {
+    let may_start = |at: usize| !phrase.text.starts_with('^') || at == 0 || is_in(OPENERS, words[at - 1]);
+    (0..words.len()).any(|at| starts_with(&words[at..], &phrase.words) && may_start(at))
 }
 
 /// A lone `*` stands for up to six words.

@@ -1,0 +1,24 @@
+//! Shares the redaction of a long transcript among the processor's cores.
+
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+/// A thread takes this many items at a time, and none is started for a list of one or two such shares.
+const SHARE: usize = 256;
+const THREADS: usize = 4;
+
+pub(super) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
+    if items.len() <= 2 * SHARE {
+        return items.iter_mut().for_each(work);
+    }
+    let shares = Mutex::new(items.chunks_mut(SHARE));
+    let next = || shares.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let run = || std::iter::from_fn(&next).flatten().for_each(&work);
+    thread::scope(|scope| {
+        // Where a thread cannot be started, the others do its share.
+        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(THREADS) {
+            drop(thread::Builder::new().spawn_scoped(scope, run));
+        }
+        run();
+    });
+}
