@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use carry_core::{Host, Locator, Result, Session, SessionKey, write_atomically};
@@ -20,11 +21,22 @@ pub(super) enum Entry {
 }
 
 impl Entry {
-    pub(super) fn key(&self) -> (&str, &Locator) {
+    pub(super) fn key(&self) -> Key<'_> {
         match self {
-            Self::Listed { session, .. } => (&session.source, &session.locator),
-            Self::Unlisted { source, locator } => (source, locator),
+            Self::Listed { session, .. } => Key(&session.source, &session.locator),
+            Self::Unlisted { source, locator } => Key(source, locator),
         }
+    }
+}
+
+/// A provider's id and a locator.
+#[derive(PartialEq, Eq)]
+pub(super) struct Key<'a>(pub(super) &'a str, pub(super) &'a Locator);
+
+/// A path hashes part by part, which is slow. Its name and the rest tell sessions apart well enough.
+impl Hash for Key<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.1.path.file_name(), &self.1.key, self.1.bytes, self.1.modified).hash(state);
     }
 }
 

@@ -10,7 +10,7 @@ use std::thread;
 
 use carry_core::{Found, Locator, Redactor, Result, Session, Source, is_resume_prompt, printable};
 
-use super::index::{self, Entry, Excluded};
+use super::index::{self, Entry, Excluded, Key};
 use super::{Catalog, Listing, Problem};
 
 /// The most characters of a title or first prompt that are kept.
@@ -23,22 +23,27 @@ pub(super) fn scan(catalog: &Catalog) -> Listing {
     let masks = Masks::new(catalog);
     let mut listing = Listing::default();
 
-    let mut entries = if catalog.reads_index { index::load(host) } else { Vec::new() };
+    let sources = registry.providers().iter().filter_map(|provider| Some((provider.id(), provider.source()?)));
+    let load = || if catalog.reads_index { index::load(host) } else { Vec::new() };
+    let (mut entries, stores) = thread::scope(|scope| {
+        let loading = thread::Builder::new().spawn_scoped(scope, load);
+        let stores: Vec<_> = sources.map(|(id, source)| (id, source, source.discover(host))).collect();
+        (loading.ok().and_then(|loading| loading.join().ok()).unwrap_or_else(load), stores)
+    });
     let indexed = entries.len();
     entries.retain(|entry| masks.still_hold_for(entry));
 
     let mut current = vec![false; entries.len()];
     let positions: HashMap<_, _> = entries.iter().enumerate().map(|(at, entry)| (entry.key(), at)).collect();
     let mut unknown = Vec::new();
-    for provider in registry.providers() {
-        let Some(source) = provider.source() else { continue };
-        for located in source.discover(host) {
+    for (id, source, found) in stores {
+        for located in found {
             match located {
-                Ok(locator) => match positions.get(&(provider.id(), &locator)) {
+                Ok(locator) => match positions.get(&Key(id, &locator)) {
                     Some(&at) => current[at] = true,
-                    None => unknown.push((provider.id(), source, locator)),
+                    None => unknown.push((id, source, locator)),
                 },
-                Err(error) => listing.problems.push(Problem { source: provider.id().to_owned(), error }),
+                Err(error) => listing.problems.push(Problem { source: id.to_owned(), error }),
             }
         }
     }

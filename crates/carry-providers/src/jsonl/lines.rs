@@ -127,7 +127,9 @@ impl Lines {
     pub(super) fn fill(&mut self, chunk: &mut Vec<u8>) -> Result<bool> {
         // The old bytes are overwritten where they lie, since a cleared buffer would have to be zeroed for each read.
         let mut filled = self.partial.len();
-        chunk.splice(..filled.min(chunk.len()), self.partial.drain(..));
+        chunk.resize(chunk.len().max(filled), 0);
+        chunk[..filled].copy_from_slice(&self.partial);
+        self.partial.clear();
         while !self.ended {
             let start = filled;
             chunk.resize(start + self.read_bytes, 0);

@@ -29,7 +29,7 @@ pub(crate) fn find_files(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> b
     let mut found = Vec::new();
     for entry in entries {
         if entry.file_name().to_str().is_some_and(wanted) {
-            found.extend(locate(&entry.path()).map(Ok));
+            found.extend(locate_entry(&entry).map(Ok));
         } else if depth > 0 && entry.file_type().is_ok_and(|kind| !kind.is_file()) {
             found.extend(find_files(&entry.path(), depth - 1, wanted));
         }
@@ -40,6 +40,15 @@ pub(crate) fn find_files(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> b
 /// The locator of a session that is the regular file at `path`.
 pub(crate) fn locate(path: &Path) -> Option<Locator> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| Locator::of_file(path, &metadata))
+}
+
+/// [`locate`] for a file in an open folder, which saves the system from walking its path again.
+pub(crate) fn locate_entry(entry: &DirEntry) -> Option<Locator> {
+    // On Windows a folder's record of a file that is being written can be out of date.
+    match entry.metadata().ok().filter(|metadata| cfg!(unix) && metadata.is_file()) {
+        Some(metadata) => Some(Locator::of_file(entry.path(), &metadata)),
+        None => locate(&entry.path()),
+    }
 }
 
 /// Of the files that hold the same `session`, keeps the one that was written last.

@@ -20,7 +20,7 @@ mod text;
 pub(crate) use self::json::Json;
 pub(crate) use self::lenient::{List, Object};
 pub(crate) use self::lines::{Lines, Lost, mentions, opens_with};
-pub(crate) use self::listing::{entries, find_files, locate, newest_of_each};
+pub(crate) use self::listing::{entries, find_files, locate, locate_entry, newest_of_each};
 pub(crate) use self::merge::Merge;
 pub(crate) use self::parallel::Sink;
 pub(crate) use self::patch::{edit_call, mcp_changes, patch_changes};

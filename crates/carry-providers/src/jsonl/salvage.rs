@@ -1,7 +1,5 @@
 //! Gets what it can out of a line that did not parse. Clean lines never come here.
 
-use std::borrow::Cow;
-
 use super::scanner::Scanner;
 
 /// Each failed start may scan the rest of the line, so their number is bounded. A torn record costs one for each
@@ -36,25 +34,6 @@ fn leading_object(text: &str) -> Option<&str> {
     text.starts_with('{').then(|| Scanner::new(text).value())?
 }
 
-/// Replaces each escape for half a surrogate pair, which JavaScript writes when it cuts an emoji, with U+FFFD.
-pub(crate) fn mend_surrogates(json: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = Cow::Borrowed(json);
-    let mut next = 0;
-    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
-        if at < next {
-            continue;
-        }
-        next = at + 2;
-        match unit(at) {
-            Some(0xd800..0xdc00) if matches!(unit(at + 6), Some(0xdc00..0xe000)) => next = at + 12,
-            Some(0xd800..0xe000) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
-            _ => {}
-        }
-    }
-    mended
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,11 +55,5 @@ mod tests {
             assert_eq!(salvage(&line).flatten().collect::<Vec<_>>(), records, "{line}");
             assert_eq!(salvage(&line).filter(Option::is_none).count(), lost, "{line}");
         }
-    }
-
-    #[test]
-    fn only_unpaired_surrogates_are_replaced() {
-        let json = r#""\ud83d\ude00 \ud83d \ude00 \\ud83d \ud83d\ud83d\ude00""#;
-        assert_eq!(mend_surrogates(json), r#""\ud83d\ude00 \ufffd \ufffd \\ud83d \ufffd\ud83d\ude00""#);
     }
 }

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::record::Record;
-use crate::jsonl::{entries, find_files, locate, newest_of_each, opens_with};
+use crate::jsonl::{entries, find_files, locate, locate_entry, newest_of_each, opens_with};
 
 pub(super) struct Sessions;
 
@@ -80,14 +80,16 @@ fn subagent_files(folder: &Path) -> Vec<Locator> {
 }
 
 fn sessions_in(project: &Path) -> Vec<Result<Locator>> {
-    let names: Vec<_> = match entries(project) {
-        Ok(entries) => entries.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect(),
+    let entries = match entries(project) {
+        Ok(entries) => entries,
         Err(error) => return vec![Err(error)],
     };
+    let names: Vec<_> = entries.iter().map(|entry| entry.file_name().into_string().unwrap_or_default()).collect();
     let present: HashSet<&str> = names.iter().map(String::as_str).collect();
-    let sessions = names.iter().filter(|name| !name.starts_with("agent-")).filter_map(|name| {
+    let sessions = names.iter().zip(&entries).filter(|(name, _)| !name.starts_with("agent-"));
+    let sessions = sessions.filter_map(|(name, entry)| {
         let has_folder = present.contains(name.strip_suffix(".jsonl")?);
-        let locator = locate(&project.join(name))?;
+        let locator = locate_entry(entry)?;
         Some(Ok(if has_folder { with_revision(locator) } else { locator }))
     });
     sessions.collect()

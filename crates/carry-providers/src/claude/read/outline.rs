@@ -6,12 +6,10 @@ use carry_core::{Locator, Result, Session};
 
 use super::record::Record;
 use super::words::Said;
-use crate::jsonl::{self, Json, Lines};
+use crate::jsonl::{self, Json, Lines, search_tail};
 
 /// The first prompt is looked for this far into a file. It may come after hook output, or hold images.
 const HEAD_BYTES: u64 = 32 << 20;
-/// The tail is read in these sizes, until it has a reply in it.
-const TAIL_BYTES: [u64; 3] = [24 << 10, 256 << 10, 8 << 20];
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -101,19 +99,12 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
         return Ok(None);
     }
     let mut updated = None;
-    for bytes in TAIL_BYTES {
-        let mut replied = false;
-        Lines::tail(&locator.path, bytes)?.each(|line| {
-            let record = Record::parse(line)?;
-            outline.note(&record);
-            updated = updated.max(record.message_time());
-            replied |= record.r#type.word() == "assistant" && record.model().is_some();
-            Ok(())
-        })?;
-        if replied || bytes >= locator.bytes {
-            break;
-        }
-    }
+    search_tail(&locator.path, locator.bytes, |line| {
+        let record = Record::parse(line)?;
+        outline.note(&record);
+        updated = updated.max(record.message_time());
+        Ok(record.r#type.word() == "assistant" && record.model().is_some())
+    })?;
     session.created = created.unwrap_or(session.created);
     session.updated = updated.unwrap_or(session.updated);
     outline.complete(&mut session);

@@ -1,14 +1,13 @@
 //! Reads a tool's result: how the call ended, its output without the client's wrapping, and the user's words in it.
 
 use std::borrow::Cow;
-use std::io::Read;
 use std::path::Path;
 
 use carry_core::{Outcome, Prompt, PromptKind};
 
 use super::record::{Block, Details, Record};
 use super::words::{before, is_interrupt};
-use crate::jsonl::{element, leading_element, remove_elements};
+use crate::jsonl::{element, leading_element, remove_elements, saved_output};
 
 /// How the client tells the model that a call was not allowed.
 const REFUSALS: &[&str] = &[
@@ -22,9 +21,6 @@ const REFUSALS: &[&str] = &[
     "Tool permission request failed",
     "User rejected tool use",
 ];
-
-/// Output that the client moved to a file of its own is read up to this size.
-const SAVED_BYTES: u64 = 16 << 20;
 
 /// The outcome and the output of a result whose text is `text`.
 pub(super) fn outcome<'t>(text: &'t str, block: &Block, record: &Record) -> (Outcome, &'t str) {
@@ -66,16 +62,8 @@ pub(super) fn whole_output<'t>(text: &'t str, folder: &Path) -> Cow<'t, str> {
     }
     let body = leading_element(text).map_or(text, |wrapper| wrapper.body);
     let (heading, preview) = body.split_once("\nPreview (").unwrap_or((body, ""));
-    // Only the file's name is taken from the record, so that a session cannot name a file outside its own folder.
-    let name = heading.trim().rsplit(['/', '\\', ':']).next().unwrap_or_default();
-    let (path, mut saved) = (folder.join("tool-results").join(name), Vec::new());
-    let is_plain_file = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-    if is_plain_file
-        && std::fs::File::open(path).and_then(|file| file.take(SAVED_BYTES).read_to_end(&mut saved)).is_ok()
-    {
-        return String::from_utf8_lossy(&saved).into_owned().into();
-    }
-    preview.split_once('\n').map_or("", |(_, preview)| preview).into()
+    let preview = || preview.split_once('\n').map_or("", |(_, preview)| preview).into();
+    saved_output(&folder.join("tool-results"), heading).map_or_else(preview, Cow::Owned)
 }
 
 /// What the user said in refusing a call.

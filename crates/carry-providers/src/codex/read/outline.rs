@@ -7,12 +7,10 @@ use carry_core::{EventKind, Locator, Result, Session};
 use super::record::Record;
 use super::store::{self, Store};
 use super::words;
-use crate::jsonl::{Json, Lines, element};
+use crate::jsonl::{Json, Lines, element, search_tail};
 
 /// The first prompt is looked for this far into a file. It comes after the instructions, and may hold images.
 const HEAD_BYTES: u64 = 32 << 20;
-/// The tail is read in these sizes, until it has a whole record in it.
-const TAIL_BYTES: [u64; 3] = [8 << 10, 256 << 10, 8 << 20];
 /// A packed file has to be unpacked whole to reach its tail. Above this size its modification time has to do.
 const PACKED_BYTES: u64 = 256 << 10;
 
@@ -102,7 +100,7 @@ pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Sessio
     }
     session.created = created.unwrap_or(session.created);
     if !is_packed(&locator.path) || locator.bytes <= PACKED_BYTES {
-        read_tail(&mut session)?;
+        read_tail(locator, &mut session)?;
     }
     name_if_unnamed(&mut session);
     if locator.revision != 0 {
@@ -115,19 +113,14 @@ pub(super) fn is_packed(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "zst")
 }
 
-fn read_tail(session: &mut Session) -> Result<()> {
+fn read_tail(locator: &Locator, session: &mut Session) -> Result<()> {
     let mut updated = None;
-    for bytes in TAIL_BYTES {
-        Lines::tail(&session.locator.path, bytes)?.each(|line| {
-            let record = Record::parse(line)?;
-            note(session, &record);
-            updated = updated.max(record.timestamp.time());
-            Ok(())
-        })?;
-        if updated.is_some() || bytes >= session.locator.bytes {
-            break;
-        }
-    }
+    search_tail(&locator.path, locator.bytes, |line| {
+        let record = Record::parse(line)?;
+        note(session, &record);
+        updated = updated.max(record.timestamp.time());
+        Ok(updated.is_some())
+    })?;
     session.updated = updated.unwrap_or(session.updated);
     Ok(())
 }
