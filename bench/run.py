@@ -4,7 +4,6 @@ Every program runs with a scratch home and an otherwise empty environment. The e
 """
 
 import argparse
-import fcntl
 import json
 import os
 import shutil
@@ -13,8 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 PEERS = ["fast-resume==2.14.0", "claude-handoff==0.20.0"]
@@ -31,8 +32,8 @@ class Job:
     command: Command
     # Text that shows that the work was done. A quick failure must not pass for speed.
     prints: str = ""
-    stdin: str = ""
-    before: Callable[[], None] = lambda: None
+    # Called before each run, off the clock. It may give the run's stdin.
+    prepare: Callable[[], str | None] = lambda: None
 
 
 @dataclass
@@ -75,11 +76,9 @@ class Bench:
     def run(self, home: Path, job: Job) -> float:
         """Runs a job in the home's project, and gives its wall time."""
         environment = {"HOME": str(home), "PATH": os.defpath}
-        job.before()
+        stdin = (job.prepare() or "").encode()
         start = time.perf_counter()
-        done = subprocess.run(
-            job.command, cwd=home / "project", env=environment, input=job.stdin.encode(), capture_output=True
-        )
+        done = subprocess.run(job.command, cwd=home / "project", env=environment, input=stdin, capture_output=True)
         seconds = time.perf_counter() - start
         if done.returncode != 0 or job.prints.encode() not in done.stdout + done.stderr:
             printed = (done.stdout[-500:] + done.stderr).decode(errors="replace")
@@ -150,7 +149,7 @@ class Bench:
         small, _ = self.home_with("tenth", every=10)
 
         def cold(job: Job, index: Path) -> Job:
-            return replace(job, before=lambda: shutil.rmtree(index, ignore_errors=True))
+            return replace(job, prepare=lambda: shutil.rmtree(index, ignore_errors=True))
 
         ours, theirs = Job([self.carry, "list"], "SUMMARY"), Job([self.peer("fr"), "--list"], "codex")
         cache = home / ".cache"
@@ -178,30 +177,39 @@ class Bench:
             yield growth("handoff", costs[1], costs[0])
 
     def hook_rows(self) -> Iterator[Row]:
-        """The project has one long session, and the home has the store's sessions besides."""
+        """A git project with one session, in a home that has the store's sessions besides."""
         home, _ = self.home_with("hooks")
         project, session = home / "project", home / ".claude" / "projects" / "project" / f"{SESSION}.jsonl"
         git = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.test"]
         self.run(home, Job([*git, "init", "--initial-branch=main"]))
         self.run(home, Job([*git, "commit", "--allow-empty", "-m", "Start"]))
-        append_prompt(session, "Begin.", cwd=project)
-        with self.made("long", 500).open("rb") as source, session.open("ab") as target:
-            shutil.copyfileobj(source, target)
-        self.run(home, Job([self.carry, "handoff"]))
 
-        def hook(event: str, transcript: Path, **fields: str) -> Job:
-            payload = {"hook_event_name": event, "session_id": transcript.stem, "transcript_path": str(transcript)}
-            return Job([self.carry, "hook", "claude"], stdin=json.dumps(payload | fields | {"cwd": str(project)}))
+        def save_session(megabytes: int) -> None:
+            session.unlink(missing_ok=True)
+            append_prompt(session, "Begin.", cwd=project)
+            with self.made("long", megabytes).open("rb") as source, session.open("ab") as target:
+                shutil.copyfileobj(source, target)
+            append_prompt(session, "Now round the totals.")
+            self.run(home, Job([self.carry, "handoff"]))
 
-        def another_turn() -> None:
-            wait_for_worker(home)
+        def payload(event: str, transcript: Path, **fields: str) -> str:
+            fields |= {"hook_event_name": event, "session_id": transcript.stem, "transcript_path": str(transcript)}
+            return json.dumps(fields | {"cwd": str(project)})
+
+        def new_session() -> str:
+            return payload("SessionStart", session.with_stem(str(uuid.uuid4())), source="startup")
+
+        def another_turn() -> str:
             append_prompt(session, "Go on.")
+            return payload("Stop", session)
 
-        version = Job([self.carry, "--version"], "carry", before=lambda: wait_for_worker(home))
-        start = hook("SessionStart", session.with_stem(SESSION.replace("1", "2")), source="startup")
-        cost, base = self.measure(home, replace(start, prints="## Requests"), version)
+        hook: Command = [self.carry, "hook", "claude"]
+        version = Job([self.carry, "--version"], "carry")
+        save_session(3)
+        cost, base = self.measure(home, Job(hook, "Now round the totals.", new_session), version)
         yield Row("Start hook, nothing changed", cost, "`carry --version`", base, 1 / 10)
-        cost, base = self.measure(home, replace(hook("Stop", session), before=another_turn), version)
+        save_session(500)
+        cost, base = self.measure(home, Job(hook, prepare=another_turn), version)
         yield Row("Per-turn hook on 500 MB", cost, "`carry --version`", base, 1 / 10)
 
 
@@ -211,20 +219,11 @@ def growth(work: str, whole: Cost, tenth: Cost) -> Row:
 
 
 def append_prompt(session: Path, text: str, cwd: Path | None = None) -> None:
-    record = {"type": "user", "message": {"role": "user", "content": text}, "cwd": cwd and str(cwd)}
+    message, now = {"role": "user", "content": text}, datetime.now(UTC).isoformat()
+    record = {"type": "user", "message": message, "cwd": cwd and str(cwd), "timestamp": now}
     session.parent.mkdir(parents=True, exist_ok=True)
     with session.open("a", encoding="utf-8") as file:
         file.write(json.dumps(record) + "\n")
-
-
-def wait_for_worker(home: Path) -> None:
-    """Waits until the process that a hook left its work to is done, so that it does not slow the next run."""
-    for lock in home.rglob("worker.lock"):
-        deadline = time.monotonic() + 60
-        while any(lock.with_name("queue").glob("*.json")) and time.monotonic() < deadline:
-            time.sleep(0.02)
-        with lock.open() as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
 
 
 def main() -> int:
