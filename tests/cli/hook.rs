@@ -3,12 +3,14 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Run, World, fake_secret, minutes_ago, uuid, wait_until};
+use crate::harness::{Run, World, fake_secret, minutes_ago, section, uuid, wait_until};
 
 const RULE: &str = "Never touch the migrations folder.";
+const QUEUE: &str = "~/.local/share/carry/hooks/queue";
 const LOG: &str = "~/.local/share/carry/hooks/failures.log";
 
 /// A project in which session 1 has stated the rule, and nothing has been saved.
@@ -40,6 +42,10 @@ fn context(run: Run) -> String {
     assert_eq!(output.stderr, "");
     let Ok(reply) = serde_json::from_str::<Value>(&output.stdout) else { return output.stdout };
     reply.get("hookSpecificOutput").unwrap_or(&reply)["additionalContext"].as_str().unwrap().to_owned()
+}
+
+fn lines(records: &[Value]) -> String {
+    records.iter().map(|record| format!("{record}\n")).collect()
 }
 
 fn copies(world: &World) -> usize {
@@ -77,7 +83,9 @@ fn each_compaction_delivers_once_even_with_hooks_installed_twice() {
 
 #[test]
 fn ends_compactions_and_rate_limits_save_in_silence_and_a_turn_saves_nothing() {
-    for (event, saves, kept) in [("SessionEnd", true, 1), ("PreCompact", true, 1), ("StopFailure", true, 0), ("Stop", false, 0)] {
+    for (event, saves, kept) in
+        [("SessionEnd", true, 1), ("PreCompact", true, 1), ("StopFailure", true, 0), ("Stop", false, 0)]
+    {
         let (world, _) = world();
         assert_eq!(context(hook(&world, "claude", 1, named(event))), "");
         assert_eq!((world.path(".carry/handoff.md").exists(), copies(&world)), (saves, kept), "{event}");
@@ -97,7 +105,10 @@ fn a_marked_session_is_found_in_a_store_that_only_its_client_knows() {
 #[test]
 fn gemini_gets_each_delivery_with_the_next_prompt() {
     let (world, _) = world();
-    let transcript = world.write("~/chat.jsonl", "");
+    world.write("~/.gemini/tmp/shop/.project_root", world.project.to_str().unwrap());
+    let records =
+        [json!({"sessionId": uuid(2), "projectHash": "x"}), json!({"id": "1", "type": "user", "content": "Go on."})];
+    let transcript = world.write("~/.gemini/tmp/shop/chats/session-1-00000002.jsonl", lines(&records));
     let call = |payload| context(hook(&world, "gemini", 2, payload));
     let prompt = || call(json!({"hook_event_name": "BeforeAgent", "transcript_path": transcript}));
     let compress = |trigger| json!({"hook_event_name": "PreCompress", "trigger": trigger});
@@ -122,9 +133,99 @@ fn copilot_gets_a_start_at_once_and_a_compaction_with_the_next_prompt() {
     let (world, _) = world();
     let call = |payload| context(hook(&world, "copilot", 2, payload));
     assert!(call(json!({"source": "new", "initialPrompt": "Hi"})).contains(RULE));
+    let records = [
+        json!({"type": "session.start", "data": {"sessionId": uuid(2), "context": {"cwd": world.project}}}),
+        json!({"type": "user.message", "data": {"content": "Go on."}}),
+    ];
+    world.write(format!("~/.copilot/session-state/{}/events.jsonl", uuid(2)), lines(&records));
     assert_eq!(call(json!({"prompt": "Hi"})) + &call(json!({"trigger": "auto"})), "");
     assert!(call(json!({"prompt": "More"})).contains(RULE));
     assert_eq!(call(json!({"prompt": "More"})), "");
+}
+
+#[test]
+fn a_delivery_is_background_and_fits_the_clients_cap() {
+    let world = World::with_git();
+    let request =
+        |number| format!("Add report {number} to the cart, with {}a total.", format!("a column {number}, ").repeat(30));
+    let session = world.claude(&uuid(1)).user(&format!("Add refunds to the cart. {RULE}"));
+    (0..60).fold(session, |session, number| session.reply("Added.").user(&request(number))).save();
+    let given = context(hook(&world, "claude", 2, start("startup")));
+    assert!(
+        given.contains("Wait for the user's request") && given.contains(RULE) && given.contains("report 59"),
+        "{given}"
+    );
+    assert!(given.encode_utf16().count() <= 9_500 && world.read(".carry/handoff.md").chars().count() > 10_000);
+}
+
+#[test]
+fn old_work_gives_only_its_rules_and_a_pointer() {
+    let world = World::with_git();
+    let session = world.claude(&uuid(1)).at(minutes_ago(8 * 24 * 60));
+    session.user(&format!("Add refunds to the cart. {RULE}")).reply("Added.").save();
+    let given = context(hook(&world, "claude", 2, start("startup")));
+    assert!(given.contains(RULE) && given.contains("handoff.md") && !given.contains("Add refunds"), "{given}");
+    assert!(context(hook(&world, "claude", 3, start("startup")).env("CARRY_STALE_DAYS", "9")).contains("Add refunds"));
+}
+
+#[test]
+fn a_start_activates_the_branch_and_syncs_the_targets() {
+    let (world, _) = world();
+    world.write(".carry.toml", "targets = ['codex']\n");
+    world.git_at(minutes_ago(110), &["branch", "tax"]);
+    world.claude(&uuid(2)).branch("tax").at(minutes_ago(30)).user("Add the tax table.").reply("Added.").save();
+    for (session, branch, work, other) in
+        [(3, "tax", "tax table", "Add refunds"), (4, "main", "Add refunds", "tax table")]
+    {
+        world.git(&["checkout", "-q", branch]);
+        let given = context(hook(&world, "claude", session, start("startup")));
+        for text in [given, world.read(".carry/handoff.md"), world.read(".codex/handoff.md")] {
+            assert!(
+                section(&text, "Next step").contains(work) && !section(&text, "Next step").contains(other),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_clear_gets_what_its_own_end_saved_and_not_a_neighbours_newer_work() {
+    let (world, _) = world();
+    world.claude(&uuid(2)).at(minutes_ago(1)).user("Rename the shipping module.").reply("Renamed.").save();
+    context(hook(&world, "claude", 1, named("SessionEnd")));
+    let given = context(hook(&world, "claude", 3, start("clear")));
+    assert!(section(&given, "Next step").contains("Add refunds"), "{given}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_model_is_called_only_at_a_compaction_or_an_end_and_never_waited_for() {
+    for milestone in ["PreCompact", "SessionEnd"] {
+        let (world, _) = world();
+        world.write("~/.config/carry/config.toml", "[summarizer]\nid = 'claude-cli'\n");
+        let answer =
+            json!({"result": json!({"status": "The refunds wait for review."}).to_string(), "is_error": false});
+        let wait = "cat >/dev/null; echo >>~/calls; until [ -e ~/go ] || [ ! -e ~/calls ]; do sleep 0.1; done";
+        world.stand_in("claude", &format!("{wait}; printf %s '{answer}'"));
+        for event in [named("Stop"), named("StopFailure"), start("resume")] {
+            context(hook(&world, "claude", 1, event));
+        }
+        assert!(!world.path(QUEUE).exists());
+
+        assert_eq!(context(hook(&world, "claude", 1, named(milestone))), "");
+        assert!(context(hook(&world, "claude", 2, start("clear"))).contains(RULE), "while the model is at work");
+        world.write("~/go", "");
+        wait_until("the brief is in", || world.read(".carry/handoff.md").contains("wait for review"));
+        assert_eq!(world.read("~/calls"), "\n");
+    }
+}
+
+#[test]
+fn a_hook_that_is_held_up_lets_its_client_go_on() {
+    let world = World::new();
+    let mut child = world.carry(&["hook", "claude"]).command.stdin(Stdio::piped()).spawn().unwrap();
+    let _never_closed = child.stdin.take();
+    assert!(child.wait().unwrap().success() && world.read(LOG).contains("gave up"));
 }
 
 #[test]
@@ -165,7 +266,9 @@ fn odd_payloads_and_missing_sessions_are_harmless() {
 #[test]
 fn wrong_calls_exit_0() {
     let world = World::new();
-    for args in [&["hook"][..], &["hook", "nobody"], &["hook", "claude", "--new-flag"], &["hook", "claude", "--cwd", "gone"]] {
+    for args in
+        [&["hook"][..], &["hook", "nobody"], &["hook", "claude", "--new-flag"], &["hook", "claude", "--cwd", "gone"]]
+    {
         assert_eq!(world.carry(args).ok(), "");
     }
     assert_eq!(world.carry(&["hook", "claude"]).env("HOME", "").env("USERPROFILE", "").ok(), "");
@@ -193,8 +296,10 @@ fn a_large_session_is_left_to_the_worker() {
     for _ in 0..2 {
         context(hook(&world, "claude", 1, named("SessionEnd")));
     }
-    let queue = world.path("~/.local/share/carry/hooks/queue");
+    let queue = world.path(QUEUE);
     assert_eq!((entries(&queue), world.path(".carry/handoff.md").exists()), (1, false), "a worker seems to be running");
+    assert!(context(hook(&world, "claude", 2, start("clear"))).contains(RULE), "a start does not wait for it");
+    std::fs::remove_dir_all(world.path(".carry")).unwrap();
 
     lock.unlock().unwrap();
     context(hook(&world, "claude", 1, named("SessionEnd")));

@@ -18,7 +18,8 @@ fn with_no_name_it_takes_those_present_and_says_what_is_left_to_do() {
     assert!(world.carry(&["install", "--dry-run"]).ok().contains("nothing was changed"));
     assert_eq!(world.files(), before);
 
-    let said = [&["install"][..], &["install", "claude"], &["uninstall", "codex", "--json"], &["uninstall"], &["uninstall"]];
+    let said =
+        [&["install"][..], &["install", "claude"], &["uninstall", "codex", "--json"], &["uninstall"], &["uninstall"]];
     insta::assert_snapshot!(world.stable(&said.map(|args| world.carry(args).ok()).join("\n")));
     assert_eq!(world.files(), before);
 }
@@ -47,6 +48,31 @@ fn a_projects_settings_are_at_its_root() {
     world.write("src/cart.py", "");
     world.carry(&["install", "claude", "--project"]).cwd(world.path("src")).ok();
     assert!(world.read(".claude/settings.local.json").contains("hook claude") && !world.path("~/.claude").exists());
+}
+
+#[test]
+fn the_home_folder_is_no_project() {
+    let world = World::new();
+    world.carry(&["install", "gemini"]).ok();
+    let before = world.files();
+    for command in ["install", "uninstall"] {
+        let said = world.carry(&[command, "gemini", "--project"]).cwd(&world.home).fails(1);
+        assert!(said.contains("the home folder is no project"), "{said}");
+    }
+    assert_eq!(world.files(), before);
+    let report = assistant(&world.carry(&["doctor", "--json"]).cwd(&world.home).json(), "gemini");
+    assert_eq!(report["hooks"]["project"], json!([]));
+    assert!(report["store"]["roots"][0].as_str().unwrap().starts_with('~'));
+}
+
+#[test]
+fn the_mod_is_one_line_of_the_report() {
+    let world = World::new();
+    let said = world.carry(&["install", "claude", "--mod"]).ok();
+    assert_eq!(said.lines().filter(|line| line.ends_with("(mod)")).count(), 1, "{said}");
+    assert!(world.path("~/.claude/skills/carry/hooks/hooks.json").exists());
+    world.carry(&["uninstall"]).ok();
+    assert_eq!(world.files(), []);
 }
 
 #[cfg(unix)]
@@ -81,7 +107,9 @@ fn doctor_tells_installed_trusted_and_last_run_apart() {
     assert_eq!(assistant(&report, "gemini")["hooks"]["trusted"], Value::Null);
     insta::assert_snapshot!(world.stable(&format!("{:#}", assistant(&report, "claude"))));
     let text = world.carry(&["doctor"]).ok();
-    assert!(text.contains("1 unknown `brand-new`") && text.contains("last ran   never") && text.contains("stale_days = 7"));
+    assert!(
+        text.contains("1 unknown `brand-new`") && text.contains("last ran   never") && text.contains("stale_days = 7")
+    );
     assert_eq!(world.files(), before);
 }
 
@@ -90,7 +118,10 @@ fn doctor_is_safe_to_paste_and_survives_broken_settings() {
     let world = World::with_git();
     world.claude(&uuid(1)).user("Project Nightjar is private.").reply("Yes.").save();
     world.write("~/.gemini/settings.json", "{ broken");
-    let settings = format!("[summarizer]\nid = 'openai'\nbase_url = 'https://inner.example.test/k'\nmodel = '{}'\n", fake_secret());
+    let settings = format!(
+        "[summarizer]\nid = 'openai'\nbase_url = 'https://inner.example.test/k'\nmodel = '{}'\n",
+        fake_secret()
+    );
     for (settings, shown) in [(settings.as_str(), "(set)"), ("budget = ", "config.toml")] {
         world.write("~/.config/carry/config.toml", settings);
         for args in [&["doctor"][..], &["doctor", "--json"]] {

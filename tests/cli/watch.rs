@@ -33,7 +33,9 @@ impl Drop for Watch {
 
 fn events(stdout: BufReader<ChildStdout>) -> Receiver<Value> {
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap())));
+    std::thread::spawn(move || {
+        stdout.lines().try_for_each(|line| sender.send(serde_json::from_str(&line.unwrap()).unwrap()))
+    });
     receiver
 }
 

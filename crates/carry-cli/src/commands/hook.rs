@@ -2,12 +2,11 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::process::Command;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, panic, thread};
 
 use carry_core::{Engine, Error, Handoff};
 use carry_providers::{Catalog, HookServices, Hooks};
@@ -18,8 +17,8 @@ use crate::output;
 use crate::summarize::{self, Choice};
 
 const PAYLOAD_BYTES: u64 = 64 << 20;
-/// How long to wait for a client that leaves the payload's pipe open.
-const PAYLOAD_WAIT: Duration = Duration::from_secs(5);
+/// How long a client is kept waiting at most. Files are replaced whole, so giving up damages none.
+const PATIENCE: Duration = Duration::from_secs(15);
 
 /// What the hooks of `carry install` call, with the client's payload on stdin
 ///
@@ -56,42 +55,41 @@ impl Args {
         if !self.worker && io::stdin().is_terminal() {
             return Err(CliError::usage("a hook reads its payload from stdin").hint("`carry install` sets hooks up"));
         }
-        let name = self.assistant.as_deref().unwrap_or("worker");
-        let (hooks, logged_name) = (Hooks::new(context.host().clone()), name.to_owned());
-        let panics = Hooks::new(context.host().clone());
+        let name = self.assistant.clone().unwrap_or_else(|| "worker".to_owned());
+        let (hooks, panics, panicked) =
+            (Hooks::new(context.host().clone()), Hooks::new(context.host().clone()), name.clone());
         let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| panics.log(&logged_name, &panic.to_string())));
+        panic::set_hook(Box::new(move |panic| panics.log(&panicked, &panic.to_string())));
         context.hold_warnings();
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.answer(context, &hooks)));
+        let (patience, own_context) = (if self.worker { Duration::MAX } else { PATIENCE }, context.clone());
+        let (sender, answer) = mpsc::channel();
+        thread::spawn(move || sender.send(self.answer(&own_context)).is_ok());
+        let outcome = match answer.recv_timeout(patience) {
+            Ok(reply) => reply.and_then(|reply| output::bytes(reply.unwrap_or_default().as_bytes())),
+            Err(RecvTimeoutError::Timeout) => Err(CliError::failure(format_args!(
+                "gave up after {} s: the payload did not end, another carry holds the store, or the disk is slow",
+                PATIENCE.as_secs()
+            ))),
+            // The panic is in the log.
+            Err(RecvTimeoutError::Disconnected) => Ok(()),
+        };
         panic::set_hook(usual);
-        if let Ok(Err(error)) = outcome {
-            hooks.log(name, &error.to_string());
-        }
-        context.release_warnings().iter().for_each(|warning| hooks.log(name, warning));
+        let failure = outcome.err().map(|error| error.to_string()).filter(|message| !message.is_empty());
+        failure.into_iter().chain(context.release_warnings()).for_each(|message| hooks.log(&name, &message));
         Ok(())
     }
 
-    fn answer(&self, context: &Context, hooks: &Hooks) -> Result<()> {
+    /// What the hook is to print.
+    fn answer(&self, context: &Context) -> Result<Option<String>> {
+        let hooks = Hooks::new(context.host().clone());
         let Some(assistant) = self.assistant.as_ref().filter(|_| !self.worker) else {
             hooks.work(&Services(context));
-            return Ok(());
+            return Ok(None);
         };
-        let payload = payload()?;
-        match hooks.handle(&**context.provider(assistant)?, &payload, &Services(context)) {
-            Some(reply) => output::bytes(reply.as_bytes()),
-            None => Ok(()),
-        }
+        let mut payload = Vec::new();
+        io::stdin().take(PAYLOAD_BYTES).read_to_end(&mut payload).map_err(Error::io("stdin"))?;
+        Ok(hooks.handle(&**context.provider(assistant)?, &String::from_utf8_lossy(&payload), &Services(context)))
     }
-}
-
-fn payload() -> Result<String> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(io::stdin().take(PAYLOAD_BYTES).read_to_end(&mut bytes).map(|_| bytes))
-    });
-    let read = receiver.recv_timeout(PAYLOAD_WAIT).map_err(|_| CliError::failure("the payload did not end"))?;
-    Ok(String::from_utf8_lossy(&read.map_err(Error::io("stdin"))?).into_owned())
 }
 
 /// The command line's settings and wiring, for the hooks and the watcher.

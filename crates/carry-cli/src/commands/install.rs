@@ -1,7 +1,7 @@
 //! `carry install` and `carry uninstall`
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use carry_core::integration::{Integration, Part, Scope, Setup};
@@ -158,7 +158,11 @@ impl Choice {
             } else {
                 report.label.into()
             });
-            for FileJson { path, outcome, parts } in &report.files {
+            for files in report
+                .files
+                .chunk_by(|one, next| one.parts == [MOD] && next.parts == [MOD] && one.outcome == next.outcome)
+            {
+                let (FileJson { outcome, parts, .. }, path) = (&files[0], place(files));
                 let why = if *outcome == "kept" { ": not as carry wrote it, so left alone" } else { "" };
                 lines.push(format!("  {outcome:7}  {path}  ({}{why})", parts.join(", ")));
             }
@@ -196,6 +200,12 @@ impl<'a> AssistantJson<'a> {
         let error = outcome.err().map(|error| error.to_string());
         Self { id: provider.id(), label: provider.label(), files, trust_step: None, error }
     }
+}
+
+/// The path of one file, or the folder that holds several.
+fn place(files: &[FileJson]) -> String {
+    let holds_all = |folder: &&Path| files.iter().all(|file| Path::new(&file.path).starts_with(folder));
+    Path::new(&files[0].path).ancestors().find(holds_all).unwrap_or(Path::new("")).display().to_string()
 }
 
 /// This program, and the root of the working folder's project. Neither depends on carry's settings, which may be faulty.

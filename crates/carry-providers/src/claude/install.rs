@@ -6,7 +6,7 @@ use carry_core::integration::{Edit, HookEvent, Integration, Part, Setup, Shell, 
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
-use crate::install::common::{self, TIMEOUT_SECONDS};
+use crate::install::common;
 use crate::jsonl::Json;
 
 const EVENTS: [&str; 5] = ["SessionStart", "Stop", "StopFailure", "PreCompact", "SessionEnd"];
@@ -18,8 +18,7 @@ impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(super::home(&setup.host), ".claude");
         let command = setup.command("hook claude", Shell::Posix);
-        let mut edits =
-            Vec::from(EVENTS.map(|event| common::grouped_hook(&settings(setup), event, &command, TIMEOUT_SECONDS)));
+        let mut edits = Vec::from(EVENTS.map(|event| common::grouped_hook(&settings(setup), event, &command)));
         edits.push(common::markdown_command(
             setup,
             folder.join("commands").join("compact-all.md"),

@@ -17,14 +17,21 @@ const EVENTS: [(&str, &str, u64); 4] = [
     ("SessionEnd", "session_end", 3),
 ];
 
-/// Codex starts a server with a reduced environment. These say where carry's files and the sessions are.
-const FORWARDED: [&str; 9] = [
+/// Codex starts a server with a reduced environment. These say where the sessions are, and what carry writes where.
+const FORWARDED: [&str; 16] = [
+    "CARRY_BUDGET",
+    "CARRY_IN_PROJECT",
+    "CARRY_KEEP_DAYS",
+    "CARRY_REDACT_EXTRA_PATTERNS",
+    "CARRY_STALE_DAYS",
+    "CARRY_TARGETS",
     "CLAUDE_CONFIG_DIR",
     "CODEX_HOME",
     "COPILOT_HOME",
     "GEMINI_CLI_HOME",
     "OPENCODE_DB",
     "QWEN_HOME",
+    "QWEN_RUNTIME_DIR",
     "XDG_CACHE_HOME",
     "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",

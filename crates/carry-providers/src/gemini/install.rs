@@ -23,8 +23,10 @@ impl Integration for Hooks {
         let folder = setup.path(super::home(&setup.host), ".gemini");
         let settings = folder.join("settings.json");
         let command = setup.command("hook gemini", Shell::PowerShell);
-        let mut edits =
-            Vec::from(EVENTS.map(|event| common::grouped_hook(&settings, event, &command, TIMEOUT_SECONDS * 1000)));
+        // The client shows a running hook by its name.
+        let hook = json!({"type": "command", "name": "carry", "command": command, "timeout": TIMEOUT_SECONDS * 1000});
+        let group = |event| Edit::hook(settings.clone(), &["hooks", event], json!({"hooks": [hook]}), &command);
+        let mut edits = Vec::from(EVENTS.map(group));
         edits.push(common::mcp_server(setup, settings, json!({})));
         edits.push(common::toml_command(setup, folder.join("commands").join("compact-all.toml")));
         edits

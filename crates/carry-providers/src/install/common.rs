@@ -21,8 +21,8 @@ pub(crate) fn is_present(host: &Host, folder: &Path, program: &str) -> bool {
 }
 
 /// One hook in a group of its own, under `hooks.<event>`.
-pub(crate) fn grouped_hook(path: &Path, event: &str, command: &str, timeout: u64) -> Edit {
-    let group = json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
+pub(crate) fn grouped_hook(path: &Path, event: &str, command: &str) -> Edit {
+    let group = json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]});
     Edit::hook(path.to_owned(), &["hooks", event], group, command)
 }
 

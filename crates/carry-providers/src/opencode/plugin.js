@@ -47,7 +47,7 @@ export default {
         const id = properties?.sessionID ?? properties?.info?.id
         if (type === "session.created" && properties.info?.parentID) subagents.add(id)
         if (!id || subagents.has(id)) return
-        if (type === "session.created") project.start(id, "startup")
+        if (type === "session.created") project.start(id, spoken.size ? "clear" : "startup")
         if (type === "session.compacted") project.start(id, "compact")
         if (type === "session.error") await project.send("StopFailure", id)
         if (type === "session.idle") {

@@ -4,7 +4,7 @@ use carry_core::integration::{Edit, HookEvent, Integration, Setup, Shell};
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
-use crate::install::common::{self, TIMEOUT_SECONDS};
+use crate::install::common;
 use crate::jsonl::Json;
 
 const EVENTS: [&str; 5] = ["SessionStart", "Stop", "StopFailure", "PreCompact", "SessionEnd"];
@@ -13,11 +13,10 @@ pub(super) struct Hooks;
 
 impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
-        let folder = setup.path(setup.host.folder("QWEN_HOME", ".qwen"), ".qwen");
+        let folder = setup.path(super::home(&setup.host), ".qwen");
         let settings = folder.join("settings.json");
         let command = setup.command("hook qwen", Shell::Cmd);
-        let mut edits =
-            Vec::from(EVENTS.map(|event| common::grouped_hook(&settings, event, &command, TIMEOUT_SECONDS)));
+        let mut edits = Vec::from(EVENTS.map(|event| common::grouped_hook(&settings, event, &command)));
         edits.push(common::mcp_server(setup, settings, json!({})));
         edits.push(common::markdown_command(setup, folder.join("commands").join("compact-all.md"), ""));
         edits
