@@ -245,8 +245,13 @@ fn scripts_summarizers_and_copilot_running_claudes_hook_get_nothing() {
     }
     assert_eq!(world.files(), before);
     assert_eq!(context(hook(&world, "claude", 2, start("startup")).env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")), "");
-    world.codex(&uuid(3)).headless().user("Lint it.").save();
-    assert_eq!(context(hook(&world, "codex", 3, start("startup"))), "");
+    // Codex calls when the file has its header and no prompt.
+    for (session, source) in [(3, json!("exec")), (4, json!({"subagent": "review"})), (5, json!("cli"))] {
+        let header = json!({"type": "session_meta", "payload": {"id": uuid(session), "source": source}});
+        let mut payload = start("startup");
+        payload["transcript_path"] = json!(world.write("~/rollout.jsonl", lines(&[header])));
+        assert_eq!(context(hook(&world, "codex", session, payload)).contains(RULE), source == "cli");
+    }
 }
 
 #[test]

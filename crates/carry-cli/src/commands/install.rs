@@ -102,7 +102,9 @@ impl Args {
         let reports: Vec<_> = reports.collect();
         self.choice.print(&reports, "already installed")?;
         if !self.choice.dry_run && reports.iter().any(|report| !report.files.is_empty()) {
-            output::note("Sessions started from now on are handed over automatically. `carry doctor` checks on it.");
+            let is_ready = reports.iter().all(|report| report.trust_step.is_none());
+            let when = if is_ready { "From now on" } else { "Once each \"to do\" is done" };
+            output::note(format_args!("{when}, new sessions start with the handoff. `carry doctor` checks on it."));
         }
         Ok(())
     }

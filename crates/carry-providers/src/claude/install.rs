@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use carry_core::integration::{Edit, HookEvent, Integration, Part, Setup, Shell, Syntax};
+use carry_core::integration::{Edit, HookEvent, Integration, Part, Setup, Shell};
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
@@ -41,9 +41,8 @@ impl Integration for Hooks {
             project.join("settings.json"),
             super::home(&setup.host).join("settings.json"),
         ];
-        let disabled =
-            by_precedence.iter().find_map(|file| common::settings(file, Syntax::Json)["disableAllHooks"].as_bool());
-        disabled?.then(|| "Remove `disableAllHooks` from Claude Code's settings.".to_owned())
+        (common::setting(&by_precedence, "/disableAllHooks") == true)
+            .then(|| "Remove `disableAllHooks` from Claude Code's settings.".to_owned())
     }
 
     fn event(&self, host: &Host, payload: &str) -> Option<HookEvent> {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use carry_core::integration::{Edit, HookEvent, Integration, Part, Scope, Setup, Shell, Syntax};
+use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scope, Setup, Shell, Syntax};
 use carry_core::{Host, Redacted};
 use serde_json::{Value, json};
 
 use crate::install::common::{self, TIMEOUT_SECONDS};
-use crate::jsonl::Json;
+use crate::jsonl::{Json, opens_with};
 
 /// Each event's name in `hooks.json`, its name in the record of trust, and its timeout.
 const EVENTS: [(&str, &str, u64); 4] = [
@@ -66,6 +66,9 @@ impl Integration for Hooks {
         let file = folder(setup).join("hooks.json");
         let hooks = common::settings(&file, Syntax::Json);
         let config = common::settings(&super::home(&setup.host).join("config.toml"), Syntax::Toml);
+        if config["features"]["hooks"] == false {
+            return Some("Remove `hooks = false` from `[features]` in Codex's config.toml.".to_owned());
+        }
         let is_trusted = |(event, label, _): (&str, &str, u64)| {
             let (position, hash) = identity(&hooks["hooks"][event], label, &command(setup))?;
             let files = [Some(file.clone()), file.canonicalize().ok()];
@@ -84,12 +87,22 @@ impl Integration for Hooks {
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
         // A thread without a transcript is ephemeral: a script's, or the one that makes up titles.
-        common::named_event(Json::of(payload), |_| None).filter(|event| event.transcript.is_some())
+        let mut event = common::named_event(Json::of(payload), |_| None)?;
+        let transcript = event.transcript.as_ref()?;
+        // At its start a thread has no prompt yet, so it is not listed, and only its header says who runs it.
+        event.headless = event.kind != HookKind::Turn && opens_with(transcript, |line| Ok(is_unattended(line)));
+        Some(event)
     }
 
     fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
         common::context_reply("SessionStart", context)
     }
+}
+
+/// Whether a thread with this header is a script's or another thread's.
+fn is_unattended(header: &str) -> bool {
+    let source = Json::of(header).get("payload").get("source");
+    source.word() == "exec" || source.first_of(&["subagent", "internal"]).exists()
 }
 
 fn folder(setup: &Setup) -> PathBuf {

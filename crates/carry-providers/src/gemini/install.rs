@@ -37,6 +37,14 @@ impl Integration for Hooks {
     }
 
     fn trust_step(&self, setup: &Setup) -> Option<String> {
+        let files =
+            [setup.project.join(".gemini"), super::home(&setup.host)].map(|folder| folder.join("settings.json"));
+        let disabled = common::setting(&files, "/hooksConfig/disabled");
+        if common::setting(&files, "/hooksConfig/enabled") == false
+            || disabled.as_array().is_some_and(|names| names.contains(&json!("carry")))
+        {
+            return Some("Switch carry's hooks on under `hooksConfig` in Gemini CLI's settings.".to_owned());
+        }
         let step =
             "Trust the project's folder when `gemini` asks (or in /permissions). It runs no hooks in other folders.";
         (!is_trusted(&setup.host, &setup.project)).then(|| step.to_owned())

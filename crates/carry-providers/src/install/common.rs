@@ -67,6 +67,11 @@ pub(crate) fn settings(path: &Path, syntax: Syntax) -> Value {
     document::parse(syntax, &text).ok().and_then(|document| document.get(&[])).unwrap_or_default()
 }
 
+/// The setting at the JSON pointer `key` in the first of `files` that has it, or `null`.
+pub(crate) fn setting(files: &[PathBuf], key: &str) -> Value {
+    files.iter().find_map(|file| settings(file, Syntax::Json).pointer(key).cloned()).unwrap_or_default()
+}
+
 /// The event in a payload, by the names that Claude Code gave its hooks. `other` reads any other name.
 pub(crate) fn named_event(payload: Json, other: impl FnOnce(&str) -> Option<HookKind>) -> Option<HookEvent> {
     let kind = match payload.get("hook_event_name").word() {

@@ -26,6 +26,12 @@ impl Integration for Hooks {
         common::is_present(host, &super::home(host), "qwen")
     }
 
+    fn trust_step(&self, setup: &Setup) -> Option<String> {
+        let files = [setup.project.join(".qwen"), super::home(&setup.host)].map(|folder| folder.join("settings.json"));
+        (common::setting(&files, "/disableAllHooks") == true)
+            .then(|| "Remove `disableAllHooks` from Qwen Code's settings.".to_owned())
+    }
+
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
         common::named_event(Json::of(payload), |_| None)
     }

@@ -249,6 +249,22 @@ fn the_mod_comes_only_when_asked_for_and_goes_with_what_the_client_made_in_it() 
 }
 
 #[test]
+fn hooks_that_a_client_has_switched_off_are_a_step_left() {
+    for (id, file, text, named) in [
+        ("claude", "shop/.claude/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+        ("qwen", ".qwen/settings.json", r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+        ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#, "hooksConfig"),
+        ("gemini", "shop/.gemini/settings.json", r#"{"hooksConfig": {"disabled": ["carry"]}}"#, "hooksConfig"),
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n", "[features]"),
+    ] {
+        let setup = |home: &Home| home.setup("carry", Scope::User);
+        let step = |home| Registry::builtin().get(id).unwrap().integration().unwrap().trust_step(&setup(&home));
+        assert!(step(Home::with(&[(file, text)])).unwrap().contains(named), "{id}");
+        assert!(!step(Home::with(&[])).unwrap_or_default().contains(named), "{id}");
+    }
+}
+
+#[test]
 fn gemini_needs_the_folder_trusted() {
     let home = Home::with(&[]);
     let is_trusted = |rules: &[(&str, &str)]| {
