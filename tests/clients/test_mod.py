@@ -7,6 +7,7 @@ from harness import PASSWORD, PROMPT, RULE, Call, Case, Claude, Request, Say
 BRIEF_REQUEST = "Write a brief for a fresh session"
 STATUS = "Refunds are half done, and rounding is still wrong."
 BRIEF = f"# Add refunds to the cart\n## Status\n{STATUS}\n## Pending\n- [ ] Round to cents\n## Gotchas\n- None."
+SECOND_PROMPT = "Cover partial refunds as well."
 RESUME_MARKER = "[carry resume "
 #: With this window the client compacts at 167,000 tokens.
 WINDOW = ("--autocompact", "200k")
@@ -19,9 +20,10 @@ class Mod(Case):
         self.model.rule(lambda request: Say(BRIEF) if BRIEF_REQUEST in request.prompt else None)
 
     def fill(self, tokens: int) -> None:
-        self.model.on("Add refunds", Say("I began on the refunds.", tokens=tokens))
+        self.model.on(SECOND_PROMPT, Say("I began on the refunds.", tokens=tokens))
         self.claude.start(*WINDOW)
-        self.claude.send(PROMPT)
+        self.claude.ask(PROMPT)
+        self.claude.send(SECOND_PROMPT)
 
     def save(self) -> None:
         self.fill(120_000)
@@ -36,7 +38,7 @@ class Mod(Case):
         self.assertEqual([message for message in request.messages if message.role == "assistant"], [])
         self.assertEqual(request.text.count(STATUS), 1)
         self.assertEqual(request.text.count("## Rules"), 1)
-        self.assertEqual(request.text.split("## Rules")[1].split("\n## ")[0].count(RULE), 1)
+        self.assertEqual(request.text.count(RULE), 1)
         self.assertNotIn(PASSWORD, request.text)
 
         later = self.claude.ask("Now round the refunds to cents.")
@@ -53,6 +55,10 @@ class Mod(Case):
         self.assertIn("Add refunds to the cart", handoff.split("## Goal")[1].split("\n## ")[0])
         self.assertIn("Now round the refunds to cents.", handoff)
 
+        # The hooks, which held back for the mod, serve a clear that is the user's own.
+        self.claude.clear()
+        self.assertEqual(self.claude.ask("What is left to do?").text.count("## Rules"), 1)
+
     def test_automatic_mode_needs_no_key(self) -> None:
         self.carry("install", "claude", "--mod")
         self.claude.write(".config/carry/config.toml", "[mod]\nauto = true\n")
@@ -63,9 +69,10 @@ class Mod(Case):
         self.carry("install", "claude", "--mod")
         self.claude.write(".config/carry/config.toml", "[mod]\nauto = true\n")
         shell = Call("Bash", {"command": "until [ -e done ]; do sleep 1; done", "run_in_background": True})
-        self.model.on("Add refunds", shell, Say("The build is running.", tokens=140_000))
+        self.model.on(SECOND_PROMPT, shell, Say("The build is running.", tokens=140_000))
         self.claude.start(*WINDOW, "--permission-mode", "default", "--allowedTools", "Bash")
-        self.claude.send(PROMPT)
+        self.claude.ask(PROMPT)
+        self.claude.send(SECOND_PROMPT)
         self.claude.terminal.wait_for("The automatic handoff is waiting")
         self.assertFalse(self.model.received(BRIEF_REQUEST))
 
