@@ -89,3 +89,21 @@ fn a_fault_is_named_with_its_file_and_line() {
         world.carry(&["status"]).env("CARRY_BUDGET", "lots").fails(1).contains("CARRY_BUDGET must be a whole number")
     );
 }
+
+#[test]
+fn an_embedder_can_work_under_the_same_settings() {
+    let world = World::with_git();
+    world.write(USERS, "in_project = false");
+    world.write(".carry.toml", "redact.extra_patterns = ['falcon']");
+    world.claude(&uuid(1)).user("Deploy falcon today.").save();
+    let (cli, host) = (carry_cli::Cli::new(carry_providers::Registry::builtin()), carry_core::Host::new(&world.home));
+    let (engine, catalog) = (cli.engine(host.clone(), &world.project).unwrap(), cli.catalog(host.clone()).unwrap());
+    let found = catalog.sessions()[0].clone();
+    assert!(!found.session.name().unwrap().contains("falcon"));
+    let handoff = engine.update(carry_core::Update::new().session(found)).unwrap();
+    assert!(handoff.markdown.contains("Deploy") && !handoff.markdown.contains("falcon"));
+    assert!(handoff.branch.as_deref() == Some("main") && !world.path(".carry").exists());
+
+    world.write(USERS, "keep_days = true");
+    assert!(cli.engine(host, &world.project).err().unwrap().to_string().contains("config.toml:1"));
+}

@@ -45,8 +45,12 @@ impl Context {
                     .hint("change to another folder, or pass --cwd")
             })?,
         };
+        Ok(Self::new(cli, host, cwd))
+    }
+
+    pub(crate) fn new(cli: Cli, host: Host, cwd: PathBuf) -> Self {
         let (settings, warnings) = (OnceLock::new(), Arc::default());
-        Ok(Self { cli, host: host.with_vars([("PWD", &cwd)]), cwd, dry_run: false, budget: None, settings, warnings })
+        Self { cli, host: host.with_vars([("PWD", &cwd)]), cwd, dry_run: false, budget: None, settings, warnings }
     }
 
     /// The context of another folder, with that project's settings. The folder need not exist.

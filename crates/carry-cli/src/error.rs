@@ -86,6 +86,13 @@ impl From<Error> for CliError {
     }
 }
 
+/// For embedders, who give their own advice.
+impl From<CliError> for Error {
+    fn from(error: CliError) -> Self {
+        Self::Other(error.message)
+    }
+}
+
 impl From<PatternError> for CliError {
     fn from(error: PatternError) -> Self {
         Self::failure(error).hint("correct `redact.extra_patterns` in your settings")

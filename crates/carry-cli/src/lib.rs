@@ -25,10 +25,14 @@ mod table;
 mod wire;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use carry_providers::Registry;
+use carry_core::{Engine, Host};
+use carry_providers::{Catalog, Registry};
 use carry_summarize::Backends;
+
+use crate::context::Context;
 
 /// The command line, with the assistants that it knows.
 #[derive(Clone)]
@@ -47,6 +51,18 @@ impl Cli {
     #[must_use]
     pub fn with_summarizers(self, backends: Backends) -> Self {
         Self { backends, ..self }
+    }
+
+    /// The engine that the commands use in `folder`: with its repository, and under the user's and the project's
+    /// settings. Warnings about those are left for [`Self::run`] to give.
+    pub fn engine(&self, host: Host, folder: &Path) -> carry_core::Result<Engine> {
+        Ok(Context::new(self.clone(), host, folder.to_owned()).unheard().engine()?)
+    }
+
+    /// The catalog that the commands use, which redacts each session with the patterns set for its project.
+    pub fn catalog(&self, host: Host) -> carry_core::Result<Catalog> {
+        let home = host.home().to_owned();
+        Ok(Context::new(self.clone(), host, home).unheard().catalog()?)
     }
 
     /// Runs the command that this process's arguments name, in its environment and working folder.

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use carry_core::{Engine, Found, Update};
-use carry_providers::Catalog;
+use carry_core::Update;
 
 use super::handoff::Shared;
 use crate::context::Context;
@@ -30,7 +29,7 @@ impl Args {
         let update = self.shared.update(context)?;
         let (catalog, engine) = (context.catalog()?, context.engine()?);
         context.warn_of_problems(&catalog);
-        let sessions = recent(&catalog, &engine, self.since);
+        let sessions = catalog.recent(&engine, self.since);
         if sessions.is_empty() && !self.shared.has_words() {
             let newest = context.session(&catalog, &engine, None)?.session.updated.ago(context.host().now());
             return Err(CliError::failure(format_args!(
@@ -41,14 +40,6 @@ impl Args {
         output::note(format_args!("Compacting {}.", output::count(sessions.len(), "session")));
         self.shared.finish(context, &engine, sessions.into_iter().fold(update.join(), Update::session))
     }
-}
-
-/// The project's sessions that were active within `age`, oldest first.
-pub(crate) fn recent(catalog: &Catalog, engine: &Engine, age: Duration) -> Vec<Found> {
-    let now = engine.host().now();
-    let recent = catalog.sessions().iter().rev().filter(|found| now.since(found.session.updated) <= age);
-    let own = recent.filter(|found| engine.owns(&found.session));
-    own.filter(|found| !engine.is_forgotten(&found.session.key()).unwrap_or(false)).cloned().collect()
 }
 
 fn age(text: &str) -> Result<Duration, &'static str> {

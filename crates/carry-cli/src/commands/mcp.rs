@@ -123,6 +123,7 @@ struct Server {
 /// A tool's text, or why it failed in words that the model is shown.
 type Reply = std::result::Result<String, String>;
 
+// Some clients list a tool by the first line of its description.
 #[tool_router]
 impl Server {
     /// The handoff of this project's last task: next step, goal, status, the user's rules, decisions and files.
@@ -164,8 +165,8 @@ impl Server {
         })
     }
 
-    /// Saves a handoff of this session with your own account of the work. The user's rules and requests, the files and
-    /// the commands are added from the records.
+    /// Saves a handoff of this session with your own account of the work.
+    /// The user's rules and requests, the files and the commands are added from the records.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn save_brief(&self, Parameters(call): Parameters<SaveBrief>, request: RequestContext<RoleServer>) -> Reply {
         let thread = request.meta.get("threadId").and_then(|id| id.as_str());
@@ -240,7 +241,7 @@ fn save_brief(context: &Context, call: &SaveBrief, thread: Option<&str>) -> Resu
     let mut update = Update::new().keep_copy().brief(&call.brief);
     let caller = caller(&catalog, &engine, thread);
     if call.all {
-        let recent = compact_all::recent(&catalog, &engine, compact_all::RECENT).into_iter();
+        let recent = catalog.recent(&engine, compact_all::RECENT).into_iter();
         let others = recent.filter(|found| caller.as_ref().is_none_or(|it| it.session.key() != found.session.key()));
         update = others.fold(update.join(), Update::session);
     }

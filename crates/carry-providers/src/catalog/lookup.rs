@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf, is_separator};
+use std::time::Duration;
 
-use carry_core::{Error, Found, Session};
+use carry_core::{Engine, Error, Found, Session};
 
 use super::Catalog;
 use super::index::Entry;
@@ -142,6 +143,14 @@ impl Catalog {
             .or_else(|| newest(&calls))
             .cloned()
             .ok_or_else(|| LookupError::NoSessions { searched: self.roots(), elsewhere: self.sessions().len() })
+    }
+
+    /// The sessions of the engine's project that were active within `age` and are not forgotten, oldest first.
+    pub fn recent(&self, engine: &Engine, age: Duration) -> Vec<Found> {
+        let now = engine.host().now();
+        let recent = self.sessions().iter().rev().filter(|found| now.since(found.session.updated) <= age);
+        let own = recent.filter(|found| engine.owns(&found.session));
+        own.filter(|found| !engine.is_forgotten(&found.session.key()).unwrap_or(false)).cloned().collect()
     }
 
     /// The files and folders in which sessions are looked for, whether or not they exist.
