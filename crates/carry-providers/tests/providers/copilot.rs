@@ -5,7 +5,7 @@ use std::fs;
 use carry_core::Host;
 use serde_json::{Value, json};
 
-use crate::support::{fixture, print_events, print_home, read_bytes, read_file, sessions};
+use crate::support::{fixture, print_events, read_bytes, read_file, sessions};
 
 fn event(kind: &str, data: Value) -> Value {
     json!({"type": kind, "data": data})
@@ -36,7 +36,7 @@ fn print(events: &[Value]) -> String {
 #[cfg(feature = "sqlite")]
 fn recordings() {
     for name in ["1.0.102", "1.0.102-extras", "1.0.102-approvals"] {
-        insta::assert_snapshot!(name, print_home("copilot", &format!("copilot-{name}")));
+        insta::assert_snapshot!(name, crate::support::print_home("copilot", &format!("copilot-{name}")));
     }
 }
 
