@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .messages import Call, RateLimit, Request
+from .model import SUMMARY
 from .terminal import Terminal
 from .waiting import wait_until, within
 
@@ -29,6 +30,8 @@ class Client(ABC):
     limited: ClassVar[str]
     #: Arguments that every interactive start needs.
     arguments: ClassVar[tuple[str, ...]] = ()
+    #: The argument before a script's prompt.
+    headless: ClassVar[str] = "-p"
     clear_command: ClassVar[str] = "/clear"
     compact_command: ClassVar[str] = "/compact"
     quit_command: ClassVar[str] = "/exit"
@@ -37,7 +40,7 @@ class Client(ABC):
     #: What comes before the name of one of carry's MCP tools.
     mcp_prefix: ClassVar[str] = "mcp__carry__"
     #: A pattern for the screen when it asks whether a tool may run. Enter says yes, for this once.
-    approval: ClassVar[str] = "Do you want to proceed|Allow once|Yes, proceed"
+    approval: ClassVar[str] = "Do you want to proceed|[Aa]llow once"
     #: Questions that it may ask at a start, and the keys that answer them.
     dialogs: ClassVar[dict[str, tuple[str, ...]]] = {}
 
@@ -69,8 +72,9 @@ class Client(ABC):
 
         def read(request: Request) -> Call | None:
             named = re.search(r"/home/[^\s`]+\.md", request.prompt.rpartition(RESUME)[0].rpartition("\n")[2])
-            is_due = not request.chore and not any(message.role == "call" for message in request.turn)
-            return self.read_call(named[0]) if named and is_due else None
+            # Some clients keep the prompt through a compaction.
+            is_read = SUMMARY in request.text or any(message.role == "call" for message in request.turn)
+            return self.read_call(named[0]) if named and not is_read and not request.chore else None
 
         self.model.rule(read)
 

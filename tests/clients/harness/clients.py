@@ -15,6 +15,7 @@ class Claude(Client):
     ready = r"for shortcuts|shift\+tab to cycle"
     compacted = "Compacted"
     limited = "API Error"
+    dialogs: ClassVar = {"New MCP server found": ("Up", "Enter")}
 
     def configure(self) -> None:
         answers = {
@@ -46,6 +47,7 @@ class Codex(Client):
     arguments = ("--no-daemon",)
     quit_command = "/quit"
     command_prefix = "$"
+    headless = "exec"
     approval = "Allow the carry MCP server|Yes, proceed"
     dialogs: ClassVar = {"Trust all": ("Down", "Enter")}
 
@@ -125,6 +127,7 @@ class Gemini(GeminiFamily):
 class Qwen(GeminiFamily):
     name = "qwen"
     limited = "Rate limit|429"
+    dialogs: ClassVar = {"Approve this server": ("Enter",)}
 
     def configure(self) -> None:
         own = {
@@ -168,6 +171,7 @@ class OpenCode(Client):
     limited = "Rate limit"
     clear_command = "/new"
     mcp_prefix = "carry_"
+    headless = "run"
 
     def configure(self) -> None:
         provider = {
