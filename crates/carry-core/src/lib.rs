@@ -25,6 +25,7 @@
 //! | [`Summarizer`] | a model's brief | `carry-summarize` |
 
 mod brief;
+mod cores;
 mod digest;
 mod engine;
 mod error;

@@ -42,7 +42,13 @@ pub(crate) fn ends_with_any(text: &str, options: &[&str]) -> bool {
 
 /// Whether `word` is in a list that is separated by spaces, in any case.
 pub(crate) fn is_listed(word: &str, list: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
+    let (word, list) = (word.as_bytes(), list.as_bytes());
+    let Some(first) = word.first() else { return false };
+    let starts = memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list);
+    let starts = starts.filter(|&at| at == 0 || list[at - 1] == b' ');
+    starts
+        .filter_map(|at| list[at..].split(|&byte| byte == b' ').next())
+        .any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// Whether no letter or digit stands before `at`. The last letter of an escape or a colour code is none.

@@ -28,6 +28,8 @@ pub(super) struct Step {
     action: String,
     /// The other arguments, without options.
     targets: BTreeSet<String>,
+    /// Which of [`CHECKS`] it is.
+    check: Option<usize>,
 }
 
 impl Step {
@@ -45,21 +47,22 @@ impl Step {
         let depth = if is_in("gh glab docker kubectl aws az gcloud", &program) { 2 } else { 1 };
         let action = (0..depth).map_while(|_| words.next_if(is_verb)).collect::<Vec<_>>().join(" ");
         let is_everything = |word: &&str| matches!(*word, "." | "./..." | "./");
-        Some(Self { program, action, targets: words.filter(|word| !is_everything(word)).map(str::to_owned).collect() })
+        let targets = words.filter(|word| !is_everything(word)).map(str::to_owned).collect();
+        let check = Self::kind_of_check(&program, &action);
+        Some(Self { program, action, targets, check })
     }
 
     fn only_looks(&self) -> bool {
         is_in(LOOKING, &self.program) || (self.program == "git" && is_in(LOOKING_GIT, &self.action))
     }
 
-    /// Which of [`CHECKS`] it is.
-    fn check(&self) -> Option<usize> {
-        let words = || self.action.split([' ', ':', '-']).chain([self.program.as_str()]);
-        CHECKS.iter().position(|names| words().any(|word| is_in(names, word))).filter(|_| self.program != "git")
+    fn kind_of_check(program: &str, action: &str) -> Option<usize> {
+        let words = || action.split([' ', ':', '-']).chain([program]);
+        CHECKS.iter().position(|names| words().any(|word| is_in(names, word))).filter(|_| program != "git")
     }
 
     pub(super) fn is_check(&self) -> bool {
-        self.check().is_some()
+        self.check.is_some()
     }
 
     /// Whether this step's success shows that `failed` is no longer a problem.
@@ -71,7 +74,7 @@ impl Step {
         // A check passes for what it ran on, so it must cover at least as much as the one that failed.
         let covers =
             |target: &String| failed.targets.iter().any(|earlier| earlier.starts_with(target.trim_end_matches("...")));
-        self.check() == failed.check() && (same || self.targets.is_empty()) && self.targets.iter().all(covers)
+        self.check == failed.check && (same || self.targets.is_empty()) && self.targets.iter().all(covers)
             || same && !failed.targets.is_empty() && failed.targets.is_subset(&self.targets)
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::pastes::{self, Piece};
 use super::{Progress, Statement, StatementKind, Turn, excerpt, rules_in, talk};
 use crate::text::{Fence, clip, clip_middle, clip_start, is_question, one_line, sentences};
-use crate::{EventKind, Prompt, PromptKind, Timestamp, marker};
+use crate::{EventKind, Prompt, PromptKind, Timestamp, cores, marker};
 
 /// Of a very long session, this many requests are kept from the start and from the end.
 const KEPT: (usize, usize) = (20, 400);
@@ -141,23 +141,29 @@ fn crux(question: &str) -> String {
 
 /// The rules that the user stated and the questions that they decided.
 pub(super) fn statements(turns: &[Turn]) -> Vec<Statement> {
+    let said =
+        turns.iter().flat_map(|turn| prompts(*turn).map(move |(time, prompt)| (turn.number, time, prompt, None)));
+    let mut said: Vec<_> = said.collect();
+    cores::for_each(&mut said, |(turn, time, prompt, heard)| {
+        *heard =
+            own_words(prompt).map(|words| (talk::takes_back(&words), stated_in(*turn, *time, &prompt.kind, &words)));
+    });
     let (mut statements, mut before_last_prompt) = (Vec::new(), 0);
-    for turn in turns {
-        for (time, prompt) in prompts(*turn) {
-            let Some(words) = own_words(prompt) else { continue };
-            if talk::takes_back(&words) {
-                statements.truncate(before_last_prompt);
-            }
-            before_last_prompt = statements.len();
-            let state = |kind, text| Statement { kind, text, turn: turn.number, time };
-            if let PromptKind::Answer(question) = &prompt.kind {
-                let text = format!("{} → {}", crux(question), excerpt(&one_line(&words), 500));
-                statements.push(state(StatementKind::Answer, text));
-            } else {
-                let typed = Request::new(turn.number, time, PromptKind::Typed, &words).typed();
-                statements.extend(rules_in(&typed).into_iter().map(|rule| state(StatementKind::Rule, rule)));
-            }
+    for (takes_back, stated) in said.into_iter().filter_map(|(.., heard)| heard) {
+        if takes_back {
+            statements.truncate(before_last_prompt);
         }
+        before_last_prompt = statements.len();
+        statements.extend(stated);
     }
     statements
+}
+
+fn stated_in(turn: usize, time: Timestamp, kind: &PromptKind, words: &str) -> Vec<Statement> {
+    let state = |kind, text| Statement { kind, text, turn, time };
+    if let PromptKind::Answer(question) = kind {
+        return vec![state(StatementKind::Answer, format!("{} → {}", crux(question), excerpt(&one_line(words), 500)))];
+    }
+    let typed = Request::new(turn, time, PromptKind::Typed, words).typed();
+    rules_in(&typed).into_iter().map(|rule| state(StatementKind::Rule, rule)).collect()
 }

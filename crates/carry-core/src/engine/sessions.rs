@@ -1,5 +1,6 @@
 //! The engine's dealings with sessions: which are this project's, which have changed, and reading them.
 
+use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
 
 use super::Engine;
@@ -28,7 +29,10 @@ impl Engine {
     pub fn changed(&self, sessions: &[Found]) -> Result<Vec<Found>> {
         let ledger = self.ledger()?;
         let (now, patience) = (self.host().now(), days(self.project.options.stale_days));
-        let mut own: Vec<&Found> = sessions.iter().filter(|found| self.owns(&found.session)).collect();
+        // Telling whose a folder is means resolving its links, so each is asked about once.
+        let mut folders = HashMap::new();
+        let mut own: Vec<&Found> = sessions.iter().collect();
+        own.retain(|&found| *folders.entry(&found.session.cwd).or_insert_with(|| self.owns(&found.session)));
         own.sort_by_key(|found| std::cmp::Reverse(found.session.updated));
         let changed = own.into_iter().enumerate().filter(|(place, Found { session, .. })| {
             let key = session.key();

@@ -1,7 +1,6 @@
 //! The transcript that providers stream a session into.
 
 mod conversation;
-mod cores;
 mod event;
 mod outputs;
 mod paths;
@@ -14,7 +13,7 @@ pub use self::conversation::{Conversation, Skipped};
 pub use self::event::*;
 pub(crate) use self::outputs::OutputFilter;
 use self::outputs::Outputs;
-use crate::{Error, Result, Session, Timestamp};
+use crate::{Error, Result, Session, Timestamp, cores};
 
 /// A command is kept whole up to about this size. Longer ones are scripts and here-documents.
 const SUBJECT_BYTES: usize = 1_000;

@@ -60,7 +60,7 @@ impl<'a> Scanner<'a> {
         let (bytes, start) = (self.text.as_bytes(), self.at + 1);
         let mut end = start;
         loop {
-            end += find_quote(bytes.get(end..)?)?;
+            end += find(b'"', bytes.get(end..)?)?;
             let escaped = bytes[end - 1] == b'\\'
                 && bytes[..end].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
             if !escaped {
@@ -121,34 +121,34 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Keys, ids and names are too short for `memchr` to pay for its call, so the first words are tested here.
+/// Keys, ids and lines of code are too short for `memchr` to pay for its call, so the first words are tested here.
 #[inline]
-fn find_quote(bytes: &[u8]) -> Option<usize> {
+fn find(byte: u8, bytes: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     let mut tested = 0;
     for word in bytes.as_chunks().0.iter().take(6) {
-        let zero_at_quotes = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
-        let found = zero_at_quotes.wrapping_sub(ONES) & !zero_at_quotes & (ONES << 7);
+        let zero_at_byte = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+        let found = zero_at_byte.wrapping_sub(ONES) & !zero_at_byte & (ONES << 7);
         if found != 0 {
             return Some(tested + found.trailing_zeros() as usize / 8);
         }
         tested += 8;
     }
-    memchr::memchr(b'"', &bytes[tested..]).map(|at| tested + at)
+    memchr::memchr(byte, &bytes[tested..]).map(|at| tested + at)
 }
 
 /// The text of what stood between a string's quotes. An escape that stands for no character becomes U+FFFD.
 pub(super) fn unescape(escaped: &str) -> Cow<'_, str> {
     let unit = |at: usize| u16::from_str_radix(escaped.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut text, mut copied) = (String::new(), 0);
-    for at in memchr::memchr_iter(b'\\', escaped.as_bytes()) {
-        if at < copied {
-            continue;
-        }
+    while let Some(plain) = find(b'\\', &escaped.as_bytes()[copied..]) {
+        let at = copied + plain;
         if copied == 0 {
             text.reserve_exact(escaped.len());
         }
-        text.push_str(&escaped[copied..at]);
+        if plain > 0 {
+            text.push_str(&escaped[copied..at]);
+        }
         let (character, length) = match escaped.as_bytes().get(at + 1) {
             Some(b'n') => ('\n', 2),
             Some(b't') => ('\t', 2),

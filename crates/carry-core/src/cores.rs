@@ -1,13 +1,14 @@
-//! Shares the redaction of a long transcript among the processor's cores.
+//! Shares the work on a long transcript among the processor's cores.
 
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 /// A thread takes this many items at a time, and none is started for a list of one or two such shares.
-const SHARE: usize = 256;
+const SHARE: usize = 128;
 const THREADS: usize = 4;
 
-pub(super) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
+/// Calls `work` on each item, in no set order.
+pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
     if items.len() <= 2 * SHARE {
         return items.iter_mut().for_each(work);
     }
