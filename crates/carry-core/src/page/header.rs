@@ -26,7 +26,7 @@ pub(super) fn write(view: &View, audience: &Audience, pen: &Pen) -> String {
     text.extend(view.branch.iter().map(|branch| format!(" · {}", pen.line(branch, 80))));
 
     let assistant = view.sessions.last().map(|session| pen.line(&session.assistant, 30));
-    let source = match (assistant, view.updated) {
+    let source = match (assistant, view.ended.or(view.updated)) {
         (Some(assistant), Some(time)) => Some(format!("From {assistant}, {}.", time.minute())),
         (None, Some(time)) => Some(format!("From {}.", time.minute())),
         (_, None) => None,

@@ -47,6 +47,12 @@ impl<'a> Quoter<'a> {
         self.text(request, size, |text| self.without_rules(text))
     }
 
+    /// [`Self::shorn`], unless that leaves next to nothing.
+    pub(super) fn shorn_or_whole(&self, request: &Request, size: Size) -> String {
+        let shorn = self.shorn(request, size);
+        if shorn.chars().count() < 12 { self.whole(request, size) } else { shorn }
+    }
+
     /// Puts in front of `text` how the request was given, where that changes its meaning.
     pub(super) fn with_occasion(&self, request: &Request, text: String) -> String {
         match &request.kind {

@@ -13,6 +13,8 @@ pub(crate) struct View {
     pub(crate) branch: Option<String>,
     pub(crate) task: String,
     pub(crate) updated: Option<Timestamp>,
+    /// When the last session's last turn ended. An edit or a brief may be later.
+    pub(crate) ended: Option<Timestamp>,
     pub(crate) stop: Option<Stop>,
     pub(crate) stale: Option<String>,
     pub(crate) thread: Thread,
@@ -92,7 +94,7 @@ pub(crate) struct Stated {
 
 pub(crate) enum RepositoryView {
     Read {
-        state: RepositoryState,
+        state: Box<RepositoryState>,
         /// How many uncommitted changes there are beyond those in `state`.
         unlisted: usize,
         /// When it was read, if the branch is no longer checked out.

@@ -43,7 +43,11 @@ fn next_step(page: &mut Page, view: &View, last: usize, quoter: &Quoter) {
     };
     let form = |typed: usize, pasted| {
         let each = Size((typed / requests.len()).max(150), pasted);
-        let quoted = requests.iter().map(|request| quote(&quoter.with_occasion(request, quoter.whole(request, each))));
+        let quoted = requests.iter().map(|request| {
+            let is_done = view.progress == Progress::Answered;
+            let text = if is_done { quoter.shorn_or_whole(request, each) } else { quoter.whole(request, each) };
+            quote(&quoter.with_occasion(request, text))
+        });
         format!("{label}\n{}", quoted.collect::<Vec<_>>().join("\n>\n"))
     };
     // What is still to be done needs its details more than what is done.
@@ -95,10 +99,14 @@ fn prose_item(prose: &Prose, what: &str, rank: Rank, pen: &Pen) -> Item {
 fn goal(page: &mut Page, view: &View, last: usize, quoter: &Quoter) {
     let thread = &view.thread;
     match (&view.brief_goal, thread.goal) {
-        (Some(prose), _) => page.add(Heading::Goal, prose_item(prose, "From a brief", Rank::GoalBrief, quoter.pen)),
+        (Some(prose), _) => page.add(Heading::Goal, prose_item(prose, "As noted", Rank::GoalBrief, quoter.pen)),
         // It is quoted in full just above.
         (None, Some(goal)) if goal >= last => {
-            page.add_line(Heading::Goal, Rank::GoalBrief, goal_text(&thread.requests[goal], Size(200, 0), quoter));
+            page.add_line(
+                Heading::Goal,
+                Rank::GoalBrief,
+                quote(&quoter.shorn_or_whole(&thread.requests[goal], Size(200, 0))),
+            );
         }
         _ => page.add(Heading::Goal, goal_item(thread, "", quoter)),
     }
@@ -111,14 +119,9 @@ fn goal(page: &mut Page, view: &View, last: usize, quoter: &Quoter) {
     }
 }
 
-fn goal_text(request: &Request, size: Size, quoter: &Quoter) -> String {
-    let shorn = quoter.shorn(request, size);
-    quote(&if shorn.chars().count() < 12 { quoter.whole(request, size) } else { shorn })
-}
-
 pub(super) fn goal_item(thread: &Thread, label: &str, quoter: &Quoter) -> Item {
     let form = |size: Size| match (thread.goal, &thread.summary) {
-        (Some(goal), _) => format!("{label}{}", goal_text(&thread.requests[goal], size, quoter)),
+        (Some(goal), _) => format!("{label}{}", quote(&quoter.shorn_or_whole(&thread.requests[goal], size))),
         (None, Some(summary)) => {
             format!("{label}The client's summary of earlier turns:\n{}", quoter.pen.quote(summary, size.0))
         }
@@ -135,7 +138,7 @@ pub(super) fn goal_item(thread: &Thread, label: &str, quoter: &Quoter) -> Item {
 fn status(page: &mut Page, view: &View, replies: &[String], pen: &Pen) {
     let brief = view.brief_status.as_ref();
     if let Some(prose) = brief.filter(|prose| prose.current) {
-        page.add(Heading::Status, prose_item(prose, "From a brief", Rank::StatusBrief, pen));
+        page.add(Heading::Status, prose_item(prose, "As noted", Rank::StatusBrief, pen));
         let last = replies.last().map(|reply| format!("The last reply:\n{}", pen.quote(reply, 1_000)));
         return page.add_line(Heading::Status, Rank::RecentReply, last.unwrap_or_default());
     }
@@ -151,6 +154,6 @@ fn status(page: &mut Page, view: &View, replies: &[String], pen: &Pen) {
         page.add(Heading::Status, sizes.fold(Item::default(), form));
     }
     if let Some(prose) = brief {
-        page.add(Heading::Status, prose_item(prose, "From a brief", Rank::StatusBrief, pen));
+        page.add(Heading::Status, prose_item(prose, "As noted", Rank::StatusBrief, pen));
     }
 }

@@ -104,3 +104,10 @@ fn a_message_that_was_taken_back_leaves_no_rule() {
     assert_eq!(section(&handoff, "Rules").lines().count(), 1, "{handoff}");
     assert!(section(&handoff, "Rules").contains("Never use floats."));
 }
+
+#[test]
+fn a_request_that_is_still_to_be_done_keeps_its_rule() {
+    let asked = || Chat::new().user("Add paging to the list. Never use offsets.");
+    assert!(section(&asked().handoff(), "Next step").ends_with("> Add paging to the list. Never use offsets."));
+    assert_eq!(asked().reply("Added.").handoff().matches("offsets").count(), 1);
+}
