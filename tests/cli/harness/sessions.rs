@@ -17,7 +17,6 @@ pub(super) enum Client {
 
 /// A session whose records are a second apart, from an hour ago on. To let it grow, add to it and save it again.
 #[derive(Clone)]
-#[must_use]
 pub(crate) struct SessionBuilder<'a> {
     world: &'a World,
     client: Client,

@@ -157,13 +157,14 @@ fn a_repository_that_cannot_be_read_is_not_called_clean() {
 
 #[test]
 fn a_switch_in_the_second_that_a_turn_ended_in_follows_it_unless_the_turn_made_it() {
+    let times = regex::Regex::new(r"\d{4}-[\d-]+T[\d:.]+Z").unwrap();
     for (command, branch) in [("ls", "main"), ("git switch -c side", "side")] {
         let world = World::with_git();
         let start = minutes_ago(50).millis() / 1000 * 1000 + 500;
         let session = world.codex(&uuid(1)).at(Timestamp::from_millis(start)).user("Build the cart page.");
         let session = session.shell(command, 0, "").reply("Built.");
         let ended = world.carry(&["export", session.save().to_str().unwrap(), "--json"]).json().to_string();
-        let times = regex::Regex::new(r"\d{4}-[\d-]+T[\d:.]+Z").unwrap();
+
         let ended = times.find_iter(&ended).filter_map(|time| Timestamp::parse(time.as_str())).max().unwrap();
         world.git_at(ended, &["checkout", "-qb", "side"]);
         assert_eq!(world.carry(&["handoff", "--json"]).json()["branch"], branch);

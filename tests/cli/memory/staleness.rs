@@ -58,3 +58,13 @@ fn a_session_on_another_branch_makes_only_that_one_stale() {
     assert_says(&world.show(), &[], &["Stale"]);
     assert_says(&world.carry(&["show", "--branch", "side"]).ok(), &["**Stale:** a Codex session"], &[]);
 }
+
+#[test]
+fn an_edit_neither_hides_a_missing_turn_nor_redates_the_session() {
+    let world = World::with_git();
+    let session = world.work(1, 50, "main", "Rewrite the importer.");
+    let source = world.show().lines().find(|line| line.starts_with("From Claude Code")).unwrap().to_owned();
+    session.user("Now the exporter.").reply("Rewritten.").save();
+    world.edit("> Done.", "> Nearly done.");
+    assert_says(&world.show(), &["Nearly done.", &source, "**Stale:** a Claude Code session"], &[]);
+}

@@ -27,7 +27,7 @@ impl Memory<'_> {
     /// A subject's handoff, marked stale if one of the `unread` sessions is newer.
     fn compose(&mut self, subject: &Subject, unread: &[Found]) -> Result<Option<(Handoff, View)>> {
         let Some(mut view) = self.view(subject)? else { return Ok(None) };
-        if let Some(newer) = unread.iter().rfind(|found| self.has_newer_work(found, &subject.branch, view.updated)) {
+        if let Some(newer) = unread.iter().rfind(|found| self.has_newer_work(found, &subject.branch, view.ended)) {
             view.stale =
                 Some(format!("a {} session has newer work, which `carry handoff` takes in", newer.provider.label()));
         }

@@ -46,7 +46,7 @@ impl Memory<'_> {
         if branch != self.head && self.head != UNKNOWN_BRANCH {
             let stored = self.branch(branch)?.snapshot.clone();
             return Ok(stored.map(|Snapshot { time, state, unlisted }| RepositoryView::Read {
-                state,
+                state: Box::new(state),
                 unlisted,
                 as_of: Some(time),
                 unseen: Vec::new(),
@@ -69,7 +69,7 @@ impl Memory<'_> {
         if snapshot.as_ref().is_none_or(|last| (&last.state, last.unlisted) != (&state, unlisted)) {
             *snapshot = Some(Snapshot { time, state: state.clone(), unlisted });
         }
-        Ok(Some(RepositoryView::Read { state, unlisted, as_of: None, unseen }))
+        Ok(Some(RepositoryView::Read { state: Box::new(state), unlisted, as_of: None, unseen }))
     }
 
     /// The edits that git shows no sign of.

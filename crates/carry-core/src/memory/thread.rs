@@ -51,6 +51,7 @@ impl Memory<'_> {
         let mut view = View {
             task: task.id.clone(),
             updated: Some(task.updated().max(task.briefs.last().map(|brief| brief.time).unwrap_or_default())),
+            ended: task.parts.last().map(|part| part.ended),
             stop: digests.last().and_then(|digest| digest.stop.clone()),
             progress: worked.and_then(|digest| digest.progress).filter(|_| !is_asked_anew).unwrap_or_default(),
             thread: thread(&digests, &task.asked),
