@@ -1,5 +1,6 @@
 //! Gemini CLI: the recordings, then shapes that other versions write.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -92,13 +93,15 @@ fn a_document_reads_the_same_however_it_is_saved_and_as_far_as_it_goes() {
     let path = &sessions("gemini", &Host::new(fixture("gemini-0.20.2")))[0].session.locator.path;
     let text = fs::read_to_string(path).unwrap();
     let clean = read_bytes("gemini", &text).events;
-    let compact = serde_json::from_str::<Value>(&text).unwrap().to_string();
+    let sorted: BTreeMap<String, Value> = serde_json::from_str(&text).unwrap();
+    let (compact, sorted) = (serde_json::to_string(&sorted).unwrap(), serde_json::to_string_pretty(&sorted).unwrap());
     for saved in [
         format!("\u{feff}{text}"),
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r"),
         format!("{text}\0\0"),
         compact,
+        sorted,
     ] {
         let conversation = read_bytes("gemini", saved);
         assert_eq!((&conversation.events, conversation.skipped), (&clean, Default::default()));

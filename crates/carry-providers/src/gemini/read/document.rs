@@ -44,10 +44,10 @@ pub(super) fn is_ours(path: &Path) -> bool {
 
 /// The id in the file's header.
 pub(super) fn session_id(path: &Path) -> Option<String> {
-    let mut id = None;
+    let (mut id, may_come_last) = (None, is_indented(path));
     _ = until(path, |record, _| {
         id = record.session_id.string();
-        true
+        id.is_some() || !may_come_last
     });
     id
 }
@@ -67,8 +67,13 @@ fn split(mut input: impl BufRead, mut each: impl FnMut(&str) -> serde_json::Resu
     loop {
         let chunk = input.fill_buf()?;
         let Some(&byte) = chunk.first() else { break };
-        let plain = memchr::memchr3(b'"', b'\\', b'\n', if in_string && !escaped { chunk } else { b"\"" });
-        let length = plain.unwrap_or(chunk.len()).max(1);
+        // A string's plain text and a line's indent are taken in one step.
+        let run = match (in_string, escaped) {
+            (true, false) => memchr::memchr3(b'"', b'\\', b'\n', chunk),
+            (true, true) => Some(1),
+            (false, _) => chunk.iter().position(|byte| *byte != b' '),
+        };
+        let length = run.unwrap_or(chunk.len()).max(1);
         let is_structure = !in_string;
         (in_string, escaped) = match byte {
             // No string holds a raw line break, so a lost quote spoils only its own line.

@@ -60,7 +60,7 @@ impl<'a> Record<'a> {
     }
 
     pub(super) fn is_header(&self) -> bool {
-        self.session_id.exists() && !self.r#type.exists()
+        self.session_id.or(self.messages).exists() && !self.r#type.exists()
     }
 
     /// The messages of a whole session in one record, or of a history that replaces the one before.
