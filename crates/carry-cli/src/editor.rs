@@ -4,7 +4,6 @@ use std::path::Path;
 use std::process::{self, Command};
 
 use carry_core::{Engine, Error, Handoff, Host, write_atomically};
-use carry_providers::find_program;
 
 use crate::context::Context;
 use crate::error::{CliError, Result};
@@ -35,7 +34,7 @@ fn open(host: &Host, file: &Path) -> Result<()> {
     let words =
         shlex::split(editor).filter(|_| !Path::new(editor).is_file()).unwrap_or_else(|| vec![editor.to_owned()]);
     let (name, args) = words.split_first().map_or((editor, &[][..]), |(name, args)| (name, args));
-    let status = match Command::new(find_program(host, name).unwrap_or(name.into())).args(args).arg(file).status() {
+    let status = match Command::new(host.find_program(name).unwrap_or(name.into())).args(args).arg(file).status() {
         Ok(status) => status,
         Err(error) => {
             return Err(CliError::failure(format_args!("cannot run the editor {}", Error::io(name)(error)))

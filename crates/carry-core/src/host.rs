@@ -69,6 +69,11 @@ impl Host {
         self.vars.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
+    /// The program called `name` on its `PATH`. Relative entries are passed over, so a project cannot supply it.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        which::which_in_global(name, self.var_os("PATH")).ok()?.find(|program| program.is_absolute())
+    }
+
     /// The time.
     pub fn now(&self) -> Timestamp {
         self.now.unwrap_or_else(|| SystemTime::now().into())
@@ -108,5 +113,19 @@ fn fold(name: OsString) -> OsString {
 impl fmt::Debug for Host {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Host").field("home", &self.home).finish_non_exhaustive()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relative_entry_of_the_path_supplies_no_program() {
+        let relative = "../".repeat(std::env::current_dir().unwrap().components().count()) + "bin";
+        assert!(Path::new(&relative).join("sh").exists());
+        let find = |path: &str| Host::new("/home/dev").with_vars([("PATH", path)]).find_program("sh");
+        assert_eq!(find(&relative), None);
+        assert_eq!(find(&format!("{relative}:/bin")), Some("/bin/sh".into()));
     }
 }

@@ -37,7 +37,7 @@ impl Program<'_> {
     }
 
     fn run(&self, arguments: &[&str], blanked: &[&str]) -> Result<Option<String>> {
-        let program = which::which_in_global("git", self.host.var("PATH")).ok().and_then(|mut found| found.next());
+        let program = self.host.find_program("git");
         let program = program.ok_or("reftables and a sparse index need the git program, which is not on PATH")?;
         let vars = self.host.vars().filter(|(name, _)| {
             let name = name.to_string_lossy();

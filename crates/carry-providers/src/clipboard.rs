@@ -7,8 +7,6 @@ use std::process::{Command, Stdio};
 use carry_core::launch::{Launch, Launcher, Request};
 use carry_core::{Error, Host, Provider, Result};
 
-use crate::find_program;
-
 pub(crate) struct Clipboard;
 
 impl Provider for Clipboard {
@@ -64,7 +62,7 @@ pub fn copy_to_clipboard(host: &Host, text: &str) -> Result<bool> {
     let is_remote = host.var("SSH_CONNECTION").or(host.var("SSH_TTY")).is_some();
     let mut outcome = Ok(false);
     for tool in TOOLS.iter().filter(|tool| tool.display.map_or(!is_remote, |display| host.var(display).is_some())) {
-        let Some(program) = find_program(host, tool.name) else { continue };
+        let Some(program) = host.find_program(tool.name) else { continue };
         match tool.copy(&program, host, text) {
             Ok(()) => return Ok(true),
             Err(error) => outcome = Err(Error::io(program)(error)),

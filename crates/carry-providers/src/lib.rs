@@ -55,6 +55,6 @@ pub use crate::contract::{ContractError, check_provider};
 pub use crate::health::Health;
 pub use crate::hooks::{HookServices, Hooks};
 pub use crate::install::{FileOutcome, FileReport, Installation, Installer, setup_for};
-pub use crate::launching::{Invocation, LaunchError, find_program, is_installed, prompt_to_paste};
+pub use crate::launching::{Invocation, LaunchError, is_installed, prompt_to_paste};
 pub use crate::registry::Registry;
 pub use crate::watcher::{WatchEvent, Watcher};

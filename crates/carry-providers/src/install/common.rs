@@ -17,7 +17,7 @@ const DESCRIPTION: &str = "Save a handoff of this work with carry, for a fresh s
 
 /// Whether the client has made its folder, or its program is on `PATH`.
 pub(crate) fn is_present(host: &Host, folder: &Path, program: &str) -> bool {
-    folder.is_dir() || crate::find_program(host, program).is_some()
+    folder.is_dir() || host.find_program(program).is_some()
 }
 
 /// One hook in a group of its own, under `hooks.<event>`.

@@ -6,7 +6,6 @@ use carry_core::integration::{Integration, Part, Scope, Setup};
 use carry_core::{Error, Host};
 
 use super::Installer;
-use crate::find_program;
 
 /// An installation of the program at the path `program`, under the name by which assistants will best find it.
 ///
@@ -14,7 +13,7 @@ use crate::find_program;
 /// version that it leads to. A project's files get the bare name, since they may be shared.
 pub fn setup_for(host: &Host, program: &Path, project: &Path, scope: Scope) -> Setup {
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
-    let program = match (find_program(host, &name).filter(|found| is_same(found, program)), scope) {
+    let program = match (host.find_program(&name).filter(|found| is_same(found, program)), scope) {
         (Some(_), Scope::Project) => name.into_owned(),
         (Some(link), _) => link.display().to_string(),
         (None, _) => program.display().to_string(),

@@ -134,11 +134,6 @@ impl Registry {
     }
 }
 
-/// The program called `name` on the host's PATH. Relative entries are passed over, so a project cannot supply it.
-pub fn find_program(host: &Host, name: &str) -> Option<PathBuf> {
-    which::which_in_global(name, host.path_var("PATH")).ok()?.find(|program| program.is_absolute())
-}
-
 /// Whether `provider` can be started on this host.
 pub fn is_installed(host: &Host, provider: &dyn Provider) -> bool {
     program_of(host, provider).is_ok()
@@ -161,7 +156,7 @@ fn launcher_of(provider: &dyn Provider) -> Result<&dyn Launcher, LaunchError> {
 fn program_of<'a>(host: &Host, provider: &'a dyn Provider) -> Result<Option<(&'a str, PathBuf)>, LaunchError> {
     let launcher = launcher_of(provider)?;
     let names = launcher.programs();
-    let found = names.iter().find_map(|&name| Some((name, find_program(host, name)?)));
+    let found = names.iter().find_map(|&name| Some((name, host.find_program(name)?)));
     if found.is_some() || names.is_empty() {
         return Ok(found);
     }

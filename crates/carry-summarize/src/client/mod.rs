@@ -81,8 +81,10 @@ impl Program {
 
     fn command(&self, folder: &Path) -> Result<Command, SummaryError> {
         let name = self.client.program;
-        let program = which::which_in(name, Some(self.host.path_var("PATH").unwrap_or_default()), folder)
-            .map_err(|_| SummaryError::new(format!("`{name}` is not installed, or not on PATH")))?;
+        let program = self
+            .host
+            .find_program(name)
+            .ok_or_else(|| SummaryError::new(format!("`{name}` is not installed, or not on PATH")))?;
         let mut command = Command::new(program);
         let vars = self.host.vars().filter(|(name, _)| !INHERITED.iter().any(|inherited| name == inherited));
         // `carry hook` does nothing when it sees this, so a summary cannot set off another.
