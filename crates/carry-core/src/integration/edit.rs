@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::Host;
 
 /// Whom an installation is for.
@@ -144,16 +142,16 @@ pub enum Action {
         syntax: Syntax,
         /// The way to the entry from the top of the file.
         keys: Vec<String>,
-        /// The entry.
-        value: Value,
+        /// The entry, as JSON text whatever the file's language.
+        value: String,
     },
     /// See [`Edit::hook`].
     #[non_exhaustive]
     Hook {
         /// The way to the list from the top of the file.
         keys: Vec<String>,
-        /// The item.
-        value: Value,
+        /// The item, as JSON text.
+        value: String,
         /// The command line inside the item.
         command: String,
         /// See [`Edit::keeping_positions`].
@@ -173,15 +171,22 @@ impl Edit {
     }
 
     /// A named entry in a settings file. One that the user made under that name is left as it is.
-    pub fn entry(part: Part, path: PathBuf, syntax: Syntax, keys: &[&str], value: Value) -> Self {
-        Self { part, path, action: Action::Entry { syntax, keys: owned(keys), value } }
+    ///
+    /// `value` is JSON text whatever the file's language, or anything that displays as that.
+    pub fn entry(part: Part, path: PathBuf, syntax: Syntax, keys: &[&str], value: impl ToString) -> Self {
+        Self { part, path, action: Action::Entry { syntax, keys: owned(keys), value: value.to_string() } }
     }
 
     /// An item at the end of a list in a JSON file, which holds the command line `command` at any depth.
     ///
-    /// The item is known again by that command, wherever the program has moved to.
-    pub fn hook(path: PathBuf, keys: &[&str], value: Value, command: &str) -> Self {
-        let action = Action::Hook { keys: owned(keys), value, command: command.to_owned(), keep_positions: false };
+    /// `value` is JSON text. The item is known again by that command, wherever the program has moved to.
+    pub fn hook(path: PathBuf, keys: &[&str], value: impl ToString, command: &str) -> Self {
+        let action = Action::Hook {
+            keys: owned(keys),
+            value: value.to_string(),
+            command: command.to_owned(),
+            keep_positions: false,
+        };
         Self { part: Part::Hooks, path, action }
     }
 

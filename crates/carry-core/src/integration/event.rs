@@ -30,7 +30,7 @@ pub enum HookKind {
 }
 
 /// One call of a hook.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HookEvent {
     /// What happened.

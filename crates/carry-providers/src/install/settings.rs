@@ -22,12 +22,18 @@ impl Settings<'_> {
         for edit in self.edits {
             match &edit.action {
                 Action::Hook { keys, value, command, .. } => {
-                    document.as_json().ok_or("hooks can only be added to JSON")?.add_hook(keys, value, command)?;
+                    document.as_json().ok_or("hooks can only be added to JSON")?.add_hook(
+                        keys,
+                        &described(value)?,
+                        command,
+                    )?;
                 }
-                Action::Entry { keys, value, .. } if is_theirs(&*document, original.as_deref(), keys, value) => {
+                Action::Entry { keys, value, .. }
+                    if is_theirs(&*document, original.as_deref(), keys, &described(value)?) =>
+                {
                     kept.push(edit.part);
                 }
-                Action::Entry { keys, value, .. } => merge(&mut *document, keys, value)?,
+                Action::Entry { keys, value, .. } => merge(&mut *document, keys, &described(value)?)?,
                 _ => return Err("the file is described both as a whole and in part".into()),
             }
         }
@@ -51,7 +57,9 @@ impl Settings<'_> {
                     json.remove_hook(keys, command, *keep_positions);
                     keys
                 }
-                (Action::Entry { keys, value, .. }, _) if is_theirs(&*document, original.as_deref(), keys, value) => {
+                (Action::Entry { keys, value, .. }, _)
+                    if is_theirs(&*document, original.as_deref(), keys, &described(value)?) =>
+                {
                     kept.push(edit.part);
                     continue;
                 }
@@ -98,6 +106,10 @@ impl Settings<'_> {
     fn original(&self) -> Result<Option<Box<dyn Document>>, Refusal> {
         self.receipt.map(|receipt| self.parse(receipt.original.as_deref().unwrap_or_default())).transpose()
     }
+}
+
+fn described(json: &str) -> Result<Value, Refusal> {
+    serde_json::from_str(json).map_err(|error| format!("what carry is to add is not described in JSON ({error})"))
 }
 
 /// Whether there is an entry that is neither the one that carry would write nor one that it wrote earlier.
