@@ -1,4 +1,4 @@
-//! Shares the work on a long transcript among the processor's cores.
+//! Shares work among the processor's cores.
 
 use std::sync::{Mutex, PoisonError};
 use std::thread;
@@ -14,12 +14,16 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
     }
     let shares = Mutex::new(items.chunks_mut(SHARE));
     let next = || shares.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let run = || std::iter::from_fn(&next).flatten().for_each(&work);
+    run_on(THREADS, || std::iter::from_fn(&next).flatten().for_each(&work));
+}
+
+/// Runs `work` once on each core, but on no more than `most`, and waits for all of them.
+pub(crate) fn run_on(most: usize, work: impl Fn() + Sync) {
     thread::scope(|scope| {
         // Where a thread cannot be started, the others do its share.
-        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(THREADS) {
-            drop(thread::Builder::new().spawn_scoped(scope, run));
+        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(most) {
+            drop(thread::Builder::new().spawn_scoped(scope, &work));
         }
-        run();
+        work();
     });
 }

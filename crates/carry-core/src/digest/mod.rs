@@ -56,7 +56,7 @@ impl<'a> Turn<'a> {
         turns.collect()
     }
 
-    fn calls(self) -> impl DoubleEndedIterator<Item = &'a Call> {
+    pub(crate) fn calls(self) -> impl DoubleEndedIterator<Item = &'a Call> {
         self.events.iter().filter_map(|event| match &event.kind {
             EventKind::Call(call) => Some(&**call),
             _ => None,

@@ -2,7 +2,7 @@
 
 use super::Memory;
 use crate::digest::{Digest, Turn};
-use crate::{EventKind, Found, Timestamp};
+use crate::{Found, Timestamp};
 
 /// A larger session is judged by its last message's time alone, since a status line cannot wait for it to be read.
 const READ_BYTES: u64 = 4 << 20;
@@ -29,9 +29,5 @@ impl Memory<'_> {
 
 /// Whether the assistant's last call was to carry, so that what it says after that is only that it has saved.
 fn ends_by_saving(turn: &Turn) -> bool {
-    let mut calls = turn.events.iter().filter_map(|event| match &event.kind {
-        EventKind::Call(call) => Some(call),
-        _ => None,
-    });
-    calls.next_back().is_some_and(|call| call.subject.starts_with("carry ") || call.tool.contains("carry"))
+    turn.calls().next_back().is_some_and(|call| call.subject.starts_with("carry ") || call.tool.contains("carry"))
 }

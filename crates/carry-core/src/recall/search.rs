@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-use std::thread;
 
 use carry_redact::Ends;
 use regex::Regex;
@@ -13,7 +12,7 @@ use super::words::Fit;
 use super::{Hit, PastSession, Query, Recall, Voice};
 use crate::marker::without_own_text;
 use crate::text::{clip, key, one_line};
-use crate::{Call, CallKind, Conversation, EventKind, PromptKind, Result, Stop, printable};
+use crate::{Call, CallKind, Conversation, EventKind, PromptKind, Result, Stop, cores, printable};
 
 /// A search that has enough passages stops after it has read this much. Up to there it goes on, since an older session
 /// may have the user's own words.
@@ -117,11 +116,7 @@ fn search_until_enough(query: &Query, sessions: &[&PastSession]) -> Vec<Searched
             results[index] = searched;
         }
     };
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(sessions.len());
-    thread::scope(|scope| {
-        (1..threads).for_each(|_| drop(scope.spawn(work)));
-        work();
-    });
+    cores::run_on(MOST_THREADS.min(sessions.len()), work);
     std::mem::take(&mut lock().0)
 }
 
