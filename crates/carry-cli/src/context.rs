@@ -134,9 +134,12 @@ impl Context {
     }
 
     /// Masks secrets, the user's patterns and the home folder, for commands that have no engine.
-    pub(crate) fn redactor(&self) -> Result<Redactor> {
-        let redactor = Redactor::new().with_patterns(&self.settings()?.extra_patterns)?;
-        Ok(redactor.with_home(&self.host.home().to_string_lossy()))
+    ///
+    /// Faulty settings give no patterns, since the fault itself has to be told.
+    pub(crate) fn redactor(&self) -> Redactor {
+        let own =
+            self.settings().ok().and_then(|settings| Redactor::new().with_patterns(&settings.extra_patterns).ok());
+        own.unwrap_or_default().with_home(&self.host.home().to_string_lossy())
     }
 
     /// A new catalog, which searches the stores once, when it is first asked. Each session is redacted with the

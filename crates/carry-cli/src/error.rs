@@ -3,7 +3,7 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use carry_core::{Error, PatternError};
+use carry_core::Error;
 use carry_providers::LookupError;
 
 use crate::output;
@@ -90,12 +90,6 @@ impl From<Error> for CliError {
 impl From<CliError> for Error {
     fn from(error: CliError) -> Self {
         Self::Other(error.message)
-    }
-}
-
-impl From<PatternError> for CliError {
-    fn from(error: PatternError) -> Self {
-        Self::failure(error).hint("correct `redact.extra_patterns` in your settings")
     }
 }
 

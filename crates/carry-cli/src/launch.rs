@@ -124,7 +124,7 @@ fn give_terminal_to(mut command: Command) -> Result<()> {
 
 #[cfg(windows)]
 fn give_terminal_to(mut command: Command) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(CliError::failure)?;
+    let runtime = crate::runtime::start()?;
     let _entered = runtime.enter();
     // The console sends Ctrl-C to both processes. While this listener lives, only the assistant acts on it.
     let _listener = tokio::signal::windows::ctrl_c().map_err(CliError::failure)?;

@@ -19,6 +19,7 @@ mod output;
 mod past;
 mod picker;
 mod project;
+mod runtime;
 mod settings;
 mod summarize;
 mod table;

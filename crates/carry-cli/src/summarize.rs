@@ -5,11 +5,10 @@ use std::time::Duration;
 use carry_core::{Engine, Handoff, Summarizer};
 use carry_summarize::Config;
 use indicatif::ProgressBar;
-use tokio::runtime::{self, Runtime};
 
 use crate::context::Context;
 use crate::error::{CliError, Result};
-use crate::output;
+use crate::{output, runtime};
 
 /// The id that switches off a summarizer that is set elsewhere.
 const NONE: &str = "none";
@@ -56,7 +55,7 @@ pub(crate) fn run(
     handoff: Handoff,
 ) -> Result<Handoff> {
     let Some(summarizer) = summarizer else { return Ok(handoff) };
-    let (runtime, path) = (runtime()?, handoff.path.clone());
+    let (runtime, path) = (runtime::start()?, handoff.path.clone());
     // It draws only on a terminal.
     let spinner = ProgressBar::new_spinner().with_message(format!("Summarizing with {}", summarizer.id()));
     spinner.enable_steady_tick(Duration::from_millis(100));
@@ -64,7 +63,7 @@ pub(crate) fn run(
         // Dropping the summarizer's future ends its child processes.
         tokio::select! {
             biased;
-            Ok(()) = interruption() => None,
+            Ok(()) = runtime::interruption() => None,
             handoff = engine.summarize(summarizer, handoff) => Some(handoff),
         }
     });
@@ -91,26 +90,4 @@ pub(crate) fn show_request(engine: &Engine, summarizer: Option<&dyn Summarizer>,
         None => output::note("Nothing would be sent: there has been no turn since the last summary."),
     }
     Ok(())
-}
-
-/// A runtime on this thread. Only summarizers and the MCP server need one.
-pub(crate) fn runtime() -> Result<Runtime> {
-    let runtime = runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(|error| CliError::failure(format_args!("cannot start the runtime for I/O: {error}")))
-}
-
-#[cfg(unix)]
-async fn interruption() -> std::io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    tokio::select! {
-        _ = interrupt.recv() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-async fn interruption() -> std::io::Result<()> {
-    tokio::signal::ctrl_c().await
 }

@@ -97,11 +97,11 @@ pub(super) struct Services<'a>(pub(super) &'a Context);
 
 impl HookServices for Services<'_> {
     fn engine(&self, folder: &Path) -> carry_core::Result<Engine> {
-        self.0.at(folder).engine().map_err(plain)
+        self.0.at(folder).engine().map_err(Error::from)
     }
 
     fn catalog(&self) -> carry_core::Result<Catalog> {
-        self.0.catalog().map_err(plain)
+        self.0.catalog().map_err(Error::from)
     }
 
     fn summarizes(&self) -> bool {
@@ -109,8 +109,8 @@ impl HookServices for Services<'_> {
     }
 
     fn summarize(&self, engine: &Engine, handoff: Handoff) -> carry_core::Result<()> {
-        let summarizer = Choice::default().resolve(self.0).map_err(plain)?;
-        summarize::run(self.0, engine, summarizer.as_deref(), handoff).map(drop).map_err(plain)
+        let summarizer = Choice::default().resolve(self.0)?;
+        summarize::run(self.0, engine, summarizer.as_deref(), handoff).map(drop).map_err(Error::from)
     }
 
     fn worker(&self) -> Option<Command> {
@@ -118,8 +118,4 @@ impl HookServices for Services<'_> {
         worker.args(["hook", "--worker"]);
         Some(worker)
     }
-}
-
-fn plain(error: CliError) -> Error {
-    Error::Other(error.to_string())
 }

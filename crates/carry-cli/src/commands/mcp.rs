@@ -16,7 +16,7 @@ use super::{compact_all, some_words};
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::project::Located;
-use crate::{output, summarize};
+use crate::{output, runtime};
 
 /// Serve handoffs and recall to an assistant, by MCP on stdin and stdout
 #[derive(clap::Args)]
@@ -25,7 +25,7 @@ pub(super) struct Args {}
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let runtime = summarize::runtime()?;
+        let runtime = runtime::start()?;
         let served = runtime.block_on(async {
             match (Server { context: context.clone() }).serve(rmcp::transport::stdio()).await {
                 Ok(service) => service.waiting().await.map(drop).map_err(CliError::failure),
@@ -187,8 +187,7 @@ impl Server {
     /// Runs a tool with the settings as they are now. A reply goes to a model, so even carry's own paths are masked.
     fn reply(&self, read_only: bool, tool: impl FnOnce(&Context) -> Result<String>) -> Reply {
         let context = self.context.at(self.context.cwd()).dry_run_if(read_only);
-        let home = context.host().home().to_string_lossy();
-        let redactor = context.redactor().unwrap_or_else(|_| carry_core::Redactor::new().with_home(&home));
+        let redactor = context.redactor();
         let mask = |text: String| redactor.redact(&carry_core::printable(&text)).into_string();
         tool(&context).map(mask).map_err(|error| mask(error.to_string()))
     }

@@ -12,6 +12,7 @@ use super::hook::Services;
 use crate::context::Context;
 use crate::error::Result;
 use crate::output;
+use crate::wire::KeyJson;
 
 /// Keep the handoff current without hooks: save idle sessions and follow checkouts
 #[derive(clap::Args)]
@@ -34,14 +35,8 @@ struct EventJson<'a> {
     time: Timestamp,
     branch: Option<&'a str>,
     path: Option<String>,
-    sessions: Vec<SessionJson<'a>>,
+    sessions: Vec<KeyJson<'a>>,
     message: Option<String>,
-}
-
-#[derive(Serialize)]
-struct SessionJson<'a> {
-    source: &'a str,
-    id: &'a str,
 }
 
 impl Args {
@@ -53,9 +48,7 @@ impl Args {
             signal_after(&stop, || io::copy(&mut io::stdin(), &mut io::sink()).is_ok());
         }
         #[cfg(unix)]
-        signal_after(&stop, || {
-            crate::summarize::runtime().is_ok_and(|runtime| runtime.block_on(reader_leaves()).is_ok())
-        });
+        signal_after(&stop, || crate::runtime::start().is_ok_and(|runtime| runtime.block_on(reader_leaves()).is_ok()));
         if !self.json {
             output::note(format_args!("Saving sessions once they are idle for {idle} s. Ctrl-C stops."));
         }
@@ -91,7 +84,7 @@ impl<'a> EventJson<'a> {
             WatchEvent::Ready => plain("ready"),
             WatchEvent::Checkout => plain("checkout"),
             WatchEvent::Refreshed(keys) => {
-                let sessions = keys.iter().map(|key| SessionJson { source: &key.source, id: &key.id }).collect();
+                let sessions = keys.iter().map(KeyJson::from).collect();
                 Self { sessions, ..plain("refreshed") }
             }
             WatchEvent::Warning(message) => {

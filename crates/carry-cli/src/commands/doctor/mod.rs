@@ -130,7 +130,7 @@ impl Examination {
     fn new(context: &Context) -> Result<Self> {
         let host = context.host();
         let (program, project) = program_and_project(context)?;
-        let redactor = context.redactor().unwrap_or_else(|_| Redactor::new().with_home(&host.home().to_string_lossy()));
+        let redactor = context.redactor();
         Ok(Self {
             redactor: if project == host.home() { redactor } else { redactor.with_project(&project.to_string_lossy()) },
             catalog: context
