@@ -6,6 +6,9 @@ mod records;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use carry_core::integration::{HookEvent, Integration};
 use carry_core::{
@@ -22,8 +25,8 @@ use crate::Catalog;
 const NO_HOOKS: &str = "CARRY_NO_HOOKS";
 /// The largest session that a hook saves while its client waits.
 const SAVED_AT_ONCE: u64 = 32 << 20;
-/// How much a start reads before it answers. The rest is left to the worker.
-const CAUGHT_UP_AT_ONCE: u64 = 1 << 30;
+/// How long a start spends on larger ones. Then it answers with what has been saved, and leaves them to the worker.
+const CATCH_UP_WAIT: Duration = Duration::from_secs(8);
 
 /// What hooks need from the program that runs them. A hook that fires on every turn asks for none of it.
 pub trait HookServices {
@@ -147,7 +150,13 @@ impl Hooks {
         if matches!(reason, StartReason::Startup | StartReason::Clear) {
             sessions.retain(|found| found.session.key() != own.session);
         }
-        let late = too_large(&engine, &sessions)?;
+        let mut late = too_large(&engine, &sessions)?;
+        if !late.is_empty() && !start.headless && reason != StartReason::Resume {
+            save_in_time(services.engine(&own.cwd)?, late);
+            late = too_large(&engine, &sessions)?;
+        }
+        let job = |found: Found| Job::new(found.session.key(), engine.root(), Some(found.session.locator.path));
+        let late: Vec<_> = late.into_iter().map(job).collect();
         sessions.retain(|found| !late.iter().any(|job| job.session == found.session.key()));
 
         let context = engine.start_session(&start, &sessions);
@@ -213,14 +222,18 @@ impl Hooks {
     }
 }
 
-/// The changed sessions that a start has no time for, after it has taken the newest that fit.
-fn too_large(engine: &Engine, sessions: &[Found]) -> Result<Vec<Job>> {
-    let mut room = CAUGHT_UP_AT_ONCE;
-    let mut changed = engine.changed(sessions)?;
-    changed.reverse();
-    changed.retain(|found| room.checked_sub(found.session.locator.bytes).inspect(|left| room = *left).is_none());
-    Ok(changed
-        .iter()
-        .map(|found| Job::new(found.session.key(), engine.root(), Some(found.session.locator.path.clone())))
-        .collect())
+/// The changed sessions that are too large to be read while a client waits, newest first.
+fn too_large(engine: &Engine, sessions: &[Found]) -> Result<Vec<Found>> {
+    let changed = engine.changed(sessions)?.into_iter().rev();
+    Ok(changed.filter(|found| found.session.locator.bytes > SAVED_AT_ONCE).collect())
+}
+
+/// Saves as many of `sessions` as there is time for. One that fails is still changed, so the worker will report it.
+fn save_in_time(engine: Engine, sessions: Vec<Found>) {
+    let (done, finished) = mpsc::channel();
+    thread::spawn(move || {
+        sessions.into_iter().for_each(|found| drop(engine.update(Update::new().session(found))));
+        done.send(())
+    });
+    let _ = finished.recv_timeout(CATCH_UP_WAIT);
 }

@@ -11,7 +11,7 @@ use carry_core::{Error, Host, Redactor, Result, SessionKey, Timestamp, printable
 
 use super::mark::Mark;
 use super::queue::Job;
-use crate::install::common::sha256;
+use crate::hash::sha256;
 
 const LOG_LINES: usize = 200;
 const LINE_BYTES: usize = 500;

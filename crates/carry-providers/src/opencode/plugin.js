@@ -49,7 +49,9 @@ export default {
         if (!id || subagents.has(id)) return
         if (type === "session.created") project.start(id, spoken.size ? "clear" : "startup")
         if (type === "session.compacted") project.start(id, "compact")
-        if (type === "session.error") await project.send("StopFailure", id)
+        // A rate limit is retried until the user gives up, and then no error is announced.
+        const isFirstRetry = type === "session.status" && properties.status?.attempt === 1
+        if (type === "session.error" || isFirstRetry) await project.send("StopFailure", id)
         if (type === "session.idle") {
           spoken.add(id)
           await project.send("Stop", id)
