@@ -7,10 +7,7 @@ use carry_core::{Actor, Call, CallKind, ChangeKind, EventId, EventKind, Outcome,
 
 use super::results::{Reported, is_declined};
 use super::tools::{self, Args};
-use crate::jsonl::{Json, element};
-
-/// More calls than this are never open at once. Older ones lost their results to a crash.
-const OPEN_CALLS: usize = 256;
+use crate::jsonl::{Json, element, has_stock_output, push_call};
 
 struct Open {
     id: String,
@@ -60,10 +57,7 @@ impl Calls {
             },
             _ => Effect::None,
         };
-        if self.open.len() == OPEN_CALLS {
-            self.open.pop_front();
-        }
-        self.open.push_back(Open { id: id.to_owned(), event: transcript.call(call), effect });
+        push_call(&mut self.open, Open { id: id.to_owned(), event: transcript.call(call), effect });
     }
 
     /// Gives an open call its result. `None` if there is no such call.
@@ -80,7 +74,7 @@ impl Calls {
         }
         let (kind, is_own) = (call.kind, call.actor == Actor::Assistant);
         let is_stock = match outcome {
-            Outcome::Succeeded => matches!(kind, CallKind::Edit | CallKind::Question | CallKind::Bookkeeping),
+            Outcome::Succeeded => has_stock_output(kind),
             Outcome::Rejected => is_declined(output),
             _ => false,
         };

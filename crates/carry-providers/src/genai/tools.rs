@@ -1,9 +1,9 @@
 //! What each of the clients' tools is for.
 
-use carry_core::{Call, CallKind, Change, ChangeKind, Todo, TodoStatus};
+use carry_core::{Call, CallKind, Change, ChangeKind, Todo};
 use serde::Deserialize;
 
-use crate::jsonl::{Json, mcp_changes};
+use crate::jsonl::{Json, mcp_changes, question_list, todo_list};
 
 /// The arguments of all tools together.
 #[derive(Default, Deserialize)]
@@ -47,7 +47,7 @@ impl<'a> Args<'a> {
     }
 
     pub(super) fn questions(&self) -> Vec<String> {
-        self.questions.items().into_iter().map(|question| question.get("question").text().into_owned()).collect()
+        question_list(self.questions)
     }
 }
 
@@ -94,11 +94,8 @@ fn other(tool: &str, args: &Args) -> Call {
 
 /// A todo list, as a call's arguments or its result hold it.
 pub(super) fn todos(list: Json) -> Vec<Todo> {
-    let todo = |item: Json| {
-        let text = item.first_of(&["description", "content"]).string()?;
-        Some(Todo::new(TodoStatus::from_word(item.get("status").word()), tracked_title(&text).unwrap_or(&text)))
-    };
-    list.items().into_iter().filter_map(todo).collect()
+    let todos = todo_list(list, &["description", "content"]).into_iter();
+    todos.map(|todo| Todo::new(todo.status, tracked_title(&todo.text).unwrap_or(&todo.text))).collect()
 }
 
 /// The tracker shows a task as `type: title (id)`.

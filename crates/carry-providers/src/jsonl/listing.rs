@@ -37,6 +37,10 @@ pub(crate) fn find_files(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> b
     found
 }
 
+pub(crate) fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
 /// The locator of a session that is the regular file at `path`.
 pub(crate) fn locate(path: &Path) -> Option<Locator> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| Locator::of_file(path, &metadata))

@@ -3,6 +3,8 @@
 //! A reader hands [`Lines`] a closure that parses one record and then acts on it. If the parse fails, the closure is
 //! called again with each record that can be salvaged from the line, so it must do nothing before it has parsed.
 
+mod calls;
+mod ends;
 mod json;
 mod lenient;
 mod lines;
@@ -14,20 +16,20 @@ mod salvage;
 mod saved;
 mod scanner;
 mod tags;
-mod tail;
 mod text;
 
+pub(crate) use self::calls::{has_stock_output, push_call, question_list, todo_list};
+pub(crate) use self::ends::{search_head, search_tail};
 pub(crate) use self::json::Json;
 pub(crate) use self::lenient::{List, Object};
 pub(crate) use self::lines::{Lines, Lost, mentions, opens_with};
-pub(crate) use self::listing::{entries, find_files, locate, locate_entry, newest_of_each};
+pub(crate) use self::listing::{entries, find_files, is_jsonl, locate, locate_entry, newest_of_each};
 pub(crate) use self::merge::Merge;
 pub(crate) use self::parallel::Sink;
 pub(crate) use self::patch::{edit_call, mcp_changes, patch_changes};
 pub(crate) use self::saved::saved_output;
 pub(crate) use self::tags::{element, leading_element, opening_tag, remove_elements, replace_elements};
-pub(crate) use self::tail::search_tail;
-pub(crate) use self::text::{api_failure, heading, name_images};
+pub(crate) use self::text::{api_failure, heading, is_uuid, name_images};
 
 /// Parses one record into a struct. Anything but a JSON object is an error.
 pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(line: &'a str) -> serde_json::Result<T> {

@@ -20,6 +20,11 @@ pub(crate) fn heading(markdown: &str) -> Option<String> {
     markdown.lines().next().map(|line| line.trim_start_matches('#').trim().to_owned())
 }
 
+/// Whether `text` has a UUID's five groups.
+pub(crate) fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+}
+
 /// The stop that a failed request to the model amounts to.
 pub(crate) fn api_failure(message: &str, status: Option<u16>) -> Stop {
     let lower = message.to_lowercase();

@@ -9,10 +9,8 @@ use super::record::{Block, Record};
 use super::todos::TodoEdit;
 use super::words::before;
 use super::{results, tools};
-use crate::jsonl::element;
+use crate::jsonl::{element, has_stock_output, push_call};
 
-/// More calls than this are never open at once. Older ones lost their results to a crash.
-const OPEN_CALLS: usize = 256;
 /// A result is kept to wait for its call up to this size.
 const EARLY_BYTES: usize = 1 << 20;
 
@@ -63,10 +61,7 @@ impl Calls {
         };
         let mut call = tools::call(tool, input, record);
         call.actor = actor;
-        if self.open.len() == OPEN_CALLS {
-            self.open.pop_front();
-        }
-        self.open.push_back(Open { id: block.id.word().to_owned(), event: transcript.call(call), effect });
+        push_call(&mut self.open, Open { id: block.id.word().to_owned(), event: transcript.call(call), effect });
 
         let early = self.early.iter().position(|(id, _)| id == block.id.word()).and_then(|at| self.early.remove(at));
         if let Some((id, line)) = early {
@@ -109,8 +104,7 @@ impl Calls {
             CallKind::Agent => output = before(output, &["\nagentId: ", "\n<usage>"]),
             _ => {}
         }
-        let is_stock = matches!(call.kind, CallKind::Edit | CallKind::Question | CallKind::Bookkeeping);
-        let shown = if is_stock && outcome == Outcome::Succeeded { "" } else { output };
+        let shown = if has_stock_output(call.kind) && outcome == Outcome::Succeeded { "" } else { output };
         transcript.finish_call(event, outcome, results::whole_output(shown, &self.folder).trim_end());
         if outcome == Outcome::Succeeded {
             self.take_effect(effect, event, output, record, transcript);

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::record::Record;
-use crate::jsonl::{entries, find_files, locate, locate_entry, newest_of_each, opens_with};
+use crate::jsonl::{entries, find_files, is_jsonl, locate, locate_entry, newest_of_each, opens_with};
 
 pub(super) struct Sessions;
 
@@ -54,7 +54,7 @@ impl Source for Sessions {
     }
 
     fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {
-        if locator.path.extension().is_none_or(|extension| extension != "jsonl") {
+        if !is_jsonl(&locator.path) {
             return Vec::new();
         }
         let folder = folder_of(&locator.path);

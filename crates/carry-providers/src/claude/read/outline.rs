@@ -6,10 +6,7 @@ use carry_core::{Locator, Result, Session};
 
 use super::record::Record;
 use super::words::Said;
-use crate::jsonl::{self, Json, Lines, search_tail};
-
-/// The first prompt is looked for this far into a file. It may come after hook output, or hold images.
-const HEAD_BYTES: u64 = 32 << 20;
+use crate::jsonl::{self, Json, search_head, search_tail};
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -50,8 +47,7 @@ impl Outline {
         let path = &session.locator.path;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         // The client finds a session by its file's name, so that is the id unless someone renamed the file.
-        let is_uuid = name.len() == 36 && name.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-        session.id = if is_uuid || self.id.is_empty() { name.into_owned() } else { self.id };
+        session.id = if jsonl::is_uuid(&name) || self.id.is_empty() { name.into_owned() } else { self.id };
         session.title = saved_title(&super::folder_of(path)).or(self.custom_title).or(self.made_up_title);
         session.cwd = self.cwd.map(Into::into);
         session.branch = Some(self.branch).filter(|branch| !matches!(&**branch, "" | "HEAD"));
@@ -75,7 +71,7 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
     let mut session = Session::new(super::super::ID, "", locator.clone());
     let mut outline = Outline::default();
     let (mut created, mut spoken) = (None, false);
-    Lines::open(&locator.path)?.head(HEAD_BYTES).until(|line| {
+    search_head(&locator.path, |line| {
         let record = Record::parse(line)?;
         outline.note(&record);
         created = created.or_else(|| record.message_time());

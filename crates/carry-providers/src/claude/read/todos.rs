@@ -5,6 +5,7 @@ use std::ops::Range;
 use carry_core::{EventId, Todo, TodoStatus};
 
 use super::record::Input;
+use crate::jsonl::todo_list;
 
 /// What a call does to the list.
 pub(super) enum TodoEdit {
@@ -24,12 +25,7 @@ pub(super) enum TodoEdit {
 impl TodoEdit {
     pub(super) fn of_call(tool: &str, input: &Input) -> Option<Self> {
         Some(match tool {
-            "TodoWrite" => {
-                let todos = input.todos.items().into_iter().filter_map(|item| {
-                    Some(Todo::new(TodoStatus::from_word(item.get("status").word()), item.get("content").string()?))
-                });
-                Self::Replace(todos.collect())
-            }
+            "TodoWrite" => Self::Replace(todo_list(input.todos, &["content"])),
             "TaskCreate" => Self::Create { id: String::new(), text: input.subject.string()? },
             "TaskUpdate" => Self::Update {
                 id: input.todo_id.raw().trim_matches('"').to_owned(),

@@ -3,7 +3,7 @@
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
 use super::record::{Input, Record};
-use crate::jsonl::{Json, mcp_changes};
+use crate::jsonl::{Json, mcp_changes, question_list};
 
 /// The call that a `tool_use` block of `record` makes.
 pub(super) fn call(tool: &str, input: &Input, record: &Record) -> Call {
@@ -14,10 +14,7 @@ pub(super) fn call(tool: &str, input: &Input, record: &Record) -> Call {
         "Grep" | "Glob" | "LS" | "LSP" => (CallKind::Search, input.pattern.or(input.file())),
         "WebFetch" | "WebSearch" => (CallKind::Web, input.url.or(input.query)),
         "Agent" | "Task" => (CallKind::Agent, input.description),
-        "AskUserQuestion" => {
-            let questions = input.questions.items().into_iter().map(|question| question.get("question").text());
-            return Call::new(CallKind::Question, tool, questions.collect::<Vec<_>>().join("\n"));
-        }
+        "AskUserQuestion" => return Call::new(CallKind::Question, tool, question_list(input.questions).join("\n")),
         "AgentOutputTool" | "BashOutput" | "EnterPlanMode" | "ExitPlanMode" | "exit_plan_mode" | "KillBash"
         | "KillShell" | "ScheduleWakeup" | "Sleep" | "TaskCreate" | "TaskGet" | "TaskList" | "TaskOutput"
         | "TaskStop" | "TaskUpdate" | "TodoRead" | "TodoWrite" | "ToolSearch" => {

@@ -7,10 +7,8 @@ use carry_core::{EventKind, Locator, Result, Session};
 use super::record::Record;
 use super::store::{self, Store};
 use super::words;
-use crate::jsonl::{Json, Lines, element, search_tail};
+use crate::jsonl::{Json, Lines, element, search_head, search_tail};
 
-/// The first prompt is looked for this far into a file. It comes after the instructions, and may hold images.
-const HEAD_BYTES: u64 = 32 << 20;
 /// A packed file has to be unpacked whole to reach its tail. Above this size its modification time has to do.
 const PACKED_BYTES: u64 = 256 << 10;
 
@@ -73,7 +71,7 @@ impl Opening {
 pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Session>> {
     let mut session = Session::new(super::super::ID, "", locator.clone());
     let (mut opening, mut base, mut is_subagent, mut created) = (Opening::default(), String::new(), false, None);
-    Lines::open(&locator.path)?.head(HEAD_BYTES).until(|line| {
+    search_head(&locator.path, |line| {
         let record = Record::parse(line)?;
         if record.is_header() && session.id.is_empty() {
             base = record.payload.history_base.raw().to_owned();

@@ -6,10 +6,7 @@ use carry_core::{Actor, CallKind, EventId, EventKind, Outcome, PromptKind, Trans
 
 use super::record::Data;
 use super::{todos, tools};
-use crate::jsonl::Json;
-
-/// More calls than this are never open at once. Older ones lost their results to a crash.
-const OPEN_CALLS: usize = 256;
+use crate::jsonl::{Json, push_call};
 
 struct Open {
     id: String,
@@ -44,11 +41,8 @@ impl Calls {
         if tool == "update_todo" && actor == Actor::Assistant {
             transcript.set_todos(todos::in_checklist(&arguments.get("todos").text()));
         }
-        if self.open.len() == OPEN_CALLS {
-            self.open.pop_front();
-        }
         let id = data.tool_call_id.word().to_owned();
-        self.open.push_back(Open { id, event: transcript.call(call), task, heard: false, denied: false });
+        push_call(&mut self.open, Open { id, event: transcript.call(call), task, heard: false, denied: false });
     }
 
     fn find(&mut self, data: &Data) -> Option<&mut Open> {

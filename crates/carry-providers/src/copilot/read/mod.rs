@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::record::Record;
-use crate::jsonl::{entries, locate, newest_of_each, opens_with};
+use crate::jsonl::{entries, is_jsonl, locate, newest_of_each, opens_with};
 
 const EVENTS: &str = "events.jsonl";
 const WORKSPACE: &str = "workspace.yaml";
@@ -67,10 +67,6 @@ impl Source for Sessions {
 
 fn sessions(host: &Host) -> PathBuf {
     super::home(host).join("session-state")
-}
-
-fn is_jsonl(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jsonl")
 }
 
 /// A new name changes only the workspace file.

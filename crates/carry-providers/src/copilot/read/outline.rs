@@ -6,10 +6,7 @@ use carry_core::{Locator, Result, Session};
 use serde::Deserialize;
 
 use super::record::Record;
-use crate::jsonl::{Json, Lines, search_tail};
-
-/// The first prompt is looked for this far into a file. It may hold images.
-const HEAD_BYTES: u64 = 32 << 20;
+use crate::jsonl::{Json, search_head, search_tail};
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -79,7 +76,7 @@ impl Outline {
 pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
     let mut session = Session::new(super::super::ID, "", locator.clone());
     let mut outline = Outline::default();
-    Lines::open(&locator.path)?.head(HEAD_BYTES).until(|line| {
+    search_head(&locator.path, |line| {
         let record = Record::parse(line)?;
         outline.note(&record);
         session.created = record.message_time().unwrap_or(session.created);

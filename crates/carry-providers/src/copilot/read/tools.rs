@@ -2,7 +2,7 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
-use crate::jsonl::{Json, edit_call, mcp_changes, patch_changes};
+use crate::jsonl::{Json, edit_call, is_uuid, mcp_changes, patch_changes};
 
 const BOOKKEEPING: &[&str] = &[
     "exit_plan_mode",
@@ -66,7 +66,7 @@ fn edit(tool: &str, changes: Vec<Change>) -> Call {
 /// The client keeps plans and notes in the session's folder.
 fn is_clients_own(path: &str) -> bool {
     let mut folders = path.split(['/', '\\']).skip_while(|folder| *folder != "session-state").skip(1);
-    folders.next().is_some_and(|id| id.split('-').map(str::len).eq([8, 4, 4, 4, 12]))
+    folders.next().is_some_and(is_uuid)
 }
 
 /// The files that a finished call changed, where the client took note.

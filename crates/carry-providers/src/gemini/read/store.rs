@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result};
 
 use super::{document, folder};
-use crate::jsonl::{entries, find_files, locate};
+use crate::jsonl::{entries, find_files, is_jsonl, locate};
 
 /// The client's folder for the project whose session is in `file`. `None` for a file that lies elsewhere.
 pub(super) fn project_of(file: &Path) -> Option<&Path> {
@@ -83,10 +83,8 @@ pub(super) fn sessions_in(host: &Host, projects: &[PathBuf]) -> Vec<Result<Locat
 
 /// Of the files that share a name, the one for each session that has the most in it.
 fn best_copies(copies: Vec<Locator>) -> impl Iterator<Item = Locator> {
-    let rank = |copy: &Locator| {
-        let is_lines = copy.path.extension().is_some_and(|extension| extension == "jsonl");
-        (is_lines, copy.bytes, project_of(&copy.path).is_some_and(folder::is_labelled))
-    };
+    let rank =
+        |copy: &Locator| (is_jsonl(&copy.path), copy.bytes, project_of(&copy.path).is_some_and(folder::is_labelled));
     by_session(copies).into_iter().filter_map(move |copies| copies.into_iter().max_by_key(rank))
 }
 

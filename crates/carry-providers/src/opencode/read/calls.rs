@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use carry_core::{Call, CallKind, Change, ChangeKind, Outcome, Prompt, PromptKind, Todo, TodoStatus};
+use carry_core::{Call, CallKind, Change, ChangeKind, Outcome, Prompt, PromptKind, Todo};
 
 use super::message::{Part, State};
-use crate::jsonl::{Json, edit_call, element, leading_element, mcp_changes, patch_changes, saved_output};
+use crate::jsonl::{
+    Json, edit_call, element, has_stock_output, leading_element, mcp_changes, patch_changes, question_list,
+    saved_output, todo_list,
+};
 
 /// How the client tells the model that a call was not allowed.
 const REFUSALS: &[&str] = &[
@@ -25,8 +28,7 @@ pub(super) fn call<'a>(part: &Part<'a>) -> (Call, Cow<'a, str>) {
     if state.metadata.get("exists").raw() == "false" || output.starts_with("Created file") {
         call.changes.iter_mut().for_each(|change| change.kind = ChangeKind::Created);
     }
-    let is_stock = matches!(call.kind, CallKind::Edit | CallKind::Question | CallKind::Bookkeeping);
-    if is_stock && outcome == Outcome::Succeeded {
+    if has_stock_output(call.kind) && outcome == Outcome::Succeeded {
         output = "".into();
     }
     (call, output)
@@ -65,7 +67,7 @@ pub(super) fn is_plan(path: &str) -> bool {
 }
 
 fn questions(input: Json) -> Vec<String> {
-    input.get("questions").items().into_iter().map(|question| question.get("question").text().into()).collect()
+    question_list(input.get("questions"))
 }
 
 fn error<'a>(state: &State<'a>) -> Cow<'a, str> {
@@ -157,7 +159,5 @@ pub(super) fn words(part: &Part) -> Vec<Prompt> {
 
 /// The list that a `todowrite` call sets.
 pub(super) fn todos(input: Json) -> Vec<Todo> {
-    let todo =
-        |item: Json| Some(Todo::new(TodoStatus::from_word(item.get("status").word()), item.get("content").string()?));
-    input.get("todos").items().into_iter().filter_map(todo).collect()
+    todo_list(input.get("todos"), &["content"])
 }

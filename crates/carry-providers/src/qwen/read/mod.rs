@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::record::Record;
-use crate::jsonl::{entries, find_files, locate, newest_of_each, opens_with};
+use crate::jsonl::{entries, find_files, is_jsonl, locate, newest_of_each, opens_with};
 
 pub(super) struct Sessions;
 
@@ -50,7 +50,7 @@ impl Source for Sessions {
     }
 
     fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {
-        if locator.path.extension().is_none_or(|extension| extension != "jsonl") {
+        if !is_jsonl(&locator.path) {
             return Vec::new();
         }
         subagent_files(&locator.path).into_iter().map(|file| file.path).chain([locator.path.clone()]).collect()

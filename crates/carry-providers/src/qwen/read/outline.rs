@@ -3,10 +3,7 @@
 use carry_core::{Locator, Result, Session, Timestamp};
 
 use super::record::Record;
-use crate::jsonl::{Lines, search_tail};
-
-/// The first prompt is looked for this far into a file. It may hold images.
-const HEAD_BYTES: u64 = 32 << 20;
+use crate::jsonl::{search_head, search_tail};
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -65,7 +62,7 @@ pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
     let mut session = Session::new(super::super::ID, "", locator.clone());
     let mut outline = Outline::default();
     let (mut created, mut is_subagents) = (None, false);
-    Lines::open(&locator.path)?.head(HEAD_BYTES).until(|line| {
+    search_head(&locator.path, |line| {
         let record = Record::parse(line)?;
         outline.note(&record);
         created = created.or(record.timestamp.time());

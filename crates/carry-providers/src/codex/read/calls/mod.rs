@@ -8,16 +8,14 @@ mod scripts;
 
 use std::collections::VecDeque;
 
-use carry_core::{Actor, Call, CallKind, EventId, Outcome, Todo, TodoStatus, Transcript};
+use carry_core::{Actor, Call, CallKind, EventId, Outcome, Todo, Transcript};
 
 use self::events::outcome_of;
 use super::output::Output;
 use super::record::Payload;
 use super::{tools, words};
-use crate::jsonl::Json;
+use crate::jsonl::{Json, push_call, todo_list};
 
-/// More calls than this are never open at once. Older ones lost their ends to a crash.
-const OPEN_CALLS: usize = 256;
 /// A running process's output is gathered up to this size, and then begun again.
 const GATHERED_BYTES: usize = 64 << 10;
 
@@ -104,12 +102,9 @@ impl Calls {
     }
 
     fn enter(&mut self, id: &str, call: Call, role: Role, transcript: &mut Transcript) -> &mut Open {
-        if self.open.len() == OPEN_CALLS {
-            self.open.pop_front();
-        }
         let event = self.add(call, transcript);
         let (id, output) = (id.to_owned(), String::new());
-        self.open.push_back_mut(Open { id, event, role, process: None, cell: None, scripted: false, output })
+        push_call(&mut self.open, Open { id, event, role, process: None, cell: None, scripted: false, output })
     }
 
     fn function(&mut self, item: &Payload, transcript: &mut Transcript) {
@@ -136,10 +131,7 @@ impl Calls {
                 Role::Ask(asked)
             }
             "update_plan" => {
-                let todo = |step: Json| {
-                    Some(Todo::new(TodoStatus::from_word(step.get("status").word()), step.get("step").string()?))
-                };
-                self.effects.push(Effect::Todos(arguments.get("plan").items().into_iter().filter_map(todo).collect()));
+                self.effects.push(Effect::Todos(todo_list(arguments.get("plan"), &["step"])));
                 Role::Plain
             }
             _ => Role::Plain,
@@ -229,10 +221,7 @@ impl Calls {
         let is_stock = outcome == Outcome::Succeeded && matches!(kind, Some(CallKind::Edit | CallKind::Bookkeeping));
         transcript.finish_call(open.event, outcome, if is_stock { "" } else { open.output.trim_end() });
         if !open.scripted {
-            if self.ended.len() == OPEN_CALLS {
-                self.ended.pop_front();
-            }
-            self.ended.push_back((open.id, open.event));
+            push_call(&mut self.ended, (open.id, open.event));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the end of a file, to describe a session without reading all of it.
+//! Reads the ends of a file, to describe a session without reading all of it.
 
 use std::path::Path;
 
@@ -6,7 +6,14 @@ use carry_core::Result;
 
 use super::Lines;
 
+/// The first prompt is looked for this far into a file. It may come after instructions or hook output, or hold images.
+const HEAD_BYTES: u64 = 32 << 20;
 const TAIL_BYTES: [u64; 3] = [24 << 10, 256 << 10, 8 << 20];
+
+/// Gives `each` the first records of a file, until it returns true.
+pub(crate) fn search_head(path: &Path, each: impl FnMut(&str) -> serde_json::Result<bool>) -> Result<()> {
+    Lines::open(path)?.head(HEAD_BYTES).until(each).map(drop)
+}
 
 /// Gives `each` the records of ever longer tails of a file of `size` bytes, until one has a record that it wanted.
 pub(crate) fn search_tail(
