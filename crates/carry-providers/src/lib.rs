@@ -35,6 +35,7 @@ mod copilot;
 mod cursor;
 mod gemini;
 mod genai;
+mod hash;
 mod health;
 mod hooks;
 mod install;

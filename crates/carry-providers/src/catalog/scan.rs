@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -12,6 +11,7 @@ use carry_core::{Found, Locator, Redactor, Result, Session, Source, is_resume_pr
 
 use super::index::{self, Entry, Excluded, Key};
 use super::{Catalog, Listing, Problem};
+use crate::hash::fingerprint;
 
 /// The most characters of a title or first prompt that are kept.
 const NAME_CHARS: usize = 200;
@@ -144,7 +144,7 @@ impl<'a> Masks<'a> {
     fn patterns<T>(&self, folder: &Option<PathBuf>, with: impl FnOnce(&[String], u64) -> T) -> T {
         let mut known = self.patterns.lock().unwrap_or_else(PoisonError::into_inner);
         let patterns = known.entry(folder.clone()).or_insert_with(|| (self.catalog.patterns)(folder.as_deref()));
-        with(patterns, BuildHasherDefault::<DefaultHasher>::new().hash_one(&*patterns))
+        with(patterns, fingerprint(&*patterns))
     }
 
     /// `None` where a pattern is not valid, since then nothing is safe to keep.
@@ -177,7 +177,7 @@ fn in_parallel<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> V
     };
     thread::scope(|scope| {
         for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(THREADS) {
-            scope.spawn(work);
+            drop(thread::Builder::new().spawn_scoped(scope, work));
         }
         work();
     });

@@ -6,6 +6,7 @@ use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scop
 use carry_core::{Host, Redacted};
 use serde_json::{Value, json};
 
+use crate::hash::sha256;
 use crate::install::common::{self, TIMEOUT_SECONDS};
 use crate::jsonl::{Json, opens_with};
 
@@ -134,6 +135,6 @@ fn identity(groups: &Value, label: &str, command: &str) -> Option<(String, Strin
             identity["matcher"] = matcher.clone();
         }
         identity.sort_all_objects();
-        Some((format!("{position}:{index}"), format!("sha256:{}", common::sha256(&identity.to_string()))))
+        Some((format!("{position}:{index}"), format!("sha256:{}", sha256(&identity.to_string()))))
     })
 }

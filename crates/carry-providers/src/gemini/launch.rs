@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use carry_core::launch::{Launch, Launcher, Request};
 use carry_core::{Error, Result, Session};
-use sha2::{Digest, Sha256};
 
 use super::OWNER;
+use crate::hash::sha256;
 use crate::launching::{copy_in, escape_mentions};
 
 pub(super) struct Program;
@@ -58,7 +58,7 @@ impl Launcher for Program {
 fn scratch_folder(tmp: &Path, project: &str) -> Option<PathBuf> {
     let mut folders = fs::read_dir(tmp).into_iter().flatten().flatten().map(|entry| entry.path());
     let own = folders.find(|folder| fs::read_to_string(folder.join(OWNER)).is_ok_and(|owner| owner.trim() == project));
-    if own.is_some() || tmp.join(format!("{:x}", Sha256::digest(project))).exists() {
+    if own.is_some() || tmp.join(sha256(project)).exists() {
         return own;
     }
     let name = Path::new(project).file_name().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use carry_core::Host;
 use carry_core::integration::{Edit, HookEvent, HookKind, Part, Setup, Shell, Syntax};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::document;
 use crate::jsonl::Json;
@@ -106,9 +105,4 @@ pub(crate) fn event(kind: HookKind, payload: Json) -> Option<HookEvent> {
 /// The reply by which a hook for the event `name` adds `context`.
 pub(crate) fn context_reply(name: &str, context: &str) -> String {
     json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}).to_string()
-}
-
-/// In lower-case hexadecimal.
-pub(crate) fn sha256(text: &str) -> String {
-    format!("{:x}", Sha256::digest(text))
 }

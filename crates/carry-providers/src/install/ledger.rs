@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use carry_core::{Error, Host, Result};
 use serde::{Deserialize, Serialize};
 
-use super::common::sha256;
 use super::transaction::{Step, missing_folders, read_text};
+use crate::hash::sha256;
 
 /// What was done to one file.
 #[derive(Debug, Serialize, Deserialize)]

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use carry_core::Timestamp;
 use carry_core::launch::{Launch, Request};
-use sha2::{Digest, Sha256};
+
+use crate::hash::sha256;
 
 const PREFIX: &str = "carry-handoff-";
 /// A session reads its copy with its first turn, and has the text from then on.
@@ -14,7 +15,7 @@ const KEPT_MILLIS: i64 = 24 * 60 * 60 * 1000;
 /// A launch that first copies the handoff into `folder`, and the path of that copy.
 pub(crate) fn copy_in(folder: &Path, request: &Request) -> (Launch, PathBuf) {
     let markdown = request.handover.markdown.as_str();
-    let path = folder.join(format!("{PREFIX}{:.12x}.md", Sha256::digest(markdown)));
+    let path = folder.join(format!("{PREFIX}{:.12}.md", sha256(markdown)));
     (Launch::new().file(&path, markdown), path)
 }
 

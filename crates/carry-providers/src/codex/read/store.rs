@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use carry_core::{Locator, Result};
 
 use super::record::Record;
+use crate::hash::fingerprint;
 use crate::jsonl::{self, Json, Lines, find_files};
 
 pub(super) const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
@@ -79,11 +79,7 @@ pub(super) fn threads(home: &Path) -> Vec<Result<Locator>> {
 
 /// A thread's name is kept outside its file, so it goes into the locator's revision. 0 is for no name.
 fn revision(name: Option<&String>) -> u64 {
-    name.map_or(0, |name| {
-        let mut hasher = DefaultHasher::new();
-        name.hash(&mut hasher);
-        hasher.finish() | 1
-    })
+    name.map_or(0, |name| fingerprint(name) | 1)
 }
 
 fn names(home: &Path) -> HashMap<String, String> {

@@ -10,11 +10,11 @@ use std::sync::LazyLock;
 
 use carry_core::Host;
 use regex::Regex;
-use sha2::{Digest, Sha256};
 
 use super::super::{OWNER, home};
 use super::record::ToolCall;
 use super::{document, store};
+use crate::hash::sha256;
 use crate::jsonl::Json;
 
 /// A session that names its folder at all does so within this many paths.
@@ -62,12 +62,8 @@ fn names(host: &Host) -> HashMap<String, String> {
     let listed = projects.iter().copied().chain(Json::of(&trusted).members()).map(|(folder, _)| folder.text());
     let here = host.path_var("PWD").unwrap_or_default();
     let near = here.ancestors().chain([host.home()]).map(Path::to_string_lossy);
-    let hashed = listed.chain(near).map(|folder| (hash_of(&folder), folder.into_owned()));
+    let hashed = listed.chain(near).map(|folder| (sha256(&folder), folder.into_owned()));
     hashed.chain(projects.iter().map(|(folder, name)| (name.text().into(), folder.text().into()))).collect()
-}
-
-fn hash_of(folder: &str) -> String {
-    format!("{:x}", Sha256::digest(folder))
 }
 
 /// The folder with this hash among the paths that a session mentions, else the one that it shows otherwise. The
@@ -81,7 +77,7 @@ fn mentioned(file: &Path, hash: &str) -> Option<String> {
         let paths = PATH.captures_iter(text).take(SEARCHED_PATHS).map(|path| path[1].replace(r"\\", r"\"));
         found = paths.inspect(|_| searched += 1).find_map(|path| {
             let ends = path.match_indices(['/', '\\', ' ', '\'', '`']).map(|(end, _)| end).chain([path.len()]);
-            ends.take(32).map(|end| &path[..end]).find(|folder| hash_of(folder) == hash).map(String::from)
+            ends.take(32).map(|end| &path[..end]).find(|folder| sha256(folder) == hash).map(String::from)
         });
         if let (None, Some((_, list))) = (&named, text.split_once(r"**Workspace Directories:**\n")) {
             named = PATH.captures(list).map(|path| path[1].replace(r"\\", r"\"));

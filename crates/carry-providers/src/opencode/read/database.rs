@@ -1,12 +1,12 @@
 //! The database of version 1.2 and later. Version 2 has other tables, and an upgraded database has both sets.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
 use carry_core::{Error, Locator, Result, Timestamp};
 
 use super::store::{Info, Order, Store, Stored};
+use crate::hash::fingerprint;
 use crate::jsonl::{Json, find_files, locate, newest_of_each};
 use crate::sqlite::{Database, Row};
 
@@ -123,7 +123,7 @@ fn sessions(path: &Path) -> Result<Vec<Locator>> {
             }
             let locator = sessions.entry(id.clone()).or_insert_with(|| with_key(Locator::new(path), id));
             let state = (locator.revision, times, row.text(4), row.number(5));
-            locator.revision = BuildHasherDefault::<DefaultHasher>::new().hash_one(state);
+            locator.revision = fingerprint(state);
             locator.modified = locator.modified.max(modified);
             Ok(false)
         })?;
