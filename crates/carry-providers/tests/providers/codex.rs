@@ -1,6 +1,6 @@
 //! Codex: the recordings, then shapes that other versions write.
 
-use carry_core::Host;
+use carry_core::{EventKind, Host};
 use serde_json::{Value, json};
 
 use crate::support::{fixture, print, print_events, print_home, read_bytes, sessions};
@@ -140,6 +140,22 @@ fn replies_lose_the_apps_directives_and_an_approved_plan_is_kept() {
         &records,
         &["Reply: See std::fmt::{a}", "Reply: Here.⏎Add it.", "Typed: Implement the plan.", "Plan: Add it."],
     );
+}
+
+#[test]
+fn a_dry_run_of_a_servers_tool_changes_no_file() {
+    let records = [
+        call("1", "mcp__files__edit_file", json!({"path": "a.rs", "dryRun": true})),
+        script("2", "await tools.mcp__files__edit_file({path: 'b.rs', dryRun: true})"),
+        call("3", "mcp__files__edit_file", json!({"path": "c.rs", "dryRun": false})),
+    ];
+    let content: String = records.iter().map(|record| format!("{record}\n")).collect();
+    let changes =
+        read_bytes("codex", format!("{}\n{content}", turn())).events.into_iter().map(|event| match event.kind {
+            EventKind::Call(call) => call.changes.len(),
+            other => panic!("{other:?} is no call"),
+        });
+    assert_eq!(changes.collect::<Vec<_>>(), [0, 0, 1]);
 }
 
 #[test]

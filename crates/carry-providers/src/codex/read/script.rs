@@ -104,9 +104,12 @@ fn values<'t>(tokens: &'t [Token<'t>], key: &str) -> impl Iterator<Item = &'t To
 }
 
 impl<'t> Invocation<'t> {
-    /// The string or number that is passed as `key`.
+    /// The string, number or `true` that is passed as `key`.
     pub(super) fn argument(&self, key: &str) -> Option<&'t str> {
-        self.resolve(values(self.arguments, key).next()?)
+        match values(self.arguments, key).next()? {
+            Token::Word(word @ "true") => Some(word),
+            value => self.resolve(value),
+        }
     }
 
     /// The first string among the arguments.

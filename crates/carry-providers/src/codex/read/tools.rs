@@ -2,7 +2,7 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
-use crate::jsonl::{Json, mcp_changes, patch_changes};
+use crate::jsonl::{Json, edit_call, mcp_changes, patch_changes};
 
 /// The call that `tool` makes, where `argument` gives its arguments by name.
 pub(super) fn call(tool: &str, argument: &dyn Fn(&str) -> Option<String>) -> Call {
@@ -21,7 +21,8 @@ pub(super) fn call(tool: &str, argument: &dyn Fn(&str) -> Option<String>) -> Cal
         | "wait_agent" | "write_stdin" => (CallKind::Bookkeeping, String::new()),
         _ => {
             let path = first_of(&["file_path", "path", "relative_path", "filePath", "pathInProject", "source"]);
-            let changes = mcp_changes(tool, &path, &first_of(&["destination"]));
+            let is_dry_run = first_of(&["dryRun"]) == "true";
+            let changes = if is_dry_run { Vec::new() } else { mcp_changes(tool, &path, &first_of(&["destination"])) };
             let kind = if changes.is_empty() { CallKind::Other } else { CallKind::Edit };
             let subject = if path.is_empty() { first_of(&["url", "query", "command", "title"]) } else { path };
             let mut call = Call::new(kind, tool, subject);
@@ -37,7 +38,8 @@ pub(super) fn call_with(tool: &str, arguments: Json) -> Call {
     let arguments = arguments.members();
     call(tool, &|name| {
         let (_, value) = arguments.iter().find(|(key, _)| key.word() == name)?;
-        Some(command_line(*value)).filter(|text| !text.is_empty())
+        let text = if value.is_true() { value.raw().to_owned() } else { command_line(*value) };
+        Some(text).filter(|text| !text.is_empty())
     })
 }
 
@@ -56,10 +58,7 @@ fn command(tool: &str, line: String, workdir: &str) -> Call {
 }
 
 pub(super) fn edit(changes: Vec<Change>) -> Call {
-    let paths: Vec<_> = changes.iter().map(|change| change.path.as_str()).collect();
-    let mut call = Call::new(CallKind::Edit, "apply_patch", paths.join(", "));
-    call.changes = changes;
-    call
+    edit_call("apply_patch", changes)
 }
 
 /// A string as it is, or a program's arguments as one line, without the shell that only runs the last of them.
