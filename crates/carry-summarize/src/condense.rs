@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use carry_core::{Actor, Call, CallKind, Event, EventKind, Outcome, PromptKind, Stop, printable};
 
-use crate::text::{ends, pieces};
+use crate::text::{ends, one_line, pieces};
 
 /// Each piece is a paid request, and a brief that is rewritten more often than this has forgotten its start anyway.
 const MOST_PIECES: usize = 8;
@@ -136,7 +136,7 @@ pub(crate) fn indent(text: &str) -> String {
 }
 
 fn line(text: &str, limit: usize) -> String {
-    printable(&ends(text, limit)).split_whitespace().collect::<Vec<_>>().join(" ")
+    one_line(&ends(text, limit))
 }
 
 /// Shortens each fenced block and keeps all that was typed around it.

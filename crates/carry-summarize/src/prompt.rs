@@ -51,6 +51,7 @@ pub struct Prompt {
     pub answer_tokens: usize,
 }
 
+#[cfg(feature = "http")]
 impl Prompt {
     pub(crate) fn schema_value(&self) -> Value {
         serde_json::from_str(&self.schema).unwrap_or_default()

@@ -18,7 +18,12 @@ pub(crate) fn ends(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// Another program's message, as one short line.
 pub(crate) fn message(text: &str) -> String {
-    ends(&carry_core::printable(text).split_whitespace().collect::<Vec<_>>().join(" "), 300).into_owned()
+    ends(&one_line(text), 300).into_owned()
+}
+
+/// Printable text, with each run of white space made one space.
+pub(crate) fn one_line(text: &str) -> String {
+    carry_core::printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Cuts `text` into pieces of at most `limit` bytes, each but the last three quarters full or more. A cut falls between
