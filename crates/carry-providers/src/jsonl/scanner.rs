@@ -122,7 +122,7 @@ impl<'a> Scanner<'a> {
 }
 
 /// Keys, ids and lines of code are too short for `memchr` to pay for its call, so the first words are tested here.
-#[inline]
+#[inline(always)]
 fn find(byte: u8, bytes: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     let mut tested = 0;
