@@ -169,7 +169,7 @@ class Bench:
     def handoff_rows(self) -> Iterator[Row]:
         home, costs = self.home("handoff"), []
         for file in self.options.long or [self.made("long", 100), self.made("long", 1000)]:
-            ours = Job([self.carry, "handoff", file.resolve(), "--stdout"], "## Requests")
+            ours = Job([self.carry, "handoff", file.resolve(), "--stdout"], "## Next step")
             cost, peer = self.measure(home, ours, Job([self.peer("claude-handoff"), file.resolve(), "-o", "-"], "## "))
             costs.append(cost)
             yield Row(f"Handoff of {file.stat().st_size / 1e6:,.0f} MB", cost, "claude-handoff", peer, 5, 100)
