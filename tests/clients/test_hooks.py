@@ -130,6 +130,7 @@ class Hooks(Case):
         request = client.ask("Go on with the refunds.")
         self.assert_given_once(request, RULE)
         self.assert_lists_tools(client, request)
+        client.ask_approving(f"{kind.command_prefix}compact-all ", COMPACT_ALL)
         self.assert_healthy(client)
 
         if kind in SAVE_ON_A_RATE_LIMIT:

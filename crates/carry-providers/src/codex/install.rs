@@ -47,7 +47,8 @@ impl Integration for Hooks {
             Edit::hook(folder(setup).join("hooks.json"), &["hooks", event], group, &command(setup)).keeping_positions()
         };
         let mut edits = Vec::from(EVENTS.map(hook));
-        edits.push(common::skill(setup, &setup.path(setup.host.home().join(".agents"), ".agents").join("skills")));
+        // Gemini CLI loads `.agents/skills` too, and would rename its own `/compact-all` to make room.
+        edits.push(common::skill(setup, &folder(setup).join("skills")));
         let server = json!({"command": setup.program, "args": ["mcp"], "env_vars": FORWARDED});
         edits.push(Edit::entry(
             Part::Mcp,
