@@ -19,7 +19,8 @@ const EVENTS: [(&str, &str, u64); 4] = [
 ];
 
 /// Codex starts a server with a reduced environment. These say where the sessions are, and what carry writes where.
-const FORWARDED: [&str; 16] = [
+const FORWARDED: [&str; 17] = [
+    "AGENT_HANDOFF_DIR",
     "CARRY_BUDGET",
     "CARRY_IN_PROJECT",
     "CARRY_KEEP_DAYS",
