@@ -24,10 +24,11 @@ pub(super) fn scan(catalog: &Catalog) -> Listing {
     let mut listing = Listing::default();
 
     let sources = registry.providers().iter().filter_map(|provider| Some((provider.id(), provider.source()?)));
+    let sources: Vec<_> = sources.collect();
     let load = || if catalog.reads_index { index::load(host) } else { Vec::new() };
     let (mut entries, stores) = thread::scope(|scope| {
         let loading = thread::Builder::new().spawn_scoped(scope, load);
-        let stores: Vec<_> = sources.map(|(id, source)| (id, source, source.discover(host))).collect();
+        let stores = in_parallel(&sources, |&(id, source)| (id, source, source.discover(host)));
         (loading.ok().and_then(|loading| loading.join().ok()).unwrap_or_else(load), stores)
     });
     let indexed = entries.len();
@@ -164,7 +165,7 @@ impl<'a> Masks<'a> {
 
 /// Maps `items` on all cores, keeping their order.
 fn in_parallel<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if items.len() < THREADS {
+    if items.len() < 2 {
         return items.iter().map(map).collect();
     }
     let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(items.len())));
@@ -176,7 +177,7 @@ fn in_parallel<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> V
         }
     };
     thread::scope(|scope| {
-        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(THREADS) {
+        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(THREADS).min(items.len()) {
             drop(thread::Builder::new().spawn_scoped(scope, work));
         }
         work();

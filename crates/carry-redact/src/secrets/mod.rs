@@ -63,6 +63,10 @@ static SHAPES: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULE
 const DISTINCT_PREFIX: usize = 4;
 
 pub(crate) fn find(text: &str, edits: &mut Vec<Edit>) {
+    // Building the automaton takes a millisecond, and many commands redact no more than a short notice.
+    if text.len() < 64 && LazyLock::get(&KEYWORDS).is_none() && !has_keyword(text) {
+        return;
+    }
     let keywords = &*KEYWORDS;
     // The last rule that matched and how far: its keywords within that match need no second look.
     let mut covered = (usize::MAX, 0);
@@ -96,6 +100,11 @@ pub(crate) fn find(text: &str, edits: &mut Vec<Edit>) {
             }
         }
     }
+}
+
+fn has_keyword(text: &str) -> bool {
+    let mut keywords = RULES.iter().flat_map(|rule| rule.keywords);
+    keywords.any(|word| text.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes())))
 }
 
 fn compile(shape: &str) -> Regex {
