@@ -159,7 +159,9 @@ fn a_broken_store_hides_no_other() {
 #[test]
 fn a_closed_pipe_is_silent() {
     let world = world();
-    for args in [&["list"][..], &["list", "--json"], &["handoff", "--stdout"], &["completions", "zsh"], &["--help"]] {
+    for args in
+        [&["list"][..], &["list", "--json"], &["handoff", "--stdout", &uuid(1)], &["completions", "zsh"], &["--help"]]
+    {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = world.carry(args).command.stdout(writer).stderr(Stdio::piped()).output().unwrap();

@@ -104,15 +104,21 @@ impl Context {
 
     /// The assistant that the user named.
     pub(crate) fn provider(&self, id: &str) -> Result<&Arc<dyn Provider>> {
+        self.provider_among(id, |_| true)
+    }
+
+    /// The same, where a wrong name is answered with those that `fits`.
+    fn provider_among(&self, id: &str, fits: fn(&dyn Provider) -> bool) -> Result<&Arc<dyn Provider>> {
         self.registry().get(&id.to_lowercase()).ok_or_else(|| {
-            let known: Vec<_> = self.registry().providers().iter().map(|provider| provider.id()).collect();
+            let fitting = self.registry().providers().iter().filter(|provider| fits(provider.as_ref()));
+            let known: Vec<_> = fitting.map(|provider| provider.id()).collect();
             CliError::usage(format_args!("unknown assistant `{id}`")).hint(format_args!("use {}", known.join(", ")))
         })
     }
 
     /// [`Self::provider`], where the user wants its sessions.
     pub(crate) fn source(&self, id: &str) -> Result<&Arc<dyn Provider>> {
-        let provider = self.provider(id)?;
+        let provider = self.provider_among(id, |provider| provider.source().is_some())?;
         provider.source().map(|_| provider).ok_or_else(|| {
             CliError::usage(format_args!("{} has no sessions that carry can read", provider.label()))
                 .hint(format_args!("`carry to {}` hands a session over to it", provider.id()))

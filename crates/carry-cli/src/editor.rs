@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::input;
 
-/// The handoff with the user's edits taken in.
+/// The handoff as the user saved it. The edits are taken in too.
 pub(crate) fn edit(context: &Context, engine: &Engine, handoff: Handoff) -> Result<Handoff> {
     // A copy, since a hook may refresh the handoff's own file while the editor is open.
     let draft = context.host().cache_home().join("carry").join(format!("handoff-{}.md", process::id()));

@@ -1,6 +1,7 @@
 //! Wires a folder's repository and settings into an engine, and finds the project that a session belongs to.
 
 use std::path::Path;
+use std::time::Duration;
 
 use carry_core::{Engine, Found, Options, Repository, Session, Target};
 use carry_git::GitRepository;
@@ -8,7 +9,10 @@ use carry_providers::{Catalog, LookupError};
 
 use crate::context::Context;
 use crate::error::Result;
+use crate::output;
 
+/// How far back `carry compact-all` looks by default.
+pub(crate) const RECENT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// The target that is no assistant.
 const MEMORY: &str = "memory";
 
@@ -51,17 +55,55 @@ impl Context {
 
     /// The session that a `SESSION` argument names or, with none, the current one.
     pub(crate) fn session(&self, catalog: &Catalog, engine: &Engine, name: Option<&str>) -> Result<Found, LookupError> {
-        let is_wanted =
-            |session: &Session| engine.owns(session) && !engine.is_forgotten(&session.key()).unwrap_or(false);
         let found = match name {
             Some(name) => catalog.find(name, self.cwd()),
-            None => catalog.current(is_wanted),
+            None => self.current_session(catalog, engine),
         };
         // The session that was meant may be among those that could not be read.
         if name.is_none() || matches!(found, Err(LookupError::Unknown { .. })) {
             self.warn_of_problems(catalog);
         }
         found
+    }
+
+    /// The project's current session. One with no request in it counts only where there is no other.
+    fn current_session(&self, catalog: &Catalog, engine: &Engine) -> Result<Found, LookupError> {
+        let is_wanted =
+            |session: &Session| engine.owns(session) && !engine.is_forgotten(&session.key()).unwrap_or(false);
+        let mut newest = catalog.current(is_wanted);
+        if let Err(LookupError::NoSessions { elsewhere, .. }) = &mut newest {
+            let forgotten = catalog.sessions().iter().filter(|found| engine.owns(&found.session)).count();
+            *elsewhere -= forgotten;
+            if forgotten > 0 {
+                self.warn(format_args!(
+                    "`carry forget` keeps out this project's {}",
+                    output::count(forgotten, "session")
+                ));
+            }
+        }
+        let (newest, mut passed) = (newest?, Vec::new());
+        let mut found = newest.clone();
+        while engine.is_small_talk(&found) {
+            passed.push(found.session.key());
+            match catalog.current(|session| is_wanted(session) && !passed.contains(&session.key())) {
+                Ok(next) if is_wanted(&next.session) && !passed.contains(&next.session.key()) => found = next,
+                _ => return Ok(newest),
+            }
+        }
+        Ok(found)
+    }
+
+    /// Says how many recent sessions beside `chosen` were never taken in, since their rules are in no handoff.
+    pub(crate) fn tell_of_unread(&self, catalog: &Catalog, engine: &Engine, chosen: &Found) {
+        // A store that cannot be read is reported by the work that follows.
+        let unread = engine.unread(catalog.sessions(), RECENT).unwrap_or_default();
+        let count = unread.iter().filter(|found| found.session.key() != chosen.session.key()).count();
+        if count > 0 {
+            output::note(format_args!(
+                "hint: this project has {} not taken in, whose rules may be missing; `carry compact-all` takes in all of the last 7 days",
+                output::count(count, "recent session")
+            ));
+        }
     }
 
     /// [`Self::session`], in its own project.

@@ -72,3 +72,42 @@ fn a_newer_pattern_applies_to_what_was_stored_before() {
         assert_says(&world.carry(&[command]).ok(), &[], &["ACME-4711"]);
     }
 }
+
+#[test]
+fn a_rule_that_is_taken_back_is_reverted_until_that_turn_is_rewound() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Build the cart page. Never edit the vendor directory.");
+    let start = world.work(2, 40, "main", "Fix the footer. Don't deploy yet.");
+    let relented = start.clone().user("You may edit the vendor directory now.").reply("Good.");
+    let relented = relented.user("Alright, deploy it.").reply("Deployed.");
+    let handoff = world.take_in(&relented);
+    assert_says(section(&handoff, "Key decisions"), &["Reverted: Never edit the", "Reverted: Don't deploy"], &[]);
+    let log = world.read(".git/carry/decisions.jsonl");
+    world.take_in(&relented.user("Make it blue.").reply("Blue."));
+    assert_eq!((in_force(&world), world.read(".git/carry/decisions.jsonl")), (vec![], log));
+
+    world.take_in(&start.at(minutes_ago(30)).user("Make it red.").reply("Red."));
+    assert_eq!(in_force(&world), ["Never edit the vendor directory.", "Don't deploy yet."]);
+}
+
+#[test]
+fn the_last_word_on_a_rule_holds_in_whatever_order_sessions_are_taken_in() {
+    let said = ["Never use lodash.", "I changed my mind, lodash is fine.", "Never use lodash."];
+    for (order, expected) in [(&[1, 0][..], 0), (&[0, 2, 1], 1), (&[2, 1, 0], 1)] {
+        let world = World::with_git();
+        for &at in order {
+            world.work(at + 1, 50 - 10 * i64::from(at), "main", &format!("Sort the list. {}", said[at as usize]));
+        }
+        assert_eq!(in_force(&world).len(), expected, "{order:?}");
+    }
+}
+
+#[test]
+fn a_script_a_brief_or_a_stray_message_takes_no_rule_back() {
+    let world = World::with_git();
+    let session = world.work(1, 50, "main", "Build the cart page. Never use lodash.");
+    world.take_in(&session.user("Lodash is fine.").reply("OK.").user("Sorry, wrong window.").reply("OK."));
+    world.take_in(&world.claude(&uuid(2)).headless().at(minutes_ago(40)).user("Always use lodash.").reply("OK."));
+    world.carry(&["handoff", "--brief", "-"]).stdin("## Rules\n- From now on use lodash.\n").ok();
+    assert!(in_force(&world).contains(&"Never use lodash.".to_owned()));
+}

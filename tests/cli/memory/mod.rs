@@ -1,6 +1,7 @@
 //! The memory that a project keeps over sessions, branches and assistants.
 
 mod branches;
+mod deletions;
 mod edits;
 mod log;
 mod merges;

@@ -129,3 +129,45 @@ fn an_old_handoff_gives_a_new_session_only_its_rules() {
     world.work(1, 60 * 24 * 10, "main", "Rewrite the importer. Always run the linter.");
     assert_says(&world.start(2, "startup"), &["Always run the linter.", "handoff.md"], &["Rewrite the importer"]);
 }
+
+#[test]
+fn a_greeting_is_neither_the_default_session_nor_the_newest_task() {
+    let world = World::with_git();
+    let greeting = world.claude(&uuid(2)).at(minutes_ago(10)).user("hello?").rate_limit();
+    assert_says(&world.take_in(&greeting), &["hello?"], &[]);
+    world.claude(&uuid(1)).at(minutes_ago(50)).user("Build the cart page.").reply("Built.").save();
+    world.codex(&uuid(3)).at(minutes_ago(5)).user("ping").reply("Pong.").save();
+    for command in ["handoff", "compact-all"] {
+        let output = world.carry(&[command]).ends_with(0);
+        assert_says(&world.read(output.stdout.trim()), &["Build the cart page."], &["hello?", "Pong", "Stale"]);
+        assert_says(&output.stderr, &[], &["not taken in"]);
+    }
+    assert_says(&world.start(4, "startup"), &["Build the cart page."], &["hello?"]);
+
+    greeting.at(minutes_ago(2)).user("Fix the footer links.").reply("Fixed.").save();
+    world.carry(&["handoff"]).ok();
+    assert_says(section(&world.show(), "Goal"), &["Fix the footer links."], &[]);
+}
+
+#[test]
+fn sessions_that_were_never_taken_in_are_counted() {
+    let world = World::with_git();
+    let save = |number, minutes| {
+        world.claude(&uuid(number)).at(minutes_ago(minutes)).user("Build a page. Never use floats.").reply("OK.").save()
+    };
+    let newest = [(1, 20_000), (2, 50), (3, 40), (4, 30)].map(|(number, minutes)| save(number, minutes))[3].clone();
+    let stderr = |args: &[&str]| world.carry(args).ends_with(0).stderr;
+    assert_eq!(stderr(&["handoff", newest.to_str().unwrap(), "--stdout"]), "");
+    assert_says(&stderr(&["handoff"]), &["2 recent sessions", "carry compact-all"], &[]);
+    stderr(&["compact-all"]);
+    assert_eq!(stderr(&["handoff"]), "");
+}
+
+#[test]
+fn a_hint_offers_only_what_is_there() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Build the cart page.");
+    world.carry(&["forget", &uuid(1)]).ok();
+    assert_says(&world.carry(&["handoff"]).fails(1), &["`carry forget` keeps out"], &["other projects"]);
+    assert_says(&world.carry(&["list", "-s", "nope"]).fails(2), &["codex"], &["cursor", "clipboard"]);
+}

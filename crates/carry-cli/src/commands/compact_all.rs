@@ -9,9 +9,6 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
 
-/// What `--since` is by default.
-pub(super) const RECENT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-
 /// Write one handoff of this project's recent sessions, from every assistant
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carry compact-all\n  carry compact-all --since 12h --stdout")]

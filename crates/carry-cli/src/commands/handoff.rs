@@ -68,6 +68,9 @@ impl Args {
             }
             found => found?,
         };
+        if self.sessions.is_empty() {
+            context.tell_of_unread(&catalog, &engine, &last);
+        }
         let others = others.unwrap_or_default().iter().map(|name| context.session(&catalog, &engine, Some(name)));
         let others = others.collect::<Result<Vec<_>, _>>()?;
 

@@ -12,7 +12,7 @@ use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_route
 use serde::Deserialize;
 
 use super::recall::{self, Answer};
-use super::{compact_all, some_words};
+use super::some_words;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::project::Located;
@@ -240,7 +240,7 @@ fn save_brief(context: &Context, call: &SaveBrief, thread: Option<&str>) -> Resu
     let mut update = Update::new().keep_copy().brief(&call.brief);
     let caller = caller(&catalog, &engine, thread);
     if call.all {
-        let recent = catalog.recent(&engine, compact_all::RECENT).into_iter();
+        let recent = catalog.recent(&engine, crate::project::RECENT).into_iter();
         let others = recent.filter(|found| caller.as_ref().is_none_or(|it| it.session.key() != found.session.key()));
         update = others.fold(update.join(), Update::session);
     }

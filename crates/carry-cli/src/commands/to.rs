@@ -99,7 +99,11 @@ impl Subject {
     /// Updates the handoff in the session's own project or, if `here`, in the working folder's.
     pub(super) fn save(&self, context: &Context, here: bool) -> Result<Saved> {
         let (catalog, engine) = (context.catalog()?, context.engine()?);
-        match context.session(&catalog, &engine, self.session.as_deref()) {
+        let found = context.session(&catalog, &engine, self.session.as_deref());
+        if let (Ok(found), None) = (&found, &self.session) {
+            context.tell_of_unread(&catalog, &engine, found);
+        }
+        match found {
             // A handoff outlives its sessions, and an imported one never had any here.
             Err(LookupError::NoSessions { .. }) if self.next.is_some() || engine.handoff(None, &[]).is_ok() => {
                 self.update(context.clone(), engine, None)

@@ -23,8 +23,8 @@ pub(crate) use self::pastes::Piece;
 pub(crate) use self::plan::Plan;
 pub(crate) use self::questions::Questions;
 pub(crate) use self::requests::{Request, gist};
-pub(crate) use self::rules::{Reach, contradicts, is_preference, reach, rules_in};
-pub(crate) use self::talk::goes_on;
+pub(crate) use self::rules::{Reach, Rule, TakeBack, reach, rules_in, take_backs_in};
+pub(crate) use self::talk::{goes_on, is_small_talk};
 use crate::text::{clip, clip_middle, one_line};
 use crate::{Call, CallKind, Conversation, Event, EventKind, Outcome, Stop, Timestamp, Todo, marker};
 
@@ -217,6 +217,23 @@ impl Digest {
             digest.questions = Questions::of(&session);
         }
         digest
+    }
+
+    /// Whether the user only said hello or tried the line, and the assistant did nothing.
+    pub(crate) fn is_small_talk(&self) -> bool {
+        let asks_nothing = |request: &Request| {
+            let is_heeded = !self.status.is_empty() && goes_on(&request.typed());
+            matches!(&request.pieces[..], [Piece::Typed(text)] if is_small_talk(text)) && !is_heeded
+        };
+        let has_more = self.plan.is_some() || self.summary.is_some() || !self.activity.counts.is_empty();
+        !has_more && !self.requests.is_empty() && self.requests.iter().all(asks_nothing)
+    }
+
+    /// The sentences with which the user may have taken a rule back, each with its request.
+    pub(crate) fn take_backs(&self) -> impl Iterator<Item = (&Request, String)> {
+        let is_meant = |at: usize| !self.requests.get(at + 1).is_some_and(|next| talk::takes_back(&next.typed()));
+        let meant = self.requests.iter().enumerate().filter(move |(at, _)| is_meant(*at));
+        meant.flat_map(|(_, request)| take_backs_in(&request.typed()).into_iter().map(move |text| (request, text)))
     }
 
     /// The request that set the task.

@@ -27,6 +27,12 @@ pub(super) fn is_bare(text: &str) -> bool {
     text.len() < 80 && words(text).all(|word| is_in(ASSENT, &word))
 }
 
+/// "hi", "test", "are you back?": what people send to see whether the assistant answers.
+pub(crate) fn is_small_talk(text: &str) -> bool {
+    const PROBES: &str = "alive anyone back online ping sup test testing working yo";
+    text.len() < 40 && words(text).all(|word| is_in(ASSENT, &word) || is_in(PROBES, &word))
+}
+
 /// "commit and push", "switch to the release branch".
 pub(super) fn is_routine(text: &str) -> bool {
     let is_usual = || words(text).all(|word| is_in(ASSENT, &word) || is_in(ROUTINE, &word));

@@ -126,8 +126,10 @@ impl Engine {
         for key in keys.iter().rev() {
             subjects.extend(memory.subject_of(key)?);
         }
+        subjects.sort_by_key(|subject| memory.is_small_talk(subject));
         // Joined sessions are one task on each of their branches, and the one to show is the one at hand.
-        let here = subjects.iter().find(|subject| update.join && subject.branch == head);
+        let here =
+            subjects.iter().find(|subject| update.join && subject.branch == head && !memory.is_small_talk(subject));
         let mut subject = match here.or(subjects.first()) {
             Some(subject) => subject.clone(),
             None => memory.current(&head)?,

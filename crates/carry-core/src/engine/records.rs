@@ -2,7 +2,7 @@
 
 use super::{Decision, Engine, Handoff, SavedHandoff};
 use crate::memory::Memory;
-use crate::{DecisionKind, Error, Result, SessionKey};
+use crate::{DecisionKind, Error, Result, SessionKey, marker, printable};
 
 impl Engine {
     /// Adds a rule or a decision on the checked-out branch. If one in force already says it, that one is returned.
@@ -43,10 +43,19 @@ impl Engine {
     }
 
     /// Takes in what was changed in a copy of a handoff's text, as if that had been edited in the work tree.
+    ///
+    /// The handoff that it gives has the edited text itself, redacted, so that nothing unseen is handed over.
     pub fn edit(&self, handoff: &Handoff, edited: &str) -> Result<Handoff> {
         let mut memory = self.open()?;
         let subject = memory.take_edited_copy(handoff, edited)?;
-        memory.deliver(&subject, false, &[])
+        let refreshed = memory.deliver(&subject, false, &[])?;
+        let mut text = printable(edited).into_owned();
+        // Without its marks, a handoff in a prompt would later be taken for the user's own words.
+        if marker::revision(&text).is_none() {
+            let revision = marker::revision(&handoff.markdown).unwrap_or_default();
+            text = format!("{}\n{text}", marker::open("", subject.task.as_deref().unwrap_or_default(), revision));
+        }
+        Ok(Handoff { markdown: self.redactor().redact(&text), ..refreshed })
     }
 
     /// Removes all that was kept from a session, its log entries included, and keeps it out from now on.

@@ -2,15 +2,19 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 
 use super::Engine;
 use super::types::Input;
+use crate::digest::{Digest, Turn, is_small_talk};
 use crate::memory::{RELEASE, days};
 use crate::store::{Branch, Ledger, SessionRecord};
 use crate::{Conversation, Error, Found, Result, Session, SessionKey, Timestamp, Transcript};
 
 /// A start catches up on no more sessions than this, so that the first one in an old project is not held up.
 const CATCH_UP: usize = 20;
+/// A larger session has more in it than a greeting, whatever the client wrote around that.
+const SMALL_TALK_BYTES: u64 = 512 * 1024;
 
 impl Engine {
     /// Whether a session ran in this project: in any of its work trees, past or present, or in a folder of one.
@@ -29,10 +33,7 @@ impl Engine {
     pub fn changed(&self, sessions: &[Found]) -> Result<Vec<Found>> {
         let ledger = self.ledger()?;
         let (now, patience) = (self.host().now(), days(self.project.options.stale_days));
-        // Telling whose a folder is means resolving its links, so each is asked about once.
-        let mut folders = HashMap::new();
-        let mut own: Vec<&Found> = sessions.iter().collect();
-        own.retain(|&found| *folders.entry(&found.session.cwd).or_insert_with(|| self.owns(&found.session)));
+        let mut own = self.own(sessions.iter());
         own.sort_by_key(|found| std::cmp::Reverse(found.session.updated));
         let changed = own.into_iter().enumerate().filter(|(place, Found { session, .. })| {
             let key = session.key();
@@ -44,6 +45,39 @@ impl Engine {
         let mut changed: Vec<Found> = changed.take(CATCH_UP).map(|(_, found)| found.clone()).collect();
         changed.reverse();
         Ok(changed)
+    }
+
+    /// Those of `sessions` that belong to this project, were active within `age` and have never been taken in.
+    ///
+    /// Headless runs, forgotten sessions and [small talk](Self::is_small_talk) do not count.
+    pub fn unread(&self, sessions: &[Found], age: Duration) -> Result<Vec<Found>> {
+        let (ledger, now) = (self.ledger()?, self.host().now());
+        let recent = sessions.iter().filter(|found| !found.session.headless && now.since(found.session.updated) <= age);
+        let is_known = |key: SessionKey| ledger.session(&key).is_some() || ledger.forgotten.contains(&key);
+        let unread = self.own(recent).into_iter().filter(|found| !is_known(found.session.key()));
+        Ok(unread.filter(|found| !self.is_small_talk(found)).cloned().collect())
+    }
+
+    /// Whether nothing was asked or done in a session, as when "hi" was sent to see if a limit had lifted.
+    ///
+    /// The session is read only if it is small and opens so.
+    pub fn is_small_talk(&self, found: &Found) -> bool {
+        let Session { locator, first_prompt, .. } = &found.session;
+        let may_be = locator.bytes <= SMALL_TALK_BYTES && first_prompt.as_deref().is_some_and(is_small_talk);
+        may_be
+            && found.read(self.host()).is_ok_and(|transcript| {
+                let conversation = self.redact(transcript);
+                let turns = Turn::all(&conversation);
+                Digest::new(&conversation, &turns, &turns).is_small_talk()
+            })
+    }
+
+    fn own<'a>(&self, sessions: impl Iterator<Item = &'a Found>) -> Vec<&'a Found> {
+        // Telling whose a folder is means resolving its links, so each is asked about once.
+        let mut folders = HashMap::new();
+        sessions
+            .filter(|&found| *folders.entry(&found.session.cwd).or_insert_with(|| self.owns(&found.session)))
+            .collect()
     }
 
     /// The sessions whose redacted transcript is in the store, newest first. Their clients may have deleted them.

@@ -2,7 +2,7 @@
 
 use super::standing::reverted_text;
 use super::{Memory, Subject};
-use crate::digest::{Reach, rules_in};
+use crate::digest::{Reach, rules_in, take_backs_in};
 use crate::page::ITEM_CHARS;
 use crate::page::parse::{Changes, Outline};
 use crate::store::{StoredBrief, names};
@@ -151,11 +151,10 @@ impl Memory<'_> {
         let time = now.max(Timestamp::from_millis(task.updated().millis() + 1));
         task.asked.retain(|(_, earlier)| *earlier != text);
         task.asked.push((time, text.clone()));
-        let rules = rules_in(&text)
-            .iter()
-            .map(|rule| self.entry(DecisionKind::Rule, rule, now, subject, Origin::User))
-            .collect();
-        self.state(&subject.branch.clone(), rules);
+        let rules = rules_in(&text).into_iter().map(|rule| (DecisionKind::Rule, rule));
+        let take_backs = take_backs_in(&text).into_iter().map(|sentence| (DecisionKind::Reversal, sentence));
+        let entries = rules.chain(take_backs).map(|(kind, text)| self.entry(kind, &text, now, subject, Origin::User));
+        self.state(&subject.branch.clone(), entries.collect());
         Ok(())
     }
 }

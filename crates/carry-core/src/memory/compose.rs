@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::deletions::{strike_thread, struck};
 use super::{Memory, Subject, named};
 use crate::digest::Reach;
 use crate::page::{Background, Note, Stated, View};
@@ -39,16 +40,21 @@ impl Memory<'_> {
         let mut others: Vec<&Task> =
             self.branches[&subject.branch].tasks.iter().filter(|other| other.id != view.task).collect();
         others.sort_by_key(|other| std::cmp::Reverse(other.updated()));
-        let others = others.into_iter().filter(|other| !other.gist().is_empty()).take(OTHER_TASKS);
-        view.other_tasks = others
-            .map(|other| Note::new(super::briefs::description(other.gist()), Some(&other.updated().date())))
-            .collect();
+        let deleted = &self.branches[&subject.branch].deleted;
+        let others = others.into_iter().filter(|other| !other.is_small_talk());
+        let others = others.map(|other| (struck(deleted, other.gist(), other.began()), other.updated().date()));
+        let others = others.filter(|(gist, _)| !gist.is_empty()).take(OTHER_TASKS);
+        view.other_tasks =
+            others.map(|(gist, date)| Note::new(super::briefs::description(&gist), Some(&date))).collect();
         if let Some(task) = &task {
             let tip = self.tip(&subject.branch);
             if tip.is_some() && task.commit.is_some() && tip != task.commit {
                 view.stale = Some("the branch has a newer commit".to_owned());
             } else if current != *subject
-                && self.branches[&subject.branch].tasks.iter().any(|other| other.updated() > task.updated())
+                && self.branches[&subject.branch]
+                    .tasks
+                    .iter()
+                    .any(|other| other.updated() > task.updated() && !other.is_small_talk())
             {
                 view.stale = Some("a newer session on this branch worked on another task".to_owned());
             }
@@ -147,12 +153,15 @@ impl Memory<'_> {
         let horizons = self.horizons(&subject.branch);
         let came_from = came_from.filter(|branch| horizons.contains_key(branch));
         let parent = self.parent(&subject.branch)?;
-        let has_sessions = self.branches[&subject.branch].tasks.iter().any(|task| !task.parts.is_empty());
+        let has_sessions =
+            self.branches[&subject.branch].tasks.iter().any(|task| !task.parts.is_empty() && !task.is_small_talk());
         let (origin, same_session) = match (came_from, parent) {
             (Some(branch), _) => (Subject { branch, task: subject.task.clone() }, true),
             (None, Some((branch, since))) if !has_sessions => {
                 let earlier = self.branch(&branch)?.tasks.iter().filter(|task| task.began() <= since);
-                let task = earlier.max_by_key(|task| task.updated().min(since)).map(|task| task.id.clone());
+                let task = earlier
+                    .max_by_key(|task| (!task.is_small_talk(), task.updated().min(since)))
+                    .map(|task| task.id.clone());
                 (Subject { branch, task }, false)
             }
             (None, Some((branch, _))) if view.thread.goal.is_none() => {
@@ -160,7 +169,8 @@ impl Memory<'_> {
             }
             _ => return Ok(None),
         };
-        let thread = self.task_view(&origin)?.thread;
+        let mut thread = self.task_view(&origin)?.thread;
+        strike_thread(&self.branches[&subject.branch].deleted, &mut thread);
         Ok((!thread.requests.is_empty()).then_some(Background { branch: origin.branch, same_session, thread }))
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::standing::reverted_text;
 use super::{Memory, Subject};
-use crate::page::parse::{Changes, Outline};
+use crate::page::parse::{Changes, Outline, unstruck};
 use crate::store::{Revision, RevisionRecord};
 use crate::text::key;
 use crate::{DecisionKind, Error, Handoff, Origin, Result, Timestamp, marker};
@@ -99,7 +99,8 @@ impl Memory<'_> {
 
     /// Gives the subject that the edits went to.
     fn apply(&mut self, revision: &Revision, edited: &str, time: Timestamp) -> Result<Subject> {
-        let mut changes = Outline::parse(edited).changes_since(&Outline::parse(&revision.markdown));
+        let (before, after) = (Outline::parse(&revision.markdown), Outline::parse(edited));
+        let mut changes = after.changes_since(&before);
         if marker::revision(edited).is_none() {
             // It was written anew rather than edited, so what it lacks was not deleted.
             (changes.revoked, changes.dismissed) = Default::default();
@@ -107,9 +108,27 @@ impl Memory<'_> {
         let branch = self.ledger.branch_now(&revision.branch, revision.time).to_owned();
         let task = Some(self.ledger.task_now(&revision.task).to_owned()).filter(|task| !task.is_empty());
         let mut subject = if task.is_some() { Subject { branch, task } } else { self.current(&branch)? };
-        if changes == Changes::default() {
-            return Ok(subject);
+        let is_edited_copy = marker::revision(edited).is_some() || after.is_closed();
+        if is_edited_copy {
+            self.project.or_warn(self.note_deletions(&subject, &before, &after, time));
         }
+        if changes != Changes::default() {
+            self.note_additions(&subject.branch, &changes.brief)?;
+            self.apply_changes(revision, &mut subject, changes, time)?;
+        }
+        if is_edited_copy {
+            self.project.or_warn(self.warn_of_returns(&subject, &before, &after));
+        }
+        Ok(subject)
+    }
+
+    fn apply_changes(
+        &mut self,
+        revision: &Revision,
+        subject: &mut Subject,
+        mut changes: Changes,
+        time: Timestamp,
+    ) -> Result<()> {
         let horizons = self.horizons(&subject.branch);
         let reversals = self.reversals(&horizons);
         let shown = self
@@ -118,17 +137,16 @@ impl Memory<'_> {
             .iter()
             .filter(|entry| revision.entries.contains(&entry.id) && !reversals.contains_key(entry.id.as_str()));
         let deleted: Vec<_> = shown
-            .filter(|entry| changes.revoked.contains(&key(&self.project.redactor.redact(&entry.text))))
+            .filter(|entry| changes.revoked.contains(&key(&unstruck(&self.project.redactor.redact(&entry.text)))))
             .cloned()
             .collect();
         for entry in deleted {
             match entry.kind {
                 DecisionKind::Reversal => _ = changes.dismissed.insert(key(&entry.text)),
-                _ => _ = self.reverse(&entry.id, &reverted_text(&entry.text), &subject, Origin::Edited),
+                _ => _ = self.reverse(&entry.id, &reverted_text(&entry.text), subject, Origin::Edited),
             }
         }
-        self.take_changes(&mut subject, changes, Origin::Edited, time)?;
-        Ok(subject)
+        self.take_changes(subject, changes, Origin::Edited, time)
     }
 
     /// Keeps a file that this store did not write, without taking in a word of it.

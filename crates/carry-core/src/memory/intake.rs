@@ -78,7 +78,9 @@ impl Memory<'_> {
         self.ledger.sessions.push(record);
 
         let rewound = self.retract_rewound(conversation, &digests);
+        let logged = self.log.entries().len();
         self.log_statements(&key, &digests);
+        self.hear_later_sessions(&key, logged);
         self.restate(&rewound)
     }
 
@@ -134,6 +136,7 @@ fn part(session: &Session, share: &Share, digest: &Digest, folder: &str) -> Part
         digest: share.branch.clone(),
         folder: folder.to_owned(),
         headless: session.headless,
+        small_talk: digest.is_small_talk(),
         began: digest.began,
         ended: digest.ended,
         gist: gist(&goal),

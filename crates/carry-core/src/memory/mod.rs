@@ -6,6 +6,7 @@
 mod briefs;
 mod compose;
 mod decide;
+mod deletions;
 mod edits;
 mod forget;
 mod intake;
@@ -13,6 +14,7 @@ mod lineage;
 mod merges;
 mod publish;
 mod repository;
+mod reversals;
 mod shared;
 mod staleness;
 mod standing;

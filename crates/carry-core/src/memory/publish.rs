@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use carry_redact::Redacted;
 
 use super::briefs::description;
+use super::deletions::struck;
 use super::{Memory, Subject, named};
 use crate::digest::Progress;
 use crate::page::{self, Audience, View};
-use crate::store::{NamedCopy, names};
+use crate::store::{NamedCopy, Task, names};
 use crate::targets::{self, Site};
 use crate::{Found, Handoff, Result, SavedHandoff, Stop, Target};
 
@@ -24,6 +25,12 @@ impl Memory<'_> {
         self.store.branch_folder(branch).join("handoff.md")
     }
 
+    /// A task in a few words.
+    fn describe(&self, branch: &str, task: Option<&Task>) -> String {
+        let gist = task.map(|task| struck(&self.branches[branch].deleted, task.gist(), task.began()));
+        description(&self.project.redactor.redact(&gist.unwrap_or_default()))
+    }
+
     /// A subject's handoff, marked stale if one of the `unread` sessions is newer.
     fn compose(&mut self, subject: &Subject, unread: &[Found]) -> Result<Option<(Handoff, View)>> {
         let Some(mut view) = self.view(subject)? else { return Ok(None) };
@@ -37,7 +44,7 @@ impl Memory<'_> {
             path: self.handoff_file(&subject.branch),
             copy: None,
             branch: named(&subject.branch),
-            description: description(&self.project.redactor.redact(task.map_or("", |task| task.gist()))),
+            description: self.describe(&subject.branch, task),
             updated: view.updated.unwrap_or(self.branches[&subject.branch].since.min(self.now)),
             stale: view.stale.clone(),
             session: view.sessions.last().map(|facts| facts.key.clone()),
@@ -172,7 +179,7 @@ impl Memory<'_> {
             let task = subject.task.as_ref().and_then(|id| branch.task(id));
             let own = saved(
                 self.handoff_file(&name),
-                &description(task.map_or("", |task| task.gist())),
+                &self.describe(&name, task),
                 task.map_or(branch.since, |task| task.updated()),
                 true,
             );
@@ -201,5 +208,7 @@ fn entry_ids(view: &View) -> Vec<String> {
 /// Whether a successor should set to work. What the user interrupted, they may not want finished.
 fn is_unanswered(view: &View) -> bool {
     let is_wanted = |turn: usize| turn == 0 || view.stop != Some(Stop::Interrupt);
-    view.progress != Progress::Answered && view.thread.requests.last().is_some_and(|request| is_wanted(request.turn))
+    view.progress != Progress::Answered
+        && !view.is_request_deleted
+        && view.thread.requests.last().is_some_and(|request| is_wanted(request.turn))
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::lineage::Horizons;
+use super::reversals::InForce;
 use super::{Memory, Subject};
-use crate::digest::{Reach, StatementKind, contradicts, is_preference, reach};
+use crate::digest::{Reach, StatementKind, reach};
 use crate::page::ITEM_CHARS;
 use crate::store::{Digests, Entry};
 use crate::text::{clip, key, one_line};
@@ -40,7 +41,7 @@ impl Memory<'_> {
         entry.task.as_deref().map(|task| self.ledger.task_now(task))
     }
 
-    /// Offers entries of one branch to the log, in order.
+    /// Offers entries of one branch to the log, in order. A reversal is offered as the words that may make one.
     pub(super) fn state(&mut self, branch: &str, offered: Vec<Entry>) -> Vec<Logged> {
         if offered.is_empty() {
             return Vec::new();
@@ -57,8 +58,18 @@ impl Memory<'_> {
             }
         }
 
+        let is_in_force = |entry: &&Entry| self.sees(&horizons, entry) && !reversals.contains_key(entry.id.as_str());
+        let mut rules: Vec<InForce> = self.log.entries().iter().filter(is_in_force).filter_map(InForce::of).collect();
+
         let mut logged = Vec::new();
         for entry in offered {
+            for rule in self.take_back(&entry, &mut rules) {
+                standing.entry((rule.kind, key(&rule.text))).or_default().retain(|known| known.id != rule.id);
+                reverted.insert(key(&rule.text), entry.time);
+            }
+            if entry.kind == DecisionKind::Reversal {
+                continue;
+            }
             let said = (entry.kind, key(&entry.text));
             let covers =
                 |known: &&Entry| known.reach != Reach::Task || self.task_of_entry(known) == self.task_of_entry(&entry);
@@ -73,25 +84,9 @@ impl Memory<'_> {
                     Logged::Settled
                 }
                 None => {
-                    let is_overturned = |old: &mut Entry| {
-                        old.kind == DecisionKind::Rule && old.time <= entry.time && contradicts(&entry.text, &old.text)
-                    };
-                    if entry.kind == DecisionKind::Rule && is_preference(&entry.text) {
-                        for old in standing
-                            .values_mut()
-                            .flat_map(|known| known.extract_if(.., is_overturned).collect::<Vec<_>>())
-                        {
-                            reverted.insert(key(&old.text), entry.time);
-                            self.log.push(Entry {
-                                kind: DecisionKind::Reversal,
-                                reverts: Some(old.id),
-                                text: reverted_text(&old.text),
-                                ..entry.clone()
-                            });
-                        }
-                    }
                     let entry = self.log.push(entry).clone();
                     let id = entry.id.clone();
+                    rules.extend(InForce::of(&entry));
                     standing.entry(said).or_default().push(entry);
                     Logged::New(id)
                 }
@@ -140,7 +135,15 @@ impl Memory<'_> {
                 entry.reach = if record.session.headless { Reach::Task } else { entry.reach };
                 Entry { session: Some(session.clone()), turn: Some(statement.turn), ..entry }
             });
-            for logged in self.state(&subject.branch, entries.collect()) {
+            let take_backs = digest.take_backs().map(|(request, text)| Entry {
+                task: subject.task.clone(),
+                session: Some(session.clone()),
+                turn: Some(request.turn),
+                ..Entry::new(DecisionKind::Reversal, &text, request.time, &subject.branch, Origin::User)
+            });
+            let mut entries: Vec<Entry> = entries.chain(take_backs).collect();
+            entries.sort_by_key(|entry| (entry.turn, entry.time));
+            for logged in self.state(&subject.branch, entries) {
                 repeats.extend(if let Logged::Repeat(id) = logged { Some(id) } else { None });
             }
         }

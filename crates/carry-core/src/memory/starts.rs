@@ -102,6 +102,6 @@ impl Memory<'_> {
         let Some(cleared) = just_saved.map(|(key, _)| key).or(newest.map(|session| session.key())) else {
             return Ok(None);
         };
-        Ok(self.subject_of(&cleared)?.filter(|subject| subject.branch == self.head))
+        Ok(self.subject_of(&cleared)?.filter(|subject| subject.branch == self.head && !self.is_small_talk(subject)))
     }
 }

@@ -1,5 +1,6 @@
 //! What a summarizer is asked, and what becomes of its answer.
 
+use super::deletions::{Said, strike};
 use super::{Memory, Subject};
 use crate::digest::Turn;
 use crate::page::parse::Changes;
@@ -39,6 +40,15 @@ impl Memory<'_> {
         }
         if events.is_empty() {
             return Ok(None);
+        }
+        let deleted = &self.branches[&subject.branch].deleted;
+        for event in &mut events {
+            let time = event.time.unwrap_or_default();
+            match &mut event.kind {
+                EventKind::Prompt(prompt) => strike(deleted, &mut prompt.text, Said::ByUser(time)),
+                EventKind::Reply(text) => strike(deleted, text, Said::ByOther(time)),
+                _ => {}
+            }
         }
         let redactor = &self.project.redactor;
         let texts = |entries: &[Stated]| entries.iter().map(|entry| redactor.redact(&entry.text)).collect();

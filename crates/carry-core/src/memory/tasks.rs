@@ -20,7 +20,7 @@ impl Memory<'_> {
         let is_only = |task: &Task, test: &dyn Fn(&Part) -> bool| !task.parts.is_empty() && task.parts.iter().all(test);
         let tasks =
             self.branch(branch)?.tasks.iter().filter(|task| !is_only(task, &|part| Some(&part.session) == session));
-        let newness = |task: &&Task| (!is_only(task, &|part| part.headless), task.updated());
+        let newness = |task: &&Task| ((!task.is_small_talk(), !is_only(task, &|part| part.headless)), task.updated());
         let newest = tasks.clone().max_by_key(newness);
         let begun_here = tasks
             .filter(|task| task.parts.iter().min_by_key(|part| part.began).is_none_or(|part| part.folder == *folder));
@@ -47,6 +47,12 @@ impl Memory<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether nothing was asked or done in a subject's task.
+    pub(crate) fn is_small_talk(&self, subject: &Subject) -> bool {
+        let branch = self.branches.get(&subject.branch);
+        branch.zip(subject.task.as_ref()).and_then(|(branch, id)| branch.task(id)).is_some_and(Task::is_small_talk)
     }
 
     /// The subject's task, which is made if the branch has none.
@@ -123,7 +129,7 @@ impl Memory<'_> {
             Some(task) => Some(task),
             None if lead == Some(&Lead::Read) => {
                 let earlier = self.branch(branch)?.tasks.iter().filter(|task| task.began() < digest.began);
-                earlier.max_by_key(|task| task.updated()).map(|task| task.id.clone())
+                earlier.max_by_key(|task| (!task.is_small_talk(), task.updated())).map(|task| task.id.clone())
             }
             None => None,
         };
@@ -168,8 +174,12 @@ impl Memory<'_> {
 
     /// Makes one task of the tasks of these sessions.
     pub(crate) fn join(&mut self, sessions: &[SessionKey]) -> Result<()> {
-        let mut records: Vec<SessionRecord> =
-            sessions.iter().filter_map(|key| self.ledger.session(key).cloned()).collect();
+        let mut records: Vec<SessionRecord> = Vec::new();
+        for key in sessions {
+            if !self.subject_of(key)?.is_some_and(|subject| self.is_small_talk(&subject)) {
+                records.extend(self.ledger.session(key).cloned());
+            }
+        }
         records.sort_by_key(|record| record.session.created);
         let Some(first) = records.first().map(|record| self.ledger.task_now(&record.task).to_owned()) else {
             return Ok(());

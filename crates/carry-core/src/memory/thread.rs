@@ -1,6 +1,6 @@
 //! Lays a task's sessions and briefs end to end.
 
-use super::{Memory, Subject};
+use super::{Memory, Subject, deletions};
 use crate::digest::{Digest, Failures, Files, Progress, Questions, Request};
 use crate::page::{Note, Prose, SessionFacts, Thread, View};
 use crate::store::{Digests, StoredBrief, Task};
@@ -80,6 +80,7 @@ impl Memory<'_> {
         digests.iter().for_each(|digest| view.activity.extend(&digest.activity));
         let last_work = digests.iter().map(|digest| digest.last_work).chain(asked).max().unwrap_or_default();
         add_briefs(&mut view, &task.briefs, last_work, asked);
+        deletions::strike_view(&self.branches[&subject.branch].deleted, &mut view);
         Ok((view, came_from.filter(|_| task.parts.len() == 1)))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Heading;
-use crate::text::{Fence, key, list_item};
+use crate::text::{Fence, Wording, key, list_item};
 use crate::{Brief, marker, printable};
 
 /// Markdown, by heading.
@@ -47,6 +47,7 @@ impl Outline {
                 continue;
             }
             let in_code = Fence::step(&mut fence, line);
+            let line = &if in_code { line.to_owned() } else { unstruck(line) };
             match heading(line).filter(|_| !in_code) {
                 Some((_, title)) if let Some(known) = known_heading(title) => {
                     outline.sections.entry(known).or_default();
@@ -72,6 +73,38 @@ impl Outline {
 
     pub(crate) fn has_sections(&self) -> bool {
         !self.sections.is_empty()
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// The words under the headings that quote a session, but for those that `saved` lost by being cut short.
+    pub(crate) fn quotations(&self, saved: &Self) -> Wording {
+        let headings = [Heading::NextStep, Heading::Goal, Heading::Status, Heading::Requests, Heading::Background];
+        let present = headings.into_iter().filter(|heading| saved.closed || saved.sections.contains_key(heading));
+        Wording::of(&present.map(|heading| self.lines(heading).join("\n")).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn wording(&self) -> Wording {
+        let lines = self.opening.iter().chain(self.sections.values().flatten()).chain(&self.other);
+        Wording::of(&lines.map(String::as_str).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// The titles of the sections that have a line, or a word like a password, which was in `before` and not in `after`.
+    pub(crate) fn bringing_back(&self, before: &Self, after: &Self) -> Vec<&'static str> {
+        let (before, after) = (before.wording(), after.wording());
+        let is_back = |text: &str| Wording::of(text).runs().any(|run| before.has(run) && !after.has(run));
+        let is_code =
+            |word: &&str| word.len() >= 6 && word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
+        let has_return = |line: &String| {
+            // Other lines are carry's own labels.
+            let is_content = list_item(line).is_some() || line.trim_start().starts_with('>');
+            let text = item_text(line);
+            is_content && (is_back(text) || text.split(|c: char| !c.is_alphanumeric()).filter(is_code).any(is_back))
+        };
+        let sections = self.sections.iter().filter(|(_, lines)| lines.iter().any(has_return));
+        sections.map(|(heading, _)| heading.title()).collect()
     }
 
     fn lines(&self, heading: Heading) -> &[String] {
@@ -129,6 +162,20 @@ impl Outline {
     }
 }
 
+/// A line without what is `~~struck out~~`, which counts as deleted.
+pub(crate) fn unstruck(line: &str) -> String {
+    let (mut kept, mut rest) = (String::new(), line);
+    while let Some((before, after)) = rest.split_once("~~")
+        && let Some((struck, after)) = after.split_once("~~")
+        && !struck.is_empty()
+        && struck.trim() == struck
+    {
+        kept += before;
+        rest = after;
+    }
+    kept + rest
+}
+
 fn heading(line: &str) -> Option<(usize, &str)> {
     let title = line.trim_start_matches('#');
     let level = line.len() - title.len();
@@ -184,7 +231,7 @@ fn items(lines: &[String]) -> Vec<String> {
         }
     }
     items.retain(|item| !item.starts_with("[x]") && !item.starts_with("[X]"));
-    items.iter().map(|item| bare(item).to_owned()).filter(|item| !item.is_empty()).collect()
+    items.iter().map(|item| bare(item).to_owned()).filter(|item| item.contains(char::is_alphanumeric)).collect()
 }
 
 /// An item without its check box and its tag. Formatters write the tag's `_` as `*`.

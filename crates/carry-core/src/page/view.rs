@@ -20,6 +20,8 @@ pub(crate) struct View {
     pub(crate) thread: Thread,
     /// How far the last request got.
     pub(crate) progress: Progress,
+    /// Whether the last request was deleted from the page, with nothing put in its place.
+    pub(crate) is_request_deleted: bool,
     pub(crate) status: Vec<String>,
     pub(crate) brief_goal: Option<Prose>,
     pub(crate) brief_status: Option<Prose>,

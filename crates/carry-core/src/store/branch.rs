@@ -1,6 +1,6 @@
 //! `branches/<branch>/state.json`: one branch's tasks and where it comes from.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,12 @@ pub(crate) struct Branch {
     pub(crate) tasks: Vec<Task>,
     pub(crate) snapshot: Option<Snapshot>,
     pub(crate) copies: Vec<NamedCopy>,
+    #[serde(skip_serializing_if = "Deleted::is_empty")]
+    pub(crate) deleted: Deleted,
 }
+
+/// The hash of each quoted sentence that was deleted from a handoff, and when.
+pub(crate) type Deleted = BTreeMap<String, Timestamp>;
 
 /// Another branch whose work has reached this one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -75,6 +80,9 @@ pub(crate) struct Part {
     /// The session's folder, from the work tree's root.
     pub(crate) folder: String,
     pub(crate) headless: bool,
+    /// Whether nothing was asked or done in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) small_talk: bool,
     pub(crate) began: Timestamp,
     pub(crate) ended: Timestamp,
     /// The start of its goal.
@@ -140,6 +148,12 @@ impl Task {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.parts.is_empty() && self.briefs.is_empty() && self.asked.is_empty() && self.created.is_none()
+    }
+
+    /// Whether all that it has is sessions in which nothing was asked or done.
+    pub(crate) fn is_small_talk(&self) -> bool {
+        let has_words = self.created.is_some() || !self.briefs.is_empty() || !self.asked.is_empty();
+        !has_words && self.parts.iter().all(|part| part.small_talk)
     }
 
     /// What it is about, in a line.

@@ -2,12 +2,14 @@
 
 mod markdown;
 mod sentences;
+mod wording;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 pub(crate) use self::markdown::{Fence, code, inline, quote};
 pub(crate) use self::sentences::{is_question, list_item, prose_lines, sentences};
+pub(crate) use self::wording::Wording;
 
 /// The length that counts against a budget. Clients measure in UTF-16 units, which is never less than characters.
 pub(crate) fn length(text: &str) -> usize {

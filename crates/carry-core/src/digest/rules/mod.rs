@@ -5,10 +5,12 @@
 
 mod english;
 mod languages;
+mod reversal;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{is_question, key, list_item, one_line, prose_lines, sentences};
+pub(crate) use self::reversal::{Rule, TakeBack, take_backs_in};
+use crate::text::{is_question, list_item, one_line, prose_lines, sentences};
 
 /// A longer sentence is an argument or a description, and would crowd out the real rules.
 const RULE_CHARS: usize = 420;
@@ -92,17 +94,6 @@ pub(crate) fn reach(rule: &str) -> Reach {
     } else {
         Reach::Lasting
     }
-}
-
-/// Whether a rule has the form "A instead of B".
-pub(crate) fn is_preference(rule: &str) -> bool {
-    english::preference(&plain(rule)).is_some()
-}
-
-/// Whether `newer` turns `older` round: "use A instead of B" after "use B instead of A".
-pub(crate) fn contradicts(newer: &str, older: &str) -> bool {
-    let pair = |rule: &str| english::preference(&plain(rule)).map(|(chosen, other)| (key(chosen), key(other)));
-    pair(newer).is_some_and(|(chosen, other)| pair(older) == Some((other, chosen)))
 }
 
 /// Lower case, one kind of apostrophe, no emphasis, and each code span or quotation as the word `x`, since an

@@ -99,9 +99,3 @@ fn reach_follows_the_words() {
     assert_eq!(reach("Use pnpm instead of npm."), Reach::Lasting);
     assert_eq!(reach("Never push until CI is green."), Reach::Explicit);
 }
-
-#[test]
-fn a_swapped_preference_contradicts() {
-    assert!(contradicts("Actually use npm, not pnpm", "Use `pnpm` instead of npm."));
-    assert!(!contradicts("Use yarn instead of npm.", "Use pnpm instead of npm."));
-}
