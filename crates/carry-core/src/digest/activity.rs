@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
-use super::{Turn, failures};
+use super::{Turn, verdict};
 use crate::{Actor, Call, CallKind, Outcome};
 
 const SAMPLES: usize = 6;
@@ -65,7 +65,7 @@ fn samples<'a>(calls: impl Iterator<Item = &'a Call>) -> Vec<Sample> {
     let sample = |call: &Call| Sample {
         tool: tool_name(call).to_owned(),
         subject: commands::shorten(&call.subject),
-        outcome: failures::true_outcome(call),
+        outcome: verdict::true_outcome(call),
         by_user: call.actor == Actor::User,
     };
     chosen.into_iter().rev().map(|at| sample(sorts[at].1)).collect()

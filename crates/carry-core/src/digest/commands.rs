@@ -20,6 +20,23 @@ const CHECKS: [&str; 3] = [
     "build compile",
 ];
 
+const TEST: Option<usize> = Some(0);
+const BUILD: Option<usize> = Some(2);
+/// Options with which a program does none of its work.
+const IDLE: &str = "--collect-only --dry-run --help --list --listTests --version";
+/// Options with which a test command only builds.
+const UNTESTED: &str = "--no-run -DskipTests -Dmaven.test.skip=true";
+/// Programs that run whatever a project tells them to.
+const RUNNERS: &str = "just make mise task";
+/// Programs of which one's check can stand for another's.
+const FAMILIES: [&str; 3] = [
+    "bun eslint jest mocha npm pnpm tsc vitest yarn",
+    "flake8 mypy pyright pytest ruff tox unittest",
+    "gradle gradlew mvn mvnw",
+];
+/// Programs that compile what they test.
+const COMPILING: &str = "cargo dotnet go gradle gradlew mix mvn mvnw swift";
+
 /// One command of a command line.
 #[derive(Debug)]
 pub(super) struct Step {
@@ -30,10 +47,14 @@ pub(super) struct Step {
     targets: BTreeSet<String>,
     /// Which of [`CHECKS`] it is.
     check: Option<usize>,
+    /// Where an earlier `cd` in its line went.
+    folder: Option<String>,
 }
 
 impl Step {
     fn parse(words: &[String]) -> Option<Self> {
+        let has = |options| words.iter().any(|word| is_in(options, word));
+        let (is_idle, is_untested) = (has(IDLE), has(UNTESTED));
         let is_scenery = |word: &&String| {
             word.starts_with(['-', '<', '>', '…'])
                 || word.starts_with(|c: char| c.is_ascii_digit()) && word.len() < 12
@@ -41,15 +62,17 @@ impl Step {
         };
         let mut words = words.iter().filter(|word| !is_scenery(word)).map(String::as_str);
         let name = |word: &str| word.rsplit(['/', '\\']).next().unwrap_or(word).to_lowercase();
-        let program = words.by_ref().map(name).find(|program| !is_in(WRAPPERS, program))?;
-        let mut words = words.filter(|word| !is_in("run exec", word)).peekable();
+        let program = words.by_ref().map(name).find(|program| !is_in(WRAPPERS, program)).filter(|_| !is_idle)?;
+        let mut words = words
+            .filter(|word| !is_in(if is_in(FAMILIES[2], &program) { "clean" } else { "run exec" }, word))
+            .peekable();
         let is_verb = |word: &&str| word.chars().all(|c| c.is_ascii_lowercase() || "-:".contains(c));
         let depth = if is_in("gh glab docker kubectl aws az gcloud", &program) { 2 } else { 1 };
         let action = (0..depth).map_while(|_| words.next_if(is_verb)).collect::<Vec<_>>().join(" ");
         let is_everything = |word: &&str| matches!(*word, "." | "./..." | "./");
         let targets = words.filter(|word| !is_everything(word)).map(str::to_owned).collect();
-        let check = Self::kind_of_check(&program, &action);
-        Some(Self { program, action, targets, check })
+        let check = if is_untested { BUILD } else { Self::kind_of_check(&program, &action) };
+        Some(Self { program, action, targets, check, folder: None })
     }
 
     fn only_looks(&self) -> bool {
@@ -57,6 +80,11 @@ impl Step {
     }
 
     fn kind_of_check(program: &str, action: &str) -> Option<usize> {
+        match action {
+            "" | "all" if program == "make" => return BUILD,
+            "build" | "check" | "install" | "package" | "verify" if is_in(FAMILIES[2], program) => return TEST,
+            _ => {}
+        }
         let words = || action.split([' ', ':', '-']).chain([program]);
         CHECKS.iter().position(|names| words().any(|word| is_in(names, word))).filter(|_| program != "git")
     }
@@ -67,14 +95,22 @@ impl Step {
 
     /// Whether this step's success shows that `failed` is no longer a problem.
     pub(super) fn makes_good(&self, failed: &Self) -> bool {
-        let same = self.program == failed.program && self.action == failed.action;
-        if !failed.is_check() {
-            return same;
+        let same = self.program == failed.program && self.action == failed.action && self.check == failed.check;
+        let is_elsewhere = matches!((&self.folder, &failed.folder), (Some(one), Some(other)) if !one.ends_with(other) && !other.ends_with(one));
+        if is_elsewhere || !failed.is_check() {
+            return same && !is_elsewhere;
         }
+        let is_kin = self.program == failed.program
+            || is_in(RUNNERS, &self.program)
+            || FAMILIES.iter().any(|family| is_in(family, &self.program) && is_in(family, &failed.program));
+        let compiles = (self.check, failed.check) == (TEST, BUILD) && is_in(COMPILING, &self.program);
         // A check passes for what it ran on, so it must cover at least as much as the one that failed.
         let covers =
             |target: &String| failed.targets.iter().any(|earlier| earlier.starts_with(target.trim_end_matches("...")));
-        self.check == failed.check && (same || self.targets.is_empty()) && self.targets.iter().all(covers)
+        is_kin
+            && (self.check == failed.check || compiles)
+            && (same || self.targets.is_empty())
+            && self.targets.iter().all(covers)
             || same && !failed.targets.is_empty() && failed.targets.is_subset(&self.targets)
     }
 }
@@ -105,7 +141,24 @@ fn commands(line: &str) -> Vec<Vec<String>> {
 
 /// The commands in a line that do something.
 pub(super) fn steps(line: &str) -> Vec<Step> {
-    commands(line).iter().filter_map(|words| Step::parse(words)).filter(|step| !step.only_looks()).collect()
+    let (mut steps, mut folder) = (Vec::new(), None);
+    for words in commands(line) {
+        match &words[..] {
+            [cd, to] if cd == "cd" => folder = Some(to.trim_matches(['.', '/']).to_owned()),
+            _ => steps.extend(Step::parse(&words).map(|step| Step { folder: folder.clone(), ..step })),
+        }
+    }
+    steps.retain(|step| !step.only_looks());
+    steps
+}
+
+/// The commands that a line's failure is put down to: its checks, if it has any.
+pub(super) fn suspects(line: &str) -> Vec<Step> {
+    let mut steps = steps(line);
+    if steps.iter().any(Step::is_check) {
+        steps.retain(Step::is_check);
+    }
+    steps
 }
 
 /// The files that a line removes, as they were named.
@@ -160,6 +213,12 @@ mod tests {
         assert!(!makes_good("python3 -m unittest tests.a", "python3 -m unittest tests.b"));
         assert!(!makes_good("cargo test parser::", "cargo test"));
         assert!(!makes_good("cargo build", "cargo test"));
+        assert!(makes_good("cargo test", "cargo build") && !makes_good("npm test", "npm run build"));
+        assert!(makes_good("mvn clean verify", "mvn test") && makes_good("pnpm test", "npx vitest run a.test.ts"));
+        assert!(!makes_good("npm test", "pytest") && !makes_good("cd b && npm test", "cd a && npm test"));
+        for idle in ["cargo test --no-run", "cargo test --help"] {
+            assert!(!makes_good(idle, "cargo test"), "{idle}");
+        }
     }
 
     #[test]

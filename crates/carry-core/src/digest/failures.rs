@@ -3,15 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
+use super::verdict::{error_line, true_outcome};
 use super::{Progress, Turn, files};
-use crate::text::{clip, one_line};
-use crate::{Actor, Call, CallKind, Outcome, printable};
+use crate::{Actor, Call, CallKind, Outcome};
 
 /// Only this many of the last calls are looked at. Older ones have lost their output anyway.
 const CALLS: usize = 3_000;
 /// A failure that is no check, no missing program and no refusal is stale after this many turns.
 const RECENT_TURNS: usize = 5;
-const KEPT: usize = 8;
+const KEPT: usize = 20;
 /// The exit code of a shell that cannot find the program.
 const NOT_FOUND: i32 = 127;
 
@@ -75,6 +75,7 @@ impl Failures {
                     });
                     let is_missing = outcome == Outcome::Failed(Some(NOT_FOUND)) && call.output().contains("not found");
                     let lasting = is_missing || steps.iter().any(Step::is_check);
+                    let steps = if steps.is_empty() { steps } else { commands::suspects(&call.subject) };
                     open.push(Open { call, turn, steps, lasting, edited_since: false });
                 }
                 _ => {}
@@ -100,7 +101,7 @@ impl Failures {
         self.open.retain_mut(|failure| {
             failure.edited_since |= !edited.0.is_empty();
             match failure.kind {
-                CallKind::Shell if failure.outcome != Outcome::Rejected => !commands::steps(&failure.subject)
+                CallKind::Shell if failure.outcome != Outcome::Rejected => !commands::suspects(&failure.subject)
                     .iter()
                     .all(|step| rerun.iter().any(|later| later.makes_good(step))),
                 _ => edited.0.iter().all(|file| file.path != failure.subject),
@@ -154,75 +155,4 @@ fn is_worth_telling(call: &Call, steps: &[Step]) -> bool {
             CallKind::Web | CallKind::Agent => call.outcome == Outcome::Rejected,
             _ => false,
         }
-}
-
-/// A call's outcome, seeing through `npm test | tail`, whose exit code is that of `tail`.
-pub(super) fn true_outcome(call: &Call) -> Outcome {
-    const SIGNS: [&str; 6] =
-        ["FAIL\t", "FAIL ", "FAILED ", "test result: FAILED", "error: could not compile", "error: test failed"];
-    let reports_failure = || {
-        call.output().lines().any(|line| SIGNS.iter().any(|sign| line.trim_start_matches([' ', '-']).starts_with(sign)))
-    };
-    let is_masked = call.kind == CallKind::Shell && call.outcome == Outcome::Succeeded && call.subject.contains('|');
-    if is_masked && reports_failure() && commands::steps(&call.subject).iter().any(Step::is_check) {
-        Outcome::Failed(None)
-    } else {
-        call.outcome
-    }
-}
-
-/// The line of `output` that best names the cause of a failure.
-fn error_line(output: &str) -> String {
-    const CAUSES: [&str; 12] = [
-        "not found",
-        "no such",
-        "denied",
-        "refused",
-        "cannot ",
-        "could not",
-        "unable to",
-        "does not exist",
-        "invalid",
-        "unknown ",
-        "panicked",
-        "timed out",
-    ];
-    let weight = |line: &str| {
-        let lower = line.to_lowercase();
-        let labelled =
-            ["error:", "error[", "exception:", "fatal:", "error ts"].iter().any(|label| lower.contains(label));
-        let is_tally = lower.starts_with("error:")
-            && ["failed", "aborting", "could not compile"].iter().any(|word| lower.contains(word));
-        match (labelled && !is_tally, CAUSES.iter().any(|cause| lower.contains(cause))) {
-            (true, _) => 3,
-            (false, true) => 2,
-            (false, false) => usize::from(lower.contains("fail") || lower.contains("error")),
-        }
-    };
-    let output = printable(output);
-    let says_more_than_the_code = |line: &&str| {
-        let letters: String = line.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect();
-        !["", "exit", "exitcode", "exitstatus"].contains(&letters.as_str())
-    };
-    let lines: Vec<&str> = output.lines().filter(says_more_than_the_code).collect();
-    let best = lines.iter().map(|line| weight(line)).max().unwrap_or(0);
-    // Compilers put the cause first. A traceback puts it last, as does a program that says nothing recognisable.
-    let mut candidates = lines.into_iter().filter(|line| weight(line) == best);
-    let line = if best == 0 || output.contains("Traceback (") { candidates.next_back() } else { candidates.next() };
-    clip(&one_line(line.unwrap_or_default()), 200).into_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_error_line_is_the_cause_and_not_the_tally() {
-        let rust = "   Compiling a\n\x1b[31merror[E0308]\x1b[0m: mismatched types\nerror: could not compile `a`";
-        assert_eq!(error_line(rust), "error[E0308]: mismatched types");
-        let python =
-            "ImportError: Failed to import\nTraceback (most recent call last):\nKeyError: 'x'\n\nFAILED (errors=1)";
-        assert_eq!(error_line(python), "KeyError: 'x'");
-        assert_eq!(error_line("starting\nstopped\n---\nExit code: 1"), "stopped");
-    }
 }

@@ -2,6 +2,7 @@
 
 mod activity;
 mod commands;
+mod ending;
 mod excerpt;
 mod failures;
 mod files;
@@ -12,10 +13,13 @@ mod replies;
 mod requests;
 mod rules;
 mod talk;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::activity::Activity;
+pub(crate) use self::ending::{Progress, falls_short};
+use self::ending::{progress, stop};
 pub(crate) use self::excerpt::{Worth, excerpt};
 pub(crate) use self::failures::{Failure, Failures};
 pub(crate) use self::files::{ChangedFile, Files};
@@ -85,10 +89,11 @@ impl<'a> Turn<'a> {
         last.and_then(|event| event.time).unwrap_or(self.began)
     }
 
-    /// Whether carry alone set the turn going, and all that the assistant did was say what it had read or saved.
-    fn is_carrys_own(self) -> bool {
+    /// Whether carry or a word of thanks set the turn going, and the assistant only said what it had read or saved.
+    fn is_idle(self) -> bool {
         let mut prompts = requests::prompts(self).peekable();
-        prompts.peek().is_some() && prompts.all(|(_, prompt)| requests::own_words(prompt).is_none()) && !self.has_work()
+        let asks_nothing = |prompt| requests::own_words(prompt).is_none_or(|words| talk::is_thanks(&words));
+        prompts.peek().is_some() && prompts.all(|(_, prompt)| asks_nothing(prompt)) && !self.has_work()
     }
 }
 
@@ -124,16 +129,6 @@ impl Lead {
     }
 }
 
-/// How far the assistant got with the user's last words.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Progress {
-    #[default]
-    Unanswered,
-    Unfinished,
-    Answered,
-}
-
 /// A rule or a decision, where it was stated.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Statement {
@@ -147,6 +142,8 @@ pub(crate) struct Statement {
 #[serde(rename_all = "camelCase")]
 pub(crate) enum StatementKind {
     Rule,
+    /// One of many rules in a specification, and so about its task alone unless it says otherwise.
+    Detail,
     /// The user's answer to a question.
     Answer,
     /// A choice that the assistant made.
@@ -186,10 +183,11 @@ pub(crate) struct Digest {
 impl Digest {
     /// Digests `own`, the turns on one branch. What is still open follows the session to its last branch.
     pub(crate) fn new(conversation: &Conversation, all: &[Turn], own: &[Turn]) -> Self {
-        let real = |turns: &[_]| turns.iter().copied().filter(|turn: &Turn| !turn.is_carrys_own()).collect::<Vec<_>>();
+        let real = |turns: &[_]| turns.iter().copied().filter(|turn: &Turn| !turn.is_idle()).collect::<Vec<_>>();
         let (turns, session) = (real(own), real(all));
         let (requests, omitted_requests) = requests::collect(&turns, &session);
         let mut statements = requests::statements(&turns);
+        statements.extend(questions::answers(&turns));
         statements.extend(replies::choices(&turns));
         statements.sort_by_key(|statement| statement.turn);
         let mut digest = Self {
@@ -201,7 +199,7 @@ impl Digest {
             plan: Plan::last(&turns),
             summary: opening_summary(own),
             status: status(&turns),
-            progress: turns.last().map(|turn| progress(*turn)),
+            progress: Progress::of(&turns),
             statements,
             failures: Failures::of(&turns),
             dead_ends: replies::dead_ends(&turns),
@@ -239,35 +237,6 @@ impl Digest {
     /// The request that set the task.
     pub(crate) fn goal(&self) -> Option<&Request> {
         self.requests.iter().take(8).find(|request| request.sets_task())
-    }
-}
-
-/// The events of a turn that show how it ended, last first.
-fn closing_events(turn: Turn<'_>) -> impl Iterator<Item = &EventKind> {
-    turn.events.iter().rev().map(|event| &event.kind).filter(|kind| match kind {
-        EventKind::Compaction(_) | EventKind::Reasoning(_) => false,
-        EventKind::Call(call) => call.actor == crate::Actor::Assistant,
-        _ => true,
-    })
-}
-
-fn stop(turn: Turn) -> Option<Stop> {
-    match closing_events(turn).next()? {
-        EventKind::Stop(Stop::Error(message)) => Some(Stop::Error(clip(&one_line(message), 200).into_owned())),
-        EventKind::Stop(stop) => Some(stop.clone()),
-        _ => None,
-    }
-}
-
-fn progress(turn: Turn) -> Progress {
-    // A command that outlives its turn is recorded after the reply.
-    let mut events = closing_events(turn).peekable();
-    if matches!(events.peek(), Some(EventKind::Reply(_))) {
-        Progress::Answered
-    } else if events.any(|kind| matches!(kind, EventKind::Reply(_) | EventKind::Call(_))) {
-        Progress::Unfinished
-    } else {
-        Progress::Unanswered
     }
 }
 

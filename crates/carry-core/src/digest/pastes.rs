@@ -29,7 +29,7 @@ static OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
     let starts = [
         r"\W{0,2}(\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} +\d+ )?\d\d:\d\d:\d\d",
         r"\W{0,2}(TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS)\b",
-        r#"at \S+.*[:(]\d+|File ".*", line \d|Traceback |Caused by|panic:|goroutine \d|npm (ERR|error|warn)"#,
+        r#"at \S+.*[:(]\d+|File ".*", line \d|Traceback |Caused by|panic:|goroutine \d|npm (ERR|WARN|error|warn)"#,
         r"([\w.]*(Error|Exception)|error|warning|fatal)(\[\w+\]| TS\d+)?: ",
         r"\S+\.\w+:\d+(:\d+)?[: ]",
         r#"[{}\[\]][\s,;)]*$|[{\[]\s*["{]|"[\w.-]+": "#,
@@ -71,6 +71,17 @@ pub(super) fn split(text: &str) -> Vec<Piece> {
     pieces
 }
 
+/// Typed text without what may be someone else's words after all: too short to clip, but no source of rules.
+pub(super) fn without_quotations(typed: &str) -> String {
+    let lines: Vec<&str> = typed.lines().collect();
+    let is_logged = |line: &&str| lines.len() > 1 && OUTPUT.is_match(&line.as_bytes()[..line.len().min(400)]);
+    let mut quoted = vec![false; lines.len()];
+    mark_document(&lines, &mut quoted, 1);
+    // The marks of code blocks stay, so that the blocks do.
+    let own = lines.iter().zip(quoted).filter(|(line, quoted)| is_fence(line) || !(*quoted || is_logged(line)));
+    own.map(|(line, _)| *line).collect::<Vec<_>>().join("\n")
+}
+
 fn is_output(line: &str) -> bool {
     // People type a few words and go straight on into code.
     let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
@@ -87,7 +98,7 @@ fn mark_pasted(lines: &[&str]) -> Vec<bool> {
     let mut pasted: Vec<bool> = lines.iter().map(|line| Fence::step(&mut open, line)).collect();
     if lines.len() > 1 {
         mark_output(lines, &mut pasted);
-        mark_document(lines, &mut pasted);
+        mark_document(lines, &mut pasted, DOCUMENT_BYTES);
     }
     pasted
 }
@@ -129,19 +140,20 @@ fn is_sentence(line: &str) -> bool {
 }
 
 /// Marks a long text that the user introduces as someone else's: "here is what the docs say:".
-fn mark_document(lines: &[&str], pasted: &mut [bool]) {
+fn mark_document(lines: &[&str], pasted: &mut [bool], least_bytes: usize) {
     const QUOTED: &str = "analysis answer article chat comment comments conversation docs documentation email error \
         errors feedback log logs message output readme reply report research response review said says summary \
         thread transcript wrote";
     let introduces = |line: &str| {
         let lower = line.trim().to_lowercase();
         let mut last_words = lower.rsplit(|c: char| !c.is_alphabetic()).take(7);
-        lower.ends_with(':') && last_words.any(|word| is_in(QUOTED, word))
+        let is_own = lower.split(' ').any(|word| word == "my");
+        lower.ends_with(':') && !is_own && last_words.any(|word| is_in(QUOTED, word))
     };
     let Some(lead) = (0..lines.len().min(6)).find(|&at| !pasted[at] && introduces(lines[at])) else { return };
     let rest = &lines[lead + 1..];
     let starts_pasted = rest.iter().position(|line| !line.trim().is_empty()).is_some_and(|at| pasted[lead + 1 + at]);
-    if starts_pasted || rest.iter().map(|line| line.len()).sum::<usize>() < DOCUMENT_BYTES {
+    if starts_pasted || rest.iter().map(|line| line.len()).sum::<usize>() < least_bytes {
         return;
     }
     // A short last paragraph is often the user's again.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Turn, requests, talk};
-use crate::text::{clip, is_question, list_item, one_line, prose_lines, sentences, topics};
+use super::{Progress, Statement, StatementKind, Turn, progress, requests, talk};
+use crate::text::{clip, is_question, key, list_item, one_line, prose_lines, sentences, topics};
 use crate::{CallKind, EventKind, Outcome, PromptKind};
 
 /// After this many requests about other things, the user has moved on.
@@ -39,7 +39,7 @@ impl Questions {
                     _ => {}
                 }
             }
-            if super::progress(*turn) == super::Progress::Answered {
+            if progress(*turn) == Progress::Answered {
                 turn.replies().next_back().into_iter().flat_map(asked).for_each(|question| open.ask(&question));
             }
         }
@@ -66,7 +66,7 @@ impl Questions {
             let fresh = question.ignored == 0;
             question.ignored += 1;
             let settled = if fresh {
-                answers || shared > 0 || is_offer(&question.text)
+                answers || shared > 0 || is_offer(&question.text) || picks(words, &question.text)
             } else {
                 shared >= asked.len().clamp(1, 2)
             };
@@ -84,7 +84,31 @@ impl Questions {
     }
 }
 
-fn is_offer(question: &str) -> bool {
+/// "UTC", after "UTC or local time?".
+fn picks(words: &str, question: &str) -> bool {
+    let is_option = |word: &str| question.split_whitespace().any(|option| key(option) == key(word));
+    question.contains(" or ") && words.split_whitespace().nth(2).is_none() && words.split_whitespace().any(is_option)
+}
+
+/// The user's short answers to a reply's one question, which mean nothing without it. A mere go-ahead decides nothing.
+pub(super) fn answers(turns: &[Turn]) -> Vec<Statement> {
+    let answer = |pair: &[Turn]| {
+        let (time, prompt) = requests::prompts(pair[1]).next().filter(|(_, prompt)| prompt.text.len() < 40)?;
+        let words = prompt.text.trim();
+        let questions = asked(pair[0].replies().next_back()?);
+        let question = match &questions[..] {
+            [only] if talk::is_verdict(words) => only,
+            all => all.iter().find(|question| picks(words, question))?,
+        };
+        let is_choice = !is_offer(question) || question.contains("hould I") || question.contains(" or ");
+        let text = format!("{} → {words}", requests::crux(question));
+        let statement = Statement { kind: StatementKind::Answer, text, turn: pair[1].number, time };
+        (is_choice && topics(question).len() > 1).then_some(statement)
+    };
+    turns.windows(2).filter_map(answer).collect()
+}
+
+pub(super) fn is_offer(question: &str) -> bool {
     let lower = question.to_lowercase().replace('’', "'");
     let mut clauses = lower.split([',', ':', '—', '.']).map(|clause| clause.trim_start_matches([' ', '*']));
     clauses.any(|clause| OFFERS.split('|').any(|opening| clause.starts_with(opening)))

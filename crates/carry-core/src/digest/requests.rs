@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::pastes::{self, Piece};
-use super::{Progress, Statement, StatementKind, Turn, excerpt, rules_in, talk};
+use super::{Progress, Statement, StatementKind, Turn, ending, excerpt, rules_in, talk};
 use crate::text::{Fence, clip, clip_middle, clip_start, is_question, one_line, sentences};
 use crate::{EventKind, Prompt, PromptKind, Timestamp, cores, marker};
 
@@ -29,11 +29,14 @@ pub(crate) struct Request {
     /// The gist of the reply that ended its turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) reply: Option<String>,
+    /// Whether a limit or a failure ended its turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) cut_off: bool,
 }
 
 impl Request {
     pub(crate) fn new(turn: usize, time: Timestamp, kind: PromptKind, text: &str) -> Self {
-        Self { turn, time, kind, pieces: pastes::split(text), answering: None, reply: None }
+        Self { turn, time, kind, pieces: pastes::split(text), answering: None, reply: None, cut_off: false }
     }
 
     /// The words that were typed, without the pastes.
@@ -108,15 +111,19 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
     let mut requests: Vec<_> =
         said.into_iter().map(|(turn, time, kind, text)| Request::new(turn, time, kind.clone(), &text)).collect();
 
-    // What the assistant said on its way through an unfinished turn is no answer.
-    for turn in turns.iter().rev().take(TURNS_WITH_REPLY).filter(|turn| super::progress(**turn) == Progress::Answered) {
-        if let Some(last) = requests.iter_mut().rfind(|request| request.turn == turn.number) {
+    for turn in turns.iter().rev().take(TURNS_WITH_REPLY) {
+        let mut own = requests.iter_mut().filter(|request| request.turn == turn.number);
+        // What the assistant said on its way through an unfinished turn is no answer.
+        if ending::progress(*turn) != Progress::Answered {
+            own.for_each(|request| request.cut_off = ending::is_cut_off(*turn));
+        } else if let Some(last) = own.next_back() {
             last.reply = turn.replies().next_back().map(gist).filter(|gist| !gist.is_empty());
         }
     }
     if let Some(last) = requests.iter_mut().rfind(|request| request.kind.starts_turn())
         && last.only_typed().is_some_and(talk::needs_context)
         && (last.is_bare() || !last.is_routine())
+        && !turns.iter().rfind(|turn| turn.number < last.turn).is_some_and(|turn| ending::is_cut_off(*turn))
     {
         let before =
             session.iter().rev().filter(|turn| turn.number < last.turn).find_map(|turn| turn.replies().next_back());
@@ -133,7 +140,7 @@ pub(crate) fn gist(reply: &str) -> String {
 }
 
 /// What a question asks, without the explanation around it.
-fn crux(question: &str) -> String {
+pub(super) fn crux(question: &str) -> String {
     let question = one_line(question);
     let asking = sentences(&question).into_iter().find(|sentence| is_question(sentence) && sentence.len() > 30);
     clip_middle(asking.unwrap_or(&question), 160).into_owned()
@@ -165,5 +172,8 @@ fn stated_in(turn: usize, time: Timestamp, kind: &PromptKind, words: &str) -> Ve
         return vec![state(StatementKind::Answer, format!("{} → {}", crux(question), excerpt(&one_line(words), 500)))];
     }
     let typed = Request::new(turn, time, PromptKind::Typed, words).typed();
-    rules_in(&typed).into_iter().map(|rule| state(StatementKind::Rule, rule)).collect()
+    let rules = rules_in(&pastes::without_quotations(&typed));
+    let is_specification = rules.len() > 12 || (rules.len() > 3 && typed.len() > 2_000);
+    let kind = if is_specification { StatementKind::Detail } else { StatementKind::Rule };
+    rules.into_iter().map(|rule| state(kind, rule)).collect()
 }

@@ -6,7 +6,7 @@ use crate::text::is_in;
 const ASSENT: &str = "absolutely agreed ah ahead alright and approved awesome carry continue cool correct do exactly \
     excellent fine go going good got great hello hey hi hm hmm it k keep kk lets lgtm looks lovely morning next nice now \
     oh ok okay on perfect please pls proceed resume right so sounds sure thank thanks that then there this thx ty works \
-    y yea yeah yep yes you yup \
+    y yea yeah yep yes you yup again are retry still try \
     adelante bien bueno claro continua continúa dale gracias hazlo hola perfecto si sigue sí vale \
     obrigada obrigado oi olá pode sim bonjour daccord merci oui parfait salut vas vasy bitte danke gut hallo ja mach \
     weiter avanti ciao grazie procedi sì va bene да давай дальше ок привет продолжай продолжи спасибо хорошо \
@@ -25,6 +25,16 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 /// "ok", "yes, do it", "continue": nothing is lost by leaving it out of a list of requests.
 pub(super) fn is_bare(text: &str) -> bool {
     text.len() < 80 && words(text).all(|word| is_in(ASSENT, &word))
+}
+
+/// "great, thanks": it asks for nothing, where "great" alone may be a go-ahead.
+pub(super) fn is_thanks(text: &str) -> bool {
+    const THANKS: &str =
+        "thank thanks thx ty gracias obrigada obrigado merci danke grazie спасибо 谢谢 ありがとう 감사합니다";
+    const PRAISE: &str = "awesome cool excellent good great lovely nice ok okay perfect you";
+    text.len() < 60
+        && words(text).any(|word| is_in(THANKS, &word))
+        && words(text).all(|word| is_in(THANKS, &word) || is_in(PRAISE, &word))
 }
 
 /// "hi", "test", "are you back?": what people send to see whether the assistant answers.
@@ -55,11 +65,18 @@ pub(super) fn is_an_answer(text: &str) -> bool {
     is_bare(text) || words(text).take(2).any(opens)
 }
 
+/// Whether the words open with a plain yes or no.
+pub(super) fn is_verdict(text: &str) -> bool {
+    const VERDICTS: &str =
+        "y yea yeah yep yes yup sure nah no nope si sí sim oui ja да non não nein нет 是 是的 不 はい いいえ 네 아니";
+    words(text).next().is_some_and(|word| is_in(VERDICTS, &word))
+}
+
 /// Whether the words make sense only beside the reply that they follow.
 pub(super) fn needs_context(text: &str) -> bool {
     let points_back = || words(text).any(|word| is_in("it that this these those them both", &word));
     match text.chars().count() {
-        0..=25 => true,
+        0..=25 => !asks_for_work(text) || is_an_answer(text) || points_back() || words(text).count() <= 2,
         26..=120 => is_an_answer(text) || (words(text).count() <= 8 && points_back()),
         _ => false,
     }

@@ -208,7 +208,7 @@ fn entry_ids(view: &View) -> Vec<String> {
 /// Whether a successor should set to work. What the user interrupted, they may not want finished.
 fn is_unanswered(view: &View) -> bool {
     let is_wanted = |turn: usize| turn == 0 || view.stop != Some(Stop::Interrupt);
-    view.progress != Progress::Answered
-        && !view.is_request_deleted
-        && view.thread.requests.last().is_some_and(|request| is_wanted(request.turn))
+    // A session that opens with a plan has no request but that.
+    let last = view.thread.requests.last().map(|request| request.turn).or(view.thread.plan.as_ref().map(|_| 1));
+    view.progress != Progress::Answered && !view.is_request_deleted && last.is_some_and(is_wanted)
 }

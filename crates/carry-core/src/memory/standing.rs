@@ -126,13 +126,14 @@ impl Memory<'_> {
             };
             let entries = digest.statements.iter().map(|statement| {
                 let (kind, origin) = match statement.kind {
-                    StatementKind::Rule => (DecisionKind::Rule, Origin::User),
+                    StatementKind::Rule | StatementKind::Detail => (DecisionKind::Rule, Origin::User),
                     StatementKind::Answer => (DecisionKind::Decision, Origin::Answer),
                     StatementKind::Choice => (DecisionKind::Decision, Origin::Assistant),
                 };
                 let mut entry = self.entry(kind, &statement.text, statement.time, &subject, origin);
                 // What a script tells the assistant is about that run.
-                entry.reach = if record.session.headless { Reach::Task } else { entry.reach };
+                let is_detail = statement.kind == StatementKind::Detail && entry.reach != Reach::Explicit;
+                entry.reach = if record.session.headless || is_detail { Reach::Task } else { entry.reach };
                 Entry { session: Some(session.clone()), turn: Some(statement.turn), ..entry }
             });
             let take_backs = digest.take_backs().map(|(request, text)| Entry {

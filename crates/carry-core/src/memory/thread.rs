@@ -101,6 +101,9 @@ fn thread(digests: &[Digest], asked: &[(Timestamp, String)]) -> Thread {
     let is_set_by_plan = plan.as_ref().is_some_and(|plan| plan.opens)
         && first.is_some_and(|digest| digest.plan.as_ref().is_some_and(|plan| plan.opens));
     let set = requests.iter().take(12).position(Request::sets_task).filter(|_| !is_set_by_plan && summary.is_none());
+    // A session that was resumed to do an open request has no words of its own to show that it did.
+    let resumed = digests.iter().filter(|digest| !digest.status.is_empty()).map(|digest| digest.began).max();
+    requests.iter_mut().filter(|request| Some(request.time) < resumed).for_each(|request| request.cut_off = false);
     let mut failures = Failures::default();
     digests.iter().for_each(|digest| failures.extend(&digest.failures, &digest.files));
     Thread {

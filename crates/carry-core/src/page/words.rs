@@ -4,12 +4,12 @@ use super::layout::{Item, Page};
 use super::quoter::{Quoter, Size, WHOLE};
 use super::rank::Rank;
 use super::{Heading, Pen, Prose, Thread, View, requests};
-use crate::digest::{Progress, Request};
+use crate::digest::{Progress, Request, falls_short};
 use crate::text::{clip, clip_start, quote};
 
 pub(super) fn write(page: &mut Page, view: &View, pen: &Pen) {
     let quoter = Quoter::new(view, pen);
-    let last = last_requests(&view.thread.requests);
+    let last = last_requests(&view.thread.requests, view.progress);
     let answering = view.thread.requests[last..].iter().find_map(|request| request.answering.as_deref());
     next_step(page, view, last, &quoter);
     let replies = replies(page, view, answering, pen);
@@ -21,23 +21,38 @@ pub(super) fn write(page: &mut Page, view: &View, pen: &Pen) {
     requests::write(page, view, last, &quoter);
 }
 
-/// Where the requests of the last turn start, together with those just before it that got no reply.
-fn last_requests(requests: &[Request]) -> usize {
-    let mut start = requests.iter().rposition(|request| request.kind.starts_turn()).unwrap_or(0);
-    while start > 0 && requests.len() - start < 3 && requests[start].is_bare() && requests[start - 1].reply.is_none() {
-        start -= 1;
+/// Where the requests of the last turn start, together with those before it that still stand or that it took up.
+fn last_requests(requests: &[Request], progress: Progress) -> usize {
+    let last_turn = requests.iter().rposition(|request| request.kind.starts_turn()).unwrap_or(0);
+    let (mut start, mut telling) = (requests.len(), 0);
+    while let Some(before) = start.checked_sub(1).map(|at| &requests[at]) {
+        let stands = || before.cut_off && progress != Progress::Answered && requests[start].turn > 0;
+        let is_taken_up = || telling == 0 && before.reply.is_none() && (before.cut_off || start == last_turn);
+        if telling == 4 || !(start > last_turn || stands() || is_taken_up()) {
+            break;
+        }
+        (start, telling) = (start - 1, telling + usize::from(!before.is_bare()));
     }
-    start.max(requests.len().saturating_sub(4))
+    start
 }
 
 fn next_step(page: &mut Page, view: &View, last: usize, quoter: &Quoter) {
-    let requests = &view.thread.requests[last..];
-    let Some(newest) = requests.last() else { return };
+    let Some((newest, earlier)) = view.thread.requests[last..].split_last() else {
+        if view.thread.plan.is_some() && view.progress != Progress::Answered {
+            let text = "Unfinished request: carry out the approved plan under Goal. Check what is done before you repeat a step.";
+            page.add_line(Heading::NextStep, Rank::NextStepBrief, text.to_owned());
+        }
+        return;
+    };
+    let requests: Vec<&Request> = earlier.iter().filter(|request| !request.is_bare()).chain([newest]).collect();
     let label = match view.progress {
         Progress::Unanswered if newest.turn == 0 => "Unanswered request, given with this handoff:",
         Progress::Unanswered => "Unanswered request:",
         Progress::Unfinished => {
             "Unfinished request. Work on it had begun, so check what is done before you repeat a step:"
+        }
+        Progress::Answered if view.status.last().is_some_and(|reply| falls_short(reply)) => {
+            "The last request may not be done: the assistant could not go on, or asked for more (see Status). It was:"
         }
         Progress::Answered => "Done: the last request was answered (see Status), so do not run it again. It was:",
     };

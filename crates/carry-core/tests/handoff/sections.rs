@@ -61,6 +61,10 @@ fn a_failure_stands_until_the_command_runs_again() {
     assert_eq!(section(&failed().shell("npm run lint", 0, "").handoff(), "Gotchas"), standing);
     assert_eq!(section(&failed().shell("cd web && npm test", 0, "").handoff(), "Gotchas"), "");
 
+    let wrapped =
+        Chat::new().user("Fix the tests.").shell("git stash && npm test | tail && git stash pop", 0, "1 failed");
+    assert_eq!(section(&wrapped.shell("npm test", 0, "").handoff(), "Gotchas"), "");
+
     let rerun = || failed().call(Call::new(CallKind::Shell, "sh", "npm test"), Outcome::Unknown, "");
     assert_eq!(section(&rerun().handoff(), "Gotchas"), standing, "the session ended before the result came");
     assert_eq!(section(&rerun().reply("They pass.").handoff(), "Gotchas"), "");
@@ -110,4 +114,66 @@ fn a_request_that_is_still_to_be_done_keeps_its_rule() {
     let asked = || Chat::new().user("Add paging to the list. Never use offsets.");
     assert!(section(&asked().handoff(), "Next step").ends_with("> Add paging to the list. Never use offsets."));
     assert_eq!(asked().reply("Added.").handoff().matches("offsets").count(), 1);
+}
+
+fn limited(chat: Chat) -> Chat {
+    chat.event(EventKind::Stop(Stop::RateLimit))
+}
+
+#[test]
+fn every_request_since_the_limit_still_stands() {
+    let begun =
+        limited(Chat::new().user("Plan the move.").reply("Planned.").user("Move the tables.").shell("make", 0, ""));
+    let retried = (0..5).fold(begun, |chat, _| limited(chat.user("try again")));
+    let handoff = limited(retried.user("Update the manual as well.")).handoff();
+    let next = section(&handoff, "Next step");
+    assert!(
+        next.starts_with("Unfinished") && next.ends_with(":\n> Move the tables.\n>\n> Update the manual as well."),
+        "{next}"
+    );
+}
+
+#[test]
+fn an_interrupted_request_stands_only_if_the_user_says_to_go_on() {
+    let stopped = || Chat::new().user("Drop the old tables.").event(EventKind::Stop(Stop::Interrupt));
+    assert!(
+        !section(&limited(stopped().user("Show me the whole schema first.")).handoff(), "Next step").contains("Drop")
+    );
+    assert!(section(&limited(stopped().user("ok go on")).handoff(), "Next step").contains("Drop"));
+}
+
+#[test]
+fn a_reply_that_did_nothing_is_not_done_and_thanks_is_no_request() {
+    let next = |chat: Chat| section(&chat.handoff(), "Next step").to_owned();
+    let asked = || Chat::new().user("Rotate the signing keys.");
+    assert!(next(asked().reply("Which vault holds them? Nothing is changed.")).contains("may not be done"));
+    assert!(next(asked().reply("I couldn't reach the vault.")).contains("may not be done"));
+    assert!(next(asked().reply("Let me rotate them now.")).starts_with("Unfinished"));
+    let thanked = next(limited(asked().reply("Rotated.").user("Great, thanks!")));
+    assert!(thanked.starts_with("Done") && thanked.ends_with("> Rotate the signing keys."), "{thanked}");
+}
+
+#[test]
+fn a_plan_that_opened_the_session_is_its_request() {
+    let chat = Chat::new().event(EventKind::Plan("1. Parse\n2. Print".into())).edit("a.py", Outcome::Succeeded);
+    assert!(
+        section(&limited(chat).handoff(), "Next step").starts_with("Unfinished request: carry out the approved plan")
+    );
+}
+
+#[test]
+fn a_short_answer_is_kept_with_its_question() {
+    let asked = |question| Chat::new().user("Add the export.").reply(question);
+    let decided = |chat: Chat| section(&chat.reply("Done.").handoff(), "Key decisions").to_owned();
+    assert!(decided(asked("Should I also remove the legacy export?").user("yes")).contains("legacy export? → yes"));
+    assert!(decided(asked("Added. Do the files need CSV or TSV rows?").user("csv")).contains("TSV rows? → csv"));
+    assert_eq!(decided(asked("Want me to commit these changes?").user("yes")), "");
+}
+
+#[test]
+fn other_peoples_words_are_no_rules() {
+    let review =
+        "Go through this review:\nNever lock inside the loop.\nDon't rename it.\n\nI only agree with the first one";
+    let log = "It prints\nWARNING: Do not use this server in production.\nis that bad?";
+    assert_eq!(section(&Chat::new().user(review).reply("Done.").user(log).handoff(), "Rules"), "");
 }

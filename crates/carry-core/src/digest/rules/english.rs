@@ -25,7 +25,7 @@ const COMMANDS: &[&str] = &[
     r"(whenever|every time|each time|any ?time|when|before|after) you .{3,80}, (please |always )?(run|use|ask|add|update|make|check|commit|write|tell|include|keep)\b",
     r"(call|name) (it|them|this) \S+($|[,.;])",
     r"(do|make|write|use|create) (\w+ ){1,2}commits\b",
-    r"no (\w+ ){0,2}(comments|emojis?|mocks|fallbacks|dependencies|hacks|workarounds|placeholders)( please)?($|[,.;!])",
+    r"no (\w+ ){0,2}(comments|emojis?|mocks|fallbacks|dependencies|hacks|workarounds|placeholders)( please)?($|[,.;!]| in | anywhere)",
 ];
 
 /// Statements of policy, preference or correction, looked for anywhere.
@@ -34,6 +34,7 @@ const POLICIES: &[&str] = &[
     r"\b(you|we) (shouldn'?t|mustn'?t|must|may not|are not allowed|aren'?t allowed|can never)\b",
     r"\b(should|must) (always|never)\b",
     r"\bwe (always|never|only|NOT) (use|commit|push|support|allow|want|deploy|merge|do)\b",
+    r"^((no|btw|fyi|also|and),? )?we use \S+( here|, not | here, not |$|\.)",
     r"\byou NOT (have (access|permission)|need to|have to)\b",
     r"\b(i|we)( would|'d)? (always |strongly |generally |really )?(prefer|rather)\b",
     r"\b(i|we) (really )?(NOT|never) want\b",
@@ -41,7 +42,7 @@ const POLICIES: &[&str] = &[
     r"\b(i|we) NOT think (we|you) (need|should)\b",
     r"\b(is|are) (always |much |strongly )?(preferred|forbidden|off[ -]limits|out of scope|mandatory)\b",
     r"\b(better|best) (not to|to not|to avoid)\b",
-    r"\bi (already |just )?(told|asked) you (to|not) \w+ \w|\b(like|as|what) i (said|told you),? \w+ \w+ \w",
+    r"\bi (already |just )?(told|asked) you( (to|not)| already,| before,) \w+ \w|\b(like|as|what) i (said|told you),? \w+ \w+ \w",
     r"\b(as|in) (a separate|its own|a follow[ -]?up) (pr|pull request|commit|branch)\b",
     r"\b(is|are|it'?s) (now )?(called|named) .{1,40}\bnot\b",
     r"^(\w+ )?(rule|important|reminder|constraint|convention|policy): \S",
@@ -51,7 +52,7 @@ const POLICIES: &[&str] = &[
 const STANDING: &str = r"\b(from now on|going forward|moving forward|from here on|henceforth|in (the )?future,|as a (general )?rule|standing (orders?|rules?|instructions?|items?|policy))";
 
 /// What has the form of a prohibition and is none: remarks with the subject left out, and figures of speech.
-const REMARKS: &str = r"\b(NOT (know|think|see|understand|get|mind|worry|care|remember|recall|believe|seem|have|feel|like|really|even|quite|work|exist|match|show|appear|look)|never ?mind|(never|always) (\w+ed|\w{3,}ing|\w+[^su]s|been|seen|got|had|was|saw|heard|thought|knew|the|a|an|true|false|null|empty)|no more than)\b";
+const REMARKS: &str = r"\b(NOT (know|think|see|understand|get|mind|worry|care|remember|recall|believe|seem|have|feel|like|really|even|quite|work|exist|match|show|appear|look)|never ?mind|(never|always) (\w+ed|\w{3,}ing|\w+[^su]s|been|seen|got|had|was|saw|heard|thought|knew|the|a|an|true|false|null|empty)|(avoid|prefer|never|always) is|no more than)\b";
 
 fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?-u){}", pattern.replace("NOT", NOT))).expect("a valid pattern")
@@ -73,6 +74,16 @@ pub(super) fn is_rule(text: &str) -> bool {
     });
     static BARE: LazyLock<Regex> =
         LazyLock::new(|| compile(r"^\W*(\w+,? )?(NOT|never|always)( do)?( it| that| this)?\W*$"));
+
+    // Words for the product to show, and a report of what it does wrong.
+    static ABOUT_THE_PRODUCT: LazyLock<Regex> = LazyLock::new(|| {
+        compile(
+            r"\b(to|say|says|read|reads|text|message|label|title): (never|always|NOT|avoid|please)\b|\bshould .* but (it|they) ",
+        )
+    });
+    if pattern(&ABOUT_THE_PRODUCT, text) {
+        return false;
+    }
 
     let commands = COMMAND.find_iter(text.as_bytes()).filter(|found| {
         let joined = found.as_bytes().strip_prefix(b" ").and_then(|rest| rest.iter().position(|byte| *byte == b' '));
@@ -117,7 +128,8 @@ pub(super) fn points_back(text: &str) -> bool {
 pub(super) fn is_explicit(text: &str) -> bool {
     static EXPLICIT: LazyLock<Regex> =
         LazyLock::new(|| compile(&format!(r"{STANDING}|\b(never|always|ever|whenever|(every|each) time)\b")));
-    pattern(&EXPLICIT, text)
+    // "It should never block" is about the thing at hand.
+    pattern(&EXPLICIT, text) && !text.starts_with("it ")
 }
 
 pub(super) fn is_momentary(text: &str) -> bool {
@@ -125,7 +137,8 @@ pub(super) fn is_momentary(text: &str) -> bool {
         compile(concat!(
             r"\b(yet|for now|right now|just now|for the (moment|time being)|at (the moment|this (point|stage))|this time|today|tonight|until|till|",
             r"(in|for|on|with) this (pr|pull request|commit|change|task|session|one|run|step|case|review)|(separate|its own|follow[ -]?up) (pr|pull request|commit|branch)|",
-            r"let'?s|keep going|i (said|told you|asked you)|no need to|NOT (think|need)|(NOT|without) \w+( any)? (anything|code|changes|files|edits))\b"
+            r"NOT forget|NOT \w+( it| them)?(,|\.?$)|instead\.?$|^it|this (button|page|file|function|test|screen|component|endpoint|line|method|class|bug|feature)|",
+            r"let'?s|keep going|i (said|told you|asked you)|no need to|NOT (think|need)|(NOT|without) \w+( any)? (anything|code|changes|files|edits))(\W|$)"
         ))
     });
     // "Don't push it" is about one thing, where "don't do that" and "call it so" are about a habit.

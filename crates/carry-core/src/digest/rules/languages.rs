@@ -97,7 +97,7 @@ const LANGUAGES: &[Language] = &[
     },
     // Japanese
     Language {
-        rules: "ないでください|ないで下さい|ないでね|ないで。|ないこと|てはいけ|てはだめ|禁止|避けて|やめて|ではなく*を使|の代わりに*を使|ようにしてください",
+        rules: "ないでください|ないで下さい|ないでね|ないで。|ないこと|てはいけ|てはだめ|禁止|避けて|やめて|ではなく*を使|の代わりに*を使|ようにしてください|語で書いて|語で答えて",
         explicit: "必ず*て|必ず*こと|常に*てください|絶対に*ないで|今後は|これからは",
         momentary: "まだ|今は|とりあえず|一旦|今回は",
     },
@@ -152,8 +152,10 @@ pub(super) fn is_momentary(text: &str) -> bool {
 
 fn matches(text: &str, phrases: &[Phrase]) -> bool {
     let is_ascii = text.is_ascii();
-    // "要不要" asks whether to, and forbids nothing.
-    let text = if is_ascii { Cow::from(text) } else { format!("{}。", text.replace("要不要", "")).into() };
+    // "Whether to", "never mind" and "don't worry" forbid nothing.
+    const IDIOMS: [&str; 6] = ["要不要", "不要紧", "不要緊", "不要担心", "心配しないで", "気にしないで"];
+    let without_idioms = || IDIOMS.iter().fold(format!("{text}。"), |text, idiom| text.replace(idiom, ""));
+    let text = if is_ascii { Cow::from(text) } else { without_idioms().into() };
     let is_mark = |c: char| c.is_whitespace() || (c.is_ascii_punctuation() && c != '\'') || "¡¿।。".contains(c);
     let clauses = LazyCell::new(|| -> Vec<Vec<&str>> {
         let clauses = text.split([',', ';', ':']);

@@ -15,6 +15,8 @@ const RULES: &[&str] = &[
     "I told you to put it under src/",
     "Ask me before you install anything.",
     "Respect the style and never rename public items.",
+    "no emoji in the changelog",
+    "we use poetry here, not pip",
     "No uses var, usa const.",
     "Nunca faça commit direto na main.",
     "N'utilise jamais de variables globales.",
@@ -46,6 +48,9 @@ const REMARKS: &[&str] = &[
     "can we not read the id from the header?",
     "That is not what I told you to do.",
     "It writes to a new file (never replacing the old one).",
+    "The list should never be empty but it is.",
+    "Make the banner say: Never leave a candle burning.",
+    "気にしないでください。",
     "El servidor nunca responde.",
     "Das passiert immer.",
     "这个函数总是返回空值。",
@@ -89,6 +94,9 @@ fn code_and_quotations_hold_no_rules() {
 fn reach_follows_the_words() {
     for rule in [
         "Don't commit yet.",
+        "do not code, just outline it",
+        "Don't forget to tag the release for the shop.",
+        "No, use the other port instead",
         "Add a test for the new parser. Don't push it.",
         "Don't change any code, just explain.",
         "先不要提交",
