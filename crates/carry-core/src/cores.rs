@@ -17,6 +17,15 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Sync) {
     run_on(THREADS, || std::iter::from_fn(&next).flatten().for_each(&work));
 }
 
+/// Does two jobs on as many `items`, side by side if those are many.
+pub(crate) fn both<A: Send, B>(items: usize, first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let helper = (items > 2 * SHARE).then(|| thread::Builder::new().spawn_scoped(scope, &first).ok()).flatten();
+        let second = second();
+        (helper.and_then(|helper| helper.join().ok()).unwrap_or_else(&first), second)
+    })
+}
+
 /// Runs `work` once on each core, but on no more than `most`, and waits for all of them.
 pub(crate) fn run_on(most: usize, work: impl Fn() + Sync) {
     thread::scope(|scope| {

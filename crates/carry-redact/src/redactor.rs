@@ -1,5 +1,6 @@
 //! Puts the secret rules, the user's patterns and the path rules together.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
@@ -73,8 +74,13 @@ impl Redactor {
 
     /// Like [`Self::redact`], with no copy where nothing is found.
     pub fn redact_in_place(&self, text: &mut String) {
-        for _ in 0..ROUNDS {
-            let mut edits = self.secrets(text);
+        self.redact_fully(text, false);
+    }
+
+    /// `is_searched` says that the text is known to hold no secret.
+    fn redact_fully(&self, text: &mut String, is_searched: bool) {
+        for round in 0..ROUNDS {
+            let mut edits = if round == 0 && is_searched { Vec::new() } else { self.secrets(text) };
             if edits.is_empty() {
                 edits = edit::find(text, |text, edits| self.paths.find(text, edits));
             }
@@ -87,8 +93,13 @@ impl Redactor {
 
     /// Redacts the ends of a text and joins them with a line that holds only `[…]`.
     pub fn redact_ends(&self, ends: &Ends) -> Redacted {
-        let mut text = ends.join(|text| self.secrets(text));
-        self.redact_in_place(&mut text);
+        let found = Cell::new(None);
+        let mut text = ends.join(|text| {
+            let edits = self.secrets(text);
+            found.set(Some(found.get().unwrap_or(0) + edits.len()));
+            edits
+        });
+        self.redact_fully(&mut text, found.get() == Some(0));
         Redacted(text)
     }
 

@@ -82,7 +82,11 @@ impl Args {
                 .hint("a handoff is about one project, so run carry once for each"));
         }
         let update = if others.is_empty() { update } else { update.join() };
-        self.shared.finish(&context, &engine, others.into_iter().fold(update, Update::session).session(found))
+        let done =
+            self.shared.finish(&context, &engine, others.into_iter().fold(update, Update::session).session(found));
+        // Freeing a long session piece by piece takes time that the user need not wait for.
+        drop(std::thread::Builder::new().spawn(move || drop(engine)));
+        done
     }
 }
 

@@ -30,7 +30,7 @@ pub(crate) use self::requests::{Request, gist};
 pub(crate) use self::rules::{Reach, Rule, TakeBack, reach, rules_in, take_backs_in};
 pub(crate) use self::talk::{goes_on, is_small_talk};
 use crate::text::{clip, clip_middle, one_line};
-use crate::{Call, CallKind, Conversation, Event, EventKind, Outcome, Stop, Timestamp, Todo, marker};
+use crate::{Call, CallKind, Conversation, Event, EventKind, Outcome, Stop, Timestamp, Todo, cores, marker};
 
 /// A reply is kept up to this many characters.
 const REPLY_CHARS: usize = 6_000;
@@ -185,10 +185,14 @@ impl Digest {
     pub(crate) fn new(conversation: &Conversation, all: &[Turn], own: &[Turn]) -> Self {
         let real = |turns: &[_]| turns.iter().copied().filter(|turn: &Turn| !turn.is_idle()).collect::<Vec<_>>();
         let (turns, session) = (real(own), real(all));
-        let (requests, omitted_requests) = requests::collect(&turns, &session);
-        let mut statements = requests::statements(&turns);
-        statements.extend(questions::answers(&turns));
-        statements.extend(replies::choices(&turns));
+        let of_the_assistant = || {
+            let told = [questions::answers(&turns), replies::choices(&turns)].concat();
+            (told, Failures::of(&turns), Files::of(&turns), Activity::of(&turns))
+        };
+        let of_the_user = || (requests::collect(&turns, &session), requests::statements(&turns));
+        let ((told, failures, files, activity), ((requests, omitted_requests), mut statements)) =
+            cores::both(turns.len(), of_the_assistant, of_the_user);
+        statements.extend(told);
         statements.sort_by_key(|statement| statement.turn);
         let mut digest = Self {
             began: own.first().map(|turn| turn.began).unwrap_or_default(),
@@ -201,10 +205,10 @@ impl Digest {
             status: status(&turns),
             progress: Progress::of(&turns),
             statements,
-            failures: Failures::of(&turns),
+            failures,
             dead_ends: replies::dead_ends(&turns),
-            files: Files::of(&turns),
-            activity: Activity::of(&turns),
+            files,
+            activity,
             reasoning: reasoning(&turns),
             ..Self::default()
         };

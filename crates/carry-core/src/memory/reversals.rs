@@ -27,7 +27,8 @@ impl Memory<'_> {
         if rules.is_empty() || !is_users || said.kind == DecisionKind::Decision {
             return Vec::new();
         }
-        let Some(take_back) = TakeBack::of(&said.text) else { return Vec::new() };
+        let waits = rules.iter().any(|rule| rule.entry.reach == Reach::Task);
+        let Some(take_back) = TakeBack::of(&said.text, waits) else { return Vec::new() };
         let record = said.session.as_ref().and_then(|session| self.ledger.session(session));
         let is_scripted = record.is_some_and(|record| record.session.headless);
         let is_open = |rule: &Entry| {

@@ -115,10 +115,11 @@ fn replace(mut text: String, phrases: &[String], mark: &str) -> String {
 /// Where the words of `phrase` stand in `text`, with any white space between them.
 fn find_words(text: &str, phrase: &str) -> Option<Range<usize>> {
     // A long session has hundreds of rules and requests, and these searches are the quick ones.
-    if !phrase.rsplit(' ').all(|word| text.contains(word)) {
+    let first = phrase.split(' ').next()?;
+    if !text.contains(first) || !phrase.rsplit(' ').all(|word| text.contains(word)) {
         return None;
     }
-    text.match_indices(phrase.split(' ').next()?).find_map(|(start, _)| {
+    text.match_indices(first).find_map(|(start, _)| {
         let rest = phrase.split(' ').try_fold(&text[start..], |rest, word| rest.trim_start().strip_prefix(word))?;
         Some(start..text.len() - rest.len())
     })

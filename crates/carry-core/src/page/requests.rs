@@ -7,9 +7,9 @@ use super::quoter::{Quoter, Size, WHOLE};
 use super::rank::Rank;
 use super::words::{LONGER, goal_item};
 use super::{Background, Heading, View, facts, lists};
-use crate::PromptKind;
-use crate::digest::{Request, Worth, gist};
+use crate::digest::{Piece, Request, Worth, gist};
 use crate::text::{inline, key, quote};
+use crate::{PromptKind, cores};
 
 /// This many of the newest requests are what the last one follows on from, whatever they say.
 const RECENT: usize = 5;
@@ -22,12 +22,14 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
     page.leave_out(Heading::Requests, thread.omitted_requests);
     let quoted: Vec<String> = view.status.iter().map(|reply| gist(reply)).collect();
     let is_answered = thread.requests[last..].iter().any(|request| request.answering.is_some());
-    for at in listed(&thread.requests, last, goal) {
+    let mut items: Vec<_> = listed(&thread.requests, last, goal).into_iter().map(|at| (at, Item::default())).collect();
+    cores::for_each(&mut items, |&mut (at, ref mut written)| {
         let request = &thread.requests[at];
         let is_above = |reply: &str| (is_answered && at + 1 == last) || quoted.iter().any(|quoted| quoted == reply);
         let reply = request.reply.as_deref().filter(|reply| !is_above(reply));
-        page.add(Heading::Requests, item(request, reply, at, thread.requests.len() - at, quoter));
-    }
+        *written = item(request, reply, at, thread.requests.len() - at, quoter);
+    });
+    items.into_iter().for_each(|(_, item)| page.add(Heading::Requests, item));
     if let Some(background) = &view.background {
         write_background(page, background, quoter);
     }
@@ -86,7 +88,11 @@ fn item(request: &Request, reply: Option<&str>, urgency: usize, age: usize, quot
     }
     let (rank, max) = if age < RECENT { (Rank::RecentReply, 400) } else { (Rank::OldReply, 200) };
     let reply = reply.map(|reply| format!("\n  - Reply: {}", quoter.pen.line(reply, max))).unwrap_or_default();
-    item.form(rank, whole + &reply).form(rank.max(Rank::Paste), form(Size(WHOLE, 300)) + &reply)
+    let item = item.form(rank, whole + &reply);
+    match request.pieces.iter().any(|piece| matches!(piece, Piece::Pasted { .. })) {
+        true => item.form(rank.max(Rank::Paste), form(Size(WHOLE, 300)) + &reply),
+        false => item,
+    }
 }
 
 fn write_background(page: &mut Page, background: &Background, quoter: &Quoter) {

@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 
 use crate::text::is_in;
 
+use aho_corasick::AhoCorasick;
+
 struct Language {
     /// Prohibitions and preferences.
     rules: &'static str,
@@ -135,13 +137,19 @@ fn phrases(of: fn(&Language) -> &'static str) -> Vec<Phrase> {
     LANGUAGES.iter().flat_map(|language| of(language).split('|')).map(phrase).collect()
 }
 
+static EXPLICIT: LazyLock<Vec<Phrase>> = LazyLock::new(|| phrases(|language| language.explicit));
+
 pub(super) fn is_rule(text: &str) -> bool {
     static RULES: LazyLock<Vec<Phrase>> = LazyLock::new(|| phrases(|language| language.rules));
-    matches(text, &RULES) || is_explicit(text)
+    // Most sentences are plain English, and one search rules them out.
+    static LITERALS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let literals = RULES.iter().chain(&*EXPLICIT).filter(|phrase| phrase.is_ascii).map(|phrase| phrase.literal);
+        AhoCorasick::new(literals).expect("the phrases are few and short")
+    });
+    (!text.is_ascii() || LITERALS.is_match(text)) && (matches(text, &RULES) || is_explicit(text))
 }
 
 pub(super) fn is_explicit(text: &str) -> bool {
-    static EXPLICIT: LazyLock<Vec<Phrase>> = LazyLock::new(|| phrases(|language| language.explicit));
     matches(text, &EXPLICIT)
 }
 

@@ -26,6 +26,11 @@ const STANDING: &str = "from now on|going forward|from here on|in future|in the 
 const DISMISSALS: &str = "what i said about|what i told you about|the rule about|my rule about|the rule on";
 const RETURNS: &str = "go back to|switch back to|going back to|switching back to";
 
+/// One of these words stands in every sentence that takes a rule back, unless it is as short as a go-ahead.
+const CUES: &str = "ahead all allowed always anymore back can disregard drop fine forget forward free from future ignore \
+    instead longer may mind more never no not ok okay quit rather scratch stop thought thoughts";
+const GO_AHEAD_WORDS: usize = 10;
+
 /// A sentence, as far as it could take a rule back.
 pub(crate) struct TakeBack {
     /// The two sides of "A instead of B".
@@ -57,16 +62,26 @@ pub(crate) fn take_backs_in(typed: &str) -> Vec<String> {
         let is_short = |other: &&&str| other.len() < 40;
         let before = all[..at].last().filter(is_short).filter(|before| has(&spaced(before), RETRACTIONS));
         // "Just this once." limits the sentence before it.
-        if !all.get(at + 1).filter(is_short).is_some_and(|next| has(&spaced(next), ONE_OFF)) {
+        let is_limited = || all.get(at + 1).filter(is_short).is_some_and(|next| has(&spaced(next), ONE_OFF));
+        let may_take_back = before.is_some() || sentence.split(' ').nth(GO_AHEAD_WORDS).is_none() || has_cue(sentence);
+        if may_take_back && !is_limited() {
             found.push(before.map_or((*sentence).to_owned(), |before| format!("{before} {sentence}")));
         }
     }
     found
 }
 
+/// Rules out most sentences before they are taken apart.
+fn has_cue(sentence: &str) -> bool {
+    sentence.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 1 && is_in(CUES, word))
+}
+
 impl TakeBack {
-    /// `None` for a sentence that can take no rule back.
-    pub(crate) fn of(sentence: &str) -> Option<Self> {
+    /// `None` for a sentence that can take no rule back. A go-ahead counts only if a rule `waits` for one.
+    pub(crate) fn of(sentence: &str, waits: bool) -> Option<Self> {
+        if !waits && !has_cue(sentence) {
+            return None;
+        }
         let whole = spaced(sentence);
         let opens_as_question = whole.split_whitespace().next().is_some_and(|word| is_in("can is may should", word));
         if is_question(sentence) || opens_as_question || sentence.starts_with(['"', '“', '\'', '‘', '`']) {
@@ -200,7 +215,7 @@ fn clauses(sentence: &str) -> Vec<String> {
 /// Whether spaced text has one of `phrases`, which stand between bars.
 fn has(text: &str, phrases: &str) -> bool {
     let is_whole = |(at, found): (usize, &str)| text[..at].ends_with(' ') && text[at + found.len()..].starts_with(' ');
-    phrases.split('|').any(|phrase| text.match_indices(phrase).any(is_whole))
+    phrases.split('|').any(|phrase| text.contains(phrase) && text.match_indices(phrase).any(is_whole))
 }
 
 fn without(text: &str, phrases: &str) -> String {
@@ -248,7 +263,9 @@ mod tests {
 
     fn taken_back(typed: &str, rules: &[&str]) -> Vec<usize> {
         let rules: Vec<Rule> = rules.iter().map(|rule| Rule::new(rule)).collect();
-        let said = take_backs_in(typed).into_iter().filter_map(|sentence| TakeBack::of(&sentence));
+        let said = take_backs_in(typed)
+            .into_iter()
+            .filter_map(|sentence| TakeBack::of(&sentence, rules.iter().any(|rule| rule.is_momentary)));
         said.flat_map(|said| said.among(&Vec::from_iter(&rules))).collect()
     }
 
