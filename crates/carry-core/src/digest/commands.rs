@@ -152,9 +152,8 @@ pub(super) fn steps(line: &str) -> Vec<Step> {
     steps
 }
 
-/// The commands that a line's failure is put down to: its checks, if it has any.
-pub(super) fn suspects(line: &str) -> Vec<Step> {
-    let mut steps = steps(line);
+/// Those of a line's steps that its failure is put down to: its checks, if it has any.
+pub(super) fn suspects(mut steps: Vec<Step>) -> Vec<Step> {
     if steps.iter().any(Step::is_check) {
         steps.retain(Step::is_check);
     }

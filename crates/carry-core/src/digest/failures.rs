@@ -75,7 +75,7 @@ impl Failures {
                     });
                     let is_missing = outcome == Outcome::Failed(Some(NOT_FOUND)) && call.output().contains("not found");
                     let lasting = is_missing || steps.iter().any(Step::is_check);
-                    let steps = if steps.is_empty() { steps } else { commands::suspects(&call.subject) };
+                    let steps = commands::suspects(steps);
                     open.push(Open { call, turn, steps, lasting, edited_since: false });
                 }
                 _ => {}
@@ -101,9 +101,11 @@ impl Failures {
         self.open.retain_mut(|failure| {
             failure.edited_since |= !edited.0.is_empty();
             match failure.kind {
-                CallKind::Shell if failure.outcome != Outcome::Rejected => !commands::suspects(&failure.subject)
-                    .iter()
-                    .all(|step| rerun.iter().any(|later| later.makes_good(step))),
+                CallKind::Shell if failure.outcome != Outcome::Rejected => {
+                    !commands::suspects(commands::steps(&failure.subject))
+                        .iter()
+                        .all(|step| rerun.iter().any(|later| later.makes_good(step)))
+                }
                 _ => edited.0.iter().all(|file| file.path != failure.subject),
             }
         });
