@@ -71,20 +71,13 @@ const copy: Command = async (project, row) => {
   await withProgress(toClipboard(project, await sessionFor(project, row)))
 }
 
-const openHandoff: Command = async (project, row) => {
-  let handoff = row?.handoff
-  if (!handoff) {
-    const branches = branchRows(project, await readyView(project))
-    const rows = branches.flatMap(branch =>
-      (branch.children ?? []).map(child => ({ ...child, description: details(branch.label, child.description) })),
-    )
-    handoff = (await pickRow(rows, 'Which handoff?', 'This project has no saved handoffs yet.'))?.handoff
-  }
-  if (!handoff) return
-  // The active handoff is opened from the work tree, where carry takes in edits.
-  const status = project.view.kind === 'ready' ? project.view.status : undefined
-  const active = handoff.current && handoff.branch === status?.branch ? status.handoff : undefined
-  await open(active?.path ?? handoff.path)
+const openHandoff: Command = async project => {
+  const branches = branchRows(project, await readyView(project))
+  const rows = branches.flatMap(branch =>
+    (branch.children ?? []).map(child => ({ ...child, description: details(branch.label, child.description) })),
+  )
+  const chosen = await pickRow(rows, 'Which handoff?', 'This project has no saved handoffs yet.')
+  if (chosen?.file) await open(chosen.file)
 }
 
 const sync: Command = async project => {

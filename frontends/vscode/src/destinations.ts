@@ -34,12 +34,12 @@ export const toClipboard: Destination = async (project, session) => {
 
 async function choices(project: Project): Promise<(QuickPickItem & { go?: Destination })[]> {
   const { assistants } = await project.carry.doctor()
+  // The editor's clipboard stands in for carry's, which would be the remote machine's in a remote window.
+  const programs = assistants.filter(({ id, launchable, installed }) => launchable && installed && id !== 'clipboard')
   const hasChat = (await commands.getCommands()).includes(OPEN_CHAT)
   return [
     { label: 'in a terminal', kind: QuickPickItemKind.Separator },
-    ...assistants
-      .filter(assistant => assistant.launchable && assistant.installed)
-      .map(assistant => ({ label: `$(terminal) ${plain(assistant.label)}`, go: toTerminal(assistant) })),
+    ...programs.map(assistant => ({ label: `$(terminal) ${plain(assistant.label)}`, go: toTerminal(assistant) })),
     { label: 'elsewhere', kind: QuickPickItemKind.Separator },
     ...(hasChat ? [{ label: "$(comment-discussion) This editor's chat", go: toChat }] : []),
     { label: '$(copy) Clipboard', go: toClipboard },

@@ -1,5 +1,5 @@
 // What the sidebar and the status bar show, as data. Every text in it has been through `plain`.
-import type { SavedHandoff, Session } from './carry'
+import type { SavedHandoff, Session, Status } from './carry'
 import type { Project, Ready } from './project'
 import { ago, details, plain } from './text'
 
@@ -13,14 +13,17 @@ export interface Row {
   icon: string
   children?: Row[]
   isExpanded?: boolean
-  handoff?: SavedHandoff
+  /** What a click opens. */
+  file?: string
   session?: Session
 }
 
-function handoffRow(project: Project, handoff: SavedHandoff): Row {
+function handoffRow(project: Project, handoff: SavedHandoff, status: Status): Row {
+  // The active handoff is opened from the work tree, where carry takes in edits.
+  const active = handoff.current && handoff.branch === status.branch ? status.handoff : undefined
   return {
     project,
-    handoff,
+    file: active?.path ?? handoff.path,
     id: `${project.folder}\0${handoff.path}`,
     label: handoff.current ? 'Latest handoff' : plain(handoff.name),
     description: ago(handoff.updated),
@@ -43,7 +46,9 @@ export function branchRows(project: Project, { status, handoffs }: Ready): Row[]
       description: isCheckedOut ? details(branch && 'current', status.handoff?.stale && 'stale') : undefined,
       icon: branch === null ? 'folder' : 'git-branch',
       isExpanded: isCheckedOut,
-      children: handoffs.filter(handoff => handoff.branch === branch).map(handoff => handoffRow(project, handoff)),
+      children: handoffs
+        .filter(handoff => handoff.branch === branch)
+        .map(handoff => handoffRow(project, handoff, status)),
     }
   })
 }

@@ -1,9 +1,23 @@
 // Draws the sidebar and the status bar item.
-import { commands, StatusBarAlignment, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode'
+//
+// Nothing here gives a click one of carry's commands with arguments. The editor keeps those under an id that the next
+// redraw discards, so a click during a refresh would fail. Built-in commands and commands without arguments stay valid.
+import {
+  commands,
+  EventEmitter,
+  StatusBarAlignment,
+  ThemeIcon,
+  TreeItem,
+  TreeItemCollapsibleState,
+  Uri,
+  window,
+} from 'vscode'
 import type { ExtensionContext } from 'vscode'
 import type { Projects } from './projects'
 import { branchRows, sessionRows, statusItem, topRows } from './rows'
 import type { Row } from './rows'
+
+const STATUS_CLICK = 'carry.statusClick'
 
 function treeItem(row: Row): TreeItem {
   const item = new TreeItem(row.label)
@@ -14,25 +28,48 @@ function treeItem(row: Row): TreeItem {
   if (row.children)
     item.collapsibleState = row.isExpanded ? TreeItemCollapsibleState.Expanded : TreeItemCollapsibleState.Collapsed
   if (row.session) item.contextValue = 'session'
-  if (row.handoff) item.command = { command: 'carry.openHandoff', title: 'Open', arguments: [row] }
+  if (row.file) item.command = { command: 'vscode.open', title: 'Open', arguments: [Uri.file(row.file)] }
   return item
 }
 
+function showTree(id: string, projects: Projects, rowsOf: typeof branchRows): ExtensionContext['subscriptions'] {
+  const changes = new EventEmitter<void>()
+  let drawn = ''
+  // While a tree is redrawn, the editor cannot tell which row a button belongs to.
+  const drawIfChanged = () => {
+    const rows = JSON.stringify(topRows(projects.all, rowsOf), (key, value: unknown) =>
+      key === 'project' ? null : value,
+    )
+    if (rows !== drawn) changes.fire()
+    drawn = rows
+  }
+  const tree = window.registerTreeDataProvider<Row>(id, {
+    onDidChangeTreeData: changes.event,
+    getTreeItem: treeItem,
+    getChildren: row => row?.children ?? (row ? [] : topRows(projects.all, rowsOf)),
+  })
+  return [tree, changes, projects.onDidChange(drawIfChanged)]
+}
+
 export function showSidebar(projects: Projects): ExtensionContext['subscriptions'] {
-  const tree = (id: string, rowsOf: typeof branchRows) =>
-    window.registerTreeDataProvider<Row>(id, {
-      onDidChangeTreeData: projects.onDidChange,
-      getTreeItem: treeItem,
-      getChildren: row => row?.children ?? (row ? [] : topRows(projects.all, rowsOf)),
-    })
   // The manifest's welcome texts depend on this.
   const tellState = () => void commands.executeCommand('setContext', 'carry.state', projects.all[0]?.view.kind)
-  return [tree('carry.handoffs', branchRows), tree('carry.sessions', sessionRows), projects.onDidChange(tellState)]
+  return [
+    ...showTree('carry.handoffs', projects, branchRows),
+    ...showTree('carry.sessions', projects, sessionRows),
+    projects.onDidChange(tellState),
+  ]
 }
 
 export function showStatusBar(projects: Projects): ExtensionContext['subscriptions'] {
   const item = window.createStatusBarItem('carry.status', StatusBarAlignment.Left)
   item.name = 'carry'
+  item.command = STATUS_CLICK
+  const click = async () => {
+    const project = projects.active()
+    const shown = project && statusItem(project)
+    if (shown) await commands.executeCommand(shown.command, { project })
+  }
   const draw = () => {
     const project = projects.active()
     const shown = project && statusItem(project)
@@ -42,8 +79,12 @@ export function showStatusBar(projects: Projects): ExtensionContext['subscriptio
     }
     item.text = shown.text
     item.tooltip = shown.tooltip
-    item.command = { command: shown.command, title: shown.text, arguments: [{ project }] }
     item.show()
   }
-  return [item, projects.onDidChange(draw), window.onDidChangeActiveTextEditor(draw)]
+  return [
+    item,
+    commands.registerCommand(STATUS_CLICK, click),
+    projects.onDidChange(draw),
+    window.onDidChangeActiveTextEditor(draw),
+  ]
 }

@@ -47,6 +47,12 @@ test('handoffs are grouped by branch, with the checked-out one first and open', 
   ])
 })
 
+test('the active handoff opens from the work tree, and the others from the store', () => {
+  const branches = topRows([project('shop', ready('feature', ['main', 'feature', 'feature'], 'saved'))], branchRows)
+  const files = branches.flatMap(branch => branch.children ?? []).map(row => row.file)
+  assert.deepEqual(files, ['/h.md', '/saved/2', '/saved/0'])
+})
+
 test('outside git the folder stands in for the branch', () => {
   assert.deepEqual(outline(topRows([project('notes', ready(null, [null]))], branchRows)), [
     ['notes', true, ['Latest handoff']],

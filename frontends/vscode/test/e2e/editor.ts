@@ -5,7 +5,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { chromium } from 'playwright-core'
-import type { Browser, Locator, Page } from 'playwright-core'
+import type { Browser, Locator, Page, WebSocketRoute } from 'playwright-core'
 import { DEADLINE_MS, until } from '../until'
 
 const VSIX = join(__dirname, '../../../carry.vsix')
@@ -15,7 +15,6 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'security.workspace.trust.startupPrompt': 'never',
   'terminal.integrated.gpuAcceleration': 'off',
-  'workbench.editor.useModal': 'off',
   // The editor's own `git status` would hold the index's lock against the test's checkouts.
   'git.enabled': false,
   // On a busy machine, a view that opens late takes the focus.
@@ -46,7 +45,8 @@ export class Editor {
     readonly page: Page,
   ) {}
 
-  static async start(): Promise<Editor> {
+  /** Trust is set from the start, since the editor can miss an extension that it enables while it is still loading. */
+  static async start(folders: 'trusted' | 'untrusted'): Promise<Editor> {
     const node = join(given('CODE_SERVER'), 'bin/node')
     const entry = join(given('CODE_SERVER'), 'share/code-server/out/node/entry.js')
     write(join(homedir(), '.local/share/code-server/User/settings.json'), JSON.stringify(SETTINGS))
@@ -54,6 +54,7 @@ export class Editor {
     const env = { ...process.env, VSCODE_CLI: '1', EXTENSIONS_GALLERY: '{}' }
     execFileSync(node, [entry, '--install-extension', VSIX], { env })
     const options = ['--bind-addr=127.0.0.1:0', '--auth=none', '--disable-telemetry', '--disable-update-check']
+    if (folders === 'trusted') options.push('--disable-workspace-trust')
     const server = spawn(node, [entry, ...options], { env, stdio: ['ignore', 'pipe', 'pipe'] })
     let output = ''
     for (const stream of [server.stdout, server.stderr])
@@ -82,14 +83,25 @@ export class Editor {
     await this.page.locator('.statusbar-item').first().waitFor()
   }
 
-  async trust(): Promise<void> {
-    await this.status('Restricted Mode').click()
-    await this.page
-      .locator('.workspace-trust-editor')
-      .getByRole('button', { name: /^Trust(,|$)/ })
-      .click()
-    await this.status('Restricted Mode').waitFor({ state: 'hidden' })
-    await this.run('View: Close All Editors')
+  /**
+   * Opens a folder over a connection that can lag. The function that it gives causes a change, and clicks while the news
+   * of that change, which has `text` in it, is still on its way to the window.
+   */
+  async openWithLag(folder: string): Promise<(change: () => void, text: string, target: Locator) => Promise<void>> {
+    let held: { message: string | Buffer; to: WebSocketRoute }[] | undefined
+    await this.page.routeWebSocket(/./, to => {
+      to.connectToServer().onMessage(message => (held ? held.push({ message, to }) : to.send(message)))
+    })
+    await this.open('folder', folder)
+    return async (change, text, target) => {
+      const late: typeof held = []
+      held = late
+      change()
+      await until('the redraw', () => late.some(({ message }) => message.includes(text)))
+      await target.click()
+      held = undefined
+      for (const { message, to } of late) to.send(message)
+    }
   }
 
   status(text: string | RegExp): Locator {
@@ -120,14 +132,29 @@ export class Editor {
     await this.page.mouse.move(x, y)
   }
 
+  /** Types in the command palette. The editor drops a key that is pressed while it moves the focus. */
+  async search(command: string): Promise<void> {
+    const input = this.page.locator('.quick-input-box input')
+    await until('the command palette', async () => {
+      await this.page.keyboard.press('F1')
+      return input.isVisible()
+    })
+    await input.fill(`>${command}`)
+  }
+
+  /** A click could land on another command, since the palette reuses its rows while it filters. */
   async run(command: string): Promise<void> {
-    await this.page.keyboard.press('F1')
-    await this.page.locator('.quick-input-box input').fill(`>${command}`)
-    await this.pick(command)
+    await this.search(command)
+    await this.choices(command).and(this.page.locator('.focused')).waitFor()
+    await this.page.locator('.quick-input-box input').press('Enter')
+  }
+
+  choices(text: string): Locator {
+    return this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text })
   }
 
   async pick(text: string): Promise<void> {
-    await this.page.locator('.quick-input-list .monaco-list-row').filter({ hasText: text }).first().click()
+    await this.choices(text).first().click()
   }
 
   async screenshot(name: string): Promise<void> {

@@ -1,4 +1,4 @@
-// The extension as a user meets it, with the real carry program. The tests run in order, in one editor.
+// The extension as a user meets it, with the real carry program. The tests run in order.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
@@ -125,14 +125,13 @@ before(async () => {
     'Refunds are in `src/refund.py`. Their tests are not written yet.',
   )
   session(site, 'main', MARKUP, 'Fixed.')
-  editor = await Editor.start()
+  editor = await Editor.start('trusted')
 })
 
 after(() => editor.stop())
 
 step('without the program it says how to get it', async () => {
   await editor.open('folder', shop)
-  await editor.trust()
   await editor.status('Handoff').click()
   await editor.notification('cargo install').waitFor()
   await editor.showSidebar()
@@ -157,7 +156,10 @@ step('it hands off a session', async () => {
   await until('the handoff', () => read(join(shop, '.carry/handoff.md')).includes(RULE))
   await editor.status(/Handoff · feature\/payments · (just now|\d+[sm] ago)/).waitFor()
   await editor.rows('Handoffs').first().filter({ hasText: 'feature/payments' }).waitFor()
+  // The rows move until the named copy is among them.
+  await editor.rows('Handoffs').filter({ hasText: 'claude: Add refunds' }).waitFor()
   await editor.rows('Handoffs').filter({ hasText: 'Latest handoff' }).click()
+  await editor.page.getByRole('tab', { name: /^handoff\.md/ }).waitFor()
   await editor.page
     .locator('.view-line')
     .filter({ hasText: /Next\sstep/ })
@@ -205,6 +207,8 @@ step("a key reaches the summarizer, through carry's environment alone", async ()
 
 step('the status bar starts another assistant, which gets no key', async () => {
   await editor.status('Handoff ·').click()
+  await editor.choices('Codex').waitFor()
+  assert.equal(await editor.choices('Clipboard').count(), 1)
   await editor.pick('Codex')
   await until('the assistant', () => read(join(home, 'codex-call')) !== '')
   assert.match(read(join(home, 'codex-call')), /\.carry\/launches\/.* key=\n$/s)
@@ -232,21 +236,10 @@ step('it compacts, syncs and installs hooks', async () => {
   await editor.page.locator('.output-view .view-line').filter({ hasText: 'hooks' }).first().waitFor()
 })
 
-step('it runs nothing in an untrusted workspace, then shows each folder with its text as text', async () => {
+step('it shows each folder with its text as text', async () => {
   const workspace = join(home, 'both.code-workspace')
   write(workspace, JSON.stringify({ folders: [{ path: shop }, { path: site }] }))
   await editor.open('workspace', workspace)
-  await editor.status('Restricted Mode').waitFor()
-  await editor.page.keyboard.press('F1')
-  await editor.page.locator('.quick-input-box input').fill('>carry: Compact All Sessions')
-  await editor.page
-    .locator('.quick-input-list')
-    .filter({ hasText: /No matching|similar commands|Ask/ })
-    .waitFor()
-  await editor.page.keyboard.press('Escape')
-  assert.ok(!read(join(home, 'calls')).includes(site))
-
-  await editor.trust()
   await editor.status('Handoff ·').waitFor()
   await editor.run('carry: Hand Off a Session')
   await editor.pick('site')
@@ -257,4 +250,32 @@ step('it runs nothing in an untrusted workspace, then shows each folder with its
   await editor.showSidebar()
   const row = editor.rows('Sessions').filter({ hasText: '(bug)' })
   assert.ok((await row.innerText()).replaceAll('\u200b', '').includes(MARKUP))
+})
+
+step('a click during a redraw counts', async () => {
+  const clickDuring = await editor.openWithLag(shop)
+  await editor.status('Handoff · feature/payments ·').waitFor()
+  await clickDuring(() => git(shop, 'checkout', 'main'), 'Handoff · main ·', editor.status('Handoff ·'))
+  await editor.pick('Clipboard')
+  await editor.notification('on the clipboard').waitFor()
+})
+
+step('it runs nothing in an untrusted workspace', async () => {
+  await editor.stop()
+  editor = await Editor.start('untrusted')
+  const download = join(home, 'download')
+  repository(download)
+  await editor.open('folder', download)
+  await editor.status('Restricted Mode').waitFor()
+  // A built-in extension has this command, so the extensions have been loaded once it is offered.
+  await until('the extensions', async () => {
+    await editor.search('Emmet: Update Image Size')
+    return editor.choices('Emmet: Update Image Size').first().isVisible()
+  })
+  await editor.search('carry: Compact All Sessions')
+  await editor.page
+    .locator('.quick-input-list')
+    .filter({ hasText: /No matching|similar commands|Ask/ })
+    .waitFor()
+  assert.ok(!read(join(home, 'calls')).includes(download))
 })
