@@ -25,6 +25,14 @@ fn world() -> World {
     world
 }
 
+fn index(world: &World) -> Vec<u8> {
+    fs::read(world.path(INDEX)).unwrap()
+}
+
+fn indexed_text(world: &World) -> String {
+    String::from_utf8_lossy(&index(world)).into_owned()
+}
+
 fn summaries(world: &World, flags: &[&str]) -> Vec<String> {
     let sessions = world.carry(&[&["list", "--json"], flags].concat()).json();
     sessions.as_array().unwrap().iter().map(|session| session["summary"].as_str().unwrap().to_owned()).collect()
@@ -83,17 +91,19 @@ fn the_index_is_never_stale() {
     assert_eq!(summaries(&world, &[]), ["First.", "Second."]);
     fs::remove_file(second).unwrap();
     assert_eq!(summaries(&world, &[]), ["First."]);
-    assert!(!world.read(INDEX).contains("Second."));
+    assert!(indexed_text(&world).contains("First.") && !indexed_text(&world).contains("Second."));
 }
 
 #[test]
 fn the_index_is_used_until_it_is_rebuilt_and_written_only_on_change() {
     let world = world();
     world.carry(&["scan"]).ok();
-    let marked = world.read(INDEX).replace("Fix the feed.", "From the index.") + "not an entry\n";
+    let mut marked = [&index(&world)[..], b"not an entry"].concat();
+    let at = marked.windows(4).position(|word| word == b"feed").unwrap();
+    marked[at..at + 4].copy_from_slice(b"mark");
     world.write(INDEX, &marked);
-    assert_eq!(summaries(&world, &["-n", "1"]), ["From the index."]);
-    assert_eq!(world.read(INDEX), marked);
+    assert_eq!(summaries(&world, &["-n", "1"]), ["Fix the mark."]);
+    assert_eq!(index(&world), marked);
     assert_eq!(world.carry(&["rebuild", "--json"]).json()["total"], 3);
     assert_eq!(summaries(&world, &["-n", "1"]), ["Fix the feed."]);
 }
@@ -102,7 +112,7 @@ fn the_index_is_used_until_it_is_rebuilt_and_written_only_on_change() {
 fn a_damaged_or_unwritable_index_changes_nothing() {
     let world = world();
     let expected = summaries(&world, &[]);
-    let whole = world.read(INDEX).into_bytes();
+    let whole = index(&world);
     for damaged in [&whole[..whole.len() / 2], b"\xff\0\xff", b""] {
         world.write(INDEX, damaged);
         assert_eq!(summaries(&world, &[]), expected);
@@ -126,7 +136,7 @@ fn no_secret_is_listed_or_indexed() {
     // The token lies across the place where a long prompt is cut.
     let prompt = format!("Deploy falcon-7 {}{}", "soon ".repeat(35), fake_secret());
     world.claude(&uuid(1)).cwd("~/blog").user(&prompt).reply("Done.").save();
-    let seen = || summaries(&world, &[]).concat() + &world.read(INDEX);
+    let seen = || summaries(&world, &[]).concat() + &indexed_text(&world);
     assert!(!seen().contains(&fake_secret()[..8]) && seen().contains("falcon-7"));
 
     // The patterns are those of the session's project, wherever carry runs and whenever they were set.

@@ -10,7 +10,8 @@ use time::format_description::well_known::Rfc3339;
 /// 9999-12-31T23:59:59.999Z, the last time that RFC 3339 can write.
 const LAST: i64 = 253_402_300_799_999;
 
-/// A point in time. It displays and serializes as RFC 3339 in UTC: `2026-12-25T16:28:00.000Z`.
+/// A point in time. It displays and serializes as RFC 3339 in UTC: `2026-12-25T16:28:00.000Z`. A binary format
+/// gets [its milliseconds](Self::millis).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(i64);
 
@@ -83,12 +84,15 @@ impl fmt::Display for Timestamp {
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        if serializer.is_human_readable() { serializer.collect_str(self) } else { serializer.serialize_i64(self.0) }
     }
 }
 
 impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if !deserializer.is_human_readable() {
+            return i64::deserialize(deserializer).map(Self::from_millis);
+        }
         let text = String::deserialize(deserializer)?;
         Self::parse(&text).ok_or_else(|| serde::de::Error::custom("not an RFC 3339 time"))
     }

@@ -46,6 +46,7 @@ mod qwen;
 mod registry;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod threads;
 mod watcher;
 
 pub use carry_core::Provider;

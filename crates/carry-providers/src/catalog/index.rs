@@ -1,92 +1,106 @@
-//! The cache of session descriptions: a line that names the version, then an entry a line.
+//! The cache of session descriptions: a header, then each entry under its stamp, all in postcard.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::fs;
-use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::path::PathBuf;
 
-use carry_core::{Host, Locator, Result, Session, SessionKey, write_atomically};
+use carry_core::{Host, Locator, Result, Session, write_atomically};
 use serde::{Deserialize, Serialize};
 
-/// Another version may read or redact sessions differently, so its index is not used.
-const HEADER: &str = concat!("carry index ", env!("CARGO_PKG_VERSION"));
+use crate::hash::fingerprint;
+
+/// Stands for a provider's locator, and so for one state of one session.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Stamp(u64);
+
+impl Stamp {
+    pub(super) fn of(source: &str, locator: &Locator) -> Self {
+        // As a path it would be hashed part by part, which is slow.
+        let Locator { path, key, bytes, modified, revision, .. } = locator;
+        Self(fingerprint((source, path.as_os_str(), key, bytes, modified, revision)))
+    }
+}
 
 /// What a provider said of one locator.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Entry {
-    /// A redacted description, with a hash of the user's patterns that it was redacted with.
-    Listed { session: Session, patterns: u64 },
-    /// Not a session to list.
-    Unlisted { source: String, locator: Locator },
+pub(super) struct Entry {
+    /// A redacted description without its locator, or `None` if this is no session to list.
+    pub(super) session: Option<Session>,
+    /// A hash of the user's patterns that it was redacted with.
+    pub(super) patterns: u64,
 }
 
-impl Entry {
-    pub(super) fn key(&self) -> Key<'_> {
-        match self {
-            Self::Listed { session, .. } => Key(&session.source, &session.locator),
-            Self::Unlisted { source, locator } => Key(source, locator),
+/// The index as it was read. An entry is decoded when it is asked for.
+#[derive(Default)]
+pub(super) struct Index {
+    bytes: Vec<u8>,
+    places: HashMap<Stamp, Range<usize>>,
+}
+
+impl Index {
+    fn path(host: &Host) -> PathBuf {
+        host.cache_home().join("carry").join("index")
+    }
+
+    /// Another version may read or redact sessions differently, or give them other fields, so its index is not used.
+    fn header() -> Vec<u8> {
+        let header = (concat!("carry index ", env!("CARGO_PKG_VERSION")), Session::default());
+        postcard::to_stdvec(&header).unwrap_or_default()
+    }
+
+    /// A missing or damaged index only has fewer entries.
+    pub(super) fn load(host: &Host) -> Self {
+        let (bytes, mut places) = (fs::read(Self::path(host)).unwrap_or_default(), HashMap::new());
+        let mut rest = bytes.strip_prefix(&*Self::header()).unwrap_or_default();
+        while let Ok(((stamp, entry), after)) = postcard::take_from_bytes::<(Stamp, &[u8])>(rest) {
+            let end = bytes.len() - after.len();
+            places.insert(stamp, end - entry.len()..end);
+            rest = after;
+        }
+        Self { bytes, places }
+    }
+
+    pub(super) fn stamps(&self) -> impl ExactSizeIterator<Item = Stamp> {
+        self.places.keys().copied()
+    }
+
+    fn encoded(&self, stamp: Stamp) -> Option<&[u8]> {
+        Some(&self.bytes[self.places.get(&stamp)?.clone()])
+    }
+
+    pub(super) fn get(&self, stamp: Stamp) -> Option<Entry> {
+        postcard::from_bytes(self.encoded(stamp)?).ok()
+    }
+
+    /// Replaces the index on disk with the entries of this one that are `kept`, and the `new` ones.
+    pub(super) fn save(&self, host: &Host, kept: &[Stamp], new: &[(Stamp, &Entry)]) -> Result<()> {
+        let path = Self::path(host);
+        if kept.is_empty() && new.is_empty() && !path.exists() {
+            return Ok(());
+        }
+        let kept = kept.iter().filter_map(|stamp| postcard::to_stdvec(&(stamp, self.encoded(*stamp)?)).ok());
+        let new = new
+            .iter()
+            .filter_map(|(stamp, entry)| postcard::to_stdvec(&(stamp, postcard::to_stdvec(entry).ok()?)).ok());
+        write_atomically(&path, &[Self::header()].into_iter().chain(kept).chain(new).collect::<Vec<_>>().concat())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_stamp_changes_with_each_field_of_a_locator() {
+        let Value::Object(fields) = json!(Locator::default()) else { panic!("a locator is an object") };
+        for name in fields.keys() {
+            let changed = [json!("2026-01-01T00:00:00Z"), json!(1)]
+                .into_iter()
+                .find_map(|value| serde_json::from_value(json!({ name: value })).ok());
+            assert!(Stamp::of("a", &changed.unwrap()) != Stamp::of("a", &Locator::default()), "{name}");
         }
     }
-}
-
-/// A provider's id and a locator.
-#[derive(PartialEq, Eq)]
-pub(super) struct Key<'a>(pub(super) &'a str, pub(super) &'a Locator);
-
-/// A path hashes part by part, which is slow. Its name and the rest tell sessions apart well enough.
-impl Hash for Key<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.1.path.file_name(), &self.1.key, self.1.bytes, self.1.modified).hash(state);
-    }
-}
-
-fn path(host: &Host) -> PathBuf {
-    host.cache_home().join("carry").join("index")
-}
-
-/// The entries that can be used. A missing or damaged index only has fewer.
-pub(super) fn load(host: &Host) -> Vec<Entry> {
-    let text = fs::read_to_string(path(host)).unwrap_or_default();
-    let mut lines = text.lines();
-    if lines.next() != Some(HEADER) {
-        return Vec::new();
-    }
-    lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
-}
-
-/// Replaces the index.
-pub(super) fn save(host: &Host, entries: &[&Entry]) -> Result<()> {
-    let path = path(host);
-    if entries.is_empty() && !path.exists() {
-        return Ok(());
-    }
-    let lines = entries.iter().filter_map(|entry| serde_json::to_string(entry).ok());
-    write_atomically(&path, lines.fold(format!("{HEADER}\n"), |text, line| text + &line + "\n").as_bytes())
-}
-
-/// The sessions that the index must not hold. They are the user's choice, so they are not kept with the cache.
-pub(super) struct Excluded(BTreeSet<SessionKey>);
-
-impl Excluded {
-    fn path(host: &Host) -> PathBuf {
-        host.data_home().join("carry").join("unindexed")
-    }
-
-    pub(super) fn load(host: &Host) -> Self {
-        let text = fs::read_to_string(Self::path(host)).unwrap_or_default();
-        let keys = text.lines().filter_map(|line| line.split_once(':'));
-        Self(keys.map(|(source, id)| SessionKey::new(source, id)).collect())
-    }
-
-    pub(super) fn allows(&self, entry: &Entry) -> bool {
-        self.0.is_empty() || !matches!(entry, Entry::Listed { session, .. } if self.0.contains(&session.key()))
-    }
-}
-
-pub(super) fn exclude(host: &Host, session: &SessionKey) -> Result<()> {
-    let mut excluded = Excluded::load(host);
-    excluded.0.insert(session.clone());
-    let lines: String = excluded.0.iter().map(|key| format!("{}:{}\n", key.source, key.id)).collect();
-    write_atomically(&Excluded::path(host), lines.as_bytes())?;
-    save(host, &load(host).iter().filter(|entry| excluded.allows(entry)).collect::<Vec<_>>())
 }

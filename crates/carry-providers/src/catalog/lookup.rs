@@ -8,8 +8,7 @@ use std::time::Duration;
 use carry_core::{Engine, Error, Found, Session};
 
 use super::Catalog;
-use super::index::Entry;
-use super::scan::{Masks, describe};
+use super::describe::Describer;
 
 /// Why no one session was found.
 #[derive(Debug, thiserror::Error)]
@@ -115,12 +114,10 @@ impl Catalog {
         for provider in self.registry.providers() {
             let Some(source) = provider.source() else { continue };
             let Some(locator) = source.recognize(&self.host, path) else { continue };
-            let session = match describe(&Masks::new(self), provider.id(), source, &locator)? {
-                Entry::Listed { session, .. } => session,
-                Entry::Unlisted { source, locator } => {
-                    Session::new(source, path.file_stem().unwrap_or_default().to_string_lossy(), locator)
-                }
-            };
+            let described = Describer::new(self).describe(provider.id(), source, &locator)?.session;
+            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+            let mut session = described.unwrap_or_else(|| Session::new(provider.id(), name, locator.clone()));
+            session.locator = locator;
             return Ok(Found::new(provider.clone(), session));
         }
         Err(LookupError::UnknownFormat { path: path.to_owned() })

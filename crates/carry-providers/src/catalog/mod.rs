@@ -1,5 +1,7 @@
 //! The sessions of every assistant, as one list.
 
+mod describe;
+mod excluded;
 mod index;
 mod lookup;
 mod scan;
@@ -9,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use carry_core::{Error, Found, Host, SessionKey};
 
+use self::excluded::Excluded;
 pub use self::lookup::LookupError;
 use crate::Registry;
 
@@ -94,7 +97,7 @@ impl Catalog {
 
     /// Takes a session's title and first prompt out of the index for good. It is still listed, from its own store.
     pub fn keep_out_of_index(&self, session: &SessionKey) -> Result<(), Error> {
-        index::exclude(&self.host, session)
+        Excluded::load(&self.host).add(&self.host, session)
     }
 
     fn listing(&self) -> &Listing {

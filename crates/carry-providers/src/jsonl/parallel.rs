@@ -6,10 +6,11 @@ use std::thread;
 use carry_core::Result;
 
 use super::lines::{Lines, Lost, offer, retry, split};
+use crate::threads;
 
 /// A smaller file is read before threads would pay.
 const LARGE_BYTES: u64 = 16 << 20;
-/// Only parsing is shared out, and it is not much over half of the work.
+/// Only parsing is shared out, and it is about three quarters of the work.
 const THREADS: usize = 3;
 /// A parsed record takes about a kilobyte however short its line is, so no more than this many wait for their turn.
 const PARSED_AHEAD: usize = 2_048;
@@ -18,6 +19,7 @@ const PARSED_AHEAD: usize = 2_048;
 pub(crate) trait Sink: Send {
     type Record<'a>;
 
+    /// Runs on any core, so it should do all the costly work that needs no earlier record.
     fn parse(line: &str) -> serde_json::Result<Self::Record<'_>>;
 
     fn accept(&mut self, record: &Self::Record<'_>);
@@ -37,26 +39,16 @@ impl Lines {
         if self.size() < LARGE_BYTES {
             return self.until(|line| take_in(sink, line));
         }
-        self.feed_on(thread::available_parallelism().map_or(1, usize::from).min(THREADS), sink)
+        self.feed_in_parallel(sink)
     }
 
-    fn feed_on<S: Sink>(self, threads: usize, sink: &mut S) -> Result<Lost> {
+    fn feed_in_parallel<S: Sink>(self, sink: &mut S) -> Result<Lost> {
         let shared = Shared {
             input: Mutex::new((self, 0)),
             output: Mutex::new((sink, 0, Lost::default())),
             turn: Condvar::new(),
         };
-        thread::scope(|scope| {
-            // Where a thread cannot be started, the others do its share.
-            let helpers =
-                (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, || shared.work()).ok());
-            let helpers: Vec<_> = helpers.collect();
-            let own = shared.work();
-            let joined = helpers
-                .into_iter()
-                .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            joined.chain([own]).collect::<Result<()>>()
-        })?;
+        threads::run_on(THREADS, || shared.work()).into_iter().collect::<Result<()>>()?;
         let (_, _, mut lost) = shared.output.into_inner().unwrap_or_else(PoisonError::into_inner);
         lost += shared.input.into_inner().unwrap_or_else(PoisonError::into_inner).0.lost();
         Ok(lost)
@@ -142,7 +134,7 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, (0..20_000).map(line).collect::<String>()).unwrap();
         let mut numbers = Vec::new();
-        let lost = Lines::open(file.path()).unwrap().feed_on(3, &mut numbers).unwrap();
+        let lost = Lines::open(file.path()).unwrap().feed_in_parallel(&mut numbers).unwrap();
         assert!(numbers.into_iter().eq(0..20_000));
         assert_eq!(lost, Lost { damaged: 20, oversized: 0 });
     }

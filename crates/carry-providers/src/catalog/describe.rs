@@ -1,0 +1,100 @@
+//! Asks a provider about a session, and makes the answer fit to keep and to print.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use carry_core::{Locator, Redactor, Result, Session, Source, is_resume_prompt, printable};
+
+use super::Catalog;
+use super::index::Entry;
+use crate::hash::fingerprint;
+
+/// The most characters of a title or first prompt that are kept.
+const NAME_CHARS: usize = 200;
+
+pub(super) struct Describer<'a> {
+    catalog: &'a Catalog,
+    /// By folder. The empty name stands for none.
+    masks: Mutex<HashMap<OsString, Arc<Mask>>>,
+}
+
+/// How the sessions of one folder are redacted.
+struct Mask {
+    patterns: Vec<String>,
+    hash: u64,
+    redactor: OnceLock<Option<Redactor>>,
+}
+
+impl<'a> Describer<'a> {
+    pub(super) fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, masks: Mutex::default() }
+    }
+
+    pub(super) fn describe(&self, id: &str, source: &dyn Source, locator: &Locator) -> Result<Entry> {
+        let described = source.describe(&self.catalog.host, locator)?;
+        let Some(mut session) = described.filter(|session| !is_summarizers(session)) else {
+            return Ok(Entry { session: None, patterns: 0 });
+        };
+        if session.first_prompt.as_deref().is_some_and(is_resume_prompt) {
+            session.first_prompt = Some("Continued from a handoff".to_owned());
+        }
+        let mask = self.mask(session.cwd.as_deref());
+        let redactor = mask.redactor.get_or_init(|| self.redactor(&mask.patterns, session.cwd.as_deref()));
+        for field in [&mut session.title, &mut session.first_prompt, &mut session.model] {
+            let redacted = field.as_deref().zip(redactor.as_ref()).map(|(text, by)| by.redact(&printable(text)));
+            *field = redacted.map(|text| short_line(&text)).filter(|line| !line.is_empty());
+        }
+        (session.source, session.locator) = (id.to_owned(), Locator::default());
+        Ok(Entry { session: Some(session), patterns: mask.hash })
+    }
+
+    /// Whether an entry was redacted with the patterns that hold now.
+    pub(super) fn is_current(&self, entry: &Entry) -> bool {
+        entry.session.as_ref().is_none_or(|session| self.mask(session.cwd.as_deref()).hash == entry.patterns)
+    }
+
+    fn mask(&self, folder: Option<&Path>) -> Arc<Mask> {
+        let name = folder.map(Path::as_os_str).unwrap_or_default();
+        let mut masks = self.masks.lock().unwrap_or_else(PoisonError::into_inner);
+        masks.get(name).cloned().unwrap_or_else(|| {
+            let patterns = (self.catalog.patterns)(folder);
+            let mask = Arc::new(Mask { hash: fingerprint(&patterns), patterns, redactor: OnceLock::new() });
+            masks.insert(name.to_owned(), Arc::clone(&mask));
+            mask
+        })
+    }
+
+    /// `None` where a pattern is not valid, since then nothing is safe to keep.
+    fn redactor(&self, patterns: &[String], folder: Option<&Path>) -> Option<Redactor> {
+        let redactor = Redactor::new().with_patterns(patterns).ok()?;
+        let redactor = redactor.with_home(&self.catalog.host.home().to_string_lossy());
+        Some(match folder {
+            Some(folder) => redactor.with_project(&folder.to_string_lossy()),
+            None => redactor,
+        })
+    }
+}
+
+/// Some clients save a session even while they only write a brief for carry, in a folder named for that.
+fn is_summarizers(session: &Session) -> bool {
+    let folder = session.cwd.as_deref().and_then(|cwd| cwd.file_name());
+    folder.is_some_and(|name| name.to_string_lossy().starts_with("carry-summarizer-"))
+}
+
+fn short_line(text: &str) -> String {
+    let mut line = String::new();
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+        if let Some((end, _)) = line.char_indices().nth(NAME_CHARS) {
+            line.truncate(line[..end].rfind(' ').filter(|space| *space > end / 2).unwrap_or(end));
+            line.push('…');
+            break;
+        }
+    }
+    line
+}
