@@ -83,6 +83,7 @@ impl Failures {
         }
         let recent = turns.iter().rev().take(RECENT_TURNS).next_back().map_or(0, |turn| turn.number);
         open.retain(|failure| failure.lasting || failure.turn >= recent);
+        open.drain(..open.len().saturating_sub(KEPT));
         let mut failures = Self { open: open.iter().map(Open::failure).collect(), passed };
         failures.bound();
         failures

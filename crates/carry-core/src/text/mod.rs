@@ -18,7 +18,13 @@ pub(crate) fn length(text: &str) -> usize {
 
 /// `text` with each run of white space made one space.
 pub(crate) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len() + 1);
+    for word in text.split_whitespace() {
+        line.push_str(word);
+        line.push(' ');
+    }
+    line.pop();
+    line
 }
 
 /// Whether `word` is one of those that `list` has between spaces.

@@ -8,7 +8,8 @@ use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
-use super::scanner::{SOURCE, Scanner, unescape};
+use super::escapes::unescape;
+use super::scanner::{SOURCE, Scanner};
 
 /// Any JSON value, still in its source text. A missing value, or one of another type, reads as empty.
 ///

@@ -5,6 +5,7 @@
 
 mod calls;
 mod ends;
+mod escapes;
 mod json;
 mod lenient;
 mod lines;

@@ -10,6 +10,8 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::{Error, Result};
 
+use super::escapes::{first_in, unescape};
+
 /// A newtype of this name is given the source text of its value.
 pub(super) const SOURCE: &str = "carry::source";
 /// Types that contain themselves are followed this deep.
@@ -124,48 +126,14 @@ impl<'a> Scanner<'a> {
 /// Keys, ids and lines of code are too short for `memchr` to pay for its call, so the first words are tested here.
 #[inline(always)]
 fn find(byte: u8, bytes: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
     let mut tested = 0;
     for word in bytes.as_chunks().0.iter().take(6) {
-        let zero_at_byte = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-        let found = zero_at_byte.wrapping_sub(ONES) & !zero_at_byte & (ONES << 7);
-        if found != 0 {
-            return Some(tested + found.trailing_zeros() as usize / 8);
+        if let at @ ..8 = first_in(*word, byte) {
+            return Some(tested + at);
         }
         tested += 8;
     }
     memchr::memchr(byte, &bytes[tested..]).map(|at| tested + at)
-}
-
-/// The text of what stood between a string's quotes. An escape that stands for no character becomes U+FFFD.
-pub(super) fn unescape(escaped: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(escaped.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut text, mut copied) = (String::new(), 0);
-    while let Some(plain) = find(b'\\', &escaped.as_bytes()[copied..]) {
-        let at = copied + plain;
-        if copied == 0 {
-            text.reserve_exact(escaped.len());
-        }
-        if plain > 0 {
-            text.push_str(&escaped[copied..at]);
-        }
-        let (character, length) = match escaped.as_bytes().get(at + 1) {
-            Some(b'n') => ('\n', 2),
-            Some(b't') => ('\t', 2),
-            Some(b'r') => ('\r', 2),
-            Some(b'b') => ('\u{8}', 2),
-            Some(b'f') => ('\u{c}', 2),
-            Some(&same @ (b'"' | b'\\' | b'/')) => (same.into(), 2),
-            _ => match char::decode_utf16([at, at + 6].into_iter().map_while(unit)).next() {
-                Some(Ok(character)) => (character, 6 * character.len_utf16()),
-                Some(Err(_)) => (char::REPLACEMENT_CHARACTER, 6),
-                None => (char::REPLACEMENT_CHARACTER, 1),
-            },
-        };
-        text.push(character);
-        copied = at + length;
-    }
-    if copied == 0 { escaped.into() } else { (text + &escaped[copied..]).into() }
 }
 
 impl<'de> Deserializer<'de> for &mut Scanner<'de> {
@@ -305,11 +273,5 @@ mod tests {
                 }
             }
         }
-    }
-
-    #[test]
-    fn only_an_escape_that_is_no_character_is_replaced() {
-        let escaped = r"\ud83d\ude00 \ud83d \ude00 \\ud83d \ud83d\ud83d\ude00 \u00e9\u00e9 \é";
-        assert_eq!(unescape(escaped), "😀 \u{fffd} \u{fffd} \\ud83d \u{fffd}😀 éé \u{fffd}é");
     }
 }

@@ -21,6 +21,9 @@ pub(super) const OTHER_WORDS: &[&str] = &[
     "비밀번호",
 ];
 
+/// A shorter word in a sentence or a call is not taken for a token or a key.
+const SHORTEST_LOOSE: usize = 12;
+
 /// How a name is tied to its value.
 #[derive(Clone, Copy, PartialEq)]
 enum Link {
@@ -60,12 +63,16 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
         return None;
     }
     let in_query = matches!(byte_before(text, name.range.start), b'?' | b'&') && byte(text, name.range.end) == b'=';
+    let (link, at) = link(text, &name)?;
+    let mut value = Value::at(text, at);
+    // Most keywords stand in prose, before an ordinary word.
+    if class == Class::Secret && link == Link::Loose && value.range.len() < SHORTEST_LOOSE {
+        return None;
+    }
     let (_, certain) = name
         .meaning()
         .or((in_query && name.text == "key" || name.is_offered_key()).then_some((Class::Secret, false)))
         .filter(|meaning| meaning.0 == class)?;
-    let (link, at) = link(text, &name)?;
-    let mut value = Value::at(text, at);
     if in_query && let Some(end) = text[value.range.clone()].find('&') {
         value.range.end = value.range.start + end;
     }
@@ -85,7 +92,8 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
         (Class::Password, false, _) => value::looks_like_password(found),
         (Class::Secret, _, Link::Loose) => {
             let is_stated = text[..value.range.start].ends_with("token is ");
-            value::is_random(found, if certain { 12 } else { 20 }) && (certain || is_stated || !value::is_hash(found))
+            value::is_random(found, if certain { SHORTEST_LOOSE } else { 20 })
+                && (certain || is_stated || !value::is_hash(found))
         }
         (Class::Secret, false, _) => value::is_random(found, 8),
         (Class::Secret, true, _) if found.len() < 6 || found.contains(' ') => false,

@@ -206,6 +206,9 @@ pub(super) fn is_phrase(value: &str) -> bool {
 
 /// Made by a machine: at least `length` bytes that are neither words nor code.
 pub(super) fn is_random(value: &str, length: usize) -> bool {
+    if value.len() < length {
+        return false;
+    }
     let is_names =
         value.split(['-', '_', '.', '/', ':']).all(is_name_part) && words_backwards(value).all(|word| word.len() < 20);
     let is_number = value.len() < 16 && value.bytes().all(|byte| byte.is_ascii_digit() || b"_.,".contains(&byte));
@@ -213,7 +216,7 @@ pub(super) fn is_random(value: &str, length: usize) -> bool {
         && !is_call(value)
         && !is_placeholder(value)
         && !is_location(value);
-    value.len() >= length && is_token && !is_names && !is_number && !is_phrase(value)
+    is_token && !is_names && !is_number && !is_phrase(value)
 }
 
 /// `^1.7.0`, `0.7.0-rc1` or `2026-01-31T10:00`, as follows the name of a package or a test.

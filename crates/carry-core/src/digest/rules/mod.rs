@@ -99,8 +99,13 @@ pub(crate) fn reach(rule: &str) -> Reach {
 /// Lower case, one kind of apostrophe, no emphasis, and each code span or quotation as the word `x`, since an
 /// instruction inside one is not the user's. A span of one word stays.
 fn plain(sentence: &str) -> String {
-    let mut text = sentence.to_lowercase().replace('’', "'").replace(['“', '”'], "\"").replace("**", "");
-    for mark in ['`', '"'] {
+    let mut text = sentence.to_lowercase();
+    for (mark, plain) in [("’", "'"), ("“", "\""), ("”", "\""), ("**", "")] {
+        if text.contains(mark) {
+            text = text.replace(mark, plain);
+        }
+    }
+    for mark in ['`', '"'].into_iter().filter(|_| sentence.contains(['`', '"', '“', '”'])) {
         let parts: Vec<&str> = text.split(mark).collect();
         let is_quoted = |at: usize| at % 2 == 1 && at + 1 < parts.len();
         text = parts

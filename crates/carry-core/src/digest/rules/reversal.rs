@@ -97,6 +97,7 @@ impl TakeBack {
         let is_limited = has(&whole, ONE_OFF) || said().skip(1).any(is_conditional);
         let named = |phrases| said().find_map(|clause| object(clause, phrases)).filter(|_| !is_conditional(&whole));
         let dismissals: Vec<_> = (["forget", "ignore", "disregard", "scratch", "drop"].iter())
+            .filter(|verb| whole.contains(*verb))
             .flat_map(|verb| DISMISSALS.split('|').map(move |phrase| format!("{verb} {phrase}")))
             .filter(|phrase| whole.contains(phrase))
             .collect();

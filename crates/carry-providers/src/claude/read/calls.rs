@@ -72,7 +72,7 @@ impl Calls {
     }
 
     pub(super) fn finish(&mut self, block: &Block, record: &Record, transcript: &mut Transcript) {
-        let text = block.content.content();
+        let text = block.output();
         let text = results::without_reminders(&text);
         let (mut outcome, mut output) = results::outcome(&text, block, record);
         let details = &record.tool_use_result;

@@ -85,7 +85,9 @@ impl Sink for Reader<'_> {
     type Record<'a> = Record<'a>;
 
     fn parse(line: &str) -> serde_json::Result<Record<'_>> {
-        Record::parse(line)
+        let mut record = Record::parse(line);
+        record.iter_mut().for_each(Record::decode_outputs);
+        record
     }
 
     fn accept(&mut self, record: &Record) {

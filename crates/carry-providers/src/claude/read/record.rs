@@ -66,7 +66,10 @@ pub(super) struct Block<'a> {
     pub(super) name: Json<'a>,
     pub(super) input: Object<Input<'a>>,
     pub(super) tool_use_id: Json<'a>,
-    pub(super) content: Json<'a>,
+    content: Json<'a>,
+    /// The text of `content`, if it has been decoded ahead.
+    #[serde(skip)]
+    output: Option<Cow<'a, str>>,
     pub(super) is_error: Json<'a>,
 }
 
@@ -153,6 +156,11 @@ impl<'a> Record<'a> {
         record
     }
 
+    /// Decodes the outputs of tools now, where [`Block::output`] would otherwise do it.
+    pub(super) fn decode_outputs(&mut self) {
+        self.message.0.content.items.iter_mut().for_each(|block| block.output = Some(block.content.content()));
+    }
+
     /// Its time, if it is a message.
     pub(super) fn message_time(&self) -> Option<Timestamp> {
         matches!(self.r#type.word(), "user" | "assistant").then(|| self.timestamp.time())?
@@ -171,6 +179,13 @@ impl<'a> Record<'a> {
     /// The model that wrote it. The client's own notices have none.
     pub(super) fn model(&self) -> Option<&'a str> {
         Some(self.message.model.word()).filter(|model| !matches!(*model, "" | "<synthetic>"))
+    }
+}
+
+impl Block<'_> {
+    /// The text of a tool's result.
+    pub(super) fn output(&self) -> Cow<'_, str> {
+        self.output.as_deref().map_or_else(|| self.content.content(), Cow::Borrowed)
     }
 }
 
