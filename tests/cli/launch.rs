@@ -148,7 +148,7 @@ fn gemini_is_never_given_the_options_that_lose_a_session() {
 #[test]
 fn the_assistant_has_the_terminal_and_decides_how_carry_ends() {
     let world = rate_limited();
-    world.stand_in("codex", "trap 'cat; exit 7' INT; kill -INT $$; sleep 5");
+    world.stand_in("codex", "trap 'cat; exit 7' TERM; kill -TERM $$; sleep 5");
     assert_eq!(world.carry(&["to", "codex"]).stdin("typed").ends_with(7).stdout, "typed");
     world.stand_in("codex", "kill -TERM $$");
     assert_eq!(world.carry(&["to", "codex"]).command.output().unwrap().status.signal(), Some(15));
