@@ -4,11 +4,12 @@ import type { ChildProcess } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { chromium } from 'playwright-core'
+import { chromium, errors } from 'playwright-core'
 import type { Browser, Locator, Page, WebSocketRoute } from 'playwright-core'
 import { DEADLINE_MS, until } from '../until'
 
 const VSIX = join(__dirname, '../../../carry.vsix')
+const RETYPE_MS = 5_000
 const SETTINGS = {
   'workbench.colorTheme': 'Dark Modern',
   'workbench.startupEditor': 'none',
@@ -142,10 +143,28 @@ export class Editor {
     await input.fill(`>${command}`)
   }
 
+  /**
+   * Waits until the palette has `command` in focus. It looks for commands only when its text changes, so one from an
+   * extension that loads late has to be typed again.
+   */
+  async find(command: string): Promise<void> {
+    const focused = this.choices(command).and(this.page.locator('.focused'))
+    await until(`the command "${command}"`, async () => {
+      await this.search(command)
+      try {
+        await focused.waitFor({ timeout: RETYPE_MS })
+        return true
+      } catch (error) {
+        if (!(error instanceof errors.TimeoutError)) throw error
+        await this.search('')
+        return false
+      }
+    })
+  }
+
   /** A click could land on another command, since the palette reuses its rows while it filters. */
   async run(command: string): Promise<void> {
-    await this.search(command)
-    await this.choices(command).and(this.page.locator('.focused')).waitFor()
+    await this.find(command)
     await this.page.locator('.quick-input-box input').press('Enter')
   }
 

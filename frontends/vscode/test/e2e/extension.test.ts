@@ -268,10 +268,7 @@ step('it runs nothing in an untrusted workspace', async () => {
   await editor.open('folder', download)
   await editor.status('Restricted Mode').waitFor()
   // A built-in extension has this command, so the extensions have been loaded once it is offered.
-  await until('the extensions', async () => {
-    await editor.search('Emmet: Update Image Size')
-    return editor.choices('Emmet: Update Image Size').first().isVisible()
-  })
+  await editor.find('Emmet: Update Image Size')
   await editor.search('carry: Compact All Sessions')
   await editor.page
     .locator('.quick-input-list')
