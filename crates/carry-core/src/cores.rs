@@ -1,7 +1,7 @@
 //! Shares work among the processor's cores.
 
 use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::{panic, thread};
 
 /// A thread takes this many items at a time, and none is started for a list of one or two such shares.
 const SHARE: usize = 128;
@@ -26,13 +26,16 @@ pub(crate) fn both<A: Send, B>(items: usize, first: impl Fn() -> A + Sync, secon
     })
 }
 
-/// Runs `work` once on each core, but on no more than `most`, and waits for all of them.
-pub(crate) fn run_on(most: usize, work: impl Fn() + Sync) {
+/// Runs `work` once on each core, but on no more than `most`, and gives what each run gave.
+pub fn run_on<R: Send>(most: usize, work: impl Fn() -> R + Sync) -> Vec<R> {
+    let threads = if most > 1 { thread::available_parallelism().map_or(1, usize::from).min(most) } else { 1 };
     thread::scope(|scope| {
         // Where a thread cannot be started, the others do its share.
-        for _ in 1..thread::available_parallelism().map_or(1, usize::from).min(most) {
-            drop(thread::Builder::new().spawn_scoped(scope, &work));
-        }
-        work();
-    });
+        let helpers: Vec<_> =
+            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, &work).ok()).collect();
+        let own = work();
+        let joined =
+            helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        joined.chain([own]).collect()
+    })
 }

@@ -54,6 +54,9 @@ pub use async_trait::async_trait;
 pub use carry_redact::{PatternError, Redacted, Redactor};
 
 pub use crate::brief::Brief;
+// For `carry-providers`, and no part of the API.
+#[doc(hidden)]
+pub use crate::cores::run_on;
 pub use crate::engine::{
     Decision, Engine, Handoff, Handover, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update,
 };

@@ -3,14 +3,13 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
-use carry_core::Result;
+use carry_core::{Result, run_on};
 
 use super::lines::{Lines, Lost, offer, retry, split};
-use crate::threads;
 
 /// A smaller file is read before threads would pay.
 const LARGE_BYTES: u64 = 16 << 20;
-/// Only parsing is shared out, and it is about three quarters of the work.
+/// Only parsing is shared out, so more threads would wait for their turn to read or to hand over.
 const THREADS: usize = 3;
 /// A parsed record takes about a kilobyte however short its line is, so no more than this many wait for their turn.
 const PARSED_AHEAD: usize = 2_048;
@@ -48,7 +47,7 @@ impl Lines {
             output: Mutex::new((sink, 0, Lost::default())),
             turn: Condvar::new(),
         };
-        threads::run_on(THREADS, || shared.work()).into_iter().collect::<Result<()>>()?;
+        run_on(THREADS, || shared.work()).into_iter().collect::<Result<()>>()?;
         let (_, _, mut lost) = shared.output.into_inner().unwrap_or_else(PoisonError::into_inner);
         lost += shared.input.into_inner().unwrap_or_else(PoisonError::into_inner).0.lost();
         Ok(lost)
