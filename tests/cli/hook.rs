@@ -276,6 +276,10 @@ fn wrong_calls_exit_0() {
     {
         assert_eq!(world.carry(args).ok(), "");
     }
+    for args in [&["--cwd", "gone", "hook", "claude"][..], &["--cwd=.", "hook", "claude", "--new-flag"]] {
+        assert_eq!(world.carry(args).ok(), "");
+    }
+    world.carry(&["--cwd", "hook", "list", "--new-flag"]).fails(2);
     assert_eq!(world.carry(&["hook", "claude"]).env("HOME", "").env("USERPROFILE", "").ok(), "");
 }
 

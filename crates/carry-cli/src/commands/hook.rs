@@ -10,6 +10,7 @@ use std::{env, panic, thread};
 
 use carry_core::{Engine, Error, Handoff};
 use carry_providers::{Catalog, HookServices, Hooks};
+use clap::CommandFactory;
 
 use crate::context::Context;
 use crate::error::{CliError, Result};
@@ -40,7 +41,8 @@ pub(super) struct SkipArgs {}
 
 /// Whether these arguments call a hook. A client takes any exit code but 0 as an error, and 2 as an order to stop.
 pub(crate) fn is_called(args: &[OsString]) -> bool {
-    args.get(1).is_some_and(|command| command == "hook")
+    let matches = super::Arguments::command().ignore_errors(true).try_get_matches_from(args);
+    matches.is_ok_and(|matches| matches.subcommand_name() == Some("hook"))
 }
 
 impl SkipArgs {
