@@ -21,6 +21,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "hooks/handoff.ts",
     "hooks/hooks.json",
     "hooks/limits.ts",
+    "hooks/prompt.ts",
     "hooks/register.ts",
     "hooks/report.ts",
     "hooks/say.ts",

@@ -1,6 +1,7 @@
 // Away mode: keeps the prompt cache warm for a while, then saves a handoff and offers it on the user's return.
 import type { EngineInterface, PromptSubmitInput, Timer } from 'claude-code'
-import { putInPromptBox, save, startFresh, submit } from './handoff'
+import { save, startFresh } from './handoff'
+import { putInPromptBox, submit, takeFromPromptBox } from './prompt'
 import { state } from './state'
 import type { Waiting } from './waiting'
 
@@ -100,7 +101,6 @@ async function resumeWith($: EngineInterface, handoff: Waiting, message: string)
   const isResumed = await startFresh($, handoff).catch(() => false)
   if (!isResumed) return putInPromptBox($, message)
   // The client returns a dropped message to the prompt box, from where it could be sent a second time.
-  const draft = (await $.prompt.read()).text
-  await $.prompt.fill({ text: draft.startsWith(message) ? draft.slice(message.length) : '' })
+  await takeFromPromptBox($, message)
   await submit($, message)
 }

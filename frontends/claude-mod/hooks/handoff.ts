@@ -2,6 +2,7 @@
 import type { EngineInterface } from 'claude-code'
 import { writeBrief } from './brief'
 import { handOver, readStatus, saveHandoff } from './carry'
+import { submit } from './prompt'
 import { reason, say } from './say'
 import { enter, newSession, state } from './state'
 import { addWaiting, findWaiting, removeWaiting, waitingOnBranch } from './waiting'
@@ -97,22 +98,6 @@ async function clearAndInject($: EngineInterface, handoff: Waiting): Promise<str
     .append({ message: { type: 'user', content: [{ type: 'text', text: markdown }] } })
     .catch(() => undefined)
   return note?.uuid === undefined ? prompt : delivered
-}
-
-/** Sends `text` once. If it is refused, it is left for the user to send. */
-export async function submit($: EngineInterface, text: string): Promise<boolean> {
-  const { drop } = await $.prompt.submit({ text, asUser: true }).catch((error: unknown) => ({ drop: reason(error) }))
-  if (drop === undefined) return true
-  say($, `The prompt was refused (${drop}). It is in the prompt box, for you to send.`)
-  await putInPromptBox($, text)
-  return false
-}
-
-export async function putInPromptBox($: EngineInterface, text: string): Promise<void> {
-  const draft = (await $.prompt.read()).text
-  if (draft.includes(text)) return
-  const { isFilled } = await $.prompt.fill({ text: draft === '' ? text : `${draft}\n${text}` })
-  if (!isFilled) say($, `Not sent: ${text}`)
 }
 
 /** Stops whatever is under way or on offer. What was saved stays saved. */

@@ -85,6 +85,17 @@ test('the held message can follow the handoff into a fresh session', async ($, o
   expect(world.draft).toBe('')
 })
 
+test('what is typed while the fresh session starts stays in the prompt box', async ($, on) => {
+  const world = await left(new World($, on))
+  await world.clock.advance(8 * HOUR)
+  world.answer = 'Fresh session'
+  await $.prompt.submit({ text: MESSAGE, wait: false, origin: { kind: 'composer' } })
+  world.draft = 'And the receipts'
+  await world.clock.settle()
+  expect(world.prompts).toHaveLength(2)
+  expect(world.draft).toBe('And the receipts')
+})
+
 test('the held message returns to the prompt box if the question is dismissed', async ($, on) => {
   const world = await returned(new World($, on), undefined)
   expect(world.prompts).toEqual([])
