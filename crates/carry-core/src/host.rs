@@ -42,6 +42,14 @@ impl Host {
         self
     }
 
+    /// Removes variables.
+    #[must_use]
+    pub fn without_vars<K: Into<OsString>>(mut self, names: impl IntoIterator<Item = K>) -> Self {
+        let vars = Arc::make_mut(&mut self.vars);
+        names.into_iter().for_each(|name| _ = vars.remove(&fold(name.into())));
+        self
+    }
+
     /// Stops the clock at `now`.
     #[must_use]
     pub fn with_time(mut self, now: Timestamp) -> Self {

@@ -33,11 +33,12 @@ mod export;
 mod files;
 mod host;
 pub mod integration;
+#[doc(hidden)]
+pub mod internal;
 pub mod launch;
 mod marker;
 mod memory;
 mod page;
-mod printable;
 mod project;
 mod provider;
 mod recall;
@@ -51,12 +52,9 @@ mod timestamp;
 mod transcript;
 
 pub use async_trait::async_trait;
-pub use carry_redact::{PatternError, Redacted, Redactor};
+pub use carry_redact::{PatternError, Redacted, Redactor, printable};
 
 pub use crate::brief::Brief;
-// For `carry-providers`, and no part of the API.
-#[doc(hidden)]
-pub use crate::cores::run_on;
 pub use crate::engine::{
     Decision, Engine, Handoff, Handover, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update,
 };
@@ -64,7 +62,6 @@ pub use crate::error::{Error, Result};
 pub use crate::files::write_atomically;
 pub use crate::host::Host;
 pub use crate::marker::is_resume_prompt;
-pub use crate::printable::printable;
 pub use crate::provider::{Found, Provider, Source};
 pub use crate::recall::{Hit, PastSession, Query, Recall, Voice};
 pub use crate::repository::{BranchHistory, Checkout, Commit, Head, Repository, RepositoryState};

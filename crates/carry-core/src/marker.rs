@@ -59,14 +59,31 @@ pub fn is_resume_prompt(text: &str) -> bool {
 pub(crate) fn without_own_text(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     while let Some((before, handoff)) = text.split_once(OPEN).filter(|_| revision(&text).is_some()) {
-        let after = handoff.split_once(CLOSE).map_or("", |(_, after)| after);
+        let after = handoff.split_once(CLOSE).map_or_else(|| after_part(handoff), |(_, after)| after);
         text = Cow::Owned(format!("{before}{after}"));
     }
     if let Some((_, end)) = resume_marker(&text) {
-        let start = text[..end].rfind(RESUME_OPEN).unwrap_or(0);
+        let start = text[..end].rfind(RESUME_OPEN).or_else(|| text[..end].rfind(RESUME_CLOSE)).unwrap_or(end);
         text = Cow::Owned(format!("{}{}", &text[..start], &text[end..]));
     }
     text
+}
+
+/// What follows a handoff that has lost its last line: a resume prompt, or else what is not of its last section, whose
+/// lines are quoted, listed or labels.
+fn after_part(handoff: &str) -> &str {
+    if let Some(start) = handoff.rfind(RESUME_OPEN) {
+        return &handoff[start..];
+    }
+    let section = &handoff[handoff.rfind("\n## ").or(handoff.rfind("\n# ")).map_or(0, |at| at + 1)..];
+    let (mut end, mut own_end) = (0, 0);
+    for line in section.split_inclusive('\n').take_while(|line| !line.trim().is_empty()) {
+        end += line.len();
+        if end == line.len() || line.starts_with(['>', '-', ' ']) {
+            own_end = end;
+        }
+    }
+    &section[own_end..]
 }
 
 #[cfg(test)]
@@ -81,6 +98,20 @@ mod tests {
         assert_eq!(
             (task(&handoff), revision(&handoff), task(&text)),
             (Some("0123abcd"), Some("456789abcdef"), Some("fedc3210"))
+        );
+    }
+
+    #[test]
+    fn the_users_words_beside_half_a_marked_text_stay() {
+        let top =
+            format!("{}\n# Handoff\n\n## Status\nAs noted:\n> Half done.\n", open("", "0123abcd", "456789abcdef"));
+        for typed in ["Finish it.", "\nFinish it:\n- with tests"] {
+            assert_eq!(without_own_text(&format!("{top}{typed}")), typed);
+        }
+        assert_eq!(without_own_text(&format!("{top}\nEdited.\n{RESUME_OPEN} {}", resume_close("0123abcd"))), "");
+        assert_eq!(
+            without_own_text(&format!("Never push. What is {}?", resume_close("0123abcd"))),
+            "Never push. What is ?"
         );
     }
 

@@ -53,7 +53,7 @@ impl Project {
         let common = self.store_path.parent().filter(|_| self.repository.is_some()).map(Path::to_string_lossy);
         let main = common.as_ref().and_then(|common| common.strip_suffix(".git").or(common.strip_suffix(".bare")));
         let root = main.map_or(self.root.to_string_lossy(), Into::into);
-        root.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or("project").to_owned()
+        folder_name(&root).unwrap_or("project").to_owned()
     }
 
     /// The store from before `git init`, until the repository's own has taken it over.
@@ -80,7 +80,7 @@ impl Project {
         let (root, real) = find(cwd).or_else(|| find(&resolved(cwd)))?;
         let within = real.strip_prefix(root).ok()?;
         // A repository inside this one is a project of its own.
-        if real.ancestors().take(within.components().count()).any(|folder| folder.join(".git").exists()) {
+        if real.ancestors().take(within.components().count()).any(is_work_tree) {
             return None;
         }
         let spelled = cwd.ancestors().nth(within.components().count()).filter(|_| cwd.ends_with(within));
@@ -135,6 +135,17 @@ impl Project {
     pub(crate) fn take_warnings(&self) -> Vec<String> {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
+}
+
+/// Whether `folder` is the root of a git work tree. Sandboxes leave an empty `.git` behind, which git passes over.
+pub fn is_work_tree(folder: &Path) -> bool {
+    let git = folder.join(".git");
+    git.metadata().is_ok_and(|entry| entry.is_file() || git.join("HEAD").exists())
+}
+
+/// The last part of a folder's path, whichever system spelled it.
+pub fn folder_name(folder: &str) -> Option<&str> {
+    folder.rsplit(['/', '\\']).find(|part| !part.is_empty())
 }
 
 pub(crate) fn branch_name(head: &Head) -> String {

@@ -118,3 +118,8 @@ pub(crate) fn short_id(id: &str) -> &str {
     };
     &id[..id.floor_char_boundary(length)]
 }
+
+/// Whether what a client recorded as the branch is one. Clients write `HEAD` where none is checked out.
+pub fn is_branch_name(name: &str) -> bool {
+    !matches!(name, "" | "HEAD")
+}

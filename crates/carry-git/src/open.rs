@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use carry_core::Host;
+use carry_core::internal::is_work_tree;
 use gix::bstr::{BString, ByteSlice};
 use gix::config::file::{Metadata, includes, init};
 use gix::config::{File, Source};
@@ -22,7 +23,7 @@ const SETTINGS: [&str; 8] = [
     "init.defaultBranch",
 ];
 
-/// The nearest folder at or above `cwd` that has a `.git`. Sandboxes leave empty ones behind, which git passes over.
+/// The nearest folder at or above `cwd` that is a work tree.
 pub(crate) fn work_tree(cwd: &Path, host: &Host) -> Option<PathBuf> {
     let cwd = gix::path::realpath(cwd).ok()?;
     let ceilings = std::env::split_paths(host.var("GIT_CEILING_DIRECTORIES").unwrap_or_default());
@@ -30,7 +31,7 @@ pub(crate) fn work_tree(cwd: &Path, host: &Host) -> Option<PathBuf> {
         ceilings.filter(|path| path.is_absolute()).filter_map(|path| gix::path::realpath(path).ok()).collect();
     cwd.ancestors()
         .take_while(|folder| *folder == cwd || ceilings.iter().all(|ceiling| ceiling != folder))
-        .find(|folder| folder.join(".git").is_file() || folder.join(".git/HEAD").exists())
+        .find(|folder| is_work_tree(folder))
         .map(Path::to_owned)
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use carry_core::run_on;
+use carry_core::internal::run_on;
 
 /// More threads than this only wait for the disk, and each holds a buffer.
 const THREADS: usize = 8;

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::printable::Shown;
+
 /// How every mask begins.
 pub(crate) const MASK: &str = "[REDACTED:";
 
@@ -35,16 +37,13 @@ impl Edit {
 
 /// The edits that `search` wants, in order, with those that overlap made one.
 ///
-/// Coloured text is also searched as a terminal would show it, since `grep` and `jq` put codes inside a secret and
-/// between it and its name.
+/// Text is also searched as it would be shown, since `grep` and `jq` put colour codes inside a secret and between it
+/// and its name, and a UTF-16 file has a NUL after each letter.
 pub(crate) fn find(text: &str, search: impl Fn(&str, &mut Vec<Edit>)) -> Vec<Edit> {
     let mut edits = Vec::new();
-    if memchr::memchr(ESCAPE, text.as_bytes()).is_some() {
-        let shown = Shown::of(text);
+    if let Some(shown) = Shown::of(text) {
         search(&shown.text, &mut edits);
-        for edit in &mut edits {
-            edit.range = shown.source(edit.range.start)..shown.source(edit.range.end - 1) + 1;
-        }
+        edits.iter_mut().for_each(|edit| edit.range = shown.source(&edit.range));
     }
     search(text, &mut edits);
     edits.sort_by_key(|edit| (edit.range.start, Reverse(edit.range.end), edit.with));
@@ -83,35 +82,4 @@ pub(crate) fn between_masks(text: &str) -> impl Iterator<Item = Range<usize>> {
     masks
         .chain(std::iter::once(text.len()..text.len()))
         .scan(0, |at, mask| Some(std::mem::replace(at, mask.end)..mask.start))
-}
-
-const ESCAPE: u8 = 0x1b;
-
-/// A text without its colour and cursor codes.
-struct Shown {
-    text: String,
-    /// Where each stretch between codes starts, here and in the source.
-    stretches: Vec<(usize, usize)>,
-}
-
-impl Shown {
-    fn of(source: &str) -> Self {
-        let mut shown = Self { text: String::with_capacity(source.len()), stretches: vec![(0, 0)] };
-        let mut at = 0;
-        for (start, _) in source.match_indices("\x1b[") {
-            let last = crate::text::skip(source, start + 2, 64, |byte| (b' '..=b'?').contains(&byte));
-            if source.as_bytes().get(last).is_some_and(|byte| (b'@'..=b'~').contains(byte)) {
-                shown.text.push_str(&source[at..start]);
-                at = last + 1;
-                shown.stretches.push((shown.text.len(), at));
-            }
-        }
-        shown.text.push_str(&source[at..]);
-        shown
-    }
-
-    fn source(&self, at: usize) -> usize {
-        let (shown, source) = self.stretches[self.stretches.partition_point(|&(start, _)| start <= at) - 1];
-        source + (at - shown)
-    }
 }

@@ -12,6 +12,7 @@
 mod edit;
 mod ends;
 mod paths;
+mod printable;
 mod redacted;
 mod redactor;
 mod secrets;
@@ -20,5 +21,6 @@ mod tests;
 mod text;
 
 pub use crate::ends::Ends;
+pub use crate::printable::printable;
 pub use crate::redacted::Redacted;
 pub use crate::redactor::{PatternError, Redactor};

@@ -64,6 +64,26 @@ fn forgetting_leaves_no_trace_and_keeps_the_session_out() {
 }
 
 #[test]
+fn forgetting_a_session_of_one_word_leaves_other_tasks_whole() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Test the refund path.");
+    world.work(2, 40, "main", "test");
+    world.carry(&["forget", &uuid(2)]).ok();
+    let log = world.carry(&["log", "--json"]).json();
+    let copy = log.as_array().unwrap().iter().find(|saved| saved["current"] == false).unwrap();
+    assert_says(&world.read(copy["path"].as_str().unwrap()), &["## Goal\n> Test the refund path."], &[]);
+}
+
+#[test]
+fn a_rule_whose_sign_alone_is_edited_changes() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Fix the build. Always require node >= 18.");
+    world.write(".carry/handoff.md", world.read(".carry/handoff.md").replace(">=", "<="));
+    world.carry(&["sync"]).ok();
+    assert_eq!(in_force(&world), ["Always require node <= 18."]);
+}
+
+#[test]
 fn a_newer_pattern_applies_to_what_was_stored_before() {
     let world = World::with_git();
     world.work(1, 50, "main", "Look at ticket ACME-4711. Never close ACME-4711.");

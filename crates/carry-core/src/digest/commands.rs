@@ -160,16 +160,29 @@ pub(super) fn suspects(mut steps: Vec<Step>) -> Vec<Step> {
     steps
 }
 
-/// The files that a line removes, as they were named.
+/// The files that a line removes, from the folder that it starts in.
 pub(super) fn removed(line: &str) -> Vec<String> {
-    let names = |words: Vec<String>| match &words[..] {
-        [rm, names @ ..] if rm == "rm" => names.to_vec(),
-        [git, rm, names @ ..] if git == "git" && rm == "rm" && !names.iter().any(|name| name == "--cached") => {
-            names.to_vec()
-        }
-        _ => Vec::new(),
+    let within = |folder: &str, name: &str| match folder.trim_end_matches('/') {
+        _ if name.starts_with(['/', '~']) => name.to_owned(),
+        "." => name.to_owned(),
+        folder => format!("{folder}/{}", name.trim_start_matches("./")),
     };
-    commands(line).into_iter().flat_map(names).filter(|name| !name.starts_with('-')).collect()
+    let (mut removed, mut folder) = (Vec::new(), ".".to_owned());
+    for words in commands(line) {
+        let names = match &words[..] {
+            [cd, to] if cd == "cd" => {
+                folder = within(&folder, to);
+                continue;
+            }
+            [rm, names @ ..] if rm == "rm" => names,
+            [git, rm, names @ ..] if git == "git" && rm == "rm" && !names.iter().any(|name| name == "--cached") => {
+                names
+            }
+            _ => continue,
+        };
+        removed.extend(names.iter().filter(|name| !name.starts_with('-')).map(|name| within(&folder, name)));
+    }
+    removed
 }
 
 pub(super) fn only_looks(line: &str) -> bool {
@@ -198,6 +211,14 @@ pub(super) fn shorten(line: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_removed_file_is_in_the_folder_that_the_line_moved_to() {
+        assert_eq!(
+            removed("rm -f a && cd docs/ && git rm ./b; cd api; rm c /tmp/d"),
+            ["a", "docs/b", "docs/api/c", "/tmp/d"]
+        );
+    }
 
     fn makes_good(later: &str, failed: &str) -> bool {
         steps(failed).iter().all(|failed| steps(later).iter().any(|later| later.makes_good(failed)))

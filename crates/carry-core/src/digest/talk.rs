@@ -2,16 +2,20 @@
 
 use crate::text::is_in;
 
-/// Words that agree, thank, greet or say "go on", in the languages that rules are looked for in.
-const ASSENT: &str = "absolutely agreed ah ahead alright and approved awesome carry continue cool correct do exactly \
-    excellent fine go going good got great hello hey hi hm hmm it k keep kk lets lgtm looks lovely morning next nice now \
-    oh ok okay on perfect please pls proceed resume right so sounds sure thank thanks that then there this thx ty works \
-    y yea yeah yep yes you yup again are retry still try \
-    adelante bien bueno claro continua continúa dale gracias hazlo hola perfecto si sigue sí vale \
-    obrigada obrigado oi olá pode sim bonjour daccord merci oui parfait salut vas vasy bitte danke gut hallo ja mach \
-    weiter avanti ciao grazie procedi sì va bene да давай дальше ок привет продолжай продолжи спасибо хорошо \
-    好 好的 是 是的 可以 继续 繼續 谢谢 你好 嗯 行 はい お願いします ありがとう 続けて 続けてください こんにちは \
-    네 응 계속 계속해 좋아 감사합니다 안녕";
+// These lists cover the languages that rules are looked for in.
+const YES: &str = "sure y yea yeah yep yes yup si sí sim oui ja sì да 是 是的 はい 네";
+const NO: &str = "nah no nope non não nein нет 不 いいえ 아니";
+const AGREEMENT: &str = "absolutely agreed correct do exactly go lets proceed sounds claro dale давай 好 好的 可以 응";
+const THANKS: &str =
+    "thank thanks thx ty gracias obrigada obrigado merci danke grazie спасибо 谢谢 ありがとう 감사합니다";
+const PRAISE: &str = "awesome cool excellent good great lovely nice ok okay perfect you";
+const GREETINGS: &str = "hello hey hi morning hola oi olá bonjour salut hallo ciao привет 你好 こんにちは 안녕";
+/// The other words with which people nod or say "go on".
+const FILLERS: &str = "again ah ahead alright and approved are carry continue fine going got hm hmm it k keep kk lgtm \
+    looks next now oh on please pls resume retry right so still that then there this try works \
+    adelante bien bueno continua continúa hazlo perfecto sigue vale pode daccord parfait vas vasy bitte gut mach weiter \
+    avanti procedi va bene дальше ок продолжай продолжи хорошо 继续 繼續 嗯 行 お願いします 続けて 続けてください \
+    계속 계속해 좋아";
 
 /// Words of routine requests about git and the session, which set no task.
 const ROUTINE: &str = "a all branch change changes checkout commit fetch files latest main master merge my origin pr \
@@ -22,16 +26,17 @@ fn words(text: &str) -> impl Iterator<Item = String> {
     words.map(crate::text::key).filter(|word| !word.is_empty())
 }
 
+fn is_assent(word: &str) -> bool {
+    [YES, AGREEMENT, THANKS, PRAISE, GREETINGS, FILLERS].iter().any(|list| is_in(list, word))
+}
+
 /// "ok", "yes, do it", "continue": nothing is lost by leaving it out of a list of requests.
 pub(super) fn is_bare(text: &str) -> bool {
-    text.len() < 80 && words(text).all(|word| is_in(ASSENT, &word))
+    text.len() < 80 && words(text).all(|word| is_assent(&word))
 }
 
 /// "great, thanks": it asks for nothing, where "great" alone may be a go-ahead.
 pub(super) fn is_thanks(text: &str) -> bool {
-    const THANKS: &str =
-        "thank thanks thx ty gracias obrigada obrigado merci danke grazie спасибо 谢谢 ありがとう 감사합니다";
-    const PRAISE: &str = "awesome cool excellent good great lovely nice ok okay perfect you";
     text.len() < 60
         && words(text).any(|word| is_in(THANKS, &word))
         && words(text).all(|word| is_in(THANKS, &word) || is_in(PRAISE, &word))
@@ -40,12 +45,12 @@ pub(super) fn is_thanks(text: &str) -> bool {
 /// "hi", "test", "are you back?": what people send to see whether the assistant answers.
 pub(crate) fn is_small_talk(text: &str) -> bool {
     const PROBES: &str = "alive anyone back online ping sup test testing working yo";
-    text.len() < 40 && words(text).all(|word| is_in(ASSENT, &word) || is_in(PROBES, &word))
+    text.len() < 40 && words(text).all(|word| is_assent(&word) || is_in(PROBES, &word))
 }
 
 /// "commit and push", "switch to the release branch".
 pub(super) fn is_routine(text: &str) -> bool {
-    let is_usual = || words(text).all(|word| is_in(ASSENT, &word) || is_in(ROUTINE, &word));
+    let is_usual = || words(text).all(|word| is_assent(&word) || is_in(ROUTINE, &word));
     let moves_branch = || words(text).any(|word| word == "branch" || word == "checkout") && words(text).count() <= 14;
     text.len() < 160 && (is_usual() || (moves_branch() && !asks_for_work(text)))
 }
@@ -57,19 +62,16 @@ fn asks_for_work(text: &str) -> bool {
 
 /// Whether the words say yes or no, or pick an option, and so answer whatever was asked just before.
 pub(super) fn is_an_answer(text: &str) -> bool {
-    const VERDICTS: &str =
-        "both either first nah neither no nope option second skip non não nein нет 不 不要 いいえ 아니";
-    const AGREEMENT: &str = "absolutely agreed correct do exactly go lets proceed sounds sure y yea yeah yep yes yup \
-        claro dale si sí sim oui ja sì да давай 好 好的 是 是的 可以 はい 네 응";
-    let opens = |word: String| is_in(VERDICTS, &word) || is_in(AGREEMENT, &word) || word.parse::<u8>().is_ok();
+    const CHOICES: &str = "both either first neither option second skip 不要";
+    let opens = |word: String| {
+        [YES, NO, AGREEMENT, CHOICES].iter().any(|list| is_in(list, &word)) || word.parse::<u8>().is_ok()
+    };
     is_bare(text) || words(text).take(2).any(opens)
 }
 
 /// Whether the words open with a plain yes or no.
 pub(super) fn is_verdict(text: &str) -> bool {
-    const VERDICTS: &str =
-        "y yea yeah yep yes yup sure nah no nope si sí sim oui ja да non não nein нет 是 是的 不 はい いいえ 네 아니";
-    words(text).next().is_some_and(|word| is_in(VERDICTS, &word))
+    words(text).next().is_some_and(|word| is_in(YES, &word) || is_in(NO, &word))
 }
 
 /// Whether the words make sense only beside the reply that they follow.
@@ -83,20 +85,24 @@ pub(super) fn needs_context(text: &str) -> bool {
 }
 
 /// Whether the words say that the message before them was a mistake: "wrong window, ignore my last message".
+///
+/// That has to be a clause of its own, since "the link opens in the wrong tab" is a bug report.
 pub(super) fn takes_back(text: &str) -> bool {
-    let opening: Vec<String> = words(text).take(12).filter(|word| !is_in("my the that", word)).collect();
-    opening.windows(2).any(|pair| pair[0] == "wrong" && is_in("chat window terminal session tab", &pair[1]))
-        || opening.windows(3).any(|run| {
-            is_in("ignore disregard forget", &run[0])
-                && is_in("last previous", &run[1])
-                && is_in("message prompt", &run[2])
-        })
+    const ASIDES: &str = "ah bad i in just my oh oops pasted please sent sorry that the this to typed was whoops";
+    let opening = &text[..text.floor_char_boundary(120)];
+    opening.split(|c| ",.;:!?…\n-–—(".contains(c)).take(4).any(|clause| {
+        let words: Vec<String> = words(clause).filter(|word| !is_in(ASIDES, word)).collect();
+        let fits = |lists: &[&str]| {
+            let is_whole = words.get(lists.len()).is_none_or(|next| is_in("and disregard forget ignore wrong", next));
+            words.len() >= lists.len() && is_whole && lists.iter().zip(&words).all(|(list, word)| is_in(list, word))
+        };
+        fits(&["wrong", "chat window terminal session tab"])
+            || fits(&["ignore disregard forget", "last previous", "message prompt"])
+    })
 }
 
 /// Whether the opening words of a session plainly say to go on with earlier work.
 pub(crate) fn goes_on(text: &str) -> bool {
-    const GREETINGS: &str =
-        "hello hey hi morning thanks hola oi olá bonjour salut hallo ciao привет 你好 こんにちは 안녕";
     const PHRASES: [&str; 13] = [
         "continue",
         "carry on",
@@ -115,7 +121,8 @@ pub(crate) fn goes_on(text: &str) -> bool {
     let opening = crate::text::clip(text, 80).to_lowercase();
     let has =
         |phrase: &&str| opening.match_indices(phrase).any(|(at, _)| !opening[..at].ends_with(char::is_alphanumeric));
-    (is_bare(text) && !words(text).any(|word| is_in(GREETINGS, &word))) || (text.len() < 240 && PHRASES.iter().any(has))
+    let greets = || words(text).any(|word| is_in(GREETINGS, &word) || word == "thanks");
+    (is_bare(text) && !greets()) || (text.len() < 240 && PHRASES.iter().any(has))
 }
 
 #[cfg(test)]
@@ -136,6 +143,20 @@ mod tests {
     fn git_chores_are_routine() {
         assert!(is_routine("commit and push the changes") && is_routine("go to the release-4 branch"));
         assert!(!is_routine("fix the flaky test on this branch") && !is_routine("Add refunds"));
+    }
+
+    #[test]
+    fn a_bug_report_takes_nothing_back() {
+        for mistake in
+            ["oops wrong window", "Sorry - sent that to the wrong chat.", "Ignore my last message and add a logo"]
+        {
+            assert!(takes_back(mistake), "{mistake}");
+        }
+        for report in
+            ["The link opens in the wrong tab.", "Wrong tab is selected", "The bot should ignore the last message"]
+        {
+            assert!(!takes_back(report), "{report}");
+        }
     }
 
     #[test]

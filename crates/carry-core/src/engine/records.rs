@@ -55,6 +55,9 @@ impl Engine {
             let revision = marker::revision(&handoff.markdown).unwrap_or_default();
             text = format!("{}\n{text}", marker::open("", subject.task.as_deref().unwrap_or_default(), revision));
         }
+        if !text.contains(marker::CLOSE) {
+            text = format!("{}\n{}\n", text.trim_end(), marker::CLOSE);
+        }
         Ok(Handoff { markdown: self.redactor().redact(&text), ..refreshed })
     }
 

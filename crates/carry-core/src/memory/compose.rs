@@ -6,6 +6,7 @@ use super::deletions::{strike_thread, struck};
 use super::{Memory, Subject, named};
 use crate::digest::Reach;
 use crate::page::{Background, Note, Stated, View};
+use crate::session::is_branch_name;
 use crate::store::{Entry, Task};
 use crate::text::key;
 use crate::{DecisionKind, Origin, Result};
@@ -32,8 +33,9 @@ impl Memory<'_> {
 
         view.project = self.project.name();
         // With no repository to ask, the session's own word for its branch is the best there is.
-        let recorded =
-            || self.ledger.session(&view.sessions.last()?.key)?.session.branch.clone().filter(|name| name != "HEAD");
+        let recorded = || {
+            self.ledger.session(&view.sessions.last()?.key)?.session.branch.clone().filter(|name| is_branch_name(name))
+        };
         view.branch = named(&subject.branch).or_else(recorded);
         view.repository = self.repository_view(&subject.branch, &view.thread.files)?;
         let current = self.current(&subject.branch)?;

@@ -1,7 +1,8 @@
 //! Removes all that was kept from a session.
 
 use super::Memory;
-use super::edits::active_file;
+use super::active::active_file;
+use crate::page::parse::item_text;
 use crate::store::{Revision, Store};
 use crate::text::key;
 use crate::{Origin, Result, SessionKey, marker};
@@ -60,11 +61,13 @@ impl Memory<'_> {
         for file in files {
             let Some(text) = self.store.read_text(&file)? else { continue };
             let is_clean = |line: &&str| {
-                let line = key(line);
+                let item = item_text(line.trim_end());
+                let (whole, after_label) = (key(item), item.split_once(": ").map(|(_, rest)| key(rest)));
                 // A few letters turn up inside other lines by chance.
-                !traces
-                    .iter()
-                    .any(|trace| if trace.len() < 12 { line.starts_with(trace) } else { line.contains(trace) })
+                !traces.iter().any(|trace| match trace.len() {
+                    ..12 => whole == *trace || after_label.as_ref() == Some(trace),
+                    _ => whole.contains(trace),
+                })
             };
             self.store.write(&file, text.split_inclusive('\n').filter(is_clean).collect::<String>().as_bytes())?;
         }

@@ -3,8 +3,10 @@
 //! A change is saved in an order that any kill leaves usable: digests, then the log, then branches, and last the
 //! ledger, which is what marks a session as digested. Every step can be done twice.
 
+mod active;
 mod briefs;
 mod compose;
+mod copies;
 mod decide;
 mod deletions;
 mod edits;
@@ -100,7 +102,7 @@ impl<'a> Memory<'a> {
         let Some(lock) = self.lock.as_ref().filter(|lock| lock.follows_kill) else { return };
         lock.sweep(self.store.path(), 3);
         if self.has_folder() {
-            lock.sweep(&self.project.root.join(edits::FOLDER), 1);
+            lock.sweep(&self.project.root.join(active::FOLDER), 1);
         }
         let files = self.project.options.targets.iter().flat_map(|target| [target.copy(), target.instructions()]);
         for file in files.flatten().map(|file| self.project.root.join(file)) {

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::{Memory, UNKNOWN_BRANCH};
 use crate::digest::Turn;
 use crate::project::branch_name;
+use crate::session::is_branch_name;
 use crate::{CallKind, Checkout, EventKind, Session};
 
 impl Memory<'_> {
@@ -28,7 +29,7 @@ impl Memory<'_> {
         let otherwise = (self.head == UNKNOWN_BRANCH)
             .then(|| self.head.clone())
             .or(last_known)
-            .or(session.branch.clone().filter(|branch| !matches!(branch.as_str(), "" | "HEAD")))
+            .or(session.branch.clone().filter(|branch| is_branch_name(branch)))
             .or_else(|| repository.head_of(&work_tree).ok()?.as_ref().map(branch_name))
             .unwrap_or_else(|| self.head.clone());
         let mut renamed: HashMap<String, Option<String>> = HashMap::new();

@@ -197,7 +197,7 @@ fn is_furniture(line: &str) -> bool {
 
 /// Whether the words are the same, however the lines are wrapped.
 fn says_the_same(lines: &[String], before: &[String]) -> bool {
-    key(&lines.concat()) == key(&before.concat())
+    key(&lines.join(" ")) == key(&before.join(" "))
 }
 
 fn added_lines<'a>(lines: &'a [String], before: &[String]) -> impl Iterator<Item = &'a String> {
@@ -242,7 +242,7 @@ fn bare(item: &str) -> &str {
 }
 
 /// A rendered list item without its bullet and tag.
-pub(super) fn item_text(line: &str) -> &str {
+pub(crate) fn item_text(line: &str) -> &str {
     bare(list_item(line).unwrap_or(line))
 }
 

@@ -128,7 +128,7 @@ impl Hit {
     fn write(&self, with_folder: bool) -> String {
         let mut facts = vec![format!("{} {}", self.session.source, short_id(&self.session.id))];
         let folder = self.cwd.as_deref().filter(|_| with_folder).map(|cwd| cwd.to_string_lossy());
-        facts.extend(folder.and_then(|cwd| Some(cwd.rsplit(['/', '\\']).find(|part| !part.is_empty())?.to_owned())));
+        facts.extend(folder.and_then(|cwd| crate::project::folder_name(&cwd).map(str::to_owned)));
         facts.extend([format!("turn {}", self.turn), self.time.date()]);
         facts.push(self.call.clone().unwrap_or_else(|| self.voice.label().to_owned()));
         let excerpt = printable(&self.excerpt);

@@ -43,9 +43,12 @@ impl PastSession<'_> {
         &self.session
     }
 
-    /// The redacted conversation, with the ends of each tool's output.
+    /// The redacted conversation, with the ends of each tool's output. It is for reading, so the session's branch is
+    /// redacted too.
     pub fn conversation(&self) -> Result<Conversation> {
-        self.read(None)
+        let mut conversation = self.read(None)?;
+        conversation.session.branch.iter_mut().for_each(|name| self.engine.redactor().redact_in_place(name));
+        Ok(conversation)
     }
 
     /// One turn as Markdown, with more of its tools' output than [`Self::conversation`] keeps. Turns count from 1.

@@ -7,7 +7,7 @@ use crate::printable;
 
 /// The line that opened a code block.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Fence {
+pub struct Fence {
     mark: char,
     length: usize,
 }
@@ -22,7 +22,7 @@ impl Fence {
     }
 
     /// Moves `open` past `line`, and says whether the line belongs to a code block.
-    pub(crate) fn step(open: &mut Option<Self>, line: &str) -> bool {
+    pub fn step(open: &mut Option<Self>, line: &str) -> bool {
         match (*open, Self::of(line)) {
             (None, None) => return false,
             (None, Some((fence, _))) => *open = Some(fence),
@@ -76,9 +76,14 @@ pub(crate) fn inline(text: &str) -> String {
 /// A code span on one line.
 pub(crate) fn code(text: &str) -> String {
     let text = without_comments(&one_line(&printable(text)));
-    let ticks = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let ticks = "`".repeat(longest_ticks(&text) + 1);
     let pad = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// The length of the longest run of backticks.
+pub(crate) fn longest_ticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
 /// carry's markers are comments, and are looked for even where Markdown would see code.

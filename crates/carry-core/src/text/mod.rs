@@ -7,7 +7,8 @@ mod wording;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-pub(crate) use self::markdown::{Fence, code, inline, quote};
+pub use self::markdown::Fence;
+pub(crate) use self::markdown::{code, inline, longest_ticks, quote};
 pub(crate) use self::sentences::{is_question, list_item, prose_lines, sentences};
 pub(crate) use self::wording::Wording;
 
@@ -17,7 +18,7 @@ pub(crate) fn length(text: &str) -> usize {
 }
 
 /// `text` with each run of white space made one space.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let mut line = String::with_capacity(text.len() + 1);
     for word in text.split_whitespace() {
         line.push_str(word);
@@ -97,9 +98,25 @@ fn tail(text: &str, max: usize) -> &str {
     room[start..].trim_start()
 }
 
-/// What two spellings of one statement share: their letters and digits, in lower case. `+` and `#` tell C from C++.
+/// What two spellings of one statement share: their letters and digits in lower case, and the signs that tell C from
+/// C++, `<=` from `>=` and 1.5 from 15. A lone `>` is left out, since it also marks a quotation.
 pub(crate) fn key(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric() || "+#".contains(*c)).flat_map(char::to_lowercase).collect()
+    let mut key = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let is_before_digit = || text[at + 1..].starts_with(|next: char| next.is_ascii_digit());
+        let counts = match c {
+            '+' | '#' => true,
+            '<' | '=' => !key.is_empty(),
+            '>' | '!' => !key.is_empty() && text[at + 1..].starts_with('='),
+            '.' => text[..at].ends_with(|last: char| last.is_ascii_digit()) && is_before_digit(),
+            '-' => !text[..at].ends_with(char::is_alphabetic) && is_before_digit(),
+            _ => c.is_alphanumeric(),
+        };
+        if counts {
+            key.extend(c.to_lowercase());
+        }
+    }
+    key
 }
 
 /// Stems of the words that say what a text is about, for judging whether two texts are about the same thing.
@@ -121,7 +138,7 @@ pub(crate) fn topics(text: &str) -> BTreeSet<String> {
 }
 
 /// `1 file`, `2 files`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
@@ -151,6 +168,14 @@ mod tests {
     #[test]
     fn spelling_does_not_change_a_key() {
         assert_eq!(key("Don't use `npm`."), key("don’t  use NPM"));
-        assert_ne!(key("Use C++"), key("Use C"));
+        assert_eq!(key("> - Use UTF-8 in \\<meta>!"), key("use utf8 in <meta>"));
+    }
+
+    #[test]
+    fn a_sign_that_changes_the_meaning_changes_a_key() {
+        let pairs = [("C++", "C"), ("node >= 18", "node <= 18"), ("`!=`", "`==`"), ("1.5 s", "15 s"), ("-1", "1")];
+        for (one, other) in pairs {
+            assert_ne!(key(&format!("Use {one}.")), key(&format!("Use {other}.")));
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::Session;
 
 /// A whole session with its secrets and personal paths removed, made by [`crate::Transcript::redact`].
 ///
-/// Only `session.cwd` and `session.locator` are left real, since they are needed to find things.
+/// Only `session.cwd`, `session.locator` and the names of branches are left real, since they are needed to find things.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

@@ -60,8 +60,7 @@ impl Prompt {
 
     /// Wraps pasted text for use in a prompt, so that it is never taken for the user's own rules.
     pub fn fence(pasted: &str) -> String {
-        let longest = pasted.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-        let fence = "`".repeat(longest.max(2) + 1);
+        let fence = "`".repeat(crate::text::longest_ticks(pasted).max(2) + 1);
         format!("\n{fence}\n{}\n{fence}\n", pasted.trim_matches(['\r', '\n']))
     }
 }

@@ -87,7 +87,7 @@ impl Transcript {
     /// that is recorded once, or late, belongs in [`Session::branch`]. `HEAD` and the empty name mean none.
     pub fn set_branch(&mut self, branch: &str) {
         if self.branch.as_deref() != Some(branch) {
-            self.branch = (!matches!(branch, "" | "HEAD")).then(|| branch.into());
+            self.branch = crate::session::is_branch_name(branch).then(|| branch.into());
         }
     }
 
@@ -182,7 +182,10 @@ impl Transcript {
 
     /// Says how full the context is.
     pub fn set_usage(&mut self, usage: Usage) {
-        self.conversation.usage = Some(usage);
+        // Clients record 0 for a request that failed.
+        if usage.tokens > 0 {
+            self.conversation.usage = Some(usage);
+        }
     }
 
     /// Counts records that could not be parsed.

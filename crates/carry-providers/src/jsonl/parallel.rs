@@ -3,7 +3,8 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
-use carry_core::{Result, run_on};
+use carry_core::Result;
+use carry_core::internal::run_on;
 
 use super::lines::{Lines, Lost, offer, retry, split};
 

@@ -1,0 +1,11 @@
+//! What carry's own crates share. It is no part of the API, which is why they ask for one another's exact version.
+
+pub use crate::cores::run_on;
+pub use crate::project::{folder_name, is_work_tree};
+pub use crate::session::is_branch_name;
+pub use crate::text::{Fence, counted, one_line};
+
+/// Set in the environment of a process whose hooks are to do nothing, such as an assistant that is summarizing.
+pub const NO_HOOKS: &str = "CARRY_NO_HOOKS";
+/// How the name of the folder starts in which an assistant summarizes. A session that it saves there is not listed.
+pub const SUMMARIZER_FOLDER: &str = "carry-summarizer-";
