@@ -22,6 +22,8 @@ pub struct Backend {
     pub default_model: Option<String>,
     /// The environment variable that holds its key, when the user names none.
     pub key_variable: Option<String>,
+    /// Where else the key may be, if that variable is not set.
+    pub(crate) other_key_variables: Vec<String>,
     build: Arc<Build>,
 }
 
@@ -33,7 +35,8 @@ impl Backend {
         label: impl Into<String>,
         build: impl Fn(&Config, &Host) -> Result<Box<dyn Summarizer>, SummaryError> + Send + Sync + 'static,
     ) -> Self {
-        Self { id: id.into(), label: label.into(), default_model: None, key_variable: None, build: Arc::new(build) }
+        let (id, label, build) = (id.into(), label.into(), Arc::new(build));
+        Self { id, label, default_model: None, key_variable: None, other_key_variables: Vec::new(), build }
     }
 
     /// Sets [`Self::default_model`].
@@ -56,7 +59,8 @@ impl Backend {
         }
         let mut config = config.clone();
         config.model = config.model.or_else(|| self.default_model.clone());
-        config.key_env = config.key_env.or_else(|| self.key_variable.clone());
+        let set = self.key_variable.iter().chain(&self.other_key_variables).find(|name| host.var(name).is_some());
+        config.key_env = config.key_env.or_else(|| set.or(self.key_variable.as_ref()).cloned());
         (self.build)(&config, host)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use carry_core::internal::Fence;
 use carry_core::{Actor, Call, CallKind, Event, EventKind, Outcome, PromptKind, Stop, printable};
 
 use crate::text::{ends, one_line, pieces};
@@ -141,24 +142,18 @@ fn line(text: &str, limit: usize) -> String {
 
 /// Shortens each fenced block and keeps all that was typed around it.
 fn shorten_pastes(text: &str, limit: usize) -> String {
-    let mut shortened = String::new();
-    let mut open: Option<(usize, String)> = None;
+    let (mut shortened, mut paste, mut open) = (String::new(), String::new(), None);
     for line in text.split_inclusive('\n') {
-        let ticks = line.len() - line.trim_start_matches('`').len();
-        match &mut open {
-            Some((fence, paste)) if ticks >= *fence && line.trim_end().len() == ticks => {
-                shortened.extend([&*ends(paste, limit), line]);
-                open = None;
-            }
-            Some((_, paste)) => paste.push_str(line),
-            None => {
-                shortened.push_str(line);
-                open = (ticks >= 3 && !line[ticks..].contains('`')).then(|| (ticks, String::new()));
-            }
+        let was_open = open.is_some();
+        Fence::step(&mut open, line.trim_end());
+        if was_open && open.is_some() {
+            paste.push_str(line);
+        } else {
+            shortened.extend([&*ends(&std::mem::take(&mut paste), limit), line]);
         }
     }
     // A fence that never closes may be followed by the user's own words.
-    shortened.extend(open.map(|(_, rest)| rest));
+    shortened.push_str(&paste);
     shortened
 }
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use carry_core::{Redactor, internal, printable};
+
 const GAP: &str = " […] ";
 
 /// At most `limit` bytes of `text`: its start and its end, where conclusions and errors are.
@@ -16,14 +18,14 @@ pub(crate) fn ends(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{head}{GAP}{tail}"))
 }
 
-/// Another program's message, as one short line.
+/// Another program's message, as one short line. It is redacted first, since part of a key matches no rule.
 pub(crate) fn message(text: &str) -> String {
-    ends(&one_line(text), 300).into_owned()
+    ends(&one_line(&Redactor::new().redact(text)), 300).into_owned()
 }
 
 /// Printable text, with each run of white space made one space.
 pub(crate) fn one_line(text: &str) -> String {
-    carry_core::printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    internal::one_line(&printable(text))
 }
 
 /// Cuts `text` into pieces of at most `limit` bytes, each but the last three quarters full or more. A cut falls between
@@ -54,6 +56,14 @@ mod tests {
         let text = "返金 refund ".repeat(9);
         assert!((0..200).all(|limit| ends(&text, limit).len() <= limit));
         assert_eq!(ends("the start, a long middle, the end", 21), "the sta […] the end");
+    }
+
+    #[test]
+    fn no_cut_leaves_part_of_a_key() {
+        let key = format!("ghp_{}", "aZ9".repeat(12));
+        for after in 100..160 {
+            assert!(!message(&format!("{}{key} {}", "no ".repeat(99), "x".repeat(after))).contains("Z9"));
+        }
     }
 
     #[test]

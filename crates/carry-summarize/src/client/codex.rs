@@ -50,10 +50,10 @@ fn run(prompt: &Prompt) -> Run {
 }
 
 /// MCP servers can be switched off only by name.
-fn without_servers(listing: &[u8]) -> Vec<String> {
-    let servers: Vec<Value> = serde_json::from_slice(listing).unwrap_or_default();
+fn without_servers(listing: &[u8]) -> Option<Vec<String>> {
+    let servers: Vec<Value> = serde_json::from_slice(listing).ok()?;
     let names = servers.iter().filter_map(|server| server["name"].as_str());
-    names.flat_map(|name| ["-c".to_owned(), format!("mcp_servers.{name}.enabled=false")]).collect()
+    Some(names.flat_map(|name| ["-c".to_owned(), format!("mcp_servers.{name}.enabled=false")]).collect())
 }
 
 fn text(output: &Output) -> Result<String, Option<String>> {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::time::Duration;
 
+use carry_core::internal::{NO_HOOKS, SUMMARIZER_FOLDER};
 use carry_core::{Host, SummaryError, async_trait, write_atomically};
 use tempfile::TempDir;
 use tokio::process::Command;
@@ -19,7 +20,6 @@ const CLIENTS: [&Client; 3] = [&claude::CLIENT, &codex::CLIENT, &gemini::CLIENT]
 const CONTEXT_TOKENS: usize = 96_000;
 /// The clients retry by themselves, for minutes.
 const TIMEOUT: Duration = Duration::from_secs(180);
-const FOLDER_PREFIX: &str = "carry-summarizer-";
 /// What ties a process to the project, or to the session that carry was started from.
 const INHERITED: [&str; 6] =
     ["PWD", "OLDPWD", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR", "CODEX_THREAD_ID"];
@@ -50,7 +50,8 @@ struct Run {
 /// A first call that reaches no model, and whose output gives the run more arguments.
 struct Survey {
     arguments: &'static [&'static str],
-    read: fn(&[u8]) -> Vec<String>,
+    /// `None` if the output cannot be used, and then there is no run.
+    read: fn(&[u8]) -> Option<Vec<String>>,
 }
 
 pub(crate) fn backends() -> impl Iterator<Item = Backend> {
@@ -88,7 +89,7 @@ impl Program {
         let mut command = Command::new(program);
         let vars = self.host.vars().filter(|(name, _)| !INHERITED.iter().any(|inherited| name == inherited));
         // `carry hook` does nothing when it sees this, so a summary cannot set off another.
-        command.env_clear().envs(vars).env("CARRY_NO_HOOKS", "1").current_dir(folder);
+        command.env_clear().envs(vars).env(NO_HOOKS, "1").current_dir(folder);
         Ok(command)
     }
 }
@@ -108,16 +109,12 @@ impl Model for Program {
         if let Some(survey) = &self.client.survey {
             let mut first = self.command(scratch.folder.path())?;
             first.args(survey.arguments);
-            command.args((survey.read)(&process::run_tree(first, &name, "", timeout).await?.stdout));
+            let output = process::run_tree(first, &name, "", timeout).await?;
+            let more = (survey.read)(&output.stdout).filter(|_| output.status.success());
+            command.args(more.ok_or_else(|| failure(&format!("{name} did not list its tools"), &output, None))?);
         }
         let output = process::run_tree(command, &name, &run.stdin, timeout).await?;
-        (self.client.text)(&output).map_err(|reason| {
-            let last_line =
-                |bytes| String::from_utf8_lossy(bytes).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned);
-            let reason = reason.or_else(|| last_line(&output.stderr)).or_else(|| last_line(&output.stdout));
-            let reason = message(reason.as_deref().unwrap_or("it printed nothing"));
-            SummaryError::new(format!("{name} gave no answer ({}): {reason}", output.status))
-        })
+        (self.client.text)(&output).map_err(|reason| failure(&format!("{name} gave no answer"), &output, reason))
     }
 
     fn preview(&self, prompt: &Prompt) -> String {
@@ -127,6 +124,15 @@ impl Model for Program {
         let files: String = run.files.iter().map(|(path, text)| format!("[file {path}]\n{text}\n\n")).collect();
         format!("$ {line}\n\n{files}[stdin]\n{}", run.stdin)
     }
+}
+
+/// Says `what` went wrong, with the client's `reason` or else its last line.
+fn failure(what: &str, output: &Output, reason: Option<String>) -> SummaryError {
+    let last_line =
+        |bytes| String::from_utf8_lossy(bytes).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned);
+    let reason = reason.or_else(|| last_line(&output.stderr)).or_else(|| last_line(&output.stdout));
+    let reason = message(reason.as_deref().unwrap_or("it printed nothing"));
+    SummaryError::new(format!("{what} ({}): {reason}", output.status))
 }
 
 /// The folder that a client runs in. It holds nothing but the run's own files, and goes when the run ends in any way.
@@ -141,7 +147,7 @@ impl<'a> Scratch<'a> {
         let parent: PathBuf = program.host.cache_home().join("carry");
         let create = || {
             std::fs::create_dir_all(&parent)?;
-            tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir_in(&parent)
+            tempfile::Builder::new().prefix(SUMMARIZER_FOLDER).tempdir_in(&parent)
         };
         let folder = create().map_err(carry_core::Error::io(&parent))?;
         for (path, text) in &run.files {

@@ -75,7 +75,9 @@ pub(crate) fn backends() -> impl Iterator<Item = Backend> {
         let mut backend = Backend::new(service.id, service.label, |config, host| {
             Ok(Box::new(ModelSummarizer::new(service.id, Remote::new(service, config, host)?)))
         });
-        backend.key_variable = service.key_variables.first().map(|name| (*name).to_owned());
+        let mut key_variables = service.key_variables.iter().map(|name| (*name).to_owned());
+        backend.key_variable = key_variables.next();
+        backend.other_key_variables = key_variables.collect();
         match service.model {
             DefaultModel::Named(model) => backend.with_default_model(model),
             _ => backend,
@@ -102,14 +104,8 @@ impl Remote {
         if config.model.is_none() && matches!(service.model, DefaultModel::None) {
             return Err(missing("model"));
         }
-        let mut config = config.clone();
-        if config.key_env.as_deref() == service.key_variables.first().copied()
-            && let Some(name) = service.key_variables.iter().find(|name| host.var(name).is_some())
-        {
-            config.key_env = Some((*name).to_owned());
-        }
         let address = Address::new(&base_url, service.version, service.path)?;
-        Ok(Self { service, config, host: host.clone(), address, connection: OnceCell::new() })
+        Ok(Self { service, config: config.clone(), host: host.clone(), address, connection: OnceCell::new() })
     }
 
     async fn connect(&self) -> Result<(Transport, String), SummaryError> {

@@ -13,10 +13,11 @@ use crate::{ANSWER, preview, request, request_of, summarize};
 
 const CLIENTS: [&str; 3] = ["claude", "codex", "gemini"];
 
-/// A home in which every client runs `script`.
+/// A home in which every client runs `script`, and has no MCP servers.
 fn home_with(script: &str) -> (TempDir, Host) {
     let home = tempfile::tempdir().unwrap();
-    fs::write(home.path().join("script"), script).unwrap();
+    fs::write(home.path().join("script"), format!("[ \"$1\" != mcp ] || exec cat ~/servers\n{script}")).unwrap();
+    fs::write(home.path().join("servers"), "[]").unwrap();
     // A program that was written a moment ago cannot be run while another test forks, so this one is checked in.
     let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/summarize/stand-in");
     CLIENTS.iter().for_each(|name| symlink(stand_in, home.path().join(name)).unwrap());
@@ -63,6 +64,14 @@ async fn a_failure_is_told_in_the_clients_words() {
         let error = summarize(&config(name), &host, &request()).await.unwrap_err();
         assert!(error.starts_with(&format!("`{name}`")) && error.ends_with(": Limit reached"), "{error}");
     }
+}
+
+#[tokio::test]
+async fn codex_is_not_asked_unless_its_mcp_servers_can_be_switched_off() {
+    let (home, host) = home_with("touch ~/asked");
+    fs::write(home.path().join("servers"), "The settings are faulty").unwrap();
+    let error = summarize(&config("codex"), &host, &request()).await.unwrap_err();
+    assert!(error.ends_with(": The settings are faulty") && !home.path().join("asked").exists(), "{error}");
 }
 
 #[tokio::test]

@@ -274,3 +274,12 @@ async fn a_key_is_taken_as_it_was_saved() {
     assert!(failed.contains("`key_command`") && misplaced.contains("`key_env`"));
     assert!(!format!("{failed}{misplaced}{config:?}").contains(KEY));
 }
+
+#[tokio::test]
+async fn no_other_key_stands_in_for_the_one_that_was_named() {
+    let server = Server::start([good("gemini")]).await;
+    let mut config = config("gemini", &server.url);
+    config.key_env = Some("GEMINI_API_KEY".to_owned());
+    let error = summarize(&config, &host().with_vars([("GOOGLE_API_KEY", KEY)]), &request()).await.unwrap_err();
+    assert!(error.contains("GEMINI_API_KEY is not set") && server.received().is_empty(), "{error}");
+}
