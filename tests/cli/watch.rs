@@ -80,3 +80,19 @@ fn it_ends_when_its_reader_goes_away_though_it_has_nothing_to_say() {
     drop(stdout);
     watch.ends_well();
 }
+
+#[test]
+fn a_pattern_that_is_added_while_it_runs_applies() {
+    let world = World::with_git();
+    let (_watch, stdout) = Watch::start(&world, &["--idle", "0"]);
+    let events = events(stdout);
+    let next = || events.recv_timeout(Duration::from_secs(120)).unwrap();
+    assert_eq!(next()["event"], "ready");
+    world.write(".carry.toml", "[redact]\nextra_patterns = ['ACME-\\d+']\n");
+    // Once a checkout has been followed, no poll that began before the change is still under way.
+    world.git(&["checkout", "-qb", "next"]);
+    while next()["event"] != "checkout" {}
+    let own = world.claude(&uuid(1)).branch("next").user("Fix ACME-42.").reply("Fixed.").save();
+    while next()["sessions"] == json!([]) {}
+    assert_eq!(world.files_holding("ACME-42"), [own]);
+}

@@ -33,6 +33,7 @@ mod codex;
 mod contract;
 mod copilot;
 mod cursor;
+mod files;
 mod gemini;
 mod genai;
 mod hash;
@@ -43,6 +44,7 @@ mod jsonl;
 mod launching;
 mod opencode;
 mod qwen;
+mod reading;
 mod registry;
 #[cfg(feature = "sqlite")]
 mod sqlite;

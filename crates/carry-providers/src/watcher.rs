@@ -1,13 +1,13 @@
 //! Keeps a project's handoff current for clients that have no hooks.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use carry_core::{Engine, Found, Handoff, Locator, Result, SessionKey, Timestamp, Update};
 
-use crate::Catalog;
-use crate::hooks::modified;
+use crate::HookServices;
+use crate::files::modified;
 
 /// The longest that a change to a session goes unnoticed.
 const SEARCH_AT_LEAST_EVERY: Duration = Duration::from_secs(30);
@@ -17,6 +17,8 @@ const SEARCH_AT_LEAST_EVERY: Duration = Duration::from_secs(30);
 /// It has no thread: call [`Self::poll`] every [`Self::INTERVAL`]. At rest that reads `HEAD` and looks at one file.
 /// The stores are searched at most twice a minute, or more often where sessions count as idle sooner.
 pub struct Watcher {
+    folder: PathBuf,
+    /// Made anew before anything is saved, so that changed settings apply, redaction patterns above all.
     engine: Engine,
     idle: Duration,
     /// `None` until the first poll has succeeded.
@@ -35,23 +37,34 @@ pub struct Watcher {
 #[non_exhaustive]
 pub enum WatchEvent {
     /// The checked-out branch's handoff is active, and watching has begun.
-    Ready,
+    #[non_exhaustive]
+    Ready {},
     /// Another branch was checked out, and its handoff is active.
-    Checkout,
-    /// These idle sessions were saved. With none, another process changed the handoff.
-    Refreshed(Vec<SessionKey>),
+    #[non_exhaustive]
+    Checkout {},
+    /// The handoff changed.
+    #[non_exhaustive]
+    Refreshed {
+        /// The idle sessions that were saved. With none, another process made the change.
+        sessions: Vec<SessionKey>,
+    },
     /// Something failed. Watching goes on.
-    Warning(String),
+    #[non_exhaustive]
+    Warning {
+        /// What failed.
+        message: String,
+    },
 }
 
 impl Watcher {
     /// How often to poll, so that a checkout is followed within two seconds.
     pub const INTERVAL: Duration = Duration::from_millis(500);
 
-    /// Watches the project of `engine`. A session is saved once it has not changed for `idle`.
-    pub fn new(engine: Engine, idle: Duration) -> Self {
-        Self {
-            engine,
+    /// Watches the project that `folder` lies in. A session is saved once it has not changed for `idle`.
+    pub fn new(folder: &Path, idle: Duration, services: &dyn HookServices) -> Result<Self> {
+        Ok(Self {
+            folder: folder.to_owned(),
+            engine: services.engine(folder)?,
             idle,
             branch: None,
             handoff: None,
@@ -59,7 +72,7 @@ impl Watcher {
             quiet_since: HashMap::new(),
             next_search: Timestamp::default(),
             last_error: None,
-        }
+        })
     }
 
     /// The branch that was checked out at the last poll.
@@ -68,45 +81,42 @@ impl Watcher {
     }
 
     /// Where that branch's handoff is, if it has one.
-    pub fn path(&self) -> Option<&std::path::Path> {
+    pub fn path(&self) -> Option<&Path> {
         self.handoff.as_ref().map(|(path, _)| path.as_path())
     }
 
-    /// Does what is due at `now`. `catalog` is called when the stores are to be searched.
-    pub fn poll(&mut self, now: Timestamp, catalog: impl FnOnce() -> Result<Catalog>) -> Vec<WatchEvent> {
+    /// Does what is due at `now`.
+    pub fn poll(&mut self, now: Timestamp, services: &dyn HookServices) -> Vec<WatchEvent> {
         let mut events = Vec::new();
-        let error = self.step(now, catalog, &mut events).err().map(|error| error.to_string());
-        events.extend(self.engine.take_warnings().into_iter().map(WatchEvent::Warning));
+        let error = self.step(now, services, &mut events).err().map(|error| error.to_string());
+        events.extend(self.engine.take_warnings().into_iter().map(warning));
         if error.is_some() && error != self.last_error {
-            events.extend(error.clone().map(WatchEvent::Warning));
+            events.extend(error.clone().map(warning));
             self.last_error = error;
         }
         events
     }
 
-    fn step(
-        &mut self,
-        now: Timestamp,
-        catalog: impl FnOnce() -> Result<Catalog>,
-        events: &mut Vec<WatchEvent>,
-    ) -> Result<()> {
+    fn step(&mut self, now: Timestamp, services: &dyn HookServices, events: &mut Vec<WatchEvent>) -> Result<()> {
         let branch = Some(self.engine.branch()?);
         if branch != self.branch {
+            self.engine = services.engine(&self.folder)?;
             let handoff = self.engine.activate(&self.sessions)?;
             self.remember(handoff);
             let is_first = std::mem::replace(&mut self.branch, branch).is_none();
-            events.push(if is_first { WatchEvent::Ready } else { WatchEvent::Checkout });
+            events.push(if is_first { WatchEvent::Ready {} } else { WatchEvent::Checkout {} });
             return Ok(());
         }
         let mut saved = Vec::new();
         if now >= self.next_search {
             self.next_search = after(now, (self.idle / 4).min(SEARCH_AT_LEAST_EVERY));
-            self.sessions = catalog()?.sessions().to_vec();
+            self.engine = services.engine(&self.folder)?;
+            self.sessions = services.catalog()?.sessions().to_vec();
             for found in self.idle_sessions(now)? {
                 let session = found.session.key();
                 match self.engine.update(Update::new().session(found)) {
                     Ok(_) => saved.push(session),
-                    Err(error) => events.push(WatchEvent::Warning(error.to_string())),
+                    Err(error) => events.push(warning(error.to_string())),
                 }
             }
         } else if self.handoff.as_ref().is_none_or(|(path, written)| modified(path) == *written) {
@@ -115,7 +125,7 @@ impl Watcher {
         let before = self.handoff.take();
         self.remember(self.engine.handoff(None, &self.sessions).ok());
         if !saved.is_empty() || self.handoff != before {
-            events.push(WatchEvent::Refreshed(saved));
+            events.push(WatchEvent::Refreshed { sessions: saved });
         }
         Ok(())
     }
@@ -145,6 +155,10 @@ impl Watcher {
     fn remember(&mut self, handoff: Option<Handoff>) {
         self.handoff = handoff.map(|handoff| (handoff.path.clone(), modified(&handoff.path)));
     }
+}
+
+fn warning(message: String) -> WatchEvent {
+    WatchEvent::Warning { message }
 }
 
 fn after(time: Timestamp, wait: Duration) -> Timestamp {

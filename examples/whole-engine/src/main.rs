@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let engine = Engine::new(host.clone(), &cwd, repository, Options::default())?;
     let catalog = Catalog::new(Registry::builtin(), host);
 
-    let session = catalog.current(|session| engine.owns(session)).map_err(|error| error.to_string())?;
+    let session = catalog.current_in(&engine).map_err(|error| error.to_string())?;
     let handoff = engine.update(Update::new().session(session))?;
     engine.take_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
     println!("{}", handoff.path.display());

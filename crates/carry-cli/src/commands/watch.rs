@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{io, thread};
 
 use carry_core::{Redactor, Timestamp};
-use carry_providers::{HookServices, WatchEvent, Watcher};
+use carry_providers::{WatchEvent, Watcher};
 use serde::Serialize;
 
 use super::hook::Services;
@@ -42,7 +42,7 @@ struct EventJson<'a> {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let idle = self.idle.unwrap_or(context.settings()?.idle_seconds);
-        let mut watcher = Watcher::new(context.engine()?, Duration::from_secs(idle.into()));
+        let mut watcher = Watcher::new(context.cwd(), Duration::from_secs(idle.into()), &Services(context))?;
         let (stop, stopped) = mpsc::channel();
         if self.exit_with_stdin {
             signal_after(&stop, || io::copy(&mut io::stdin(), &mut io::sink()).is_ok());
@@ -54,7 +54,7 @@ impl Args {
         }
         loop {
             let now = context.host().now();
-            for event in watcher.poll(now, || Services(context).catalog()) {
+            for event in watcher.poll(now, &Services(context)) {
                 self.print(&EventJson::new(&event, &watcher, now))?;
             }
             if stopped.recv_timeout(Watcher::INTERVAL) != Err(RecvTimeoutError::Timeout) {
@@ -81,13 +81,13 @@ impl<'a> EventJson<'a> {
         let path = watcher.path().map(|path| path.display().to_string());
         let plain = |event| Self { event, time, branch: watcher.branch(), path, sessions: Vec::new(), message: None };
         match event {
-            WatchEvent::Ready => plain("ready"),
-            WatchEvent::Checkout => plain("checkout"),
-            WatchEvent::Refreshed(keys) => {
-                let sessions = keys.iter().map(KeyJson::from).collect();
+            WatchEvent::Ready { .. } => plain("ready"),
+            WatchEvent::Checkout { .. } => plain("checkout"),
+            WatchEvent::Refreshed { sessions, .. } => {
+                let sessions = sessions.iter().map(KeyJson::from).collect();
                 Self { sessions, ..plain("refreshed") }
             }
-            WatchEvent::Warning(message) => {
+            WatchEvent::Warning { message, .. } => {
                 Self { message: Some(Redactor::new().redact(message).into_string()), ..plain("warning") }
             }
             _ => plain("other"),

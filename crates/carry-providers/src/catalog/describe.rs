@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use carry_core::internal::SUMMARIZER_FOLDER;
 use carry_core::{Locator, Redactor, Result, Session, Source, is_resume_prompt, printable};
 
 use super::Catalog;
@@ -80,7 +81,7 @@ impl<'a> Describer<'a> {
 /// Some clients save a session even while they only write a brief for carry, in a folder named for that.
 fn is_summarizers(session: &Session) -> bool {
     let folder = session.cwd.as_deref().and_then(|cwd| cwd.file_name());
-    folder.is_some_and(|name| name.to_string_lossy().starts_with("carry-summarizer-"))
+    folder.is_some_and(|name| name.to_string_lossy().starts_with(SUMMARIZER_FOLDER))
 }
 
 fn short_line(text: &str) -> String {

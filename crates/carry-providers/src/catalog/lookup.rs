@@ -123,7 +123,7 @@ impl Catalog {
         Err(LookupError::UnknownFormat { path: path.to_owned() })
     }
 
-    /// The session meant when none is named. `in_project` is usually the engine's `owns`.
+    /// The session meant when none is named, of those that are `in_project`.
     ///
     /// That is the session whose shell runs this process, else the project's newest, with headless ones last. A
     /// calling session of another project counts only where this one has none.
@@ -142,12 +142,27 @@ impl Catalog {
             .ok_or_else(|| LookupError::NoSessions { searched: self.roots(), elsewhere: self.sessions().len() })
     }
 
+    /// [`Self::current`] in the engine's project, as `carry handoff` chooses it: never a forgotten session, and one with
+    /// no request in it only where there is no other.
+    pub fn current_in(&self, engine: &Engine) -> Result<Found, LookupError> {
+        let (newest, mut passed) = (self.current(|session| is_kept_by(engine, session))?, Vec::new());
+        let mut found = newest.clone();
+        while engine.is_small_talk(&found) {
+            passed.push(found.session.key());
+            let is_left = |session: &Session| is_kept_by(engine, session) && !passed.contains(&session.key());
+            match self.current(is_left) {
+                Ok(next) if is_left(&next.session) => found = next,
+                _ => return Ok(newest),
+            }
+        }
+        Ok(found)
+    }
+
     /// The sessions of the engine's project that were active within `age` and are not forgotten, oldest first.
     pub fn recent(&self, engine: &Engine, age: Duration) -> Vec<Found> {
         let now = engine.host().now();
         let recent = self.sessions().iter().rev().filter(|found| now.since(found.session.updated) <= age);
-        let own = recent.filter(|found| engine.owns(&found.session));
-        own.filter(|found| !engine.is_forgotten(&found.session.key()).unwrap_or(false)).cloned().collect()
+        recent.filter(|found| is_kept_by(engine, &found.session)).cloned().collect()
     }
 
     /// The files and folders in which sessions are looked for, whether or not they exist.
@@ -155,4 +170,8 @@ impl Catalog {
         let sources = self.registry.providers().iter().filter_map(|provider| provider.source());
         sources.flat_map(|source| source.roots(&self.host)).collect()
     }
+}
+
+fn is_kept_by(engine: &Engine, session: &Session) -> bool {
+    engine.owns(session) && !engine.is_forgotten(&session.key()).unwrap_or(false)
 }

@@ -6,6 +6,7 @@ use carry_core::integration::{Edit, HookEvent, Integration, Part, Setup, Shell};
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
+use crate::hooks::payload;
 use crate::install::common;
 use crate::jsonl::Json;
 
@@ -46,7 +47,7 @@ impl Integration for Hooks {
     }
 
     fn event(&self, host: &Host, payload: &str) -> Option<HookEvent> {
-        let mut event = common::named_event(Json::of(payload), |_| None)?;
+        let mut event = payload::named_event(Json::of(payload), |_| None)?;
         // Copilot runs a project's Claude hooks too. Claude Code started from Copilot's shell inherits its mark.
         if host.var("COPILOT_CLI").is_some() && host.var("CLAUDE_CODE_SESSION_ID") != Some(&event.session) {
             return None;
@@ -62,7 +63,7 @@ impl Integration for Hooks {
     }
 
     fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        common::context_reply("SessionStart", context)
+        payload::context_reply("SessionStart", context)
     }
 }
 

@@ -7,6 +7,7 @@ use carry_core::{Host, Redacted};
 use serde_json::{Value, json};
 
 use crate::hash::sha256;
+use crate::hooks::payload;
 use crate::install::common::{self, TIMEOUT_SECONDS};
 use crate::jsonl::{Json, opens_with};
 
@@ -90,22 +91,16 @@ impl Integration for Hooks {
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
         // A thread without a transcript is ephemeral: a script's, or the one that makes up titles.
-        let mut event = common::named_event(Json::of(payload), |_| None)?;
+        let mut event = payload::named_event(Json::of(payload), |_| None)?;
         let transcript = event.transcript.as_ref()?;
         // At its start a thread has no prompt yet, so it is not listed, and only its header says who runs it.
-        event.headless = event.kind != HookKind::Turn && opens_with(transcript, |line| Ok(is_unattended(line)));
+        event.headless = event.kind != HookKind::Turn && opens_with(transcript, super::read::is_unattended);
         Some(event)
     }
 
     fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        common::context_reply("SessionStart", context)
+        payload::context_reply("SessionStart", context)
     }
-}
-
-/// Whether a thread with this header is a script's or another thread's.
-fn is_unattended(header: &str) -> bool {
-    let source = Json::of(header).get("payload").get("source");
-    source.word() == "exec" || source.first_of(&["subagent", "internal"]).exists()
 }
 
 fn folder(setup: &Setup) -> PathBuf {

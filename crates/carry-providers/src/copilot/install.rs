@@ -6,6 +6,7 @@ use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scop
 use carry_core::{Host, Redacted};
 use serde_json::{Value, json};
 
+use crate::hooks::payload;
 use crate::install::common::{self, TIMEOUT_SECONDS};
 use crate::jsonl::Json;
 
@@ -52,10 +53,10 @@ impl Integration for Hooks {
             ("stopReason", HookKind::Turn),
             ("trigger", HookKind::Compacting),
             ("reason", HookKind::Ended),
-            ("source", common::start(payload)),
+            ("source", payload::start(payload)),
         ];
         let (_, kind) = kinds.into_iter().find(|(field, _)| payload.get(field).exists())?;
-        let mut event = common::event(kind, payload)?;
+        let mut event = payload::event(kind, payload)?;
         // A compaction drops what the start added, and no start follows it.
         event.deferred = kind == HookKind::Compacting;
         Some(event)

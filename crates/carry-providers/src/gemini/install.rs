@@ -8,6 +8,7 @@ use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Setup, She
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
+use crate::hooks::payload;
 use crate::install::common::{self, TIMEOUT_SECONDS};
 use crate::jsonl::Json;
 
@@ -52,7 +53,7 @@ impl Integration for Hooks {
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
         let payload = Json::of(payload);
-        let mut event = common::named_event(payload, |name| match name {
+        let mut event = payload::named_event(payload, |name| match name {
             "BeforeAgent" => Some(HookKind::Prompt),
             "AfterAgent" => Some(HookKind::Turn),
             // With the trigger `auto` it fires before every request, whether or not anything is compressed.
@@ -65,7 +66,7 @@ impl Integration for Hooks {
     }
 
     fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        common::context_reply("BeforeAgent", context)
+        payload::context_reply("BeforeAgent", context)
     }
 
     /// A compression sets the session's id and then writes the summary as a message. A resume sets it and patches.

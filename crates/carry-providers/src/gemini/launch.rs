@@ -56,7 +56,7 @@ impl Launcher for Program {
 /// `None` while the project has only a folder of the old kind, named by a hash. Either the client is old too, or it has
 /// yet to move those sessions over, which it does only into an empty folder.
 fn scratch_folder(tmp: &Path, project: &str) -> Option<PathBuf> {
-    let mut folders = fs::read_dir(tmp).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut folders = crate::files::files_in(tmp).into_iter();
     let own = folders.find(|folder| fs::read_to_string(folder.join(OWNER)).is_ok_and(|owner| owner.trim() == project));
     if own.is_some() || tmp.join(sha256(project)).exists() {
         return own;

@@ -7,7 +7,8 @@ use carry_core::{Actor, Call, CallKind, ChangeKind, EventId, EventKind, Outcome,
 
 use super::results::{Reported, is_declined};
 use super::tools::{self, Args};
-use crate::jsonl::{Json, element, has_stock_output, push_call};
+use crate::jsonl::Json;
+use crate::reading::{element, has_stock_output, push_call, task_outcome};
 
 struct Open {
     id: String,
@@ -121,12 +122,10 @@ impl Calls {
         for notice in notices.split("</task-notification>") {
             let field = |name| element(notice, name).unwrap_or_default();
             let code = field("result").strip_prefix("exited with code ").unwrap_or(field("exit-code")).parse().ok();
-            let outcome = match field("status") {
-                "completed" => code.map_or(Outcome::Succeeded, Outcome::of_exit),
-                "failed" => Outcome::Failed(code),
-                "cancelled" => Outcome::Interrupted,
-                _ => continue,
-            };
+            let outcome = task_outcome(field("status"), code);
+            if outcome == Outcome::Running {
+                continue;
+            }
             let printed = notice.split_once("<output-tail").and_then(|(_, tail)| tail.split(['>', '<']).nth(1));
             if let Some(event) = self.background.remove(field("task-id")) {
                 transcript.finish_call(event, outcome, &unescape(printed.unwrap_or_default().trim()));

@@ -6,7 +6,8 @@ use std::path::Path;
 use carry_core::Outcome;
 
 use super::Response;
-use crate::jsonl::{Json, remove_elements, saved_output};
+use crate::jsonl::Json;
+use crate::reading::{remove_elements, saved_output};
 
 /// How the clients tell the model that a call was not allowed.
 const REFUSALS: &[&str] =

@@ -3,7 +3,8 @@
 use carry_core::{Call, CallKind, Change, ChangeKind, Todo};
 use serde::Deserialize;
 
-use crate::jsonl::{Json, mcp_changes, question_list, todo_list};
+use crate::jsonl::Json;
+use crate::reading::{mcp_changes, question_list, todo_list};
 
 /// The arguments of all tools together.
 #[derive(Default, Deserialize)]
@@ -18,6 +19,8 @@ pub(super) struct Args<'a> {
     path: Json<'a>,
     paths: Json<'a>,
     include: Json<'a>,
+    #[serde(rename = "filePath", alias = "pathInProject")]
+    editors_path: Json<'a>,
     source: Json<'a>,
     destination: Json<'a>,
     #[serde(rename = "dryRun")]
@@ -82,7 +85,7 @@ pub(super) fn call(tool: &str, args: &Args) -> Call {
 }
 
 fn other(tool: &str, args: &Args) -> Call {
-    let file = args.file().or(args.source);
+    let file = args.file().or(args.editors_path).or(args.source);
     let changes =
         if args.dry_run.is_true() { Vec::new() } else { mcp_changes(tool, &file.text(), &args.destination.text()) };
     let subjects = [args.url, args.query, file, args.command, args.pattern, args.fact, args.name, args.description];

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use carry_core::PromptKind;
 
 use super::Parts;
-use crate::jsonl::{element, remove_elements};
+use crate::reading::{element, remove_elements};
 
 const ADDED_TAGS: &[&str] = &["hook_context", "session_context", "system-reminder", "task-notification"];
 

@@ -1,6 +1,7 @@
 //! What happens when an assistant calls `carry hook`.
 
 mod mark;
+pub(crate) mod payload;
 mod queue;
 mod records;
 
@@ -11,6 +12,7 @@ use std::thread;
 use std::time::Duration;
 
 use carry_core::integration::{HookEvent, Integration};
+use carry_core::internal::NO_HOOKS;
 use carry_core::{
     Engine, Found, Handoff, Host, Provider, Redacted, Result, SessionKey, Start, StartReason, Timestamp, Update,
 };
@@ -18,17 +20,14 @@ use carry_core::{
 use self::mark::Work;
 use self::queue::{Job, Queue};
 use self::records::Records;
-pub(crate) use self::records::modified;
 use crate::Catalog;
 
-/// Set in the environment of a process whose hooks are to do nothing, such as an assistant that is summarizing.
-const NO_HOOKS: &str = "CARRY_NO_HOOKS";
 /// The largest session that a hook saves while its client waits.
 const SAVED_AT_ONCE: u64 = 32 << 20;
 /// How long a start spends on larger ones. Then it answers with what has been saved, and leaves them to the worker.
 const CATCH_UP_WAIT: Duration = Duration::from_secs(8);
 
-/// What hooks need from the program that runs them. A hook that fires on every turn asks for none of it.
+/// What hooks and the [`Watcher`](crate::Watcher) need from the program that runs them. A hook that fires on every turn asks for none of it.
 pub trait HookServices {
     /// The engine of the project that `folder` lies in.
     fn engine(&self, folder: &Path) -> Result<Engine>;

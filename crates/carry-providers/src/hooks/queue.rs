@@ -7,8 +7,9 @@ use std::process::{Command, Stdio};
 use carry_core::{Error, Found, Result, SessionKey, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::records::{file_name, files_in};
+use super::records::file_name;
 use crate::Catalog;
+use crate::files::files_in;
 
 /// A session to save.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use carry_core::{Error, Host, Redactor, Result, SessionKey, Timestamp, printable
 
 use super::mark::Mark;
 use super::queue::Job;
+use crate::files::{files_in, modified};
 use crate::hash::sha256;
 
 const LOG_LINES: usize = 200;
@@ -112,13 +113,4 @@ impl Records {
 /// A payload's id may be any text, so it never becomes part of a path.
 pub(super) fn file_name(session: &SessionKey) -> String {
     format!("{}-{}", session.source, &sha256(&session.id)[..24])
-}
-
-/// Nothing, if the folder cannot be listed.
-pub(super) fn files_in(folder: &Path) -> Vec<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-}
-
-pub(crate) fn modified(path: &Path) -> Option<Timestamp> {
-    fs::metadata(path).and_then(|metadata| metadata.modified()).ok().map(Timestamp::from)
 }

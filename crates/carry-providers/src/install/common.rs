@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use carry_core::Host;
-use carry_core::integration::{Edit, HookEvent, HookKind, Part, Setup, Shell, Syntax};
+use carry_core::integration::{Edit, Part, Setup, Shell, Syntax};
 use serde_json::{Value, json};
 
 use super::document;
-use crate::jsonl::Json;
 
 /// What a hook may take before the client kills it. It is a limit for bad days: a hook is over in milliseconds.
 pub(crate) const TIMEOUT_SECONDS: u64 = 30;
@@ -69,40 +68,4 @@ pub(crate) fn settings(path: &Path, syntax: Syntax) -> Value {
 /// The setting at the JSON pointer `key` in the first of `files` that has it, or `null`.
 pub(crate) fn setting(files: &[PathBuf], key: &str) -> Value {
     files.iter().find_map(|file| settings(file, Syntax::Json).pointer(key).cloned()).unwrap_or_default()
-}
-
-/// The event in a payload, by the names that Claude Code gave its hooks. `other` reads any other name.
-pub(crate) fn named_event(payload: Json, other: impl FnOnce(&str) -> Option<HookKind>) -> Option<HookEvent> {
-    let kind = match payload.get("hook_event_name").word() {
-        "SessionStart" => start(payload),
-        "Stop" => HookKind::Turn,
-        "StopFailure" => HookKind::Failed,
-        "PreCompact" => HookKind::Compacting,
-        "SessionEnd" => HookKind::Ended,
-        name => other(name)?,
-    };
-    event(kind, payload)
-}
-
-/// The kind of start that a payload's `source` names. A fork, like any source to come, has its history with it.
-pub(crate) fn start(payload: Json) -> HookKind {
-    match payload.get("source").word() {
-        "" | "startup" | "new" => HookKind::Started,
-        "clear" => HookKind::Cleared,
-        "compact" => HookKind::Compacted,
-        _ => HookKind::Resumed,
-    }
-}
-
-/// An event of `kind` in the session that a payload names.
-pub(crate) fn event(kind: HookKind, payload: Json) -> Option<HookEvent> {
-    let session = payload.first_of(&["session_id", "sessionId"]).string()?;
-    let mut event = HookEvent::new(kind, session, payload.get("cwd").string()?);
-    event.transcript = payload.first_of(&["transcript_path", "transcriptPath"]).string().map(PathBuf::from);
-    Some(event)
-}
-
-/// The reply by which a hook for the event `name` adds `context`.
-pub(crate) fn context_reply(name: &str, context: &str) -> String {
-    json!({"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}).to_string()
 }

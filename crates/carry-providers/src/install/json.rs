@@ -133,7 +133,7 @@ fn same_call(one: &str, other: &str) -> bool {
     let words = |line: &str| {
         let mut words = shlex::split(line.strip_prefix("& ").unwrap_or(line))?;
         let program = words.first_mut()?;
-        *program = Path::new(program).file_stem()?.to_str()?.to_owned();
+        *program = Path::new(program).file_name()?.to_str()?.trim_end_matches(".exe").to_owned();
         Some(words)
     };
     one == other || words(one).is_some_and(|one| Some(one) == words(other))

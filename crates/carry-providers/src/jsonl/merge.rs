@@ -1,7 +1,7 @@
 //! Reads several files in step, by the time of their records.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use carry_core::Timestamp;
@@ -41,18 +41,19 @@ pub(crate) struct Merge {
     /// Those that have not begun yet, the next one last. They are kept closed, since a session may have thousands.
     waiting: Vec<(Timestamp, PathBuf)>,
     running: Vec<Feed>,
+    added: HashSet<PathBuf>,
     lost: Lost,
 }
 
 impl Merge {
     pub(crate) fn new(time_of: TimeOf) -> Self {
-        Self { time_of, waiting: Vec::new(), running: Vec::new(), lost: Lost::default() }
+        Self { time_of, waiting: Vec::new(), running: Vec::new(), added: HashSet::new(), lost: Lost::default() }
     }
 
-    /// Adds files. True if any of them can be read.
+    /// Adds files, each once. True if any of them can be read.
     pub(crate) fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) -> bool {
         let before = self.waiting.len();
-        let feeds = paths.into_iter().filter_map(Feed::open);
+        let feeds = paths.into_iter().filter(|path| self.added.insert(path.clone())).filter_map(Feed::open);
         self.waiting.extend(feeds.filter_map(|mut feed| Some((feed.next_time(self.time_of)?, feed.path))));
         self.waiting.sort_by_key(|(start, _)| Reverse(*start));
         self.waiting.len() > before

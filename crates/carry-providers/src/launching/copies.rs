@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use carry_core::Timestamp;
 use carry_core::launch::{Launch, Request};
 
+use crate::files::{files_in, modified};
+
 use crate::hash::sha256;
 
 const PREFIX: &str = "carry-handoff-";
@@ -22,11 +24,10 @@ pub(crate) fn copy_in(folder: &Path, request: &Request) -> (Launch, PathBuf) {
 /// If `path` is a copy, clears away the old ones in its folder. One that cannot be removed stops no launch.
 pub(super) fn remove_old_beside(path: &Path, now: Timestamp) {
     let is_copy = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
-    let Some(Ok(entries)) = path.parent().filter(|_| is_copy(path)).map(fs::read_dir) else { return };
-    for entry in entries.flatten().filter(|entry| is_copy(&entry.path())) {
-        let written = entry.metadata().and_then(|metadata| metadata.modified()).map(Timestamp::from);
-        if written.is_ok_and(|written| now.millis() - written.millis() > KEPT_MILLIS) {
-            let _ = fs::remove_file(entry.path());
+    let Some(folder) = path.parent().filter(|_| is_copy(path)) else { return };
+    for copy in files_in(folder).into_iter().filter(|file| is_copy(file)) {
+        if modified(&copy).is_some_and(|written| now.millis() - written.millis() > KEPT_MILLIS) {
+            let _ = fs::remove_file(copy);
         }
     }
 }

@@ -127,9 +127,13 @@ impl Registry {
         Ok(self.invocation(host, program, cwd, launch))
     }
 
+    /// The variables by which a process would pass for a part of the session that started it.
+    pub fn session_vars(&self) -> impl Iterator<Item = &str> {
+        self.providers().iter().filter_map(|provider| provider.launcher()).flat_map(Launcher::session_vars).copied()
+    }
+
     fn invocation(&self, host: &Host, program: Option<PathBuf>, cwd: &Path, launch: Launch) -> Invocation {
-        let launchers = self.providers().iter().filter_map(|provider| provider.launcher());
-        let unset = launchers.flat_map(Launcher::session_vars).map(|&name| name.to_owned()).collect();
+        let unset = self.session_vars().map(str::to_owned).collect();
         Invocation { program, cwd: cwd.to_owned(), launch, host: host.clone(), unset }
     }
 }

@@ -6,6 +6,7 @@ use carry_core::Host;
 use carry_core::integration::{Edit, HookEvent, Integration, Part, Setup, Syntax};
 use serde_json::json;
 
+use crate::hooks::payload;
 use crate::install::common;
 use crate::jsonl::Json;
 
@@ -17,7 +18,9 @@ impl Integration for Hooks {
         let plugin =
             include_str!("plugin.js").replace(r#"PROGRAM = "carry""#, &format!("PROGRAM = {}", json!(setup.program)));
         let configs = ["opencode.json", "opencode.jsonc"].map(|name| setup.path(folder.join(name), name));
-        let config = configs.iter().find(|path| path.exists()).unwrap_or(&configs[0]).clone();
+        let has_entry = |path: &&PathBuf| common::settings(path, Syntax::Jsonc).pointer("/mcp/carry").is_some();
+        let config =
+            configs.iter().find(has_entry).or(configs.iter().find(|path| path.exists())).unwrap_or(&configs[0]).clone();
         let server = json!({"type": "local", "command": [setup.program, "mcp"]});
         vec![
             Edit::file(Part::Hooks, folder.join("plugins").join("carry.js"), plugin),
@@ -33,7 +36,7 @@ impl Integration for Hooks {
     /// The payload is the plugin's own.
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
         let payload = Json::of(payload);
-        let mut event = common::named_event(payload, |_| None)?;
+        let mut event = payload::named_event(payload, |_| None)?;
         event.headless = payload.get("headless").is_true();
         Some(event)
     }

@@ -4,6 +4,7 @@ use carry_core::integration::{Edit, HookEvent, Integration, Setup, Shell};
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
+use crate::hooks::payload;
 use crate::install::common;
 use crate::jsonl::Json;
 
@@ -33,10 +34,10 @@ impl Integration for Hooks {
     }
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
-        common::named_event(Json::of(payload), |_| None)
+        payload::named_event(Json::of(payload), |_| None)
     }
 
     fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        common::context_reply("SessionStart", context)
+        payload::context_reply("SessionStart", context)
     }
 }

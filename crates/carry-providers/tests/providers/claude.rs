@@ -3,7 +3,7 @@
 use carry_core::{EventKind, Host};
 use serde_json::{Value, json};
 
-use crate::support::{fixture, print_events, print_home, read, read_bytes, sessions};
+use crate::support::{fixture, print_events, print_home, read, read_bytes, read_file, sessions};
 
 fn user(content: impl Into<Value>) -> Value {
     json!({"type": "user", "message": {"role": "user", "content": content.into()}})
@@ -236,4 +236,32 @@ fn a_session_is_listed_once_and_only_if_something_was_said() {
     let host = Host::new(home.path());
     let [found] = &sessions("claude", &host)[..] else { panic!("one session should be listed") };
     assert!(matches!(&read(found, &host).events[0].kind, EventKind::Prompt(prompt) if prompt.text == "hello"));
+}
+
+#[test]
+fn the_users_own_markup_and_quoted_notices_stay() {
+    let typed = [
+        user("Why is <mcp-server>one</mcp-server> ignored?"),
+        user("<toast-notification>Saved</toast-notification> does not render"),
+        with(user("Stop hook feedback: it loops. Fix it."), "origin", json!({"kind": "human"})),
+    ];
+    for record in typed {
+        let expected = format!("Typed: {}", record["message"]["content"].as_str().unwrap());
+        check(&[record], &[&expected]);
+    }
+    let blocks = ["Add refunds.", "<mcp-update>new</mcp-update>"].map(|text| json!({"type": "text", "text": text}));
+    check(&[user(json!(blocks))], &["Typed: Add refunds."]);
+}
+
+#[test]
+fn a_subagent_that_is_named_twice_is_read_once() {
+    let at = |second: u8, record| with(record, "timestamp", format!("2026-01-01T00:00:0{second}Z"));
+    let ends = |id| with(result(id, "done", false), "toolUseResult", json!({"agentId": "a1"}));
+    let folder = tempfile::tempdir().unwrap();
+    let work = with(at(2, call("3", "Bash", json!({"command": "make"}))), "isSidechain", true);
+    std::fs::write(folder.path().join("agent-a1.jsonl"), format!("{work}\n")).unwrap();
+    let records = [at(1, user("Build it.")), at(3, ends("1")), at(4, ends("2")), at(5, reply("Built."))];
+    let path = folder.path().join("session.jsonl");
+    std::fs::write(&path, lines(&records)).unwrap();
+    assert_eq!(print_events(&read_file("claude", &path)).matches("`make`").count(), 1);
 }

@@ -231,3 +231,13 @@ fn a_rollback_restores_the_todo_list() {
     let records = [typed("one"), plan("1", "kept"), output("1", ""), typed("two"), plan("2", "dropped"), back];
     check(&records, &["Typed: one", "Bookkeeping update_plan `` Succeeded", "Todo Pending: kept"]);
 }
+
+#[test]
+fn the_users_own_sections_stay() {
+    let own = "<custom_instructions>Never touch the database.</custom_instructions> Add refunds.";
+    let records = [
+        typed("<sandbox_context>off</sandbox_context>"),
+        typed(&format!("<environment_context>a</environment_context>{own}")),
+    ];
+    check(&records, &[&format!("Typed: {own}")]);
+}

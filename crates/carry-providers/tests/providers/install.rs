@@ -299,3 +299,23 @@ fn links_and_modes_survive_and_a_read_only_file_is_refused() {
         assert_eq!(fs::metadata(home.path(CLAUDE)).unwrap().permissions().mode() & 0o777, 0o640);
     }
 }
+
+#[test]
+fn a_users_wrapper_script_is_not_taken_for_carry() {
+    let settings = json!({"hooks": {"Stop": [group("/opt/bin/carry.sh hook claude")]}}).to_string();
+    let home = Home::with(&[(CLAUDE, &settings)]);
+    home.installer("claude").install().unwrap();
+    assert!(home.read(CLAUDE).contains("carry.sh"));
+    home.installer("claude").uninstall().unwrap();
+    assert_eq!(home.read(CLAUDE), settings);
+}
+
+#[test]
+fn opencodes_entry_is_removed_from_the_file_that_it_was_put_in() {
+    let file = ".config/opencode/opencode.jsonc";
+    let home = Home::with(&[(file, "{}")]);
+    home.installer("opencode").install().unwrap();
+    home.write(".config/opencode/opencode.json", "{}");
+    home.installer("opencode").uninstall().unwrap();
+    assert_eq!(home.read(file), "{}");
+}

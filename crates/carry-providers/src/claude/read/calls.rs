@@ -9,7 +9,7 @@ use super::record::{Block, Record};
 use super::todos::TodoEdit;
 use super::words::before;
 use super::{results, tools};
-use crate::jsonl::{element, has_stock_output, push_call};
+use crate::reading::{element, end_background, has_stock_output, push_call, task_outcome};
 
 /// A result is kept to wait for its call up to this size.
 const EARLY_BYTES: usize = 1 << 20;
@@ -154,18 +154,8 @@ impl Calls {
     }
 
     fn end_task(&mut self, task: &str, status: &str, code: Option<i32>, output: &str, transcript: &mut Transcript) {
-        let outcome = match status {
-            "completed" => code.map_or(Outcome::Succeeded, Outcome::of_exit),
-            "failed" => Outcome::Failed(code),
-            "killed" | "stopped" | "cancelled" => Outcome::Interrupted,
-            _ => Outcome::Running,
-        };
-        let Some(&event) = self.background.get(task) else { return };
-        let Some(call) = transcript.call_mut(event) else { return };
-        // A command that the assistant stopped is then reported as failed, with the signal's exit code.
-        if call.outcome == Outcome::Running {
-            call.outcome = outcome;
+        if let Some(&event) = self.background.get(task) {
+            end_background(event, task_outcome(status, code), output, transcript);
         }
-        transcript.set_output(event, output);
     }
 }

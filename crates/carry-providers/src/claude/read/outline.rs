@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use carry_core::internal::is_branch_name;
 use carry_core::{Locator, Result, Session};
 
 use super::record::Record;
 use super::words::Said;
-use crate::jsonl::{self, Json, search_head, search_tail};
+use crate::jsonl::{Json, search_head, search_tail};
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -40,17 +41,17 @@ impl Outline {
 
     /// A session that opens with a plan is called after the plan until it gets a title.
     pub(super) fn note_plan(&mut self, plan: &str) {
-        self.made_up_title = self.made_up_title.take().or_else(|| jsonl::heading(plan));
+        self.made_up_title = self.made_up_title.take().or_else(|| crate::reading::heading(plan));
     }
 
     pub(super) fn complete(self, session: &mut Session) {
         let path = &session.locator.path;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         // The client finds a session by its file's name, so that is the id unless someone renamed the file.
-        session.id = if jsonl::is_uuid(&name) || self.id.is_empty() { name.into_owned() } else { self.id };
+        session.id = if crate::reading::is_uuid(&name) || self.id.is_empty() { name.into_owned() } else { self.id };
         session.title = saved_title(&super::folder_of(path)).or(self.custom_title).or(self.made_up_title);
         session.cwd = self.cwd.map(Into::into);
-        session.branch = Some(self.branch).filter(|branch| !matches!(&**branch, "" | "HEAD"));
+        session.branch = Some(self.branch).filter(|branch| is_branch_name(branch));
         session.model = Some(self.model).filter(|model| !model.is_empty());
         session.headless = self.headless;
     }

@@ -259,9 +259,7 @@ impl<'r> Reader<'r> {
     }
 
     fn set_usage(&mut self, tokens: u64) {
-        if tokens > 0 {
-            self.transcript.set_usage(Usage::new(tokens, self.window));
-        }
+        self.transcript.set_usage(Usage::new(tokens, self.window));
     }
 
     fn attachment(&mut self, record: &Record) {

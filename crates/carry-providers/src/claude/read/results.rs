@@ -7,7 +7,7 @@ use carry_core::{Outcome, Prompt, PromptKind};
 
 use super::record::{Block, Details, Record};
 use super::words::{before, is_interrupt};
-use crate::jsonl::{element, leading_element, remove_elements, saved_output};
+use crate::reading::{element, leading_element, remove_elements, saved_output};
 
 /// How the client tells the model that a call was not allowed.
 const REFUSALS: &[&str] = &[

@@ -5,7 +5,7 @@ use std::ops::Range;
 use carry_core::{EventId, Todo, TodoStatus};
 
 use super::record::Input;
-use crate::jsonl::todo_list;
+use crate::reading::todo_list;
 
 /// What a call does to the list.
 pub(super) enum TodoEdit {

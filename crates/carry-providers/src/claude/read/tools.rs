@@ -3,7 +3,8 @@
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
 use super::record::{Input, Record};
-use crate::jsonl::{Json, mcp_changes, question_list};
+use crate::jsonl::Json;
+use crate::reading::{mcp_changes, question_list};
 
 /// The call that a `tool_use` block of `record` makes.
 pub(super) fn call(tool: &str, input: &Input, record: &Record) -> Call {

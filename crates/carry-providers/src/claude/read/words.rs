@@ -3,7 +3,8 @@
 use carry_core::{Prompt, PromptKind, is_resume_prompt};
 
 use super::record::Record;
-use crate::jsonl::{Json, element, leading_element, name_images, opening_tag, remove_elements, replace_elements};
+use crate::jsonl::Json;
+use crate::reading::{element, leading_element, name_images, opening_tag, remove_elements, replace_elements};
 
 /// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
 const ADDED_TAGS: &[&str] = &[
@@ -12,11 +13,14 @@ const ADDED_TAGS: &[&str] = &[
     "cross-session-message",
     "fork-boilerplate",
     "github-webhook-activity",
+    "session-start-hook",
     "system-instruction",
     "system-reminder",
     "system_instruction",
+    "task-notification",
     "teammate-message",
     "tick",
+    "user-prompt-submit-hook",
 ];
 
 /// Openings of the client's own messages, which some versions do not mark as such.
@@ -62,9 +66,13 @@ pub(super) enum Said {
 impl Said {
     /// Reads a `user` record, apart from its tool results.
     pub(super) fn in_record(record: &Record) -> Self {
-        let mut parts: Vec<_> = record.texts().filter(|text| !is_notice(text.trim_start())).collect();
+        let mut parts: Vec<_> = record.texts().collect();
+        if parts.len() > 1 || record.origin.get("kind").word() != "human" {
+            parts.retain(|text| !is_notice(text.trim_start()));
+        }
         if parts.len() > 1 {
-            parts.retain(|text| !is_interrupt(text));
+            let is_clients = |text: &str| is_one_client_element(text) && opening_tag(text).is_some_and(may_be_added);
+            parts.retain(|text| !is_interrupt(text) && !is_clients(text.trim()));
         }
         if !parts.iter().any(|text| text.contains("[Image #")) {
             parts.extend(record.blocks("image").map(|_| "[image]".into()));
@@ -81,12 +89,13 @@ impl Said {
         if text.is_empty() {
             return Self::Nothing;
         }
-        if opening_tag(text).is_some_and(|tag| tag.ends_with("-notification")) {
-            return Self::Notification(text.to_owned());
-        }
         // carry's mod holds a message back while it clears the session, and then sends it for the user.
         let is_relayed = origin.get("name").word() == "carry" && origin.get("asUser").is_true();
         let origin = if is_relayed { "human" } else { origin.get("kind").word() };
+        let reports = |tag: &str| origin != "human" && tag.ends_with("-notification") && text.contains("<status>");
+        if opening_tag(text).is_some_and(|tag| tag == "task-notification" || reports(tag)) {
+            return Self::Notification(text.to_owned());
+        }
         let said = Self::unwrap(remove_elements(text, is_added).trim(), origin == "human");
         match &said {
             Self::Words(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => said,
@@ -127,9 +136,12 @@ fn words(kind: PromptKind, text: &str) -> Said {
 }
 
 fn is_added(tag: &str) -> bool {
-    ADDED_TAGS.contains(&tag)
-        || ["ide_", "local-command-", "mcp-"].iter().any(|start| tag.starts_with(start))
-        || ["-hook", "-notification"].iter().any(|end| tag.ends_with(end))
+    ADDED_TAGS.contains(&tag) || ["ide_", "local-command-"].iter().any(|start| tag.starts_with(start))
+}
+
+/// People's own markup has such names too, so the element is the client's only where it is a block by itself.
+fn may_be_added(tag: &str) -> bool {
+    tag.starts_with("mcp-") || ["-hook", "-notification"].iter().any(|end| tag.ends_with(end))
 }
 
 /// The client names its tags with hyphens, and people seldom send a message that is one such element and no more.

@@ -4,7 +4,9 @@ use carry_core::{EventId, EventKind, PromptKind, Stop, Transcript};
 
 use super::record::Payload;
 use super::words;
-use crate::jsonl::{Json, element};
+use crate::jsonl::Json;
+use crate::reading::element;
+use crate::reading::says_rate_limit;
 
 /// A reply's two records are never further apart than this many replies.
 const UNPAIRED_REPLIES: usize = 64;
@@ -191,8 +193,10 @@ impl Dialogue {
 
 fn failure(message: Json, info: Json) -> Stop {
     let message = message.text();
-    let signs =
-        ["usage_limit", "usage limit", "rate_limit", "rate limit", "quota exceeded", "too many requests", ":429"];
-    let evidence = format!("{} {message}", info.raw()).to_lowercase();
-    if signs.iter().any(|sign| evidence.contains(sign)) { Stop::RateLimit } else { Stop::Error(message.into_owned()) }
+    let evidence = format!("{} {message}", info.raw());
+    if says_rate_limit(&evidence) || evidence.contains(":429") {
+        Stop::RateLimit
+    } else {
+        Stop::Error(message.into_owned())
+    }
 }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod dialogue;
+mod history;
 mod outline;
 mod output;
 mod reader;
@@ -16,8 +17,9 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
+use self::history::Store;
+pub(super) use self::outline::is_unattended;
 use self::record::Record;
-use self::store::Store;
 use crate::jsonl::{locate, opens_with};
 
 pub(super) struct Sessions;

@@ -4,13 +4,28 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{EventKind, Locator, Result, Session};
 
-use super::record::Record;
-use super::store::{self, Store};
+use super::history::Store;
+use super::record::{Payload, Record};
+use super::store;
 use super::words;
-use crate::jsonl::{Json, Lines, element, search_head, search_tail};
+use crate::jsonl::{Json, Lines, search_head, search_tail};
+use crate::reading::element;
 
 /// A packed file has to be unpacked whole to reach its tail. Above this size its modification time has to do.
 const PACKED_BYTES: u64 = 256 << 10;
+
+/// Whether the thread with this header is a script's or another thread's.
+pub(crate) fn is_unattended(header: &str) -> serde_json::Result<bool> {
+    Record::parse(header).map(|record| is_scripted(&record.payload) || is_another_threads(&record.payload))
+}
+
+fn is_scripted(header: &Payload) -> bool {
+    header.source.word() == "exec" || header.originator.word() == "codex_exec"
+}
+
+fn is_another_threads(header: &Payload) -> bool {
+    header.source.first_of(&["subagent", "internal"]).exists()
+}
 
 /// Takes in what a record says about its thread. The first header names it; others are copies from a parent, or repeats
 /// with a newer branch.
@@ -19,7 +34,7 @@ pub(super) fn note(session: &mut Session, record: &Record) {
     if record.is_header() && (session.id.is_empty() || session.id == payload.id.word()) {
         session.id = payload.id.word().to_owned();
         session.branch = payload.git.get("branch").string().or(session.branch.take());
-        session.headless |= payload.source.word() == "exec" || payload.originator.word() == "codex_exec";
+        session.headless |= is_scripted(payload);
     }
     match record.r#type.word() {
         "session_meta" | "turn_context" => {
@@ -75,7 +90,7 @@ pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Sessio
         let record = Record::parse(line)?;
         if record.is_header() && session.id.is_empty() {
             base = record.payload.history_base.raw().to_owned();
-            is_subagent = record.payload.source.first_of(&["subagent", "internal"]).exists();
+            is_subagent = is_another_threads(&record.payload);
         }
         created = created.or(record.timestamp.time());
         note(&mut session, &record);
@@ -93,7 +108,7 @@ pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Sessio
     }
     match inherited.asked.or(opening.asked).or(opening.copy) {
         Some(EventKind::Prompt(prompt)) => session.first_prompt = Some(prompt.text),
-        Some(EventKind::Plan(plan)) => session.title = crate::jsonl::heading(&plan),
+        Some(EventKind::Plan(plan)) => session.title = crate::reading::heading(&plan),
         _ => return Ok(None),
     }
     session.created = created.unwrap_or(session.created);

@@ -6,9 +6,9 @@ use carry_core::{Actor, EventId, EventKind, Result, Timestamp, Todo, Transcript,
 
 use super::calls::{Calls, Effect};
 use super::dialogue::Dialogue;
+use super::history::{self, Store};
 use super::outline;
 use super::record::{Payload, Record};
-use super::store::{self, Store};
 use super::subagents::Subagents;
 use crate::jsonl::{Json, Lines, Sink};
 
@@ -35,7 +35,7 @@ const BOOKKEEPING: &[&str] = &[
 pub(super) fn read(path: &Path, store: Store, transcript: &mut Transcript) -> Result<()> {
     let session = transcript.session_mut();
     session.id.clear();
-    let base = store::header(path, |header| {
+    let base = history::header(path, |header| {
         outline::note(session, header);
         header.payload.history_base.raw().to_owned()
     })?;
@@ -154,7 +154,7 @@ impl<'r> Reader<'r> {
     }
 
     fn token_count(&mut self, event: &Payload) {
-        if let Some(tokens) = event.info.last_token_usage.total_tokens.number().filter(|tokens| *tokens > 0) {
+        if let Some(tokens) = event.info.last_token_usage.total_tokens.number() {
             self.transcript.set_usage(Usage::new(tokens, event.info.model_context_window.number()));
         }
         let meters = [&event.rate_limits.primary, &event.rate_limits.secondary];

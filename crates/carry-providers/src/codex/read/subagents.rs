@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use carry_core::{Actor, EventId, Outcome, Timestamp, Transcript};
 
 use super::calls::{Calls, Effect};
+use super::history::Store;
 use super::record::Record;
-use super::store::Store;
 use super::words;
 use crate::jsonl::{Lost, Merge};
 

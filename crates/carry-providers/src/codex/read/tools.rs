@@ -2,7 +2,8 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
-use crate::jsonl::{Json, edit_call, mcp_changes, patch_changes};
+use crate::jsonl::Json;
+use crate::reading::{MCP_PATHS, edit_call, mcp_changes, patch_changes};
 
 /// The call that `tool` makes, where `argument` gives its arguments by name.
 pub(super) fn call(tool: &str, argument: &dyn Fn(&str) -> Option<String>) -> Call {
@@ -20,7 +21,7 @@ pub(super) fn call(tool: &str, argument: &dyn Fn(&str) -> Option<String>) -> Cal
         | "send_input" | "send_message" | "sleep" | "tool_search" | "update_goal" | "update_plan" | "wait"
         | "wait_agent" | "write_stdin" => (CallKind::Bookkeeping, String::new()),
         _ => {
-            let path = first_of(&["file_path", "path", "relative_path", "filePath", "pathInProject", "source"]);
+            let path = first_of(MCP_PATHS);
             let is_dry_run = first_of(&["dryRun"]) == "true";
             let changes = if is_dry_run { Vec::new() } else { mcp_changes(tool, &path, &first_of(&["destination"])) };
             let kind = if changes.is_empty() { CallKind::Other } else { CallKind::Edit };

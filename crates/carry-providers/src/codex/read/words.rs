@@ -3,7 +3,8 @@
 use carry_core::{EventKind, Prompt, PromptKind};
 
 use super::record::Payload;
-use crate::jsonl::{Json, element, leading_element, name_images, opening_tag, remove_elements, replace_elements};
+use crate::jsonl::Json;
+use crate::reading::{Element, element, leading_element, name_images, opening_tag, remove_elements, replace_elements};
 
 /// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
 const ADDED_TAGS: &[&str] = &[
@@ -12,15 +13,19 @@ const ADDED_TAGS: &[&str] = &[
     "bash-stderr",
     "bash-stdout",
     "codex_delegation",
+    "codex_internal_context",
     "collaboration_mode",
+    "environment_context",
     "heartbeat",
     "hook_prompt",
     "recommended_plugins",
     "skill",
+    "subagent_notification",
     "system-reminder",
     "system_instruction",
     "turn_aborted",
     "user_action",
+    "user_instructions",
     "user_shell_command",
 ];
 
@@ -35,12 +40,17 @@ const NOTICES: &[&str] = &[
 /// The lines that open a message in which the client hands over an approved plan.
 const PLAN_OPENINGS: &[&str] = &["PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below"];
 
-fn is_added(tag: &str) -> bool {
+fn is_added(element: &Element) -> bool {
+    let tag = element.name;
+    // People give their own sections such names too, and then go on with a request.
+    let is_alone = || {
+        ["_context", "_instructions", "_notification", "-notification"].iter().any(|end| tag.ends_with(end))
+            && element.rest.trim().is_empty()
+    };
     ADDED_TAGS.contains(&tag)
         || ["ide_", "local-command-", "command-"].iter().any(|start| tag.starts_with(start))
-        || ["_context", "-context", "_instructions", "_notification", "-notification"]
-            .iter()
-            .any(|end| tag.ends_with(end))
+        || tag.ends_with("-context")
+        || is_alone()
 }
 
 /// What an event says that the user sent.
@@ -74,7 +84,7 @@ fn sent(text: &str, images: usize) -> Vec<EventKind> {
         text = text.find("<INSTRUCTIONS>").map_or("", |start| &text[start..]);
     }
     // Only what leads is the client's: further on, such a tag is something that the user quotes.
-    while let Some(added) = leading_element(text).filter(|element| is_added(element.name)) {
+    while let Some(added) = leading_element(text).filter(is_added) {
         text = added.rest.trim_start();
     }
     if let Some((header, body)) = text.split_once("\n\n").filter(|_| text.starts_with("Automation: ")) {

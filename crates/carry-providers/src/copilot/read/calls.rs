@@ -6,7 +6,8 @@ use carry_core::{Actor, CallKind, EventId, EventKind, Outcome, PromptKind, Trans
 
 use super::record::Data;
 use super::{todos, tools};
-use crate::jsonl::{Json, push_call};
+use crate::jsonl::Json;
+use crate::reading::{end_background, push_call};
 
 struct Open {
     id: String,
@@ -137,11 +138,9 @@ impl Calls {
 
     /// `task` is a shell's id, or the id of the call that started an agent.
     pub(super) fn end_task(&mut self, task: &str, outcome: Outcome, output: &str, transcript: &mut Transcript) {
-        let Some(&event) = self.background.get(task) else { return };
-        if let Some(call) = transcript.call_mut(event).filter(|call| call.outcome == Outcome::Running) {
-            call.outcome = outcome;
+        if let Some(&event) = self.background.get(task) {
+            end_background(event, outcome, output.trim(), transcript);
         }
-        transcript.set_output(event, output.trim());
     }
 
     /// A call that the user interrupts never gets a result.

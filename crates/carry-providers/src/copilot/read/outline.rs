@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use carry_core::internal::is_branch_name;
 use carry_core::{Locator, Result, Session};
 use serde::Deserialize;
 
@@ -51,7 +52,7 @@ impl Outline {
 
     fn place(&mut self, cwd: Json, branch: Json) {
         self.cwd = self.cwd.take().or_else(|| cwd.string());
-        self.branch = branch.string().filter(|branch| branch != "HEAD").or(self.branch.take());
+        self.branch = branch.string().filter(|branch| is_branch_name(branch)).or(self.branch.take());
     }
 
     pub(super) fn complete(self, path: &Path, session: &mut Session) {

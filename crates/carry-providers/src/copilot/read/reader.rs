@@ -117,7 +117,7 @@ impl Reader<'_> {
 
     fn set_usage(&mut self, tokens: Option<u64>, window: Json) {
         self.window = window.number().or(self.window);
-        if let Some(tokens) = tokens.filter(|tokens| *tokens > 0) {
+        if let Some(tokens) = tokens {
             self.transcript.set_usage(Usage::new(tokens, self.window));
         }
     }

@@ -3,7 +3,8 @@
 use carry_core::{Prompt, PromptKind, Timestamp};
 use serde::Deserialize;
 
-use crate::jsonl::{self, Json, Object, leading_element, remove_elements};
+use crate::jsonl::{self, Json, Object};
+use crate::reading::{leading_element, remove_elements};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]

@@ -2,7 +2,8 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
-use crate::jsonl::{Json, edit_call, is_uuid, mcp_changes, patch_changes};
+use crate::jsonl::Json;
+use crate::reading::{edit_call, is_uuid, mcp_call_changes, patch_changes};
 
 const BOOKKEEPING: &[&str] = &[
     "exit_plan_mode",
@@ -43,9 +44,8 @@ pub(super) fn call(tool: &str, arguments: Json) -> Call {
         "ask_user" => (CallKind::Question, arguments.first_of(&["question", "message"])),
         _ if BOOKKEEPING.contains(&tool) => (CallKind::Bookkeeping, Json::default()),
         _ => {
-            let path = file().or(arguments.get("source")).text();
-            let changes = mcp_changes(tool, &path, &arguments.get("destination").text());
-            if !changes.is_empty() && !arguments.get("dryRun").is_true() {
+            let changes = mcp_call_changes(tool, arguments);
+            if !changes.is_empty() {
                 return edit(tool, changes);
             }
             (CallKind::Other, file().or(arguments.first_of(&["url", "query", "command", "skill", "description"])))

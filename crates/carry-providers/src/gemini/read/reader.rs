@@ -15,7 +15,8 @@ use super::outline::{Outline, is_subagents};
 use super::record::Record;
 use super::{document, store};
 use crate::genai::{Calls, Reported, Said, summary};
-use crate::jsonl::{Json, Lines, Merge, Sink, api_failure};
+use crate::jsonl::{Json, Lines, Merge, Sink};
+use crate::reading::api_failure;
 
 /// What the client says in the model's role after a summary.
 const ACKNOWLEDGEMENT: &str = "Got it. Thanks for the additional context!";
@@ -259,7 +260,7 @@ impl<'r> Reader<'r> {
             self.texts.insert(hash, event);
             (taken.reply, self.waiting, self.stop) = (Some((event, hash)), false, None);
         }
-        if let Some(tokens) = record.tokens.get("input").number().filter(|tokens| *tokens > 0) {
+        if let Some(tokens) = record.tokens.get("input").number() {
             self.transcript.set_usage(Usage::new(tokens, None));
         }
         self.tools(record, Actor::Assistant);

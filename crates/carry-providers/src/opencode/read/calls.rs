@@ -6,8 +6,9 @@ use std::path::Path;
 use carry_core::{Call, CallKind, Change, ChangeKind, Outcome, Prompt, PromptKind, Todo};
 
 use super::message::{Part, State};
-use crate::jsonl::{
-    Json, edit_call, element, has_stock_output, leading_element, mcp_changes, patch_changes, question_list,
+use crate::jsonl::Json;
+use crate::reading::{
+    edit_call, element, has_stock_output, leading_element, mcp_call_changes, patch_changes, question_list,
     saved_output, todo_list,
 };
 
@@ -50,9 +51,8 @@ fn request(tool: &str, input: Json) -> Call {
         "question" => return Call::new(CallKind::Question, tool, questions(input).join("\n")),
         "batch" | "plan_enter" | "plan_exit" | "todoread" | "todowrite" => (CallKind::Bookkeeping, Json::default()),
         _ => {
-            let path = file.or(input.get("source")).text();
-            let changes = mcp_changes(tool, &path, &input.get("destination").text());
-            if !changes.is_empty() && !input.get("dryRun").is_true() {
+            let changes = mcp_call_changes(tool, input);
+            if !changes.is_empty() {
                 return edit_call(tool, changes);
             }
             (CallKind::Other, file.or(input.first_of(&["url", "query", "command", "name", "description"])))

@@ -4,7 +4,8 @@ use carry_core::{Stop, Timestamp};
 use serde::Deserialize;
 
 use super::store::Stored;
-use crate::jsonl::{self, Json, Object, api_failure};
+use crate::jsonl::{self, Json, Object};
+use crate::reading::api_failure;
 
 pub(super) struct Message<'a> {
     /// `user`, `assistant`, or one of version 2's other types. Empty if the message is damaged.

@@ -274,8 +274,6 @@ impl Reader<'_> {
     }
 
     fn set_usage(&mut self, tokens: u64) {
-        if tokens > 0 {
-            self.transcript.set_usage(Usage::new(tokens, None));
-        }
+        self.transcript.set_usage(Usage::new(tokens, None));
     }
 }

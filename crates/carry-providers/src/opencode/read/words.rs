@@ -3,7 +3,8 @@
 use carry_core::{Prompt, PromptKind};
 
 use super::message::Message;
-use crate::jsonl::{Json, remove_elements};
+use crate::jsonl::Json;
+use crate::reading::remove_elements;
 
 /// What the user typed in a message, if anything.
 pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {

@@ -1,5 +1,6 @@
 //! What names and describes a session, gathered from whichever records are read.
 
+use carry_core::internal::is_branch_name;
 use carry_core::{Locator, Result, Session, Timestamp};
 
 use super::record::Record;
@@ -51,7 +52,7 @@ impl Outline {
         session.headless =
             is_stored && self.unattended == Some(true) && !session.locator.path.with_extension("runtime.json").exists();
         session.cwd = self.cwd.map(Into::into);
-        session.branch = self.branch.filter(|branch| branch != "HEAD");
+        session.branch = self.branch.filter(|branch| is_branch_name(branch));
         (session.title, session.model) = (self.title, self.model);
         session.updated = self.updated.unwrap_or(session.updated);
     }

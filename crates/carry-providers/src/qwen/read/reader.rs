@@ -7,7 +7,8 @@ use carry_core::{Actor, EventId, EventKind, Outcome, PromptKind, Result, Stop, T
 use super::outline::Outline;
 use super::record::Record;
 use crate::genai::{Calls, Reported, Said, summary};
-use crate::jsonl::{Json, Lines, Merge, Sink, api_failure};
+use crate::jsonl::{Json, Lines, Merge, Sink};
+use crate::reading::api_failure;
 
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let mut subagents = Merge::new(|line| Record::parse(line).map(|record| record.message_time()));
@@ -108,7 +109,7 @@ impl Reader<'_> {
     }
 
     fn set_usage(&mut self, tokens: Json) {
-        if let Some(tokens) = tokens.number().filter(|tokens| *tokens > 0) {
+        if let Some(tokens) = tokens.number() {
             self.transcript.set_usage(Usage::new(tokens, self.state.window));
         }
     }

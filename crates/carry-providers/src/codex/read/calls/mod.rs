@@ -14,7 +14,8 @@ use self::events::outcome_of;
 use super::output::Output;
 use super::record::Payload;
 use super::{tools, words};
-use crate::jsonl::{Json, push_call, todo_list};
+use crate::jsonl::Json;
+use crate::reading::{push_call, todo_list};
 
 /// A running process's output is gathered up to this size, and then begun again.
 const GATHERED_BYTES: usize = 64 << 10;

@@ -25,13 +25,14 @@ pub(crate) fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
+/// Whether the words of a failed request to the model tell of a rate limit.
+pub(crate) fn says_rate_limit(message: &str) -> bool {
+    let words = message.to_lowercase().replace('_', " ");
+    let signs = ["quota", "rate limit", "resource exhausted", "exhausted your", "usage limit", "too many requests"];
+    signs.iter().any(|sign| words.contains(sign))
+}
+
 /// The stop that a failed request to the model amounts to.
 pub(crate) fn api_failure(message: &str, status: Option<u16>) -> Stop {
-    let lower = message.to_lowercase();
-    let signs = ["quota", "rate limit", "resource_exhausted", "exhausted your", "usage limit", "too many requests"];
-    if status == Some(429) || signs.iter().any(|sign| lower.contains(sign)) {
-        Stop::RateLimit
-    } else {
-        Stop::Error(message.to_owned())
-    }
+    if status == Some(429) || says_rate_limit(message) { Stop::RateLimit } else { Stop::Error(message.to_owned()) }
 }

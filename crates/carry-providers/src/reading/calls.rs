@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use carry_core::{CallKind, Todo, TodoStatus};
+use carry_core::{CallKind, EventId, Outcome, Todo, TodoStatus, Transcript};
 
-use super::Json;
+use crate::jsonl::Json;
 
 /// More calls than this are never open at once. Older ones lost their results to a crash.
 const OPEN_CALLS: usize = 256;
@@ -20,6 +20,25 @@ pub(crate) fn push_call<T>(calls: &mut VecDeque<T>, call: T) -> &mut T {
 /// Whether a call of this kind, if it succeeds, prints only the client's stock words.
 pub(crate) fn has_stock_output(kind: CallKind) -> bool {
     matches!(kind, CallKind::Edit | CallKind::Question | CallKind::Bookkeeping)
+}
+
+/// What the status in a notice about background work says of it.
+pub(crate) fn task_outcome(status: &str, code: Option<i32>) -> Outcome {
+    match status {
+        "completed" => code.map_or(Outcome::Succeeded, Outcome::of_exit),
+        "failed" => Outcome::Failed(code),
+        "killed" | "stopped" | "cancelled" => Outcome::Interrupted,
+        _ => Outcome::Running,
+    }
+}
+
+/// Takes in how a background call ended. The first word on that counts: a command that the assistant stopped is then
+/// reported as failed, with the signal's exit code.
+pub(crate) fn end_background(event: EventId, outcome: Outcome, output: &str, transcript: &mut Transcript) {
+    if let Some(call) = transcript.call_mut(event).filter(|call| call.outcome == Outcome::Running) {
+        call.outcome = outcome;
+    }
+    transcript.set_output(event, output);
 }
 
 /// A todo list whose items have a `status`, and their text under one of `keys`.

@@ -2,6 +2,8 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
+use crate::jsonl::Json;
+
 /// A call that makes `changes`, and is about their files.
 pub(crate) fn edit_call(tool: &str, changes: Vec<Change>) -> Call {
     let paths: Vec<_> = changes.iter().map(|change| change.path.as_str()).collect();
@@ -37,6 +39,17 @@ const MCP_EDITS: &[(ChangeKind, &[&str])] = &[
     (ChangeKind::Modified, &["_after_symbol", "_before_symbol", "_symbol_body", "replace_content", "replace_regex"]),
 ];
 
+/// What those servers call the argument that names the file.
+pub(crate) const MCP_PATHS: &[&str] = &["file_path", "path", "relative_path", "filePath", "pathInProject", "source"];
+
+/// [`mcp_changes`] of a call with these arguments.
+pub(crate) fn mcp_call_changes(tool: &str, arguments: Json) -> Vec<Change> {
+    if arguments.get("dryRun").is_true() {
+        return Vec::new();
+    }
+    mcp_changes(tool, &arguments.first_of(MCP_PATHS).text(), &arguments.get("destination").text())
+}
+
 /// What an MCP tool does to the file at `path`, as far as its name tells. Only a move has a `destination`.
 pub(crate) fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Change> {
     let tool = tool.to_ascii_lowercase();
@@ -53,6 +66,13 @@ pub(crate) fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Chan
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_editors_server_names_its_file_in_its_own_way() {
+        let changes = |arguments| mcp_call_changes("ide_create_new_file", Json::of(arguments));
+        assert_eq!(changes(r#"{"pathInProject": "a"}"#), [Change::new(ChangeKind::Created, "a")]);
+        assert_eq!(changes(r#"{"path": "a", "dryRun": true}"#), []);
+    }
 
     #[test]
     fn a_move_is_a_deletion_and_a_creation_and_patched_text_is_no_header() {
