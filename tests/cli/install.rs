@@ -119,7 +119,7 @@ fn doctor_is_safe_to_paste_and_survives_broken_settings() {
     world.claude(&uuid(1)).user("Project Nightjar is private.").reply("Yes.").save();
     world.write("~/.gemini/settings.json", "{ broken");
     let settings = format!(
-        "[summarizer]\nid = 'openai'\nbase_url = 'https://inner.example.test/k'\nmodel = '{}'\n",
+        "[summarizer]\nid = 'openai'\nbase_url = 'https://inner.example.test/k'\nkey_env = 'Nightjar'\nmodel = '{}'\n",
         fake_secret()
     );
     for (settings, shown) in [(settings.as_str(), "(set)"), ("budget = ", "config.toml")] {

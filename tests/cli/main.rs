@@ -10,6 +10,7 @@ mod list;
 mod manual;
 mod mcp;
 mod memory;
+mod patterns;
 mod processes;
 mod readme;
 mod recall;

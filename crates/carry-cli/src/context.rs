@@ -1,16 +1,16 @@
 //! What a command runs in: the host, a working folder and its project's settings. Each part is worked out on first use.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, path};
 
-use carry_core::{Error, Host, Provider, Redactor};
+use carry_core::{Error, Host, Provider, Redactor, Session};
 use carry_providers::{Catalog, Registry};
 
+use crate::Cli;
 use crate::error::{CliError, Result};
 use crate::settings::Settings;
-use crate::{Cli, output};
+use crate::warnings::Warnings;
 
 /// Cheap to clone. Clones share their warnings.
 #[derive(Clone)]
@@ -20,16 +20,10 @@ pub(crate) struct Context {
     cwd: PathBuf,
     dry_run: bool,
     budget: Option<usize>,
+    /// Those of another project, whose session is taken into this one.
+    visitors_patterns: Vec<String>,
     settings: OnceLock<Settings>,
-    warnings: Arc<Mutex<Warnings>>,
-}
-
-#[derive(Default)]
-struct Warnings {
-    /// Each is given once a run.
-    given: Vec<String>,
-    /// Those kept from stderr, once [`Context::hold_warnings`] has been called.
-    held: Option<Vec<String>>,
+    pub(crate) warnings: Arc<Mutex<Warnings>>,
 }
 
 impl Context {
@@ -50,7 +44,16 @@ impl Context {
 
     pub(crate) fn new(cli: Cli, host: Host, cwd: PathBuf) -> Self {
         let (settings, warnings) = (OnceLock::new(), Arc::default());
-        Self { cli, host: host.with_vars([("PWD", &cwd)]), cwd, dry_run: false, budget: None, settings, warnings }
+        Self {
+            cli,
+            host: host.with_vars([("PWD", &cwd)]),
+            cwd,
+            dry_run: false,
+            budget: None,
+            visitors_patterns: Vec::new(),
+            settings,
+            warnings,
+        }
     }
 
     /// The context of another folder, with that project's settings. The folder need not exist.
@@ -69,6 +72,12 @@ impl Context {
         Self { budget: budget.or(self.budget), ..self.clone() }
     }
 
+    /// A context whose engines also mask what the project of `session` does.
+    pub(crate) fn hosting(&self, session: &Session) -> Self {
+        let visitors_patterns = session.cwd.as_deref().map(Settings::project_patterns).unwrap_or_default();
+        Self { visitors_patterns, ..self.clone() }
+    }
+
     /// A context whose warnings go nowhere, for work that the user did not ask for.
     pub(crate) fn unheard(&self) -> Self {
         let context = Self { warnings: Arc::default(), ..self.clone() };
@@ -82,6 +91,10 @@ impl Context {
 
     pub(crate) fn budget(&self) -> Option<usize> {
         self.budget
+    }
+
+    pub(crate) fn visitors_patterns(&self) -> &[String] {
+        &self.visitors_patterns
     }
 
     /// The host, whose `PWD` is the working folder.
@@ -149,52 +162,15 @@ impl Context {
     }
 
     /// A new catalog, which searches the stores once, when it is first asked. Each session is redacted with the
-    /// patterns of its own project.
+    /// patterns of its own project. One whose folder is gone may have run in a worktree of this one, so it gets those too.
     pub(crate) fn catalog(&self) -> Result<Catalog> {
-        let users = self.load_settings(None)?.extra_patterns;
+        let (users, here) = (self.load_settings(None)?.extra_patterns, Settings::project_patterns(&self.cwd));
         let catalog = Catalog::new(self.registry().clone(), self.host.clone()).with_patterns(move |folder| {
-            [users.clone(), folder.map(Settings::project_patterns).unwrap_or_default()].concat()
+            let is_gone = !here.is_empty() && folder.is_some_and(|folder| !folder.is_dir());
+            let own = folder.map(Settings::project_patterns).unwrap_or_default();
+            [&users[..], &own, if is_gone { &here[..] } else { &[] }].concat()
         });
         Ok(if self.dry_run { catalog.read_only() } else { catalog })
-    }
-
-    /// Warns of the parts of stores that could not be read: the first of each assistant, and how many more.
-    pub(crate) fn warn_of_problems(&self, catalog: &Catalog) {
-        for provider in self.registry().providers() {
-            let mut problems = catalog.problems().iter().filter(|problem| problem.source == provider.id());
-            let Some(first) = problems.next() else { continue };
-            let more = match problems.count() {
-                0 => String::new(),
-                more => format!(" (and {more} more; `carry scan --json` lists them)"),
-            };
-            self.warn(format_args!("some {} sessions were not read: {}{more}", provider.label(), first.error));
-        }
-    }
-
-    /// Tells the user of something that does not stop the command.
-    pub(crate) fn warn(&self, warning: impl Display) {
-        let (warning, mut warnings) = (warning.to_string(), self.warnings());
-        if !warnings.given.contains(&warning) {
-            match &mut warnings.held {
-                Some(held) => held.push(warning.clone()),
-                None => output::note(format_args!("warning: {warning}")),
-            }
-            warnings.given.push(warning);
-        }
-    }
-
-    /// Keeps warnings off stderr until [`Self::release_warnings`], as a hook or a full screen must.
-    pub(crate) fn hold_warnings(&self) {
-        self.warnings().held.get_or_insert_default();
-    }
-
-    /// The warnings that were held. Later ones go to stderr again.
-    pub(crate) fn release_warnings(&self) -> Vec<String> {
-        self.warnings().held.take().unwrap_or_default()
-    }
-
-    fn warnings(&self) -> MutexGuard<'_, Warnings> {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::process::ExitCode;
 
 use carry_core::Error;
+use carry_core::internal::counted;
 use carry_providers::LookupError;
 
 use crate::output;
@@ -112,7 +113,7 @@ impl From<LookupError> for CliError {
                 searched.iter().for_each(|root| failure.message += &format!("\n  {}", root.display()));
                 failure.hint(match elsewhere {
                     0 => "name a session file: `carry handoff FILE`".to_owned(),
-                    _ => format!("`carry list` shows the {} of other projects", output::count(elsewhere, "session")),
+                    _ => format!("`carry list` shows the {} of other projects", counted(elsewhere, "session")),
                 })
             }
             LookupError::Unknown { .. } => failure.hint("`carry list` shows the sessions and their ids"),

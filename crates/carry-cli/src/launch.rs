@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use carry_core::internal::counted;
 use carry_core::{Error, Session};
 use carry_providers::{Invocation, LaunchError, copy_to_clipboard};
 use crossterm::clipboard::CopyToClipboard;
@@ -91,7 +92,7 @@ fn show(invocation: &Invocation, json: bool) -> Result<()> {
         return output::json(&shown);
     }
     if let Some(text) = shown.clipboard {
-        output::text(format_args!("# copy {} to the clipboard", output::count(text.chars().count(), "character")))?;
+        output::text(format_args!("# copy {} to the clipboard", counted(text.chars().count(), "character")))?;
     }
     let Some(program) = &shown.program else { return Ok(()) };
     let command = shlex::try_join([program].into_iter().chain(&shown.args).map(|word| word.as_ref()));

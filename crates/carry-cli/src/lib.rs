@@ -12,6 +12,7 @@
 mod commands;
 mod context;
 mod editor;
+mod engine;
 mod error;
 mod input;
 mod launch;
@@ -23,6 +24,7 @@ mod runtime;
 mod settings;
 mod summarize;
 mod table;
+mod warnings;
 mod wire;
 
 use std::ffi::OsString;

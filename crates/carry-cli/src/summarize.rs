@@ -36,7 +36,8 @@ impl Choice {
         config.key_command = settings.key_command;
         config.context_tokens = settings.context_tokens;
         config.timeout = settings.timeout_seconds.map(Duration::from_secs);
-        match context.backends().summarizer(&config, context.host()) {
+        let host = context.host().clone().without_vars(context.registry().session_vars());
+        match context.backends().summarizer(&config, &host) {
             Ok(summarizer) => Ok(Some(summarizer)),
             Err(unknown) if self.summarizer.is_some() => Err(CliError::usage(unknown)),
             Err(unknown) => {

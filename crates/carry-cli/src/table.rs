@@ -41,10 +41,10 @@ pub(crate) fn render<const N: usize>(rows: &[[Cow<'_, str>; N]], width: Option<u
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// The last part of the session's folder, whichever system spelled it.
+/// The last part of the session's folder.
 pub(crate) fn project_name(session: &Session) -> String {
     let folder = session.cwd.as_deref().map(|cwd| cwd.to_string_lossy()).unwrap_or_default();
-    folder.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(&folder).to_owned()
+    carry_core::internal::folder_name(&folder).unwrap_or(&folder).to_owned()
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use carry_core::Update;
+use carry_core::internal::counted;
 
 use super::handoff::Shared;
 use crate::context::Context;
@@ -34,7 +35,7 @@ impl Args {
             ))
             .hint("look further back, as with `--since 30d` or `--since all`"));
         }
-        output::note(format_args!("Compacting {}.", output::count(sessions.len(), "session")));
+        output::note(format_args!("Compacting {}.", counted(sessions.len(), "session")));
         self.shared.finish(context, &engine, sessions.into_iter().fold(update.join(), Update::session))
     }
 }

@@ -32,9 +32,13 @@ impl Args {
             }
             found => found?,
         };
-        let Located { context, engine, found } = context.settle(engine, found)?;
+        let Located { engine: own, found, .. } = context.adopt(found)?;
         let key = found.session.key();
-        context.heeding(&engine, engine.forget(&key))?;
+        context.heeding(&own, own.forget(&key))?;
+        // `carry to --here` takes another project's session into this one.
+        if engine.store_path() != own.store_path() && engine.store_path().exists() {
+            context.heeding(&engine, engine.forget(&key))?;
+        }
         catalog.keep_out_of_index(&key)?;
         if self.json {
             return output::json(&KeyJson::from(&key));

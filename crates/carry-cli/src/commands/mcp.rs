@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use carry_core::internal::counted;
 use carry_core::{DecisionKind, Engine, Error, Found, Update};
 use carry_providers::Catalog;
 use rmcp::handler::server::wrapper::Parameters;
@@ -16,7 +17,7 @@ use super::some_words;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::project::Located;
-use crate::{output, runtime};
+use crate::runtime;
 
 /// Serve handoffs and recall to an assistant, by MCP on stdin and stdout
 #[derive(clap::Args)]
@@ -229,7 +230,7 @@ fn list_sessions(context: &Context, call: &ListSessions) -> Result<String> {
     Ok(match rows.len() {
         0 => "This project has no sessions.".to_owned(),
         count => {
-            format!("{}:\n{}{more}", output::count(count, "session"), crate::table::render(&rows, None).trim_end())
+            format!("{}:\n{}{more}", counted(count, "session"), crate::table::render(&rows, None).trim_end())
         }
     })
 }

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use carry_core::Found;
+use carry_core::internal::counted;
 use carry_providers::{LaunchError, Registry};
 use clap::{ArgMatches, FromArgMatches};
 
@@ -10,7 +11,6 @@ use super::to;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::launch::LaunchArgs;
-use crate::output;
 
 /// Reopen a session in its own assistant, with all its history
 #[derive(clap::Args)]
@@ -97,7 +97,7 @@ pub(super) fn run_shortcut(context: &Context, assistant: &str, matches: &ArgMatc
             "`carry to {assistant}` starts one from a handoff; `carry scan` shows where carry looked"
         ))),
         (None, count) => {
-            let count = output::count(count, "session");
+            let count = counted(count, "session");
             Err(CliError::failure(format_args!("there is no session {number}: {label} has {count}"))
                 .hint(format_args!("`carry list --source {assistant}` shows them, newest first")))
         }

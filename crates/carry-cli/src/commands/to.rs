@@ -108,7 +108,10 @@ impl Subject {
             Err(LookupError::NoSessions { .. }) if self.next.is_some() || engine.handoff(None, &[]).is_ok() => {
                 self.update(context.clone(), engine, None)
             }
-            found if here => self.update(context.clone(), engine, Some(found?)),
+            Ok(found) if here => {
+                let context = context.hosting(&found.session);
+                self.update(context.clone(), context.engine()?, Some(found))
+            }
             found => {
                 let Located { context, engine, found } = context.settle(engine, found?)?;
                 self.update(context, engine, Some(found))

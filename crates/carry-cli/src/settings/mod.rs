@@ -5,6 +5,7 @@ mod keys;
 
 use std::path::{Path, PathBuf};
 
+use carry_core::internal::is_work_tree;
 use carry_core::{Host, Options};
 use serde::Serialize;
 
@@ -119,6 +120,6 @@ impl SummarizerSettings {
 
 /// `.carry.toml` at the root of the work tree, or outside git in the folder itself. Another system's folder has none.
 fn project_file(folder: &Path) -> Option<PathBuf> {
-    let root = || folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder);
-    (folder.is_absolute() && folder.is_dir()).then(|| root().join(".carry.toml"))
+    let root = || folder.ancestors().find(|folder| is_work_tree(folder)).unwrap_or(folder);
+    folder.is_absolute().then(|| root().join(".carry.toml"))
 }

@@ -180,10 +180,10 @@ impl Examination {
         })
     }
 
-    /// An address may name a private host, or hold a key in a form that no rule knows.
+    /// An address may name a private host. It, and a name typed for a variable, may hold a key that no rule knows.
     fn setting(&self, key: &str, value: Value) -> Value {
         match value {
-            Value::String(_) if key == "baseUrl" => "(set)".into(),
+            Value::String(_) if matches!(key, "baseUrl" | "keyEnv") => "(set)".into(),
             Value::String(text) => self.mask(&text).into(),
             Value::Object(table) => {
                 table.into_iter().map(|(key, value)| (key.clone(), self.setting(&key, value))).collect()

@@ -1,10 +1,10 @@
 //! The report as a person reads it.
 
 use carry_core::Timestamp;
+use carry_core::internal::counted;
 use serde_json::Value;
 
 use super::{DoctorJson, HooksJson, StoreJson};
-use crate::output;
 
 impl DoctorJson<'_> {
     pub(super) fn lines(&self, now: Timestamp) -> Vec<String> {
@@ -40,7 +40,7 @@ impl StoreJson {
             .collect();
         if self.sampled > 0 {
             let skipped = if skipped.is_empty() { "all understood".to_owned() } else { skipped.join(", ") };
-            rows.push(("records", format!("{skipped}, in a sample of {}", output::count(self.sampled, "session"))));
+            rows.push(("records", format!("{skipped}, in a sample of {}", counted(self.sampled, "session"))));
         }
         rows
     }
