@@ -89,9 +89,9 @@ pub(super) fn needs_context(text: &str) -> bool {
 /// That has to be a clause of its own, since "the link opens in the wrong tab" is a bug report.
 pub(super) fn takes_back(text: &str) -> bool {
     const ASIDES: &str = "ah bad i in just my oh oops pasted please sent sorry that the this to typed was whoops";
-    let opening = &text[..text.floor_char_boundary(120)];
-    opening.split(|c| ",.;:!?…\n-–—(".contains(c)).take(4).any(|clause| {
-        let words: Vec<String> = words(clause).filter(|word| !is_in(ASIDES, word)).collect();
+    let opening: Vec<&str> = text.trim_start().lines().take(1).flat_map(str::split_whitespace).take(16).collect();
+    opening.split_inclusive(|word| word.ends_with(|c| ",.;:!?…-–—".contains(c))).any(|clause| {
+        let words: Vec<String> = words(&clause.join(" ")).filter(|word| !is_in(ASIDES, word)).collect();
         let fits = |lists: &[&str]| {
             let is_whole = words.get(lists.len()).is_none_or(|next| is_in("and disregard forget ignore wrong", next));
             words.len() >= lists.len() && is_whole && lists.iter().zip(&words).all(|(list, word)| is_in(list, word))
@@ -152,9 +152,11 @@ mod tests {
         {
             assert!(takes_back(mistake), "{mistake}");
         }
-        for report in
-            ["The link opens in the wrong tab.", "Wrong tab is selected", "The bot should ignore the last message"]
-        {
+        for report in [
+            "The link opens in the wrong tab.",
+            "Wrong tab-order in the form",
+            "The bot should ignore the last message",
+        ] {
             assert!(!takes_back(report), "{report}");
         }
     }
