@@ -60,7 +60,8 @@ fn is_unseen(c: char) -> bool {
 
 /// All that is redacted passes through here, so it looks at bytes: the unseen characters beyond ASCII start with one of three.
 fn has_unseen(text: &str) -> bool {
-    let is_control = |byte: u8| matches!(byte, 0..=8 | 11 | 12 | 14..=31 | 127);
+    // Without a branch the loop is vectorized.
+    let is_control = |byte: u8| ((byte < b' ') & (byte != b'\t') & (byte != b'\n') & (byte != b'\r')) | (byte == 0x7f);
     text.bytes().fold(false, |found, byte| found | is_control(byte))
         || memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes()).any(|at| text[at..].starts_with(is_unseen))
 }

@@ -90,14 +90,15 @@ pub(super) fn needs_context(text: &str) -> bool {
 pub(super) fn takes_back(text: &str) -> bool {
     const ASIDES: &str = "ah bad i in just my oh oops pasted please sent sorry that the this to typed was whoops";
     let opening: Vec<&str> = text.trim_start().lines().take(1).flat_map(str::split_whitespace).take(16).collect();
-    opening.split_inclusive(|word| word.ends_with(|c| ",.;:!?…-–—".contains(c))).any(|clause| {
-        let words: Vec<String> = words(&clause.join(" ")).filter(|word| !is_in(ASIDES, word)).collect();
-        let fits = |lists: &[&str]| {
-            let is_whole = words.get(lists.len()).is_none_or(|next| is_in("and disregard forget ignore wrong", next));
-            words.len() >= lists.len() && is_whole && lists.iter().zip(&words).all(|(list, word)| is_in(list, word))
+    opening.split_inclusive(|word| word.ends_with([',', '.', ';', ':', '!', '?', '…', '-', '–', '—'])).any(|clause| {
+        let mut telling = clause.iter().flat_map(|word| words(word)).filter(|word| !is_in(ASIDES, word));
+        let rest: &[&str] = match telling.next().as_deref() {
+            Some("wrong") => &["chat window terminal session tab"],
+            Some("ignore" | "disregard" | "forget") => &["last previous", "message prompt"],
+            _ => return false,
         };
-        fits(&["wrong", "chat window terminal session tab"])
-            || fits(&["ignore disregard forget", "last previous", "message prompt"])
+        rest.iter().all(|list| telling.next().is_some_and(|word| is_in(list, &word)))
+            && telling.next().is_none_or(|next| is_in("and disregard forget ignore wrong", &next))
     })
 }
 
