@@ -10,6 +10,8 @@ use crate::process;
 
 /// Long enough to unlock a password manager.
 const KEY_COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
+/// Ctrl-C reaches the key command and its caller together. This lets the caller notice its own before the failure.
+const INTERRUPT_GRACE: Duration = Duration::from_millis(500);
 
 /// Which backend to use, and how. What is `None` takes the backend's default.
 ///
@@ -58,15 +60,17 @@ impl Config {
                 return Err(SummaryError::new("`key_env` must be the name of a variable, not the key itself"));
             }
             (None, Some(name)) => {
-                let text = host.var(name).ok_or_else(|| SummaryError::new(format!("no API key: {name} is not set")))?;
+                let text = host.var(name).ok_or_else(|| no_key(format_args!("{name} is not set")))?;
                 (text.to_owned(), name.as_str())
             }
             (None, None) => return Ok(None),
         };
         match text.trim_start_matches('\u{feff}').trim().lines().next().map(str::trim) {
             Some(key) if key.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(Some(key.to_owned())),
-            Some(_) => Err(SummaryError::new(format!("{source} is no API key: it has spaces or other odd characters"))),
-            None => Err(SummaryError::new(format!("no API key: {source} is empty"))),
+            Some(_) => {
+                Err(SummaryError::new(format!("{source} is no API key, since it has spaces or other odd characters")))
+            }
+            None => Err(no_key(format_args!("{source} is empty"))),
         }
     }
 }
@@ -76,6 +80,11 @@ impl fmt::Debug for Config {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Config").field("id", &self.id).field("model", &self.model).finish_non_exhaustive()
     }
+}
+
+/// The cause comes first, since what follows "key:" would be redacted as one.
+fn no_key(cause: impl fmt::Display) -> SummaryError {
+    SummaryError::new(format!("{cause}, so there is no API key"))
 }
 
 /// Keys have hyphens, or mix both cases with digits. Names hardly ever do.
@@ -91,8 +100,9 @@ async fn run_key_command(line: &str, host: &Host) -> Result<String, SummaryError
     command.env_clear().envs(host.vars()).current_dir(host.home());
     let output = process::run(command, "`key_command`", "", KEY_COMMAND_TIMEOUT).await?;
     if !output.status.success() {
+        tokio::time::sleep(INTERRUPT_GRACE).await;
         // Neither the command nor its output is quoted: either may hold the key.
-        return Err(SummaryError::new(format!("no API key: `key_command` failed ({})", output.status)));
+        return Err(no_key(format_args!("`key_command` failed ({})", output.status)));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

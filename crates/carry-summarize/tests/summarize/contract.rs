@@ -129,7 +129,7 @@ async fn a_missing_key_sends_nothing() {
     for id in ids() {
         let server = Server::start([good(&id)]).await;
         let error = summarize(&config(&id, &server.url), &Host::new("/home/dev"), &request()).await.unwrap_err();
-        assert_eq!((error.as_str(), server.received().len()), ("no API key: TEST_KEY is not set", 0));
+        assert_eq!((error.as_str(), server.received().len()), ("TEST_KEY is not set, so there is no API key", 0));
     }
 }
 
@@ -271,6 +271,7 @@ async fn a_key_is_taken_as_it_was_saved() {
     let failed = summarize(&config, &host(), &request()).await.unwrap_err();
     (config.key_command, config.key_env) = (None, Some(KEY.to_owned()));
     let misplaced = summarize(&config, &host(), &request()).await.unwrap_err();
+    assert_eq!(carry_core::Redactor::new().redact(&failed).as_str(), failed);
     assert!(failed.contains("`key_command`") && misplaced.contains("`key_env`"));
     assert!(!format!("{failed}{misplaced}{config:?}").contains(KEY));
 }
