@@ -74,7 +74,15 @@ class Hooks(Case):
         if isinstance(client, Codex):
             self.model.on("Which tools", Call("exec", "text(ALL_TOOLS.map((tool) => tool.name).join(' '));"))
             request = client.ask("Which tools are there for the refunds")
-        self.assertEqual([tool for tool in TOOLS if client.mcp_prefix + tool not in request.text], [])
+
+        def missing(request):
+            return [tool for tool in TOOLS if client.mcp_prefix + tool not in request.text]
+
+        # A client may send its first requests before its MCP servers have answered.
+        for turn in range(10):
+            if missing(request) and not isinstance(client, Codex):
+                request = client.ask(f"Look at refund {turn}.")
+        self.assertEqual(missing(request), [])
 
     @for_each_client()
     def test_a_rule_returns_in_the_next_session_and_after_a_clear_and_a_compaction_in(self, kind):
