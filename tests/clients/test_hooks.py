@@ -134,6 +134,9 @@ class Hooks(Case):
     def test_a_projects_own_installation_works_in(self, kind):
         client = self.install(kind, "--project")
         self.write_session(self.project)
+        if kind is Qwen:  # A server that is approved while it is still starting up connects only at its next start.
+            client.start()
+            client.quit()
         client.start()
         request = client.ask("Go on with the refunds.")
         self.assert_given_once(request, RULE)
