@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::process::{self, Command};
 
-use carry_core::{Engine, Error, Handoff, Host, write_atomically};
+use carry_core::internal::write_atomically;
+use carry_core::{Engine, Error, Handoff, Host};
 
 use crate::context::Context;
 use crate::error::{CliError, Result};

@@ -27,7 +27,7 @@ pub(crate) fn both<A: Send, B>(items: usize, first: impl Fn() -> A + Sync, secon
 }
 
 /// Runs `work` once on each core, but on no more than `most`, and gives what each run gave.
-pub fn run_on<R: Send>(most: usize, work: impl Fn() -> R + Sync) -> Vec<R> {
+pub(crate) fn run_on<R: Send>(most: usize, work: impl Fn() -> R + Sync) -> Vec<R> {
     let threads = if most > 1 { thread::available_parallelism().map_or(1, usize::from).min(most) } else { 1 };
     thread::scope(|scope| {
         // Where a thread cannot be started, the others do its share.

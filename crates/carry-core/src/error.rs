@@ -44,6 +44,9 @@ pub enum Error {
         /// The branch, or the folder's name outside git.
         branch: String,
     },
+    /// A provider, a repository or the program that embeds the engine failed, for a reason of its own.
+    #[error(transparent)]
+    External(Box<dyn std::error::Error + Send + Sync>),
     /// Any other failure, in words for the user.
     #[error("{0}")]
     Other(String),
@@ -53,6 +56,11 @@ impl Error {
     /// For `map_err`: ties an I/O error to the file that it is about.
     pub fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { path: path.into(), cause }
+    }
+
+    /// A failure of code outside this crate, as an error of that code's own type or as a sentence.
+    pub fn external(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::External(cause.into())
     }
 
     /// A file whose content cannot be used.

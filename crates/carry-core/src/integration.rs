@@ -59,6 +59,13 @@ pub trait Integration: Send + Sync {
         context.as_str().to_owned()
     }
 
+    /// What a hook prints to show the user `notice`, which is one line, and to put any `context` before the model.
+    ///
+    /// The default is for a client that cannot show a hook's words: it gives the context alone, or prints nothing.
+    fn reply_with_notice(&self, event: &HookEvent, context: Option<&Redacted>, _notice: &Redacted) -> Option<String> {
+        context.map(|context| self.reply(event, context))
+    }
+
     /// For a client that does not announce every compaction: whether the transcript shows one after byte `offset`.
     ///
     /// It is asked at each [`HookKind::Prompt`], with the transcript's size at the one before.

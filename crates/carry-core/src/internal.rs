@@ -1,6 +1,6 @@
 //! What carry's own crates share. It is no part of the API, which is why they ask for one another's exact version.
 
-pub use crate::cores::run_on;
+pub use crate::files::write_atomically;
 pub use crate::project::{folder_name, is_work_tree};
 pub use crate::session::is_branch_name;
 pub use crate::text::{Fence, counted, one_line};

@@ -59,7 +59,7 @@ pub use crate::engine::{
     Decision, Engine, Handoff, Handover, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update,
 };
 pub use crate::error::{Error, Result};
-pub use crate::files::write_atomically;
+use crate::files::write_atomically;
 pub use crate::host::Host;
 pub use crate::marker::is_resume_prompt;
 pub use crate::provider::{Found, Provider, Source};

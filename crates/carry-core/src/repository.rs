@@ -47,6 +47,12 @@ pub trait Repository: Send + Sync {
         Ok(BranchHistory::default())
     }
 
+    /// [`Self::branch`] for each of `names`, in their order. The engine asks so where it needs many, so that the logs can
+    /// be read once for all of them.
+    fn branches(&self, names: &[&str]) -> Result<Vec<BranchHistory>> {
+        names.iter().map(|name| self.branch(name)).collect()
+    }
+
     /// Those of `commits` that are `tip` or among its ancestors. A commit that no longer exists is not.
     fn reached(&self, _tip: &str, _commits: &[String]) -> Result<Vec<String>> {
         Ok(Vec::new())
@@ -66,6 +72,16 @@ pub trait Repository: Send + Sync {
     /// Whether `file` is under version control.
     fn is_tracked(&self, _file: &str) -> Result<bool> {
         Ok(false)
+    }
+
+    /// Whether any file in `folder`, or below it, is under version control.
+    fn tracks_files_in(&self, _folder: &str) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Whom this user's commits are by: an e-mail address or, failing that, a name. `None` if neither is set.
+    fn user(&self) -> Option<String> {
+        None
     }
 }
 

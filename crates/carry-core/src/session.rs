@@ -1,7 +1,7 @@
 //! Names and describes one assistant session.
 
 use std::fs::Metadata;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +69,8 @@ pub struct Session {
     pub locator: Locator,
     /// The folder that the assistant was started in, spelled as the session's own system spells it.
     pub cwd: Option<PathBuf>,
+    /// The folders that it moved to afterwards, in order, as with `/cd`. A `cd` in a shell command is no move.
+    pub moves: Vec<PathBuf>,
     /// The last git branch that the session records.
     pub branch: Option<String>,
     /// The title that the user gave it, else the one that the client made up.
@@ -95,6 +97,11 @@ impl Session {
     /// Its name across all assistants.
     pub fn key(&self) -> SessionKey {
         SessionKey::new(&self.source, &self.id)
+    }
+
+    /// Every folder that it has worked in, in order: [`Self::cwd`], and then [`Self::moves`].
+    pub fn folders(&self) -> impl DoubleEndedIterator<Item = &Path> + Clone {
+        self.cwd.iter().chain(&self.moves).map(PathBuf::as_path)
     }
 
     /// What to call it: its title, else its first prompt.

@@ -25,40 +25,21 @@
 //!
 //! The feature `sqlite`, on by default, reads OpenCode's database and Copilot CLI's todo list.
 
-mod builtin;
+mod assistants;
+mod automation;
 mod catalog;
-mod claude;
-mod clipboard;
-mod codex;
 mod contract;
-mod copilot;
-mod cursor;
-mod files;
-mod gemini;
-mod genai;
-mod hash;
-mod health;
-mod hooks;
 mod install;
-mod jsonl;
-mod launching;
-mod opencode;
-mod qwen;
-mod reading;
+mod kit;
 mod registry;
-#[cfg(feature = "sqlite")]
-mod sqlite;
-mod threads;
-mod watcher;
 
 pub use carry_core::Provider;
 
-pub use crate::catalog::{Catalog, LookupError, Problem};
-pub use crate::clipboard::copy_to_clipboard;
+pub use crate::assistants::clipboard::copy_to_clipboard;
+pub use crate::automation::{
+    HookServices, Hooks, Invocation, LaunchError, WatchEvent, Watcher, is_installed, prompt_to_paste,
+};
+pub use crate::catalog::{Catalog, Health, LookupError, Problem};
 pub use crate::contract::{ContractError, check_provider};
-pub use crate::health::Health;
-pub use crate::hooks::{HookServices, Hooks};
 pub use crate::install::{FileOutcome, FileReport, Installation, Installer, setup_for};
-pub use crate::launching::{Invocation, LaunchError, is_installed, prompt_to_paste};
 pub use crate::registry::Registry;
-pub use crate::watcher::{WatchEvent, Watcher};

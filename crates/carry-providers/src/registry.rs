@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use carry_core::Provider;
 
-use crate::{claude, clipboard, codex, copilot, cursor, gemini, opencode, qwen};
-
 /// A set of providers, by id.
 #[derive(Clone, Default)]
 pub struct Registry {
@@ -13,19 +11,6 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// Every assistant that ships with carry.
-    pub fn builtin() -> Self {
-        Self::default()
-            .with(claude::PROVIDER)
-            .with(codex::PROVIDER)
-            .with(gemini::PROVIDER)
-            .with(copilot::PROVIDER)
-            .with(opencode::PROVIDER)
-            .with(qwen::PROVIDER)
-            .with(cursor::Cursor)
-            .with(clipboard::Clipboard)
-    }
-
     /// Adds a provider, in place of any that has its id.
     #[must_use]
     pub fn with(mut self, provider: impl Provider + 'static) -> Self {

@@ -1,6 +1,7 @@
 //! What happens in a session, in terms that are the same for every assistant.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,9 @@ pub struct Event {
     /// The git branch that was checked out, if the client records that for each turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<Arc<str>>,
+    /// The folder that the session had moved to. `None` until it has left [`Session::cwd`](crate::Session::cwd).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<Arc<Path>>,
     /// What.
     pub kind: EventKind,
 }

@@ -6,6 +6,7 @@ mod outputs;
 mod paths;
 mod redact;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use carry_redact::Ends;
@@ -52,6 +53,7 @@ pub struct Transcript {
     room: Option<usize>,
     time: Option<Timestamp>,
     branch: Option<Arc<str>>,
+    folder: Option<Arc<Path>>,
 }
 
 impl Transcript {
@@ -59,7 +61,16 @@ impl Transcript {
     pub fn new(assistant: impl Into<String>, session: Session) -> Self {
         let conversation = Conversation { assistant: assistant.into(), session, ..Conversation::default() };
         let (outputs, room) = (Outputs::default(), Some(MOST_BYTES));
-        Self { conversation, events: Vec::new(), clipped: Vec::new(), outputs, room, time: None, branch: None }
+        Self {
+            conversation,
+            events: Vec::new(),
+            clipped: Vec::new(),
+            outputs,
+            room,
+            time: None,
+            branch: None,
+            folder: None,
+        }
     }
 
     /// Keeps what `filter` picks from each output, in place of its ends.
@@ -91,6 +102,12 @@ impl Transcript {
         }
     }
 
+    /// Says that the session has moved, as with `/cd`, so that the events that follow are in `folder`. Each turn goes to
+    /// the project that it ended in. A `cd` in a shell command is no move. [`Session::moves`] is taken from the events.
+    pub fn move_to(&mut self, folder: impl AsRef<Path>) {
+        self.folder = Some(folder.as_ref().into());
+    }
+
     /// Adds an event. One with nothing to say, such as a blank reply, is left out of the conversation.
     ///
     /// Once the events take 1 GiB, later ones are only counted as oversized, and [`crate::Found::read`] fails.
@@ -111,7 +128,12 @@ impl Transcript {
             self.clipped.push((id, picked.unwrap_or_else(|| Ends::of(text, head, tail))));
             *text = String::new();
         }
-        self.events.push(Some(Event { time: self.time, branch: self.branch.clone(), kind }));
+        self.events.push(Some(Event {
+            time: self.time,
+            branch: self.branch.clone(),
+            folder: self.folder.clone(),
+            kind,
+        }));
         id
     }
 

@@ -69,6 +69,9 @@ impl Conversation {
             self.session.created = first;
             self.session.updated = times.fold(first, Timestamp::max);
         }
+        let mut moves: Vec<_> = self.events.iter().filter_map(|event| event.folder.as_deref()).collect();
+        moves.dedup();
+        self.session.moves = moves.into_iter().map(Into::into).collect();
         let first_prompt = self.events.iter().find_map(|event| match &event.kind {
             EventKind::Prompt(prompt) => Some(prompt.text.clone()),
             _ => None,

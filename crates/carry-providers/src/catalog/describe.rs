@@ -10,7 +10,7 @@ use carry_core::{Locator, Redactor, Result, Session, Source, is_resume_prompt, p
 
 use super::Catalog;
 use super::index::Entry;
-use crate::hash::fingerprint;
+use crate::kit::hash::fingerprint;
 
 /// The most characters of a title or first prompt that are kept.
 const NAME_CHARS: usize = 200;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use carry_core::{Host, Result, SessionKey, write_atomically};
+use carry_core::internal::write_atomically;
+use carry_core::{Host, Result, SessionKey};
 
 use super::index::{Entry, Index};
 

@@ -5,10 +5,11 @@ use std::fs;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use carry_core::{Host, Locator, Result, Session, write_atomically};
+use carry_core::internal::write_atomically;
+use carry_core::{Host, Locator, Result, Session};
 use serde::{Deserialize, Serialize};
 
-use crate::hash::fingerprint;
+use crate::kit::hash::fingerprint;
 
 /// Stands for a provider's locator, and so for one state of one session.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod describe;
 mod excluded;
+mod health;
 mod index;
 mod lookup;
 mod scan;
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 use carry_core::{Error, Found, Host, SessionKey};
 
 use self::excluded::Excluded;
+pub use self::health::Health;
 pub use self::lookup::LookupError;
 use crate::Registry;
 

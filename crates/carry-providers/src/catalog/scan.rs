@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::sync::{Arc, LazyLock};
 
 use carry_core::{Error, Found, Locator, Provider, Session, Source};
+use rayon::prelude::*;
 
 use super::describe::Describer;
 use super::excluded::Excluded;
 use super::index::{Entry, Index, Stamp};
 use super::{Catalog, Listing, Problem};
-use crate::threads;
 
 type Store<'a> = (&'a Arc<dyn Provider>, &'a dyn Source);
 
@@ -31,12 +31,13 @@ pub(super) fn scan(catalog: &Catalog) -> Listing {
 
     let stores = registry.providers().iter().filter_map(|provider| Some((provider, provider.source()?)));
     let stores: Vec<Store> = stores.collect();
-    let walks = threads::map(&stores, |&store| Walk::of(store, store.1.discover(host), look_up));
-    let Walk { mut listing, kept, unknown } = walks.into_iter().reduce(Walk::join).unwrap_or_default();
+    let walks = stores.par_iter().map(|&store| Walk::of(store, store.1.discover(host), look_up));
+    let Walk { mut listing, kept, unknown } = walks.reduce_with(Walk::join).unwrap_or_default();
 
-    let described = threads::map(&unknown, |((provider, source), locator)| {
+    let described = unknown.par_iter().map(|((provider, source), locator)| {
         describer.describe(provider.id(), *source, locator).map(|entry| (Stamp::of(provider.id(), locator), entry))
     });
+    let described: Vec<_> = described.collect();
     let new = described.iter().flatten().map(|(stamp, entry)| (*stamp, entry));
     let new: Vec<_> = new.filter(|(_, entry)| excluded.allows(entry)).collect();
     if catalog.writes_index && (!catalog.reads_index || !new.is_empty() || kept.len() != index.stamps().len()) {

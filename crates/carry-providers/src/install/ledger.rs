@@ -7,7 +7,7 @@ use carry_core::{Error, Host, Result};
 use serde::{Deserialize, Serialize};
 
 use super::transaction::{Step, missing_folders, read_text};
-use crate::hash::sha256;
+use crate::kit::hash::sha256;
 
 /// What was done to one file.
 #[derive(Debug, Serialize, Deserialize)]

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use carry_core::integration::Action;
-use carry_core::{Error, Result, write_atomically};
+use carry_core::internal::write_atomically;
+use carry_core::{Error, Result};
 
 /// One file's change. `None` is no file.
 pub(super) struct Step {

@@ -231,7 +231,7 @@ fn a_session_is_listed_once_and_only_if_something_was_said() {
         [("a/1", &[user("hello")]), ("b/1", &[user("hello")]), ("a/2", &cleared), ("a/agent-3", &[user("hi")])]
     {
         let path = home.path().join(format!(".claude/projects/{file}.jsonl"));
-        carry_core::write_atomically(&path, lines(records).as_bytes()).unwrap();
+        carry_core::internal::write_atomically(&path, lines(records).as_bytes()).unwrap();
     }
     let host = Host::new(home.path());
     let [found] = &sessions("claude", &host)[..] else { panic!("one session should be listed") };

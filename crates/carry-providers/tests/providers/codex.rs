@@ -67,7 +67,7 @@ fn the_store_can_be_moved_and_a_renaming_changes_the_locator() {
     let found = sessions("codex", &Host::new(fixture("codex-0.47.0"))).remove(0).session;
     let home = tempfile::tempdir().unwrap();
     let copy = home.path().join("archived_sessions").join(found.locator.path.file_name().unwrap());
-    carry_core::write_atomically(&copy, &std::fs::read(&found.locator.path).unwrap()).unwrap();
+    carry_core::internal::write_atomically(&copy, &std::fs::read(&found.locator.path).unwrap()).unwrap();
     let host = Host::new("/none").with_vars([("CODEX_HOME", home.path())]);
     let before = sessions("codex", &host).remove(0).session;
     let names = ["Old", "New"].map(|name| json!({"id": found.id, "thread_name": name}).to_string());

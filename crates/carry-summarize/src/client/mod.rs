@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::time::Duration;
 
+use carry_core::internal::write_atomically;
 use carry_core::internal::{NO_HOOKS, SUMMARIZER_FOLDER};
-use carry_core::{Host, SummaryError, async_trait, write_atomically};
+use carry_core::{Host, SummaryError, async_trait};
 use tempfile::TempDir;
 use tokio::process::Command;
 

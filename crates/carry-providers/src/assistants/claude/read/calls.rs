@@ -1,0 +1,161 @@
+//! Pairs calls with their results, and follows work that goes on in the background.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+
+use carry_core::{Actor, CallKind, ChangeKind, EventId, EventKind, Outcome, Transcript};
+
+use super::record::{Block, Record};
+use super::todos::TodoEdit;
+use super::words::before;
+use super::{results, tools};
+use crate::kit::reading::{element, end_background, has_stock_output, push_call, task_outcome};
+
+/// A result is kept to wait for its call up to this size.
+const EARLY_BYTES: usize = 1 << 20;
+
+struct Open {
+    id: String,
+    event: EventId,
+    effect: Effect,
+}
+
+/// What follows if a call succeeds.
+enum Effect {
+    None,
+    Todo(TodoEdit),
+    Plan(Option<String>),
+    /// It stops the background task with this id.
+    Stop(String),
+    /// It reports on the background task with this id.
+    Poll(String),
+}
+
+#[derive(Default)]
+pub(super) struct Calls {
+    /// The session's own folder, beside its file.
+    folder: PathBuf,
+    open: VecDeque<Open>,
+    /// The last results that came before their calls, as a quick tool's can: the call's id and the line.
+    early: VecDeque<(String, String)>,
+    /// Calls that are still running, by the id of their task.
+    background: HashMap<String, EventId>,
+    pub(super) todo_edits: Vec<(EventId, TodoEdit)>,
+}
+
+impl Calls {
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder, ..Self::default() }
+    }
+
+    pub(super) fn start(&mut self, block: &Block, record: &Record, actor: Actor, transcript: &mut Transcript) {
+        let (tool, input) = (block.name.word(), &block.input);
+        let task = || input.task_id.or(input.shell_id).or(input.bash_id).word().to_owned();
+        let effect = match tool {
+            "TaskStop" | "KillShell" | "KillBash" => Effect::Stop(task()),
+            "TaskOutput" | "BashOutput" => Effect::Poll(task()),
+            // A subagent shares the session's tasks, but has a TodoWrite list of its own.
+            "TodoWrite" | "ExitPlanMode" if actor == Actor::Subagent => Effect::None,
+            "ExitPlanMode" | "exit_plan_mode" => Effect::Plan(input.plan.string()),
+            _ => TodoEdit::of_call(tool, input).map_or(Effect::None, Effect::Todo),
+        };
+        let mut call = tools::call(tool, input, record);
+        call.actor = actor;
+        push_call(&mut self.open, Open { id: block.id.word().to_owned(), event: transcript.call(call), effect });
+
+        let early = self.early.iter().position(|(id, _)| id == block.id.word()).and_then(|at| self.early.remove(at));
+        if let Some((id, line)) = early {
+            let record = Record::parse(&line).unwrap_or_default();
+            let results = record.blocks("tool_result").filter(|result| result.tool_use_id.word() == id);
+            results.for_each(|result| self.finish(result, &record, transcript));
+        }
+    }
+
+    pub(super) fn finish(&mut self, block: &Block, record: &Record, transcript: &mut Transcript) {
+        let text = block.output();
+        let text = results::without_reminders(&text);
+        let (mut outcome, mut output) = results::outcome(&text, block, record);
+        let details = &record.tool_use_result;
+        let found = self.open.iter().position(|open| open.id == block.tool_use_id.word());
+        // The user's words count even if the call's own record was lost.
+        let words =
+            if outcome == Outcome::Rejected { results::rejection(&text, record) } else { results::answers(details) };
+        if found.is_none() && words.is_empty() && record.line.len() < EARLY_BYTES {
+            self.early.drain(..self.early.len().saturating_sub(16));
+            self.early.push_back((block.tool_use_id.word().to_owned(), record.line.to_owned()));
+        }
+        words.into_iter().for_each(|prompt| _ = transcript.push(EventKind::Prompt(prompt)));
+
+        let Some(Open { event, effect, .. }) = found.and_then(|index| self.open.remove(index)) else { return };
+        let Some(call) = transcript.call_mut(event) else { return };
+        let launched = details.status.word() == "async_launched";
+        let task = if launched { details.agent_id.word() } else { details.background_task_id.word() };
+        if !task.is_empty() {
+            self.background.insert(task.to_owned(), event);
+            (outcome, output) = (Outcome::Running, "");
+        }
+        match call.kind {
+            CallKind::Shell if details.bash_edit_diff.exists() => {
+                call.changes = tools::shell_changes(details.bash_edit_diff)
+            }
+            CallKind::Edit if details.r#type.word() == "create" || output.starts_with("File created") => {
+                call.changes.iter_mut().for_each(|change| change.kind = ChangeKind::Created);
+            }
+            CallKind::Agent => output = before(output, &["\nagentId: ", "\n<usage>"]),
+            _ => {}
+        }
+        let shown = if has_stock_output(call.kind) && outcome == Outcome::Succeeded { "" } else { output };
+        transcript.finish_call(event, outcome, results::whole_output(shown, &self.folder).trim_end());
+        if outcome == Outcome::Succeeded {
+            self.take_effect(effect, event, output, record, transcript);
+        }
+    }
+
+    fn take_effect(
+        &mut self,
+        effect: Effect,
+        event: EventId,
+        output: &str,
+        record: &Record,
+        transcript: &mut Transcript,
+    ) {
+        let details = &record.tool_use_result;
+        match effect {
+            Effect::None => {}
+            Effect::Todo(mut edit) => {
+                if let TodoEdit::Create { id, .. } = &mut edit {
+                    let in_text = output.strip_prefix("Task #").and_then(|rest| rest.split(' ').next());
+                    *id = in_text.unwrap_or_else(|| details.task.get("id").raw().trim_matches('"')).to_owned();
+                }
+                self.todo_edits.push((event, edit));
+            }
+            Effect::Plan(proposed) => {
+                _ = transcript.push(EventKind::Plan(details.plan.string().or(proposed).unwrap_or_default()))
+            }
+            Effect::Stop(task) => self.end_task(&task, "killed", None, "", transcript),
+            Effect::Poll(task) => {
+                let field = |name| element(output, name).unwrap_or_default().trim();
+                let printed = element(output, "output")
+                    .map_or_else(|| [field("stdout"), field("stderr")].join("\n"), String::from);
+                self.end_task(&task, field("status"), field("exit_code").parse().ok(), printed.trim(), transcript);
+            }
+        }
+    }
+
+    /// Takes in the client's notices that background work has ended.
+    pub(super) fn notify(&mut self, notices: &str, transcript: &mut Transcript) {
+        for notice in notices.split_inclusive("-notification>").filter(|notice| notice.contains("<status>")) {
+            let field = |name| element(notice, name).unwrap_or_default().trim();
+            let task = ["task-id", "shell-id", "agent-id"].map(field).into_iter().find(|id| !id.is_empty());
+            let code = field("summary").rsplit_once("exit code ").map(|(_, code)| code.trim_end_matches([')', '.']));
+            let code = code.and_then(|code| code.parse().ok());
+            self.end_task(task.unwrap_or_default(), field("status"), code, field("result"), transcript);
+        }
+    }
+
+    fn end_task(&mut self, task: &str, status: &str, code: Option<i32>, output: &str, transcript: &mut Transcript) {
+        if let Some(&event) = self.background.get(task) {
+            end_background(event, task_outcome(status, code), output, transcript);
+        }
+    }
+}

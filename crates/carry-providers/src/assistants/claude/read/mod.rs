@@ -1,0 +1,113 @@
+//! Reads the sessions of Claude Code: `projects/<folder>/<id>.jsonl`, each with an optional folder `<id>` beside it.
+
+mod calls;
+mod outline;
+mod queue;
+mod reader;
+mod record;
+mod results;
+mod todos;
+mod tools;
+mod turns;
+mod words;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use carry_core::{Host, Locator, Result, Session, Source, Transcript};
+
+use self::record::Record;
+use crate::kit::jsonl::{entries, find_files, is_jsonl, locate, locate_entry, newest_of_each, opens_with};
+
+pub(super) struct Sessions;
+
+impl Source for Sessions {
+    fn roots(&self, host: &Host) -> Vec<PathBuf> {
+        vec![projects(host)]
+    }
+
+    fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
+        let found = match entries(&projects(host)) {
+            Ok(projects) => projects.iter().flat_map(|project| sessions_in(&project.path())).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        // A session that moved to a worktree, or whose project was copied, can be in two folders.
+        newest_of_each(found, |locator| locator.path.file_name().map(ToOwned::to_owned))
+    }
+
+    fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
+        outline::describe(locator)
+    }
+
+    fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
+        reader::read(&locator.path, transcript)
+    }
+
+    fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
+        locate(path)
+            .filter(|_| opens_with(path, |line| Record::parse(line).map(|record| is_ours(&record))))
+            .map(with_revision)
+    }
+
+    fn calling_session(&self, host: &Host) -> Option<String> {
+        host.var("CLAUDE_CODE_SESSION_ID").map(String::from)
+    }
+
+    fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {
+        if !is_jsonl(&locator.path) {
+            return Vec::new();
+        }
+        let folder = folder_of(&locator.path);
+        let saved_outputs = find_files(&folder.join("tool-results"), 0, &|_| true).into_iter().flatten();
+        let beside = subagent_files(&folder).into_iter().chain(saved_outputs);
+        std::iter::once(locator.path.clone()).chain(beside.map(|file| file.path)).collect()
+    }
+}
+
+fn projects(host: &Host) -> PathBuf {
+    super::home(host).join("projects")
+}
+
+/// The folder that holds a session's subagents and large outputs.
+fn folder_of(session: &Path) -> PathBuf {
+    session.with_extension("")
+}
+
+/// The files of the subagents of the session that has this folder. Workflows keep theirs two levels down.
+fn subagent_files(folder: &Path) -> Vec<Locator> {
+    let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
+    find_files(&folder.join("subagents"), 2, &is_agent).into_iter().flatten().collect()
+}
+
+fn sessions_in(project: &Path) -> Vec<Result<Locator>> {
+    let entries = match entries(project) {
+        Ok(entries) => entries,
+        Err(error) => return vec![Err(error)],
+    };
+    let names: Vec<_> = entries.iter().map(|entry| entry.file_name().into_string().unwrap_or_default()).collect();
+    let present: HashSet<&str> = names.iter().map(String::as_str).collect();
+    let sessions = names.iter().zip(&entries).filter(|(name, _)| !name.starts_with("agent-"));
+    let sessions = sessions.filter_map(|(name, entry)| {
+        let has_folder = present.contains(name.strip_suffix(".jsonl")?);
+        let locator = locate_entry(entry)?;
+        Some(Ok(if has_folder { with_revision(locator) } else { locator }))
+    });
+    sessions.collect()
+}
+
+/// A subagent can work while the session's own file stays as it is.
+fn with_revision(mut locator: Locator) -> Locator {
+    locator.revision = subagent_files(&folder_of(&locator.path)).iter().map(|file| file.bytes).sum();
+    locator
+}
+
+/// Other clients have copied the links and the type names, but not the message's `content`.
+fn is_ours(record: &Record) -> bool {
+    let content = &record.message.content;
+    match record.r#type.word() {
+        "user" | "assistant" => !(content.text.is_empty() && content.items.is_empty()),
+        "file-history-snapshot" | "queue-operation" | "permission-mode" | "api-request-route" => true,
+        "summary" => record.leaf_uuid.exists(),
+        _ => false,
+    }
+}

@@ -1,0 +1,324 @@
+//! Turns the records of a session into events.
+
+use std::path::Path;
+
+use carry_core::{
+    Actor, Call, CallKind, EventId, EventKind, Outcome, PromptKind, Result, Stop, Timestamp, Transcript, Usage,
+};
+
+use super::calls::Calls;
+use super::outline::Outline;
+use super::queue::Queue;
+use super::record::Record;
+use super::turns::{Link, Turns};
+use super::words::Said;
+use super::{results, todos};
+use crate::kit::jsonl::{Lines, Merge, Sink};
+
+/// Types of records that hold nothing for a handoff, or only copies of what other records hold.
+const BOOKKEEPING: &[&str] = &[
+    "agent-color",
+    "agent-name",
+    "agent-setting",
+    "ai-title",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "attribution-snapshot",
+    "bridge-session",
+    "call-started",
+    "content-replacement",
+    "continued-in",
+    "cost-state",
+    "custom-title",
+    "declined-call",
+    "file-history-delta",
+    "file-history-snapshot",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "pr-link",
+    "relocated",
+    "saved_hook_context",
+    "summary",
+    "tag",
+    "tools-used",
+    "worktree-state",
+];
+
+fn is_known(record_type: &str) -> bool {
+    matches!(record_type, "user" | "assistant" | "attachment" | "system" | "progress" | "queue-operation")
+        || BOOKKEEPING.contains(&record_type)
+}
+
+pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
+    let lines = Lines::open(path)?;
+    let mut reader = Reader::new(path, transcript);
+    let lost = lines.feed(&mut reader)?;
+    reader.finish();
+    lost.report(transcript);
+    Ok(())
+}
+
+struct Reader<'r> {
+    path: &'r Path,
+    transcript: &'r mut Transcript,
+    /// The first event's id.
+    start: EventId,
+    outline: Outline,
+    turns: Turns,
+    queue: Queue,
+    calls: Calls,
+    subagents: Merge,
+    /// Whether subagents have files, which makes the copies of their records in this one needless.
+    has_subagent_files: bool,
+    /// A `!command` whose output is yet to come.
+    user_command: Option<EventId>,
+    /// A compaction whose summary is yet to come.
+    compaction: Option<EventId>,
+    window: Option<u64>,
+}
+
+impl Sink for Reader<'_> {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        let mut record = Record::parse(line);
+        record.iter_mut().for_each(Record::decode_outputs);
+        record
+    }
+
+    fn accept(&mut self, record: &Record) {
+        self.record(record);
+    }
+}
+
+impl<'r> Reader<'r> {
+    fn new(path: &'r Path, transcript: &'r mut Transcript) -> Self {
+        let folder = super::folder_of(path);
+        let mut subagents = Merge::new(|line| Record::parse(line).map(|record| record.message_time()));
+        let has_subagent_files = subagents.add(super::subagent_files(&folder).into_iter().map(|file| file.path));
+        Self {
+            path,
+            start: transcript.next_id(),
+            transcript,
+            outline: Outline::default(),
+            turns: Turns::default(),
+            queue: Queue::default(),
+            calls: Calls::new(folder),
+            subagents,
+            has_subagent_files,
+            user_command: None,
+            compaction: None,
+            window: None,
+        }
+    }
+
+    fn record(&mut self, record: &Record) {
+        self.outline.note(record);
+        match record.r#type.word() {
+            "user" | "assistant" if record.is_sidechain.is_true() => self.subagent(record),
+            "user" => self.user(record),
+            "assistant" if self.enter(record, Link::Reply) => self.assistant(record),
+            "attachment" if self.enter(record, Link::Filler) => self.attachment(record),
+            "system" if self.enter(record, Link::Filler) => self.system(record),
+            "queue-operation" => self.queue_operation(record),
+            "progress" if record.data.r#type.word() == "agent_progress" && !self.has_subagent_files => {
+                self.subagent(&Record::parse(record.data.message.raw()).unwrap_or_default());
+            }
+            other if !is_known(other) => self.transcript.skip_unknown(other),
+            _ => {}
+        }
+    }
+
+    /// Moves on to a record's time and branch. False if it repeats an earlier one.
+    fn enter(&mut self, record: &Record, link: Link) -> bool {
+        let time = record.timestamp.time();
+        time.into_iter().for_each(|time| self.catch_up(time));
+        if !self.turns.add(record, link, self.transcript.next_id()) {
+            return false;
+        }
+        self.transcript.set_time(time);
+        if record.git_branch.exists() {
+            self.transcript.set_branch(&record.git_branch.text());
+        }
+        true
+    }
+
+    /// Takes in what subagents did before `time`.
+    fn catch_up(&mut self, time: Timestamp) {
+        while let Some((_, line)) = self.subagents.next_before(time) {
+            self.subagent(&Record::parse(&line).unwrap_or_default());
+        }
+    }
+
+    /// Of a subagent only the calls count. Its prompts are not the user's, and its replies are not to the user.
+    fn subagent(&mut self, record: &Record) {
+        self.transcript.set_time(record.timestamp.time());
+        record.blocks("tool_use").for_each(|block| self.calls.start(block, record, Actor::Subagent, self.transcript));
+        record.blocks("tool_result").for_each(|block| self.calls.finish(block, record, self.transcript));
+    }
+
+    fn user(&mut self, record: &Record) {
+        let has_results = record.blocks("tool_result").next().is_some();
+        let said = Said::in_record(record);
+        let link = match &said {
+            _ if has_results => Link::Result,
+            Said::Words(PromptKind::Typed | PromptKind::Command, _) | Said::Plan { .. } | Said::Shell(_) => {
+                Link::Prompt
+            }
+            Said::Interrupt | Said::Summary(_) | Said::Notification(_) => Link::Result,
+            _ => Link::Filler,
+        };
+        // Before subagents had a folder, their files lay beside the session's.
+        let agent = record.tool_use_result.agent_id.word();
+        if !agent.is_empty() && agent.chars().all(char::is_alphanumeric) {
+            self.subagents.add([self.path.with_file_name(format!("agent-{agent}.jsonl"))]);
+        }
+        if !self.enter(record, link) {
+            return;
+        }
+        record.blocks("tool_result").for_each(|block| self.calls.finish(block, record, self.transcript));
+        match said {
+            Said::Words(_, text) if has_results => self.said(Said::Words(PromptKind::MidTurn, text)),
+            // What a plugin or a timer submits passes through the queue too.
+            Said::Nothing if !has_results => {
+                record.texts().for_each(|text| self.queue.disown(text.trim(), self.transcript));
+            }
+            said => self.said(said),
+        }
+    }
+
+    fn said(&mut self, said: Said) {
+        let transcript = &mut *self.transcript;
+        match said {
+            Said::Words(kind, text) => {
+                self.queue.deliver(&text, kind != PromptKind::MidTurn, transcript);
+                transcript.prompt(kind, text);
+            }
+            Said::Plan { plan, feedback } => {
+                if transcript.next_id() == self.start {
+                    self.outline.note_plan(&plan);
+                }
+                transcript.push(EventKind::Plan(plan));
+                transcript.prompt(PromptKind::MidTurn, feedback);
+            }
+            Said::Shell(command) => {
+                self.queue.disown(&command, transcript);
+                let mut call = Call::new(CallKind::Shell, "Bash", command);
+                call.actor = Actor::User;
+                self.user_command = Some(transcript.call(call));
+            }
+            Said::ShellOutput(output) => {
+                if let Some(call) = self.user_command.take() {
+                    let folder = super::folder_of(self.path);
+                    transcript.finish_call(call, Outcome::Unknown, &results::whole_output(output.trim(), &folder));
+                }
+            }
+            Said::Notification(notices) => self.calls.notify(&notices, transcript),
+            Said::Summary(summary) => {
+                self.compaction.take().into_iter().for_each(|bare| transcript.retract_one(bare));
+                transcript.push(EventKind::Compaction(summary));
+            }
+            // A session that a plan opens begins with the interruption of the one that made the plan.
+            Said::Interrupt if transcript.next_id() != self.start => {
+                _ = transcript.push(EventKind::Stop(Stop::Interrupt))
+            }
+            Said::Interrupt | Said::Nothing => {}
+        }
+    }
+
+    fn assistant(&mut self, record: &Record) {
+        if record.is_api_error_message.is_true() || record.message.model.word() == "<synthetic>" {
+            return api_error(record).into_iter().for_each(|stop| _ = self.transcript.push(EventKind::Stop(stop)));
+        }
+        if !record.message.content.text.is_empty() {
+            self.reply(&record.message.content.text);
+        }
+        for block in &record.message.content.items {
+            match block.r#type.word() {
+                "text" => self.reply(&block.text.text()),
+                "thinking" if !block.text.word().is_empty() => {
+                    self.transcript.push(EventKind::Reasoning(block.text.text().into_owned()));
+                }
+                "tool_use" => self.calls.start(block, record, Actor::Assistant, self.transcript),
+                _ => {}
+            }
+        }
+        self.window = record.requested_model.word().ends_with("[1m]").then_some(1_000_000);
+        self.set_usage(record.message.usage.in_context());
+    }
+
+    fn reply(&mut self, text: &str) {
+        let text = results::without_reminders(text);
+        if !matches!(text.trim(), "" | "(no content)" | "No response requested.") {
+            self.transcript.reply(text.trim());
+        }
+    }
+
+    fn set_usage(&mut self, tokens: u64) {
+        self.transcript.set_usage(Usage::new(tokens, self.window));
+    }
+
+    fn attachment(&mut self, record: &Record) {
+        let attachment = &record.attachment;
+        if attachment.r#type.word() != "queued_command" || record.is_sidechain.is_true() {
+            return;
+        }
+        let is_meta = attachment.is_meta.is_true() || !matches!(attachment.command_mode.word(), "" | "prompt");
+        let text = attachment.prompt.content();
+        match Said::in_text(&text, attachment.origin, is_meta) {
+            Said::Words(_, text) => self.said(Said::Words(PromptKind::MidTurn, text)),
+            notification @ Said::Notification(_) => self.said(notification),
+            _ => self.queue.disown(text.trim(), self.transcript),
+        }
+    }
+
+    fn queue_operation(&mut self, record: &Record) {
+        let text = record.content.content();
+        match (record.operation.word(), Said::in_text(&text, record.origin, record.is_meta.is_true())) {
+            ("enqueue", Said::Words(_, text)) => {
+                self.transcript.set_time(record.timestamp.time());
+                self.queue.enqueue(text, self.transcript);
+            }
+            ("enqueue", Said::Notification(notices)) => self.calls.notify(&notices, self.transcript),
+            ("remove", Said::Words(_, text)) => self.queue.absorb(Some(&text)),
+            ("remove", _) if text.is_empty() => self.queue.absorb(None),
+            ("popAll", _) => self.queue.withdraw(self.transcript),
+            _ => {}
+        }
+    }
+
+    fn system(&mut self, record: &Record) {
+        if record.subtype.word() == "compact_boundary" && !record.is_sidechain.is_true() {
+            self.compaction = Some(self.transcript.push(EventKind::Compaction(String::new())));
+            self.set_usage(record.compact_metadata.get("postTokens").number().unwrap_or(0));
+        }
+    }
+
+    fn finish(mut self) {
+        self.catch_up(Timestamp::from_millis(i64::MAX));
+        self.subagents.lost().report(self.transcript);
+        let rewound = self.turns.rewound();
+        self.transcript.set_todos(todos::replay(self.calls.todo_edits, &rewound));
+        rewound.into_iter().for_each(|events| self.transcript.retract(events));
+        self.outline.complete(self.transcript.session_mut());
+    }
+}
+
+/// The failure that a notice in the assistant's role reports, if it reports one.
+fn api_error(record: &Record) -> Option<Stop> {
+    let text = record.texts().collect::<Vec<_>>().join("\n");
+    let lower = text.to_lowercase();
+    let says_limit =
+        ["limit reached", "hit your", "rate_limit_error", "out of extra usage"].iter().any(|sign| lower.contains(sign));
+    if record.error.word() == "rate_limit"
+        || record.api_error_status.number() == Some(429)
+        || says_limit && !lower.contains("context")
+    {
+        return Some(Stop::RateLimit);
+    }
+    (record.is_api_error_message.is_true() || text.starts_with("API Error")).then_some(Stop::Error(text))
+}

@@ -1,0 +1,206 @@
+//! The lines of a session file. Whatever is not declared here is passed over unparsed.
+
+use std::borrow::Cow;
+
+use carry_core::Timestamp;
+use serde::Deserialize;
+
+use crate::kit::jsonl::{self, Json, List, Object};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Record<'a> {
+    #[serde(skip)]
+    pub(super) line: &'a str,
+    pub(super) r#type: Json<'a>,
+    pub(super) subtype: Json<'a>,
+    pub(super) uuid: Json<'a>,
+    pub(super) parent_uuid: Json<'a>,
+    pub(super) leaf_uuid: Json<'a>,
+    pub(super) timestamp: Json<'a>,
+    pub(super) session_id: Json<'a>,
+    pub(super) cwd: Json<'a>,
+    pub(super) git_branch: Json<'a>,
+    pub(super) entrypoint: Json<'a>,
+    pub(super) is_sidechain: Json<'a>,
+    pub(super) message: Object<Message<'a>>,
+
+    pub(super) origin: Json<'a>,
+    pub(super) is_meta: Json<'a>,
+    pub(super) is_compact_summary: Json<'a>,
+    pub(super) tool_use_result: Object<Details<'a>>,
+    pub(super) tool_denial_kind: Json<'a>,
+    pub(super) tool_call_ended: Json<'a>,
+    pub(super) user_feedback: Json<'a>,
+
+    pub(super) is_api_error_message: Json<'a>,
+    pub(super) api_error_status: Json<'a>,
+    pub(super) error: Json<'a>,
+    pub(super) requested_model: Json<'a>,
+    pub(super) names_plan_file: Json<'a>,
+
+    pub(super) attachment: Object<Attachment<'a>>,
+    pub(super) operation: Json<'a>,
+    pub(super) content: Json<'a>,
+    pub(super) compact_metadata: Json<'a>,
+    pub(super) data: Object<Progress<'a>>,
+    pub(super) custom_title: Json<'a>,
+    pub(super) ai_title: Json<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Message<'a> {
+    pub(super) model: Json<'a>,
+    pub(super) content: List<'a, Block<'a>>,
+    pub(super) usage: Object<Tokens<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Block<'a> {
+    pub(super) r#type: Json<'a>,
+    #[serde(alias = "thinking")]
+    pub(super) text: Json<'a>,
+    pub(super) id: Json<'a>,
+    pub(super) name: Json<'a>,
+    pub(super) input: Object<Input<'a>>,
+    pub(super) tool_use_id: Json<'a>,
+    content: Json<'a>,
+    /// The text of `content`, if it has been decoded ahead.
+    #[serde(skip)]
+    output: Option<Cow<'a, str>>,
+    pub(super) is_error: Json<'a>,
+}
+
+/// The arguments of all tools together.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Input<'a> {
+    pub(super) command: Json<'a>,
+    pub(super) file_path: Json<'a>,
+    #[serde(rename = "filePath")]
+    pub(super) file_path_camel: Json<'a>,
+    pub(super) notebook_path: Json<'a>,
+    pub(super) relative_path: Json<'a>,
+    #[serde(rename = "pathInProject")]
+    pub(super) path_in_project: Json<'a>,
+    pub(super) path: Json<'a>,
+    pub(super) source: Json<'a>,
+    pub(super) destination: Json<'a>,
+    #[serde(rename = "dryRun")]
+    pub(super) dry_run: Json<'a>,
+    pub(super) pattern: Json<'a>,
+    pub(super) url: Json<'a>,
+    pub(super) query: Json<'a>,
+    pub(super) skill: Json<'a>,
+    pub(super) description: Json<'a>,
+    pub(super) questions: Json<'a>,
+    pub(super) plan: Json<'a>,
+    pub(super) todos: Json<'a>,
+    pub(super) subject: Json<'a>,
+    pub(super) status: Json<'a>,
+    #[serde(rename = "taskId")]
+    pub(super) todo_id: Json<'a>,
+    pub(super) task_id: Json<'a>,
+    pub(super) shell_id: Json<'a>,
+    pub(super) bash_id: Json<'a>,
+}
+
+/// What a result says beyond its text.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Details<'a> {
+    pub(super) r#type: Json<'a>,
+    pub(super) interrupted: Json<'a>,
+    pub(super) background_task_id: Json<'a>,
+    pub(super) bash_edit_diff: Json<'a>,
+    pub(super) agent_id: Json<'a>,
+    pub(super) status: Json<'a>,
+    pub(super) answers: Json<'a>,
+    pub(super) annotations: Json<'a>,
+    pub(super) plan: Json<'a>,
+    pub(super) task: Json<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Tokens<'a> {
+    input_tokens: Json<'a>,
+    cache_creation_input_tokens: Json<'a>,
+    cache_read_input_tokens: Json<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Attachment<'a> {
+    pub(super) r#type: Json<'a>,
+    pub(super) prompt: Json<'a>,
+    pub(super) command_mode: Json<'a>,
+    pub(super) origin: Json<'a>,
+    pub(super) is_meta: Json<'a>,
+}
+
+/// Some versions copy each record of a subagent into the main file.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Progress<'a> {
+    pub(super) r#type: Json<'a>,
+    pub(super) message: Json<'a>,
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn parse(line: &'a str) -> serde_json::Result<Self> {
+        let mut record = jsonl::parse::<Self>(line);
+        record.iter_mut().for_each(|record| record.line = line);
+        record
+    }
+
+    /// Decodes the outputs of tools now, where [`Block::output`] would otherwise do it.
+    pub(super) fn decode_outputs(&mut self) {
+        self.message.0.content.items.iter_mut().for_each(|block| block.output = Some(block.content.content()));
+    }
+
+    /// Its time, if it is a message.
+    pub(super) fn message_time(&self) -> Option<Timestamp> {
+        matches!(self.r#type.word(), "user" | "assistant").then(|| self.timestamp.time())?
+    }
+
+    pub(super) fn blocks(&self, block_type: &str) -> impl Iterator<Item = &Block<'a>> {
+        self.message.content.items.iter().filter(move |block| block.r#type.word() == block_type)
+    }
+
+    /// The text blocks, or the plain string that stands in their place.
+    pub(super) fn texts(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        let plain = Cow::Borrowed(&*self.message.content.text);
+        std::iter::once(plain).chain(self.blocks("text").map(|block| block.text.text())).filter(|text| !text.is_empty())
+    }
+
+    /// The model that wrote it. The client's own notices have none.
+    pub(super) fn model(&self) -> Option<&'a str> {
+        Some(self.message.model.word()).filter(|model| !matches!(*model, "" | "<synthetic>"))
+    }
+}
+
+impl Block<'_> {
+    /// The text of a tool's result.
+    pub(super) fn output(&self) -> Cow<'_, str> {
+        self.output.as_deref().map_or_else(|| self.content.content(), Cow::Borrowed)
+    }
+}
+
+impl<'a> Input<'a> {
+    /// The file that the call is about.
+    pub(super) fn file(&self) -> Json<'a> {
+        let names = [self.notebook_path, self.file_path_camel, self.relative_path, self.path_in_project, self.path];
+        names.into_iter().fold(self.file_path, Json::or)
+    }
+}
+
+impl Tokens<'_> {
+    /// All that the model read.
+    pub(super) fn in_context(&self) -> u64 {
+        let parts = [self.input_tokens, self.cache_creation_input_tokens, self.cache_read_input_tokens];
+        parts.into_iter().filter_map(Json::number).fold(0, u64::saturating_add)
+    }
+}

@@ -1,0 +1,187 @@
+//! Tells the user's words from all else that the client writes in the user's role.
+
+use carry_core::{Prompt, PromptKind, is_resume_prompt};
+
+use super::record::Record;
+use crate::kit::jsonl::Json;
+use crate::kit::reading::{element, leading_element, name_images, opening_tag, remove_elements, replace_elements};
+
+/// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
+const ADDED_TAGS: &[&str] = &[
+    "background-task-output",
+    "browser_instruction",
+    "cross-session-message",
+    "fork-boilerplate",
+    "github-webhook-activity",
+    "session-start-hook",
+    "system-instruction",
+    "system-reminder",
+    "system_instruction",
+    "task-notification",
+    "teammate-message",
+    "tick",
+    "user-prompt-submit-hook",
+];
+
+/// Openings of the client's own messages, which some versions do not mark as such.
+const NOTICES: &[&str] = &[
+    "A session-scoped Stop hook is now active",
+    "Another Claude session sent a message",
+    "Base directory for this skill:",
+    "Caveat: The messages below were generated",
+    "Continue from where you left off.",
+    "Note: The user's next message may contain",
+    "Stop hook feedback:",
+    "Tool loaded.",
+    "Unknown skill:",
+    "Unknown slash command:",
+    "[Image: original ",
+    "[Image: source:",
+];
+
+/// Built-in commands whose argument is a request.
+const REQUEST_COMMANDS: &[&str] = &["/goal", "/loop", "/plan"];
+
+const SUMMARY_OPENING: &str = "This session is being continued from a previous conversation";
+const PLAN_OPENING: &str = "Implement the following plan:";
+
+/// What a message in the user's role really is.
+pub(super) enum Said {
+    Words(PromptKind, String),
+    /// The opening that the client writes when a plan is approved with a fresh context.
+    Plan {
+        plan: String,
+        feedback: String,
+    },
+    /// `!command`.
+    Shell(String),
+    ShellOutput(String),
+    /// Says how background work ended.
+    Notification(String),
+    Summary(String),
+    Interrupt,
+    Nothing,
+}
+
+impl Said {
+    /// Reads a `user` record, apart from its tool results.
+    pub(super) fn in_record(record: &Record) -> Self {
+        let mut parts: Vec<_> = record.texts().collect();
+        if parts.len() > 1 || record.origin.get("kind").word() != "human" {
+            parts.retain(|text| !is_notice(text.trim_start()));
+        }
+        if parts.len() > 1 {
+            let is_clients = |text: &str| is_one_client_element(text) && opening_tag(text).is_some_and(may_be_added);
+            parts.retain(|text| !is_interrupt(text) && !is_clients(text.trim()));
+        }
+        if !parts.iter().any(|text| text.contains("[Image #")) {
+            parts.extend(record.blocks("image").map(|_| "[image]".into()));
+        }
+        let text = parts.join("\n");
+        if record.is_compact_summary.is_true() {
+            return Self::Summary(summary(&text));
+        }
+        Self::in_text(&text, record.origin, record.is_meta.is_true())
+    }
+
+    pub(super) fn in_text(text: &str, origin: Json, is_meta: bool) -> Self {
+        let text = text.trim();
+        if text.is_empty() {
+            return Self::Nothing;
+        }
+        // carry's mod holds a message back while it clears the session, and then sends it for the user.
+        let is_relayed = origin.get("name").word() == "carry" && origin.get("asUser").is_true();
+        let origin = if is_relayed { "human" } else { origin.get("kind").word() };
+        let reports = |tag: &str| origin != "human" && tag.ends_with("-notification") && text.contains("<status>");
+        if opening_tag(text).is_some_and(|tag| tag == "task-notification" || reports(tag)) {
+            return Self::Notification(text.to_owned());
+        }
+        let said = Self::unwrap(remove_elements(text, is_added).trim(), origin == "human");
+        match &said {
+            Self::Words(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => said,
+            Self::Words(..) if is_meta || !matches!(origin, "" | "human") => Self::Nothing,
+            _ => said,
+        }
+    }
+
+    fn unwrap(text: &str, surely_typed: bool) -> Self {
+        let body = |name| element(text, name).unwrap_or_default().trim();
+        match opening_tag(text) {
+            Some(first @ ("command-message" | "command-name")) => {
+                let (name, arguments) = (body("command-name").trim_start_matches('/'), body("command-args"));
+                let name = format!("/{name}");
+                // The client puts the name first only for the commands that it runs itself.
+                let asks = first == "command-message" || REQUEST_COMMANDS.contains(&&*name) && !arguments.is_empty();
+                if asks { words(PromptKind::Command, &format!("{name} {arguments}")) } else { Self::Nothing }
+            }
+            Some("bash-input") => Self::Shell(body("bash-input").to_owned()),
+            Some("bash-stdout" | "bash-stderr") => {
+                Self::ShellOutput(format!("{}\n{}", body("bash-stdout"), body("bash-stderr")))
+            }
+            Some(tag @ "user-memory-input") => words(PromptKind::MidTurn, body(tag)),
+            Some(tag @ "background-task-input") => words(PromptKind::Typed, body(tag)),
+            Some(tag) if is_added(tag) || !surely_typed && is_one_client_element(text) => Self::Nothing,
+            _ if is_interrupt(text) => Self::Interrupt,
+            _ if text.starts_with(SUMMARY_OPENING) && !surely_typed => Self::Summary(summary(text)),
+            _ if is_notice(text) && !surely_typed => Self::Nothing,
+            _ => plan(text).unwrap_or_else(|| words(PromptKind::Typed, text)),
+        }
+    }
+}
+
+fn words(kind: PromptKind, text: &str) -> Said {
+    let text = replace_elements(text, |tag| tag == "pasted_content", |pasted| Prompt::fence(pasted.body));
+    let text = name_images(&text);
+    if text.trim().is_empty() { Said::Nothing } else { Said::Words(kind, text.trim().to_owned()) }
+}
+
+fn is_added(tag: &str) -> bool {
+    ADDED_TAGS.contains(&tag) || ["ide_", "local-command-"].iter().any(|start| tag.starts_with(start))
+}
+
+/// People's own markup has such names too, so the element is the client's only where it is a block by itself.
+fn may_be_added(tag: &str) -> bool {
+    tag.starts_with("mcp-") || ["-hook", "-notification"].iter().any(|end| tag.ends_with(end))
+}
+
+/// The client names its tags with hyphens, and people seldom send a message that is one such element and no more.
+fn is_one_client_element(text: &str) -> bool {
+    leading_element(text).is_some_and(|element| element.name.contains('-') && element.rest.is_empty())
+}
+
+fn is_notice(text: &str) -> bool {
+    // A notice that is a whole sentence may also be how someone starts a request of their own.
+    NOTICES.iter().any(|notice| if notice.ends_with('.') { text == *notice } else { text.starts_with(notice) })
+}
+
+pub(super) fn is_interrupt(text: &str) -> bool {
+    text.starts_with("[Request interrupted by user") && text.trim_end().ends_with(']')
+}
+
+/// `text` up to the first of these closing remarks that it has.
+pub(super) fn before<'a>(text: &'a str, remarks: &[&str]) -> &'a str {
+    text[..remarks.iter().filter_map(|remark| text.rfind(remark)).min().unwrap_or(text.len())].trim()
+}
+
+fn plan(text: &str) -> Option<Said> {
+    let text = text.strip_prefix(PLAN_OPENING).filter(|rest| rest.starts_with("\n\n"))?;
+    let (text, feedback) = text.rsplit_once("\nUser feedback on this plan:").unwrap_or((text, ""));
+    let remarks =
+        ["If you need specific details from before exiting plan mode", "If this plan can be broken down into"];
+    Some(Said::Plan { plan: before(text, &remarks).to_owned(), feedback: feedback.trim().to_owned() })
+}
+
+/// A compaction's summary, without the client's framing or the model's preliminary analysis.
+fn summary(text: &str) -> String {
+    let text = remove_elements(text, |tag| is_added(tag) || tag == "analysis");
+    let after_opening = text.strip_prefix(SUMMARY_OPENING).and_then(|rest| rest.split_once('\n'));
+    let text = text.split_once("\nSummary:\n").or(after_opening).map_or(&*text, |(_, summary)| summary);
+    let remarks = [
+        "If you need specific details from before compaction",
+        "Please continue the conversation from where",
+        "Continue the conversation from where it left off",
+        "Recent messages are preserved verbatim",
+        "The messages after this summary are",
+    ];
+    before(element(text, "summary").unwrap_or(text), &remarks).to_owned()
+}

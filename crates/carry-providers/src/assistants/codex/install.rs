@@ -1,0 +1,137 @@
+//! Hooks carry into Codex.
+
+use std::path::{Path, PathBuf};
+
+use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scope, Setup, Shell, Syntax};
+use carry_core::{Host, Redacted};
+use serde_json::{Value, json};
+
+use crate::install::common::{self, TIMEOUT_SECONDS};
+use crate::kit::hash::sha256;
+use crate::kit::jsonl::{Json, opens_with};
+use crate::kit::payload;
+
+/// Each event's name in `hooks.json`, its name in the record of trust, and its timeout.
+const EVENTS: [(&str, &str, u64); 4] = [
+    ("SessionStart", "session_start", TIMEOUT_SECONDS),
+    ("Stop", "stop", TIMEOUT_SECONDS),
+    ("PreCompact", "pre_compact", TIMEOUT_SECONDS),
+    ("SessionEnd", "session_end", 3),
+];
+
+/// Codex starts a server with a reduced environment. These say where the sessions are, and what carry writes where.
+const FORWARDED: [&str; 17] = [
+    "AGENT_HANDOFF_DIR",
+    "CARRY_BUDGET",
+    "CARRY_IN_PROJECT",
+    "CARRY_KEEP_DAYS",
+    "CARRY_REDACT_EXTRA_PATTERNS",
+    "CARRY_STALE_DAYS",
+    "CARRY_TARGETS",
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "COPILOT_HOME",
+    "GEMINI_CLI_HOME",
+    "OPENCODE_DB",
+    "QWEN_HOME",
+    "QWEN_RUNTIME_DIR",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+];
+
+pub(super) struct Hooks;
+
+impl Integration for Hooks {
+    fn edits(&self, setup: &Setup) -> Vec<Edit> {
+        let hook = |(event, _, timeout)| {
+            let group = json!({"hooks": [handler(setup, event, timeout)]});
+            Edit::hook(folder(setup).join("hooks.json"), &["hooks", event], group, &command(setup)).keeping_positions()
+        };
+        let mut edits = Vec::from(EVENTS.map(hook));
+        // Gemini CLI loads `.agents/skills` too, and would rename its own `/compact-all` to make room.
+        edits.push(common::skill(setup, &folder(setup).join("skills")));
+        let server = json!({"command": setup.program, "args": ["mcp"], "env_vars": FORWARDED});
+        edits.push(Edit::entry(
+            Part::Mcp,
+            folder(setup).join("config.toml"),
+            Syntax::Toml,
+            &["mcp_servers", "carry"],
+            server,
+        ));
+        edits
+    }
+
+    fn is_present(&self, host: &Host) -> bool {
+        common::is_present(host, &super::home(host), "codex")
+    }
+
+    fn trust_step(&self, setup: &Setup) -> Option<String> {
+        let file = folder(setup).join("hooks.json");
+        let hooks = common::settings(&file, Syntax::Json);
+        let config = common::settings(&super::home(&setup.host).join("config.toml"), Syntax::Toml);
+        if config["features"]["hooks"] == false {
+            return Some("Remove `hooks = false` from `[features]` in Codex's config.toml.".to_owned());
+        }
+        let is_trusted = |(event, label, _): (&str, &str, u64)| {
+            let (position, hash) = identity(&hooks["hooks"][event], label, &command(setup))?;
+            let files = [Some(file.clone()), file.canonicalize().ok()];
+            let state = |file: &Path| config["hooks"]["state"].get(format!("{}:{label}:{position}", file.display()));
+            let state = files.iter().flatten().find_map(|file| state(file))?;
+            Some(state["trusted_hash"] == hash && state["enabled"] != false)
+        };
+        let step = match setup.scope {
+            Scope::Project => {
+                "Start `codex` here, trust the folder, and trust carry's hooks when it asks (or in /hooks)."
+            }
+            _ => "Start `codex` and trust carry's hooks when it asks (or in /hooks). Until then it skips them.",
+        };
+        (!EVENTS.into_iter().all(|event| is_trusted(event) == Some(true))).then(|| step.to_owned())
+    }
+
+    fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
+        // A thread without a transcript is ephemeral: a script's, or the one that makes up titles.
+        let mut event = payload::named_event(Json::of(payload), |_| None)?;
+        let transcript = event.transcript.as_ref()?;
+        // At its start a thread has no prompt yet, so it is not listed, and only its header says who runs it.
+        event.headless = event.kind != HookKind::Turn && opens_with(transcript, super::read::is_unattended);
+        Some(event)
+    }
+
+    fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
+        payload::context_reply("SessionStart", context)
+    }
+}
+
+fn folder(setup: &Setup) -> PathBuf {
+    setup.path(super::home(&setup.host), ".codex")
+}
+
+fn command(setup: &Setup) -> String {
+    setup.command("hook codex", Shell::PowerShell)
+}
+
+fn handler(setup: &Setup, event: &str, timeout: u64) -> Value {
+    let mut handler = json!({"type": "command", "command": command(setup), "timeout": timeout});
+    if event == "SessionStart" {
+        // The default limit counts bytes, and would cut the middle out of a handoff that is not in ASCII.
+        handler["additionalContextLimit"] = json!(0);
+    }
+    handler
+}
+
+/// The position (`group:index`) and the hash by which Codex knows the hook that runs `command`.
+fn identity(groups: &Value, label: &str, command: &str) -> Option<(String, String)> {
+    groups.as_array()?.iter().enumerate().find_map(|(position, group)| {
+        let handlers = group["hooks"].as_array()?;
+        let index = handlers.iter().position(|handler| handler["command"] == command)?;
+        let mut handler = handlers[index].clone();
+        handler.as_object_mut()?.entry("async").or_insert(json!(false));
+        let mut identity = json!({"event_name": label, "hooks": [handler]});
+        if let Some(matcher) = group.get("matcher") {
+            identity["matcher"] = matcher.clone();
+        }
+        identity.sort_all_objects();
+        Some((format!("{position}:{index}"), format!("sha256:{}", sha256(&identity.to_string()))))
+    })
+}

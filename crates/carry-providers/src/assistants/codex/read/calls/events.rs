@@ -1,0 +1,101 @@
+//! The events that say how a call ended.
+
+use carry_core::{Actor, Call, CallKind, EventId, Outcome, Transcript};
+
+use super::super::output::exited;
+use super::super::record::Payload;
+use super::super::tools;
+use super::{Calls, Effect, Open, Role};
+use crate::kit::jsonl::Json;
+
+impl Calls {
+    /// Takes in an event, if it is the end of a call.
+    pub(in super::super) fn event(&mut self, event: &Payload, transcript: &mut Transcript) {
+        match event.r#type.word() {
+            "exec_command_end" | "CommandExecution" => {
+                let call = Call::new(CallKind::Shell, "exec_command", tools::command_line(event.command));
+                let kind = tools::kind_of_command(event.parsed_cmd);
+                let id = self.end(event, call, &event.aggregated_output.text(), transcript);
+                match transcript.call_mut(id) {
+                    Some(call) if event.source.word() == "user_shell" => call.actor = Actor::User,
+                    Some(call) if call.kind == CallKind::Shell => call.kind = kind,
+                    _ => {}
+                }
+            }
+            "patch_apply_end" | "FileChange" => {
+                self.end(event, tools::edit(tools::recorded_changes(event.changes)), &event.stderr.text(), transcript);
+            }
+            "mcp_tool_call_end" | "McpToolCall" => {
+                let field = |name, own: Json<'_>| own.or(event.invocation.get(name)).word().to_owned();
+                let tool = format!("mcp__{}__{}", field("server", event.server), field("tool", event.tool));
+                let call = tools::call_with(&tool, event.arguments.or(event.invocation.get("arguments")));
+                let result = event.result.get("Ok").or(event.result);
+                let text = result.first_of(&["content", "Err"]).or(event.error.get("message"));
+                self.end(event, call, &text.content(), transcript);
+            }
+            "SubAgentActivity" if event.kind.word() == "started" => {
+                let spawn =
+                    self.open.iter().rposition(|open| open.id == event.call()).and_then(|at| self.open.remove(at));
+                let event_id = match spawn {
+                    Some(spawn) => spawn.event,
+                    None => self.add(Call::new(CallKind::Agent, "spawn_agent", ""), transcript),
+                };
+                self.effects.push(Effect::Spawned(event.agent_thread_id.word().to_owned(), event_id));
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends the call that an event is about, or adds `call` if the model's side did not show it.
+    fn end(&mut self, event: &Payload, call: Call, output: &str, transcript: &mut Transcript) -> EventId {
+        let process = event.process_id.raw().trim_matches('"');
+        self.has_command_events |= call.kind == CallKind::Shell;
+        let by_id = self.open.iter().rposition(|open| match open.role {
+            Role::Plain if open.id == event.call() && !open.scripted => true,
+            _ => !process.is_empty() && open.process.as_deref() == Some(process),
+        });
+        let script = self.open.iter().rev().find(|open| open.scripted).map(|open| open.id.clone());
+        let mut is_alike = |open: &Open| {
+            let known = transcript.call_mut(open.event).filter(|known| open.scripted && known.kind == call.kind);
+            known.is_some_and(|known| match call.kind {
+                CallKind::Shell => known.subject == call.subject || known.subject.is_empty(),
+                _ => known.tool == call.tool || call.tool.ends_with(known.tool.rsplit("__").next().unwrap_or_default()),
+            })
+        };
+        let found = by_id
+            .or_else(|| self.open.iter().position(|open| Some(&open.id) == script.as_ref() && is_alike(open)))
+            .or_else(|| self.open.iter().rposition(|open| call.kind == CallKind::Shell && is_alike(open)));
+        let known = found.and_then(|at| self.open.remove(at)).map(|open| open.event);
+        let known = known.or_else(|| self.ended.iter().rfind(|(id, _)| id == event.call()).map(|(_, event)| *event));
+        let id = match known.and_then(|id| Some((id, transcript.call_mut(id)?))) {
+            Some((id, known)) if call.changes.is_empty() && known.outcome == Outcome::Rejected => return id,
+            Some((id, known)) => {
+                if !call.changes.is_empty() {
+                    (known.subject, known.changes) = (call.subject, call.changes);
+                }
+                id
+            }
+            None => {
+                self.open.retain(|open| {
+                    let is_stand_in = matches!(open.role, Role::Script) && Some(&open.id) == script.as_ref();
+                    is_stand_in.then(|| transcript.retract_one(open.event)).is_none()
+                });
+                self.add(call, transcript)
+            }
+        };
+        transcript.finish_call(id, outcome_of(event), output.trim_end());
+        id
+    }
+}
+
+pub(super) fn outcome_of(event: &Payload) -> Outcome {
+    let result = event.result;
+    let failed = result.get("Err").exists() || result.get("Ok").or(result).first_of(&["isError", "is_error"]).is_true();
+    match (event.status.word(), event.exit_code.number()) {
+        ("declined", _) => Outcome::Rejected,
+        (_, Some(code)) => exited(code),
+        ("failed", _) => Outcome::Failed(None),
+        _ if failed || event.success.raw() == "false" => Outcome::Failed(None),
+        _ => Outcome::Succeeded,
+    }
+}

@@ -1,0 +1,177 @@
+//! Takes the client's wrapping off what the user and the assistant said.
+
+use carry_core::{EventKind, Prompt, PromptKind};
+
+use super::record::Payload;
+use crate::kit::jsonl::Json;
+use crate::kit::reading::{
+    Element, element, leading_element, name_images, opening_tag, remove_elements, replace_elements,
+};
+
+/// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
+const ADDED_TAGS: &[&str] = &[
+    "INSTRUCTIONS",
+    "bash-input",
+    "bash-stderr",
+    "bash-stdout",
+    "codex_delegation",
+    "codex_internal_context",
+    "collaboration_mode",
+    "environment_context",
+    "heartbeat",
+    "hook_prompt",
+    "recommended_plugins",
+    "skill",
+    "subagent_notification",
+    "system-reminder",
+    "system_instruction",
+    "turn_aborted",
+    "user_action",
+    "user_instructions",
+    "user_shell_command",
+];
+
+/// Openings of the untagged messages that the client writes in the user's role.
+const NOTICES: &[&str] = &[
+    "# AGENTS.md instructions",
+    "Another language model",
+    "Warning: ",
+    "You were originally given instructions from a user",
+];
+
+/// The lines that open a message in which the client hands over an approved plan.
+const PLAN_OPENINGS: &[&str] = &["PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below"];
+
+fn is_added(element: &Element) -> bool {
+    let tag = element.name;
+    // People give their own sections such names too, and then go on with a request.
+    let is_alone = || {
+        ["_context", "_instructions", "_notification", "-notification"].iter().any(|end| tag.ends_with(end))
+            && element.rest.trim().is_empty()
+    };
+    ADDED_TAGS.contains(&tag)
+        || ["ide_", "local-command-", "command-"].iter().any(|start| tag.starts_with(start))
+        || tag.ends_with("-context")
+        || is_alone()
+}
+
+/// What an event says that the user sent.
+pub(super) fn in_event(event: &Payload) -> Vec<EventKind> {
+    let images = event.images.items().len() + event.local_images.items().len();
+    sent(&event.message.or(event.content).content(), images)
+}
+
+/// What the user sent, by the copy that the model got. That role also carries much that is not theirs.
+pub(super) fn in_copy(message: &Payload) -> Vec<EventKind> {
+    let labels = message.labels.get("content_item_kinds").items();
+    if !labels.is_empty() && labels.iter().all(|label| label.word() != "user.text") {
+        return Vec::new();
+    }
+    // Instructions can be long, so they are turned away before they are decoded.
+    let is_own = |part: &Json| {
+        let text = part.get("text").word();
+        !(text.starts_with('<') || NOTICES.iter().any(|notice| text.starts_with(notice)))
+    };
+    let parts: Vec<_> = message.content.items().into_iter().filter(is_own).map(Json::content).collect();
+    sent(&parts.join("\n"), 0)
+}
+
+fn sent(text: &str, images: usize) -> Vec<EventKind> {
+    let mut text = text.trim();
+    if let Some(replies) = element(text, "send_user_message_question_reply") {
+        let replies = Json::of(replies).items().into_iter();
+        return replies.map(|reply| answer(&reply.get("question").text(), &reply.get("answer").content())).collect();
+    }
+    if text.starts_with(NOTICES[0]) {
+        text = text.find("<INSTRUCTIONS>").map_or("", |start| &text[start..]);
+    }
+    // Only what leads is the client's: further on, such a tag is something that the user quotes.
+    while let Some(added) = leading_element(text).filter(is_added) {
+        text = added.rest.trim_start();
+    }
+    if let Some((header, body)) = text.split_once("\n\n").filter(|_| text.starts_with("Automation: ")) {
+        text = if header.contains("\nAutomation ID: ") { body } else { text };
+    }
+    let text = request(text);
+    if PLAN_OPENINGS.iter().any(|opening| text.starts_with(opening)) {
+        return vec![EventKind::Plan(text.split_once('\n').map_or("", |(_, plan)| plan).trim().to_owned())];
+    }
+    let mut text = name_images(&text);
+    if images > 0 && !text.contains("[image]") {
+        text = format!("{}{text}", "[image] ".repeat(images));
+    }
+    Vec::from_iter((!text.is_empty()).then(|| EventKind::Prompt(Prompt::new(PromptKind::Typed, text.trim_end()))))
+}
+
+pub(super) fn answer(question: &str, words: &str) -> EventKind {
+    EventKind::Prompt(Prompt::new(PromptKind::Answer(question.to_owned()), words))
+}
+
+/// The request, and any comments on a diff or a page, out of the sections of context that editors put before it.
+fn request(text: &str) -> String {
+    let headings = ["## My request for Codex:", "## My request:"];
+    let split = headings.iter().find_map(|heading| text.rsplit_once(heading)).filter(|_| text.starts_with('#'));
+    let Some((context, request)) = split else { return text.to_owned() };
+    let comments = context.split("\nComment:").skip(1).map(|comment| comment.split("\n#").next().unwrap_or_default());
+    let mut parts: Vec<_> = comments.chain([request]).map(str::trim).filter(|part| !part.is_empty()).collect();
+    if parts.is_empty() {
+        // Nothing but an attachment or a selection was sent.
+        return Prompt::fence(context);
+    }
+    parts.dedup();
+    parts.join("\n\n")
+}
+
+/// A reply as the user saw it.
+pub(super) fn reply(text: &str) -> String {
+    if matches!(text.trim(), "Compact task completed" | "<EXTERNAL SESSION IMPORTED>") {
+        return String::new();
+    }
+    // A scheduled check ends with a status for the app, whose message is all that the user sees of it.
+    let in_attribute = || text.split_once(" message=\"")?.1.split('"').next();
+    let is_status = opening_tag(text.trim_start()) == Some("heartbeat");
+    let text = if is_status { element(text, "message").or_else(in_attribute).unwrap_or_default() } else { text };
+    let text = remove_elements(text, |tag| matches!(tag, "oai-mem-citation" | "heartbeat"));
+    let text = replace_elements(&text, |tag| tag == "proposed_plan", |plan| plan.body.to_owned());
+    let text = without_spans(&text, "\u{e200}", "\u{e201}");
+    let text = without_spans(&text, "[external_agent_tool_call", "[/external_agent_tool_call]");
+    let text = without_spans(&text, "[external_agent_tool_result", "[/external_agent_tool_result]");
+    text.lines().filter_map(without_directives).collect::<Vec<_>>().join("\n").trim().to_owned()
+}
+
+fn without_spans(text: &str, start: &str, end: &str) -> String {
+    let mut pieces = text.split(start);
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |kept, piece| kept + piece.split_once(end).map_or(piece, |(_, rest)| rest))
+}
+
+/// A line such as `::git-commit{cwd="…"}` draws a button in the app. Only a review comment's has text to keep.
+fn without_directives(line: &str) -> Option<&str> {
+    let is_directive = |at: &usize| {
+        let name = line[at + 2..].split_once('{').map(|(name, _)| name).unwrap_or_default();
+        let starts_word = *at == 0 || line[..*at].ends_with(' ') && name.contains('-');
+        starts_word && !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+    };
+    let candidates = line.trim_end().ends_with('}').then(|| line.match_indices("::").map(|(at, _)| at).take(16));
+    match candidates.into_iter().flatten().find(is_directive) {
+        None => Some(line),
+        Some(0) => line.split_once(" body=\"").and_then(|(_, rest)| rest.split("\" file=").next()),
+        Some(at) => Some(line[..at].trim_end()),
+    }
+}
+
+/// A compaction's summary, without the line that introduces it.
+pub(super) fn summary(message: &str) -> &str {
+    let introduced = message.split_once('\n').filter(|(first, _)| first.starts_with(NOTICES[1]));
+    introduced.map_or(message, |(_, summary)| summary).trim()
+}
+
+/// The request that `/goal` made.
+pub(super) fn goal(event: &Payload) -> Option<EventKind> {
+    Some(EventKind::Prompt(Prompt::new(PromptKind::Typed, event.goal.get("objective").string()?)))
+}
+
+/// The request that `/review` made.
+pub(super) fn review(event: &Payload) -> EventKind {
+    EventKind::Prompt(Prompt::new(PromptKind::Command, format!("/review {}", event.user_facing_hint.text()).trim_end()))
+}

@@ -1,0 +1,189 @@
+//! Pairs calls with their results, finds the user's words in those, and follows work in the background.
+
+use std::collections::{HashMap, VecDeque};
+
+use carry_core::{Actor, CallKind, EventId, EventKind, Outcome, PromptKind, Transcript};
+
+use super::record::Data;
+use super::{todos, tools};
+use crate::kit::jsonl::Json;
+use crate::kit::reading::{end_background, push_call};
+
+struct Open {
+    id: String,
+    event: EventId,
+    /// The background shell or agent that the call is about.
+    task: String,
+    /// Whether an event of its own has given the user's words, which the result then repeats.
+    heard: bool,
+    denied: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Calls {
+    open: VecDeque<Open>,
+    /// Calls that are still running, by the id of their shell or agent.
+    background: HashMap<String, EventId>,
+}
+
+impl Calls {
+    pub(super) fn start(&mut self, data: &Data, actor: Actor, transcript: &mut Transcript) {
+        // A `!command` may be announced twice.
+        if self.find(data).is_some() {
+            return;
+        }
+        let (tool, arguments) = (data.tool_name.word(), data.arguments);
+        let mut call = tools::call(tool, arguments);
+        call.actor = actor;
+        let mut task = String::new();
+        if call.kind == CallKind::Bookkeeping {
+            task = arguments.first_of(&["shellId", "sessionId", "agent_id"]).text().into();
+        }
+        if tool == "update_todo" && actor == Actor::Assistant {
+            transcript.set_todos(todos::in_checklist(&arguments.get("todos").text()));
+        }
+        let id = data.tool_call_id.word().to_owned();
+        push_call(&mut self.open, Open { id, event: transcript.call(call), task, heard: false, denied: false });
+    }
+
+    fn find(&mut self, data: &Data) -> Option<&mut Open> {
+        self.open.iter_mut().find(|open| open.id == data.tool_call_id.word())
+    }
+
+    /// Takes in the answer to a request for permission.
+    pub(super) fn permission(&mut self, data: &Data, transcript: &mut Transcript) {
+        let feedback = data.result.feedback.string();
+        if let Some(open) = self.find(data).filter(|_| data.result.kind.word().starts_with("denied")) {
+            (open.denied, open.heard) = (true, feedback.is_some());
+        }
+        feedback.into_iter().for_each(|words| _ = transcript.prompt(PromptKind::Rejection, words));
+    }
+
+    /// Takes in the answer to a question or to a plan.
+    pub(super) fn response(&mut self, data: &Data, transcript: &mut Transcript) {
+        let response = data.response;
+        self.find(data).into_iter().for_each(|open| open.heard = true);
+        if response.get("responseKind").word() == "exit_plan_mode" {
+            let approved = response.get("approved").is_true();
+            if approved {
+                let plan = response.get("planContent").string().or(response.get("summary").string());
+                transcript.push(EventKind::Plan(plan.unwrap_or_default()));
+            }
+            let kind = if approved { PromptKind::MidTurn } else { PromptKind::Rejection };
+            transcript.prompt(kind, response.get("feedback").text());
+        } else if data.actor.word() != "host_automation" {
+            let question = response.first_of(&["question", "message"]).text().into();
+            let answer = response.get("answer").string().unwrap_or_else(|| filled_in(response.get("content")));
+            transcript.prompt(PromptKind::Answer(question), answer);
+        }
+    }
+
+    pub(super) fn finish(&mut self, data: &Data, transcript: &mut Transcript) {
+        let at = self.open.iter().position(|open| open.id == data.tool_call_id.word());
+        let open = at.and_then(|at| self.open.remove(at));
+        let failed = data.success.raw() == "false";
+        let text = data.error.get("message").or(data.error).or(data.result.content).text();
+        let refusal = text.strip_prefix("The user rejected this tool call.").filter(|_| failed);
+        let heard = open.as_ref().is_some_and(|open| open.heard);
+        // The user's words count even if the call's own event was lost.
+        if let Some((_, words)) = refusal.filter(|_| !heard).and_then(|rest| rest.split_once("User feedback: ")) {
+            transcript.prompt(PromptKind::Rejection, words);
+        }
+        let Some((open, call)) = open.and_then(|open| transcript.call_mut(open.event).map(|call| (open, call))) else {
+            return;
+        };
+        if data.file_edits.exists() && call.kind != CallKind::Bookkeeping {
+            call.changes = tools::changes(data.file_edits);
+        }
+        let (outcome, output) = match call.kind {
+            _ if open.denied || refusal.is_some() => (Outcome::Rejected, ""),
+            _ if matches!(data.error.get("code").word(), "denied" | "rejected") => (Outcome::Rejected, &*text),
+            CallKind::Shell => {
+                let (outcome, output, shell) = command_result(&text, data);
+                self.background.extend(shell.map(|shell| (shell.to_owned(), open.event)));
+                (outcome, output)
+            }
+            _ if failed => (Outcome::Failed(None), &*text),
+            CallKind::Agent if text.starts_with("Agent started in background") => {
+                self.background.insert(open.id, open.event);
+                (Outcome::Running, "")
+            }
+            CallKind::Question => {
+                let answer = ["User responded:", "User selected:"].iter().find_map(|lead| text.strip_prefix(lead));
+                let kind = PromptKind::Answer(call.subject.clone());
+                transcript.prompt(kind, answer.filter(|_| !heard).unwrap_or_default().trim());
+                (Outcome::Succeeded, "")
+            }
+            CallKind::Bookkeeping if !open.task.is_empty() => {
+                let (outcome, output, _) = command_result(&text, data);
+                let outcome = if call.tool.starts_with("stop_") { Outcome::Interrupted } else { outcome };
+                if outcome != Outcome::Unknown {
+                    self.end_task(&open.task, outcome, output, transcript);
+                }
+                (Outcome::Succeeded, if outcome == Outcome::Unknown { output } else { "" })
+            }
+            CallKind::Edit | CallKind::Bookkeeping => (Outcome::Succeeded, ""),
+            _ => (Outcome::Succeeded, &*text),
+        };
+        transcript.finish_call(open.event, outcome, preview(output).trim_end());
+    }
+
+    /// Takes in the client's notice that a shell in the background has ended.
+    pub(super) fn notify(&mut self, notice: Json, transcript: &mut Transcript) {
+        if matches!(notice.get("type").word(), "shell_completed" | "shell_detached_completed") {
+            let outcome = notice.get("exitCode").number().map_or(Outcome::Unknown, Outcome::of_exit);
+            self.end_task(&notice.get("shellId").text(), outcome, "", transcript);
+        }
+    }
+
+    /// `task` is a shell's id, or the id of the call that started an agent.
+    pub(super) fn end_task(&mut self, task: &str, outcome: Outcome, output: &str, transcript: &mut Transcript) {
+        if let Some(&event) = self.background.get(task) {
+            end_background(event, outcome, output.trim(), transcript);
+        }
+    }
+
+    /// A call that the user interrupts never gets a result.
+    pub(super) fn interrupt(&mut self, transcript: &mut Transcript) {
+        for open in &self.open {
+            transcript.finish_call(open.event, if open.denied { Outcome::Rejected } else { Outcome::Interrupted }, "");
+        }
+    }
+}
+
+/// How a command ended, what it printed, and its shell's id if it goes on. The client says so in a last line.
+fn command_result<'t>(text: &'t str, data: &Data) -> (Outcome, &'t str, Option<&'t str>) {
+    let (printed, last) = text.trim_end().rsplit_once('\n').unwrap_or(("", text.trim_end()));
+    let is_note = ["<shellId", "<command ", "<exited "].iter().any(|start| last.starts_with(start));
+    let (printed, note) = if is_note { (printed, last.trim_end_matches('>')) } else { (text, "") };
+    let in_note = note.rsplit_once("exit code ").and_then(|(_, code)| code.parse().ok());
+    if let Some(code) = data.shell_execution.get("exitCode").number().or(in_note) {
+        return (Outcome::of_exit(code), printed, None);
+    }
+    if note.contains("background") || note.contains("still running") {
+        let id = note.split_once("Id: ").or(note.split_once("id: ")).and_then(|(_, rest)| rest.split(' ').next());
+        return (Outcome::Running, printed, id);
+    }
+    (if data.success.raw() == "false" { Outcome::Failed(None) } else { Outcome::Unknown }, printed, None)
+}
+
+/// Of a long output the client keeps the start, and the rest in a temporary file.
+fn preview(output: &str) -> &str {
+    let preview = output.strip_prefix("Output too large to read at once").and_then(|rest| rest.split_once("chars):\n"));
+    preview.map_or(output, |(_, preview)| preview)
+}
+
+/// The values of a form, with their names if there are several.
+fn filled_in(form: Json) -> String {
+    let fields = form.members();
+    let value =
+        |value: Json| if value.raw().starts_with(['"', '[']) { value.content().into() } else { value.raw().to_owned() };
+    match fields[..] {
+        [(_, only)] => value(only),
+        _ => fields
+            .iter()
+            .map(|(name, given)| format!("{}: {}", name.text(), value(*given)))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    }
+}

@@ -1,0 +1,132 @@
+//! Turns a session's events into a transcript. They are read in file order, since a rewind removes its lines.
+
+use std::path::Path;
+
+use carry_core::{Actor, EventKind, Outcome, Result, Stop, Transcript, Usage};
+
+use super::calls::Calls;
+use super::outline::Outline;
+use super::record::{Data, Record};
+use crate::kit::jsonl::{Json, Lines, Sink};
+
+/// Families of events. Each release adds to them, and those that are not read hold settings, progress or copies.
+const FAMILIES: &[&str] = &[
+    "abort",
+    "assistant",
+    "auto_mode_switch",
+    "command",
+    "elicitation",
+    "exit_plan_mode",
+    "external_tool",
+    "hook",
+    "mcp",
+    "model",
+    "permission",
+    "session",
+    "skill",
+    "subagent",
+    "system",
+    "tool",
+    "tool_search",
+    "user_input",
+    "workflow",
+];
+
+pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
+    let lines = Lines::open(path)?;
+    let mut reader = Reader { transcript, outline: Outline::default(), calls: Calls::default(), window: None };
+    let lost = lines.feed(&mut reader)?;
+    reader.outline.complete(path, transcript.session_mut());
+    lost.report(transcript);
+    #[cfg(feature = "sqlite")]
+    super::todos::read_database(path, transcript);
+    Ok(())
+}
+
+struct Reader<'r> {
+    transcript: &'r mut Transcript,
+    outline: Outline,
+    calls: Calls,
+    window: Option<u64>,
+}
+
+impl Sink for Reader<'_> {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        Record::parse(line)
+    }
+
+    fn accept(&mut self, record: &Record) {
+        self.outline.note(record);
+        let (kind, data, transcript) = (record.r#type.word(), &*record.data, &mut *self.transcript);
+        transcript.set_time(record.timestamp.time());
+        let actor = if record.is_subagents() { Actor::Subagent } else { Actor::Assistant };
+        match kind {
+            "tool.execution_start" => self.calls.start(data, actor, transcript),
+            "tool.user_requested" => self.calls.start(data, Actor::User, transcript),
+            "tool.execution_complete" => self.calls.finish(data, transcript),
+            "permission.completed" => self.calls.permission(data, transcript),
+            "human_response.recorded" => self.calls.response(data, transcript),
+            "system.notification" => self.calls.notify(data.kind, transcript),
+            "subagent.completed" => self.calls.end_task(data.tool_call_id.word(), Outcome::Succeeded, "", transcript),
+            "subagent.failed" => {
+                self.calls.end_task(data.tool_call_id.word(), Outcome::Failed(None), &data.error.text(), transcript);
+            }
+            // Of a subagent only the calls count. Its prompts are not the user's, and its replies are not to the user.
+            _ if actor == Actor::Subagent => {}
+            "user.message" => record.prompt().into_iter().for_each(|said| _ = transcript.push(EventKind::Prompt(said))),
+            _ => self.own_event(kind, data),
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn own_event(&mut self, kind: &str, data: &Data) {
+        match kind {
+            "assistant.message" => {
+                self.say(EventKind::Reasoning, data.reasoning_text);
+                self.say(EventKind::Reply, data.content);
+            }
+            "assistant.reasoning" => self.say(EventKind::Reasoning, data.content),
+            "session.task_complete" => self.say(EventKind::Reply, data.summary),
+            "session.compaction_complete" if data.success.raw() != "false" => {
+                self.transcript.push(EventKind::Compaction(data.summary_content.text().trim().to_owned()));
+                self.set_usage(data.post_compaction_tokens.number(), data.token_limit);
+            }
+            "session.usage_record" if !data.usage.get("parentToolCallId").exists() => {
+                let count = |name| data.usage.get(name).number::<u64>();
+                let tokens = count("inputTokens").map(|input| input.saturating_add(count("outputTokens").unwrap_or(0)));
+                self.set_usage(tokens, data.usage.get("maxPromptTokens"));
+            }
+            "session.shutdown" => self.set_usage(data.current_tokens.number(), data.token_limit),
+            "session.error" => _ = self.transcript.push(EventKind::Stop(failure(data))),
+            "abort" => {
+                self.calls.interrupt(self.transcript);
+                let stop = if data.reason.word().ends_with("limit") { Stop::RateLimit } else { Stop::Interrupt };
+                self.transcript.push(EventKind::Stop(stop));
+            }
+            _ if FAMILIES.contains(&kind.split('.').next().unwrap_or_default()) => {}
+            _ => self.transcript.skip_unknown(kind),
+        }
+    }
+
+    fn say(&mut self, kind: fn(String) -> EventKind, text: Json) {
+        text.string().into_iter().for_each(|text| _ = self.transcript.push(kind(text.trim().to_owned())));
+    }
+
+    fn set_usage(&mut self, tokens: Option<u64>, window: Json) {
+        self.window = window.number().or(self.window);
+        if let Some(tokens) = tokens {
+            self.transcript.set_usage(Usage::new(tokens, self.window));
+        }
+    }
+}
+
+fn failure(data: &Data) -> Stop {
+    if matches!(data.error_type.word(), "rate_limit" | "quota") || matches!(data.status_code.number(), Some(402 | 429))
+    {
+        return Stop::RateLimit;
+    }
+    Stop::Error(data.message.text().into())
+}

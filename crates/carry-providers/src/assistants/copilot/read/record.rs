@@ -1,0 +1,136 @@
+//! The fields of an event that are of use.
+
+use carry_core::{Prompt, PromptKind, Timestamp};
+use serde::Deserialize;
+
+use crate::kit::jsonl::{self, Json, Object};
+use crate::kit::reading::{leading_element, remove_elements};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Record<'a> {
+    pub(super) r#type: Json<'a>,
+    pub(super) data: Object<Data<'a>>,
+    pub(super) timestamp: Json<'a>,
+    agent_id: Json<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Data<'a> {
+    pub(super) session_id: Json<'a>,
+    pub(super) context: Json<'a>,
+    pub(super) cwd: Json<'a>,
+    pub(super) branch: Json<'a>,
+    pub(super) model: Json<'a>,
+    pub(super) new_model: Json<'a>,
+    pub(super) selected_model: Json<'a>,
+
+    pub(super) content: Json<'a>,
+    transformed_content: Json<'a>,
+    attachments: Json<'a>,
+    source: Json<'a>,
+    delivery: Json<'a>,
+    is_autopilot_continuation: Json<'a>,
+    parent_tool_call_id: Json<'a>,
+    pub(super) reasoning_text: Json<'a>,
+
+    pub(super) tool_call_id: Json<'a>,
+    pub(super) tool_name: Json<'a>,
+    pub(super) arguments: Json<'a>,
+    pub(super) success: Json<'a>,
+    pub(super) result: Object<Outcome<'a>>,
+    pub(super) error: Json<'a>,
+    pub(super) shell_execution: Json<'a>,
+    pub(super) file_edits: Json<'a>,
+    pub(super) actor: Json<'a>,
+    pub(super) response: Json<'a>,
+    pub(super) kind: Json<'a>,
+
+    pub(super) summary: Json<'a>,
+    pub(super) summary_content: Json<'a>,
+    pub(super) message: Json<'a>,
+    pub(super) reason: Json<'a>,
+    pub(super) error_type: Json<'a>,
+    pub(super) status_code: Json<'a>,
+
+    pub(super) usage: Json<'a>,
+    pub(super) token_limit: Json<'a>,
+    pub(super) current_tokens: Json<'a>,
+    pub(super) post_compaction_tokens: Json<'a>,
+}
+
+/// A tool's result, or the answer to a request for permission.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Outcome<'a> {
+    pub(super) content: Json<'a>,
+    pub(super) kind: Json<'a>,
+    pub(super) feedback: Json<'a>,
+}
+
+/// The starts of the `source` of a message that the client, a skill or another agent wrote.
+const OTHER_SOURCES: &[&str] = &["agent", "autopilot", "hook", "instruction", "schedule", "skill", "system"];
+
+impl<'a> Record<'a> {
+    pub(super) fn parse(line: &'a str) -> serde_json::Result<Self> {
+        jsonl::parse(line)
+    }
+
+    /// Subagents write into the same file.
+    pub(super) fn is_subagents(&self) -> bool {
+        self.agent_id.exists() || self.data.parent_tool_call_id.exists()
+    }
+
+    /// The time, if this is a part of the conversation and not of the client's housekeeping.
+    pub(super) fn message_time(&self) -> Option<Timestamp> {
+        let kind = self.r#type.word();
+        let is_message = matches!(kind, "user.message" | "assistant.message" | "abort" | "session.error");
+        (is_message || kind == "tool.execution_start").then(|| self.timestamp.time())?
+    }
+
+    /// What the user typed, if this is that.
+    pub(super) fn prompt(&self) -> Option<Prompt> {
+        let data = &*self.data;
+        let is_others = OTHER_SOURCES.iter().any(|source| data.source.word().starts_with(source));
+        if self.r#type.word() != "user.message"
+            || self.is_subagents()
+            || is_others
+            || data.is_autopilot_continuation.is_true()
+        {
+            return None;
+        }
+        let text = data.content.content();
+        let text = remove_elements(&text, is_added);
+        let mut text = text.trim().to_owned();
+        if leading_element(&text).is_some_and(|element| element.name == "skill-context") {
+            return None;
+        }
+        let is_image = |file: &Json| file.get("mimeType").word().starts_with("image");
+        if text.is_empty() && data.attachments.items().iter().any(is_image) {
+            text = "[image]".to_owned();
+        }
+        let kind = if data.delivery.word() == "steering" {
+            PromptKind::MidTurn
+        } else if is_command(&text, &data.transformed_content) {
+            PromptKind::Command
+        } else {
+            PromptKind::Typed
+        };
+        (!text.is_empty()).then(|| Prompt::new(kind, text))
+    }
+}
+
+fn is_added(tag: &str) -> bool {
+    matches!(tag, "current_datetime" | "reminder" | "system_notification" | "system_reminder")
+}
+
+/// The model gets a command in other words, and a request that merely starts with a path as it is.
+fn is_command(text: &str, transformed: &Json) -> bool {
+    let name = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
+    name.is_some_and(|name| !name.contains('/')) && {
+        let transformed = transformed.text();
+        let transformed = remove_elements(&transformed, is_added);
+        !transformed.is_empty() && !transformed.trim_start().starts_with(text)
+    }
+}

@@ -1,0 +1,96 @@
+//! Hooks carry into Gemini CLI.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Setup, Shell, Syntax};
+use carry_core::{Host, Redacted};
+use serde_json::json;
+
+use crate::install::common::{self, TIMEOUT_SECONDS};
+use crate::kit::jsonl::Json;
+use crate::kit::payload;
+
+const EVENTS: [&str; 5] = ["SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"];
+
+/// How much of one turn's records is searched for a compression.
+const SEARCHED_BYTES: u64 = 16 << 20;
+
+pub(super) struct Hooks;
+
+impl Integration for Hooks {
+    fn edits(&self, setup: &Setup) -> Vec<Edit> {
+        let folder = setup.path(super::home(&setup.host), ".gemini");
+        let settings = folder.join("settings.json");
+        let command = setup.command("hook gemini", Shell::PowerShell);
+        // The client shows a running hook by its name.
+        let hook = json!({"type": "command", "name": "carry", "command": command, "timeout": TIMEOUT_SECONDS * 1000});
+        let group = |event| Edit::hook(settings.clone(), &["hooks", event], json!({"hooks": [hook]}), &command);
+        let mut edits = Vec::from(EVENTS.map(group));
+        edits.push(common::mcp_server(setup, settings, json!({})));
+        edits.push(common::toml_command(setup, folder.join("commands").join("compact-all.toml")));
+        edits
+    }
+
+    fn is_present(&self, host: &Host) -> bool {
+        common::is_present(host, &super::home(host), "gemini")
+    }
+
+    fn trust_step(&self, setup: &Setup) -> Option<String> {
+        let files =
+            [setup.project.join(".gemini"), super::home(&setup.host)].map(|folder| folder.join("settings.json"));
+        let disabled = common::setting(&files, "/hooksConfig/disabled");
+        if common::setting(&files, "/hooksConfig/enabled") == false
+            || disabled.as_array().is_some_and(|names| names.contains(&json!("carry")))
+        {
+            return Some("Switch carry's hooks on under `hooksConfig` in Gemini CLI's settings.".to_owned());
+        }
+        let step =
+            "Trust the project's folder when `gemini` asks (or in /permissions). It runs no hooks in other folders.";
+        (!is_trusted(&setup.host, &setup.project)).then(|| step.to_owned())
+    }
+
+    fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
+        let payload = Json::of(payload);
+        let mut event = payload::named_event(payload, |name| match name {
+            "BeforeAgent" => Some(HookKind::Prompt),
+            "AfterAgent" => Some(HookKind::Turn),
+            // With the trigger `auto` it fires before every request, whether or not anything is compressed.
+            "PreCompress" => (payload.get("trigger").word() == "manual").then_some(HookKind::Compacting),
+            _ => None,
+        })?;
+        // The client does not wait for a start's reply, and throws it away after /clear. It does wait for a prompt's.
+        event.deferred = true;
+        Some(event)
+    }
+
+    fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
+        payload::context_reply("BeforeAgent", context)
+    }
+
+    /// A compression sets the session's id and then writes the summary as a message. A resume sets it and patches.
+    fn compacted_since(&self, event: &HookEvent, offset: u64) -> bool {
+        let Some(mut file) = event.transcript.as_ref().and_then(|path| File::open(path).ok()) else { return false };
+        let mut after_id = false;
+        file.seek(SeekFrom::Start(offset)).is_ok()
+            && BufReader::new(file.take(SEARCHED_BYTES)).split(b'\n').map_while(Result::ok).any(|line| {
+                std::mem::replace(&mut after_id, line.starts_with(br#"{"$set":{"sessionId""#))
+                    && line.starts_with(br#"{"id""#)
+            })
+    }
+}
+
+/// The rule for the longest path that covers the folder decides.
+fn is_trusted(host: &Host, folder: &Path) -> bool {
+    let read = |name| common::settings(&super::home(host).join(name), Syntax::Json);
+    if read("settings.json")["security"]["folderTrust"]["enabled"] == false {
+        return true;
+    }
+    let rules = read("trustedFolders.json");
+    let covering = rules.as_object().into_iter().flatten().filter(|(path, rule)| {
+        let path = Path::new(path);
+        folder.starts_with(path.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(path))
+    });
+    covering.max_by_key(|(path, _)| path.len()).is_some_and(|(_, rule)| rule != "DO_NOT_TRUST")
+}

@@ -1,0 +1,87 @@
+//! Starts Gemini CLI.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use carry_core::launch::{Launch, Launcher, Request};
+use carry_core::{Error, Result, Session};
+
+use super::OWNER;
+use crate::kit::hash::sha256;
+use crate::kit::{copy_in, escape_mentions};
+
+pub(super) struct Program;
+
+impl Launcher for Program {
+    fn programs(&self) -> &[&str] {
+        &["gemini"]
+    }
+
+    /// It refuses to read a file that git ignores, or one outside the project, except in the project's scratch folder.
+    fn start(&self, request: &Request) -> Result<Launch> {
+        refuse(request.args, &["-r", "--resume", "--session-file"])?;
+        let project = request.cwd.to_string_lossy();
+        let project = if cfg!(windows) { project.to_lowercase() } else { project.into_owned() };
+        // Under macOS's Seatbelt it keeps its files elsewhere.
+        let is_sandboxed = cfg!(target_os = "macos")
+            && (request.host.var("GEMINI_SANDBOX").is_some() || find(request.args, &["-s", "--sandbox"]).is_some());
+        let scratch = scratch_folder(&super::home(request.host).join("tmp"), &project).filter(|_| !is_sandboxed);
+        let (launch, prompt) = match scratch {
+            Some(folder) => {
+                let (launch, path) = copy_in(&folder, request);
+                (launch.file(folder.join(OWNER), project), request.handover.prompt_for(&path))
+            }
+            None => (Launch::new(), request.handover.prompt_inline()),
+        };
+        Ok(launch.args(request.args).arg("-i").arg(escape_mentions(&prompt)))
+    }
+
+    fn resume(&self, session: &Session, args: &[OsString]) -> Result<Option<Launch>> {
+        refuse(args, &["-i", "--prompt-interactive"])?;
+        Ok(Some(Launch::new().args(["--resume", &session.id]).args(args)))
+    }
+
+    fn session_vars(&self) -> &[&str] {
+        &["GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"]
+    }
+
+    fn install_hint(&self) -> Option<&str> {
+        Some("npm install -g @google/gemini-cli")
+    }
+}
+
+/// The folder in `tmp` that belongs to `project`, or else a free one, which the client adopts once [`OWNER`] is in it.
+///
+/// `None` while the project has only a folder of the old kind, named by a hash. Either the client is old too, or it has
+/// yet to move those sessions over, which it does only into an empty folder.
+fn scratch_folder(tmp: &Path, project: &str) -> Option<PathBuf> {
+    let mut folders = crate::kit::files::files_in(tmp).into_iter();
+    let own = folders.find(|folder| fs::read_to_string(folder.join(OWNER)).is_ok_and(|owner| owner.trim() == project));
+    if own.is_some() || tmp.join(sha256(project)).exists() {
+        return own;
+    }
+    let name = Path::new(project).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let slug = if words.is_empty() { "project".to_owned() } else { words.join("-") };
+    let names = std::iter::once(slug.clone()).chain((1..).map(|number| format!("{slug}-{number}")));
+    names.map(|name| tmp.join(name)).find(|folder| !folder.exists())
+}
+
+/// With both an old session and a first prompt, the client starts without the history and later deletes the session.
+fn refuse(args: &[OsString], options: &[&str]) -> Result<()> {
+    find(args, options).map_or(Ok(()), |option| {
+        Err(Error::Other(format!(
+            "leave out `{option}`: Gemini CLI loses a session that it reopens with a first prompt"
+        )))
+    })
+}
+
+/// The one of `options` that `args` hold: alone, with `=` and a value, or among other short ones, as in `-yr`.
+fn find<'a>(args: &[OsString], options: &[&'a str]) -> Option<&'a str> {
+    let names: Vec<_> = args.iter().filter_map(|arg| arg.to_str()?.split('=').next()).collect();
+    options.iter().copied().find(|option| {
+        let is_short = |name: &str| name.starts_with('-') && !name.starts_with("--");
+        names.iter().any(|name| name == option || is_short(option) && is_short(name) && name.contains(&option[1..]))
+    })
+}

@@ -1,0 +1,182 @@
+//! Pairs calls with their results, and takes from them the todos, the plans and the user's answers.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+
+use carry_core::{Actor, Call, CallKind, ChangeKind, EventId, EventKind, Outcome, PromptKind, Todo, Transcript};
+
+use super::results::{Reported, is_declined};
+use super::tools::{self, Args};
+use crate::kit::jsonl::Json;
+use crate::kit::reading::{element, has_stock_output, push_call, task_outcome};
+
+struct Open {
+    id: String,
+    event: EventId,
+    effect: Effect,
+}
+
+/// What follows if a call succeeds.
+enum Effect {
+    None,
+    Todos(Vec<Todo>),
+    Questions(Vec<String>),
+    /// It puts a plan to the user: this one, or else the one in the plan file.
+    Plan(Option<String>),
+    /// It changes a Markdown file, which may be the plan file. With nothing `old` it writes the whole.
+    Markdown {
+        old: String,
+        new: String,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct Calls {
+    open: VecDeque<Open>,
+    /// Commands that are still running, by the id of their task.
+    background: HashMap<String, EventId>,
+    /// Each state of the todo list, so that a rewind can go back to an earlier one.
+    todos: Vec<(EventId, Vec<Todo>)>,
+    plan_file: String,
+    /// Where the client keeps the session's overlong outputs.
+    pub(crate) saved_outputs: Option<PathBuf>,
+}
+
+impl Calls {
+    pub(crate) fn start(&mut self, id: &str, tool: &str, args: Json, actor: Actor, transcript: &mut Transcript) {
+        let args: Args = args.parse();
+        let mut call = tools::call(tool, &args);
+        call.actor = actor;
+        let effect = match tool {
+            "ask_user" | "ask_user_question" => Effect::Questions(args.questions()),
+            _ if actor == Actor::Subagent => Effect::None,
+            "todo_write" | "write_todos" => Effect::Todos(tools::todos(args.todos)),
+            "exit_plan_mode" => Effect::Plan(args.plan.string()),
+            _ if call.kind == CallKind::Edit && call.subject.ends_with(".md") => Effect::Markdown {
+                old: args.old_string.text().into(),
+                new: args.content.or(args.new_string).text().into(),
+            },
+            _ => Effect::None,
+        };
+        push_call(&mut self.open, Open { id: id.to_owned(), event: transcript.call(call), effect });
+    }
+
+    /// Gives an open call its result. `None` if there is no such call.
+    pub(crate) fn finish(&mut self, id: &str, reported: Reported, transcript: &mut Transcript) -> Option<Outcome> {
+        let Open { event, effect, .. } = self.open.remove(self.open.iter().position(|open| open.id == id)?)?;
+        let call = transcript.call_mut(event)?;
+        let text = reported.text(self.saved_outputs.as_deref());
+        let (mut outcome, output) = reported.outcome(&text, call.kind == CallKind::Shell);
+        if matches!(effect, Effect::Plan(_) | Effect::Questions(_)) && is_declined(output) {
+            outcome = Outcome::Rejected;
+        }
+        if call.kind == CallKind::Edit && outcome == Outcome::Succeeded {
+            note_edit(call, output, reported.display);
+        }
+        let (kind, is_own) = (call.kind, call.actor == Actor::Assistant);
+        let is_stock = match outcome {
+            Outcome::Succeeded => has_stock_output(kind),
+            Outcome::Rejected => is_declined(output),
+            _ => false,
+        };
+        transcript.finish_call(event, outcome, if is_stock { "" } else { output });
+        match (outcome, effect) {
+            (Outcome::Running, _) => {
+                let task = text.lines().find_map(|line| line.strip_prefix("id: "));
+                self.background.extend(task.map(|task| (task.to_owned(), event)));
+            }
+            (Outcome::Rejected, Effect::Plan(_)) => {
+                let words = output.split_once("User feedback: ").map_or("", |(_, words)| words);
+                transcript.prompt(PromptKind::Rejection, words.split("\n\nThe plan is stored at").next().unwrap_or(""));
+            }
+            (Outcome::Succeeded, Effect::Todos(todos)) => self.todos.push((event, todos)),
+            (Outcome::Succeeded, Effect::Questions(questions)) => answers(questions, output, reported, transcript),
+            (Outcome::Succeeded, Effect::Plan(plan)) => {
+                transcript.push(EventKind::Plan(plan.unwrap_or_else(|| self.plan_file.clone())));
+            }
+            (Outcome::Succeeded, Effect::Markdown { old, new }) if kind == CallKind::Bookkeeping => {
+                self.plan_file = if old.is_empty() { new } else { self.plan_file.replacen(&old, &new, 1) };
+            }
+            // Each of the tracker's tools shows the whole list.
+            (Outcome::Succeeded, _) if kind == CallKind::Bookkeeping && is_own => {
+                let list = reported.display.get("todos");
+                self.todos.extend(list.exists().then(|| (event, tools::todos(list))));
+            }
+            _ => {}
+        }
+        Some(outcome)
+    }
+
+    /// Adds a command that the user ran with `!`.
+    pub(crate) fn add_users(command: &str, output: &str, transcript: &mut Transcript) {
+        let mut call = Call::new(CallKind::Shell, "run_shell_command", command);
+        call.actor = Actor::User;
+        let code =
+            output.strip_prefix("Command exited with code ").and_then(|rest| rest.split('.').next()?.parse().ok());
+        let event = transcript.call(call);
+        transcript.finish_call(event, code.map_or(Outcome::Unknown, Outcome::of_exit), output);
+    }
+
+    /// Takes in the client's notices that background commands have ended.
+    pub(crate) fn notify(&mut self, notices: &str, transcript: &mut Transcript) {
+        for notice in notices.split("</task-notification>") {
+            let field = |name| element(notice, name).unwrap_or_default();
+            let code = field("result").strip_prefix("exited with code ").unwrap_or(field("exit-code")).parse().ok();
+            let outcome = task_outcome(field("status"), code);
+            if outcome == Outcome::Running {
+                continue;
+            }
+            let printed = notice.split_once("<output-tail").and_then(|(_, tail)| tail.split(['>', '<']).nth(1));
+            if let Some(event) = self.background.remove(field("task-id")) {
+                transcript.finish_call(event, outcome, &unescape(printed.unwrap_or_default().trim()));
+            }
+        }
+    }
+
+    /// Takes back all that happened from `start` on.
+    pub(crate) fn rewind(&mut self, start: EventId, transcript: &mut Transcript) {
+        transcript.retract(start..transcript.next_id());
+        self.todos.truncate(self.todos.partition_point(|(event, _)| *event < start));
+    }
+
+    /// The todo list as it last stood.
+    pub(crate) fn into_todos(mut self) -> Vec<Todo> {
+        self.todos.pop().map(|(_, todos)| todos).unwrap_or_default()
+    }
+}
+
+/// Completes an edit that succeeded. The arguments may name the file loosely, where the display has the real path.
+fn note_edit(call: &mut Call, output: &str, display: Json) {
+    let [change] = &mut call.changes[..] else { return };
+    if let Some(path) = display.get("filePath").string() {
+        change.path = path;
+    }
+    if output.starts_with("Successfully created") || output.starts_with("Created new file") {
+        change.kind = ChangeKind::Created;
+    }
+    let path = change.path.replace('\\', "/");
+    if path.contains("/.gemini/tmp/") && path.contains("/plans/") || path.contains("/.qwen/plans/") {
+        call.kind = CallKind::Bookkeeping;
+        call.changes.clear();
+    }
+}
+
+/// Gemini CLI gives the answers by the number of the question, and Qwen Code shows them with the question's text.
+fn answers(questions: Vec<String>, output: &str, reported: Reported, transcript: &mut Transcript) {
+    let numbered = Json::of(output).get("answers").members().into_iter().map(|(number, answer)| {
+        let question = number.word().parse().ok().and_then(|number: usize| questions.get(number));
+        (question.cloned().unwrap_or_default(), answer.content())
+    });
+    let shown = reported.display.get("answers").items().into_iter();
+    let shown = shown.map(|item| (item.get("question").text().into_owned(), item.get("answer").content()));
+    let mut answers: Vec<_> = numbered.chain(shown).collect();
+    if let (true, Some((_, all))) = (answers.is_empty(), output.split_once("the following answers:")) {
+        answers.push((questions.join("\n"), all.trim().into()));
+    }
+    answers.into_iter().for_each(|(question, answer)| _ = transcript.prompt(PromptKind::Answer(question), answer));
+}
+
+fn unescape(xml: &str) -> String {
+    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+    entities.into_iter().fold(xml.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
+}

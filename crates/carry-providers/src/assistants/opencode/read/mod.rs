@@ -1,0 +1,83 @@
+//! Reads the sessions of OpenCode, from any of its stores: a database, the JSON files before that, or an export.
+
+mod calls;
+#[cfg(feature = "sqlite")]
+mod database;
+mod export;
+mod files;
+mod message;
+mod outline;
+mod reader;
+mod store;
+mod words;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use carry_core::{Host, Locator, Result, Session, Source, Transcript};
+
+use self::store::Store;
+use crate::kit::jsonl::locate;
+
+pub(super) struct Sessions;
+
+impl Source for Sessions {
+    fn roots(&self, host: &Host) -> Vec<PathBuf> {
+        let home = super::home(host);
+        chosen_database(host).filter(|database| !database.starts_with(&home)).into_iter().chain([home]).collect()
+    }
+
+    fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
+        let mut found = Vec::new();
+        #[cfg(feature = "sqlite")]
+        found.extend(database::discover(&super::home(host), chosen_database(host)));
+        // The move to a database left the files behind.
+        let moved: HashSet<_> = found.iter().flatten().filter_map(|locator: &Locator| locator.key.clone()).collect();
+        found.extend(files::discover(&super::home(host), &moved));
+        found
+    }
+
+    fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
+        with_store(locator, |store, id| outline::describe(store, id, locator))
+    }
+
+    fn read(&self, host: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
+        with_store(locator, |store, id| reader::read(store, id, &super::saved_outputs(host), transcript))
+    }
+
+    fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
+        let locator = locate(path)?;
+        #[cfg(feature = "sqlite")]
+        if crate::kit::sqlite::is_database(path) {
+            return database::recognize(locator);
+        }
+        let document = store::read_document(path, "\"ses_").ok()?;
+        if export::opens_as_one(&document) || export::Export::of(&document).is_some() {
+            return Some(locator);
+        }
+        files::recognize(locator, &document)
+    }
+
+    fn calling_session(&self, host: &Host) -> Option<String> {
+        host.var("OPENCODE_SESSION_ID").map(String::from)
+    }
+}
+
+/// The database that the user has put in place of the usual one.
+fn chosen_database(host: &Host) -> Option<PathBuf> {
+    host.path_var("OPENCODE_DB").filter(|name| name != ":memory:").map(|name| super::home(host).join(name))
+}
+
+/// Calls `with` on the store that holds a session, and the session's id.
+fn with_store<T>(locator: &Locator, with: impl FnOnce(&dyn Store, &str) -> Result<T>) -> Result<T> {
+    #[cfg(feature = "sqlite")]
+    if let Some(id) = &locator.key {
+        return with(&database::Tables::holding(&locator.path, id)?, id);
+    }
+    let document = store::read_document(&locator.path, "")?;
+    match export::Export::of(&document) {
+        Some(export) => with(&export, export.id()),
+        None if export::opens_as_one(&document) => Err(export::damage(&locator.path, &document)),
+        None => files::Files::around(&locator.path, &document).and_then(|files| with(&files, files.id())),
+    }
+}

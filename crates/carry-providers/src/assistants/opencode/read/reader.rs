@@ -1,0 +1,279 @@
+//! Turns the messages of a session into events.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::time::Duration;
+
+use carry_core::{
+    Actor, Call, CallKind, Change, ChangeKind, EventId, EventKind, Outcome, PromptKind, Result, Stop, Timestamp,
+    Transcript, Usage,
+};
+
+use super::message::{Message, Part};
+use super::store::{Info, Order, Store};
+use super::{calls, outline, words};
+use crate::kit::jsonl::Json;
+
+/// Types of messages and parts that hold nothing for a handoff, or that are read along with another.
+const BOOKKEEPING: &[&str] = &[
+    "agent",
+    "agent-switched",
+    "compaction",
+    "file",
+    "location-switched",
+    "model-switched",
+    "patch",
+    "retry",
+    "skill",
+    "snapshot",
+    "step-finish",
+    "step-start",
+    "subtask",
+    "system",
+    "text",
+];
+/// A prompt that is stored this soon after a step was typed while the step ran.
+const HANDOVER: Duration = Duration::from_millis(500);
+/// Subagents of subagents are followed this far down.
+const DEPTH: usize = 8;
+
+pub(super) fn read(store: &dyn Store, id: &str, saved_outputs: &Path, transcript: &mut Transcript) -> Result<()> {
+    let info = store.info(id)?;
+    outline::complete(transcript.session_mut(), id, &info);
+    let mut reader = Reader { store, info: &info, saved_outputs, transcript, state: State::default() };
+    store.messages(id, Order::OldestFirst, &mut |stored| {
+        if !stored.id.is_empty() && stored.id == info.undone_from {
+            return Ok(true);
+        }
+        reader.message(&Message::of(stored)).map(|()| false)
+    })
+}
+
+struct Reader<'r> {
+    store: &'r dyn Store,
+    info: &'r Info,
+    saved_outputs: &'r Path,
+    transcript: &'r mut Transcript,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    /// When the last step ended, if the assistant had more to do after it.
+    working: Option<Timestamp>,
+    /// Whether the last step has said why it stopped.
+    stopped: bool,
+    /// Whether the last prompt was a `!command`, which version 1 stores as the assistant's call.
+    user_command: bool,
+    /// The files that this turn created or deleted, from the repository's root.
+    turn_changes: Vec<Change>,
+    plan: String,
+    /// The subagents' sessions that are being read, outermost first.
+    within: Vec<String>,
+    /// The messages of subagents that have been read. One that is resumed goes on in the same session.
+    seen: HashSet<String>,
+    /// Calls that are still running, by the id of their session or shell.
+    background: HashMap<String, EventId>,
+}
+
+impl Reader<'_> {
+    fn message(&mut self, message: &Message) -> Result<()> {
+        let data = &message.data;
+        self.transcript.skip_damaged(message.damaged);
+        self.transcript.set_time(message.began());
+        match message.kind {
+            "user" => self.user(message),
+            "assistant" if data.summary.is_true() => {
+                let texts = message.parts.iter().filter(|part| part.is_own_text()).map(|part| part.text.text());
+                self.compaction(message, texts.collect::<Vec<_>>().join("\n"));
+            }
+            "assistant" => self.assistant(message)?,
+            "compaction" => self.compaction(message, data.summary.text().into()),
+            "shell" => {
+                let mut call = Call::new(CallKind::Shell, "shell", data.command.text());
+                call.actor = Actor::User;
+                let (event, output) = (self.transcript.call(call), data.output.get("output").or(data.output).text());
+                self.transcript.finish_call(
+                    event,
+                    data.exit.number().map_or(Outcome::Unknown, Outcome::of_exit),
+                    &output,
+                );
+            }
+            "synthetic" => self.notice(&data.text.text(), data.metadata),
+            "idle" => {
+                let stop = message.stop().or((data.outcome.word() == "interrupted").then_some(Stop::Interrupt));
+                self.stop(stop.filter(|_| !self.state.stopped));
+                (self.state.working, self.state.stopped) = (None, false);
+            }
+            "" if message.damaged > 0 => {}
+            other => self.pass_over(other),
+        }
+        Ok(())
+    }
+
+    fn pass_over(&mut self, kind: &str) {
+        if !BOOKKEEPING.contains(&kind) {
+            self.transcript.skip_unknown(kind);
+        }
+    }
+
+    fn user(&mut self, message: &Message) {
+        let added = message.parts.iter().filter(|part| !part.is_own_text());
+        self.state.user_command = added.clone().any(|part| part.text.word().ends_with("was executed by the user"));
+        added.filter(|part| part.text.word().starts_with("<task ")).for_each(|part| {
+            self.notice(&part.text.text(), Json::default());
+        });
+        let diffs = message.data.summary.get("diffs").items().into_iter();
+        let changes = diffs.filter_map(|diff| match diff.get("status").word() {
+            "added" => Some(Change::new(ChangeKind::Created, diff.get("file").text())),
+            "deleted" => Some(Change::new(ChangeKind::Deleted, diff.get("file").text())),
+            _ => None,
+        });
+        self.state.turn_changes = changes.collect();
+        let Some(mut prompt) = words::prompt(message, self.info.headless) else { return };
+        let gap = message.began().zip(self.state.working).map(|(sent, ended)| sent.since(ended));
+        if prompt.kind == PromptKind::Typed && gap.is_some_and(|gap| gap < HANDOVER) {
+            prompt.kind = PromptKind::MidTurn;
+        }
+        self.transcript.push(EventKind::Prompt(prompt));
+    }
+
+    fn assistant(&mut self, message: &Message) -> Result<()> {
+        let actor = if std::mem::take(&mut self.state.user_command) { Actor::User } else { Actor::Assistant };
+        self.step(message, actor)?;
+        self.stop(message.stop());
+        let goes_on = message.data.finish.word() == "tool-calls" && !self.state.stopped;
+        self.state.working = message.ended().filter(|_| goes_on);
+        self.set_usage(message.context_tokens());
+        if let Some(model) = message.model() {
+            self.transcript.session_mut().model = Some(model);
+        }
+        Ok(())
+    }
+
+    /// Of a subagent's step only the calls count, since it does not talk to the user.
+    fn step(&mut self, message: &Message, actor: Actor) -> Result<()> {
+        let mut events = Vec::new();
+        for part in &message.parts {
+            self.transcript.set_time(message.ended().or(message.began()));
+            match part.r#type.word() {
+                "tool" => events.push(self.call(part, actor, message.ended())?),
+                _ if actor == Actor::Subagent => {}
+                "reasoning" => _ = self.transcript.push(EventKind::Reasoning(part.text.text().into())),
+                _ if part.is_own_text() => _ = self.transcript.reply(part.text.text().trim()),
+                other => self.pass_over(other),
+            }
+        }
+        self.transcript.set_time(message.ended());
+        self.shell_edits(message, &events);
+        Ok(())
+    }
+
+    fn call(&mut self, part: &Part, actor: Actor, ended: Option<Timestamp>) -> Result<EventId> {
+        let (mut call, output) = calls::call(part);
+        call.actor = actor;
+        let (kind, outcome) = (call.kind, call.outcome);
+        let event = self.transcript.call(call);
+        let whole = calls::whole_output(part, &output, self.saved_outputs);
+        self.transcript.set_output(event, whole.as_deref().unwrap_or(&output).trim_end());
+        calls::words(part).into_iter().for_each(|prompt| _ = self.transcript.push(EventKind::Prompt(prompt)));
+        if outcome == Outcome::Succeeded && kind == CallKind::Bookkeeping && actor == Actor::Assistant {
+            self.keep_books(part.tool(), part.state.input);
+        }
+        let task = part.state.metadata.first_of(&["sessionId", "sessionID", "shellID"]).word();
+        if outcome == Outcome::Running {
+            self.state.background.insert(task.to_owned(), event);
+        }
+        if kind == CallKind::Agent {
+            self.subagent(task, ended.filter(|_| outcome != Outcome::Running))?;
+        }
+        Ok(event)
+    }
+
+    fn keep_books(&mut self, tool: &str, input: Json) {
+        let plan = &mut self.state.plan;
+        match tool {
+            "todowrite" => self.transcript.set_todos(calls::todos(input)),
+            "write" => *plan = input.get("content").text().into(),
+            "edit" => *plan = plan.replacen(&*input.get("oldString").text(), &input.get("newString").text(), 1),
+            "plan_exit" => _ = self.transcript.push(EventKind::Plan(std::mem::take(plan))),
+            _ => {}
+        }
+    }
+
+    /// Takes in what a subagent did, up to `until`.
+    fn subagent(&mut self, session: &str, until: Option<Timestamp>) -> Result<()> {
+        if session.is_empty() || self.state.within.len() == DEPTH || self.state.within.iter().any(|id| id == session) {
+            return Ok(());
+        }
+        self.state.within.push(session.to_owned());
+        let store = self.store;
+        store.messages(session, Order::OldestFirst, &mut |stored| {
+            if self.state.seen.contains(&stored.id) {
+                return Ok(false);
+            }
+            let message = Message::of(stored);
+            if until.is_some() && message.began() > until {
+                return Ok(true);
+            }
+            self.state.seen.insert(stored.id.clone());
+            self.transcript.skip_damaged(message.damaged);
+            self.step(&message, Actor::Subagent).map(|()| false)
+        })?;
+        self.state.within.pop();
+        Ok(())
+    }
+
+    /// The client lists the files that changed during a step. Those that no edit accounts for are its command's.
+    fn shell_edits(&mut self, message: &Message, events: &[EventId]) {
+        let (mut edited, mut command) = (Vec::new(), None);
+        for &event in events {
+            match self.transcript.call_mut(event) {
+                Some(call) if call.kind == CallKind::Agent => return,
+                Some(call) if call.kind == CallKind::Shell => command = Some(event),
+                Some(call) => edited.extend(call.changes.iter().map(|change| change.path.clone())),
+                None => {}
+            }
+        }
+        let Some(command) = command.and_then(|event| self.transcript.call_mut(event)) else { return };
+        let is_same = |a: &str, b: &str| {
+            a.rsplit(['/', '\\']).zip(b.rsplit(['/', '\\'])).all(|(a, b)| a == b || a == "." || b == ".")
+        };
+        let up = "../".repeat(self.info.subfolder.split(['/', '\\']).filter(|name| !name.is_empty()).count());
+        // Version 1's paths are absolute, and version 2's start at the repository's root.
+        let absolute = message.parts.iter().flat_map(|part| part.files.items()).map(|path| ("", path));
+        let relative = message.data.snapshot.get("files").items().into_iter().map(|path| (&*up, path));
+        for (start, path) in absolute.chain(relative).map(|(start, path)| (start, path.text())) {
+            if !edited.iter().any(|known| is_same(known, &path)) {
+                let known = self.state.turn_changes.iter().find(|change| is_same(&change.path, &path));
+                let kind = known.map_or(ChangeKind::Modified, |change| change.kind);
+                command.changes.push(Change::new(kind, format!("{start}{path}")));
+            }
+        }
+    }
+
+    /// Takes in the client's notice that background work has ended.
+    fn notice(&mut self, text: &str, metadata: Json) {
+        let tag = text.lines().find(|line| line.starts_with('<')).unwrap_or_default();
+        let Some(event) = tag.split('"').nth(1).and_then(|id| self.state.background.remove(id)) else { return };
+        let (outcome, output) = calls::ended_agent(&text[text.find(tag).unwrap_or(0)..]);
+        self.transcript.finish_call(event, metadata.get("exit").number().map_or(outcome, Outcome::of_exit), output);
+    }
+
+    fn compaction(&mut self, message: &Message, summary: String) {
+        self.state.working = None;
+        self.stop(message.stop());
+        if !self.state.stopped && !summary.trim().is_empty() {
+            self.transcript.push(EventKind::Compaction(summary));
+            self.set_usage(message.data.tokens.get("output").number().unwrap_or(0));
+        }
+    }
+
+    fn stop(&mut self, stop: Option<Stop>) {
+        self.state.stopped = stop.map(|stop| self.transcript.push(EventKind::Stop(stop))).is_some();
+    }
+
+    fn set_usage(&mut self, tokens: u64) {
+        self.transcript.set_usage(Usage::new(tokens, None));
+    }
+}

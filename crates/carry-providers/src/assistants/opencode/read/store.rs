@@ -1,0 +1,104 @@
+//! What every kind of store gives the reader.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use carry_core::{Error, Result, Timestamp};
+
+use crate::kit::jsonl::Json;
+
+/// A JSON document is held whole, so a larger one is refused.
+const DOCUMENT_BYTES: u64 = 256 << 20;
+/// A session's id stands within this much of the start of its document.
+const HEAD_BYTES: u64 = 16 << 10;
+
+pub(super) trait Store {
+    fn info(&self, session: &str) -> Result<Info>;
+
+    /// Gives `each` a session's messages, until it returns true.
+    fn messages(&self, session: &str, order: Order, each: &mut dyn FnMut(&Stored) -> Result<bool>) -> Result<()>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    OldestFirst,
+    NewestFirst,
+}
+
+impl Order {
+    /// Puts a list that is oldest first in this order.
+    pub(super) fn of<T>(self, mut list: Vec<T>) -> Vec<T> {
+        if self == Self::NewestFirst {
+            list.reverse();
+        }
+        list
+    }
+}
+
+/// One message, as JSON text.
+#[derive(Default)]
+pub(super) struct Stored {
+    pub(super) id: String,
+    /// Its type, where that is kept outside `data`.
+    pub(super) kind: String,
+    pub(super) data: String,
+    /// In version 1 the content is kept apart.
+    pub(super) parts: Vec<String>,
+}
+
+/// What is kept about a session apart from its messages.
+#[derive(Default)]
+pub(super) struct Info {
+    pub(super) is_subagent: bool,
+    pub(super) directory: String,
+    /// The way from the repository's root to `directory`.
+    pub(super) subfolder: String,
+    pub(super) title: String,
+    pub(super) created: Timestamp,
+    /// The first of the messages that `/undo` took back. They stay in the store until the next prompt.
+    pub(super) undone_from: String,
+    pub(super) headless: bool,
+}
+
+impl Info {
+    /// From the session's object in a file.
+    pub(super) fn of(session: Json) -> Self {
+        Self {
+            is_subagent: session.get("parentID").exists(),
+            directory: session.get("directory").or(session.get("location").get("directory")).text().into(),
+            subfolder: session.get("subpath").text().into(),
+            title: session.get("title").text().into(),
+            created: session.get("time").get("created").time().unwrap_or_default(),
+            ..Self::of_state(session.get("revert"), session.get("permission"))
+        }
+    }
+
+    /// `opencode run` forbids questions, since nobody is there to answer. Nothing else marks its sessions.
+    pub(super) fn of_state(revert: Json, permission: Json) -> Self {
+        let forbids_questions =
+            |rule: &Json| rule.get("permission").word() == "question" && rule.get("action").word() == "deny";
+        let headless = permission.items().iter().any(forbids_questions);
+        Self { undone_from: revert.get("messageID").text().into(), headless, ..Self::default() }
+    }
+}
+
+/// The text of a JSON file, or nothing if its start lacks `sign`.
+pub(super) fn read_document(path: &Path, sign: &str) -> Result<String> {
+    let mut file = File::open(path).map_err(Error::io(path))?;
+    let mut bytes = Vec::new();
+    (&mut file).take(HEAD_BYTES).read_to_end(&mut bytes).map_err(Error::io(path))?;
+    if memchr::memmem::find(&bytes, sign.as_bytes()).is_none() {
+        return Ok(String::new());
+    }
+    if file.metadata().map_err(Error::io(path))?.len() > DOCUMENT_BYTES {
+        return Err(Error::invalid(path, format!("a JSON document is read only up to {} MiB", DOCUMENT_BYTES >> 20)));
+    }
+    file.take(DOCUMENT_BYTES).read_to_end(&mut bytes).map_err(Error::io(path))?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|text| String::from_utf8_lossy(text.as_bytes()).into_owned()))
+}
+
+/// Whether `object` is a session, as a file or an export has it.
+pub(super) fn is_session(object: Json) -> bool {
+    object.get("id").word().starts_with("ses_") && object.get("time").exists()
+}

@@ -1,0 +1,70 @@
+//! Tells the user's words from what the client makes of them.
+
+use carry_core::{Prompt, PromptKind};
+
+use super::message::Message;
+use crate::kit::jsonl::Json;
+use crate::kit::reading::remove_elements;
+
+/// What the user typed in a message, if anything.
+pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
+    if message.kind != "user" {
+        return None;
+    }
+    if let Some(subtask) = message.parts.iter().find(|part| part.r#type.word() == "subtask") {
+        return command(subtask.command.word(), review_subject(&subtask.prompt.text()));
+    }
+    let texts = message.parts.iter().filter(|part| part.is_own_text()).map(|part| part.text).chain([message.data.text]);
+    let text = texts.filter_map(Json::string).collect::<Vec<_>>().join("\n");
+    // Plugins that do not mark their text as synthetic put it in this tag.
+    let text = remove_elements(&text, |tag| tag == "system-reminder");
+    let text = text.trim();
+    if let Some(command) = expanded_command(text) {
+        return Some(command);
+    }
+    // Version 2 does not mark `opencode run`, but only its prompts come with `files` and without `agents`.
+    let is_argument = headless || message.data.files.exists() && !message.data.agents.exists();
+    let mut text = if is_argument { unquote(text) } else { text.to_owned() };
+    let attached = message.data.files.items().into_iter().map(|file| file.get("mime"));
+    let has_image = attached.chain(message.parts.iter().map(|part| part.mime)).any(|m| m.word().starts_with("image"));
+    if has_image && !text.contains("[Image ") {
+        text = format!("{text} [image]").trim_start().to_owned();
+    }
+    (!text.is_empty()).then(|| Prompt::new(PromptKind::Typed, text))
+}
+
+/// The client stores a command as the text that it stands for. This gives back the call of a skill, a built-in
+/// command or carry's own. A command that the user wrote bears no mark, and stays as its text.
+fn expanded_command(text: &str) -> Option<Prompt> {
+    if text.starts_with("[carry compact-all]") {
+        return command("compact-all", "");
+    }
+    if text
+        .starts_with("You are a code reviewer. Your job is to review code changes and provide actionable feedback.\n")
+    {
+        return command("review", review_subject(text));
+    }
+    if text.starts_with("Create or update `AGENTS.md` for this repository.\n") {
+        let (focus, _) = text.split_once("(honor these):")?.1.split_once("\n\n## How to investigate")?;
+        return command("init", focus);
+    }
+    let (folder, rest) = text.rsplit_once("\n\nBase directory for this skill: ")?.1.split_once('\n')?;
+    let (_, arguments) = rest.split_once("are relative to this base directory.")?;
+    command(folder.rsplit(['/', '\\']).next()?, arguments)
+}
+
+/// The arguments within the text of `/review`.
+fn review_subject(text: &str) -> &str {
+    text.lines().find_map(|line| line.strip_prefix("Input: ")).unwrap_or_default()
+}
+
+fn command(name: &str, arguments: &str) -> Option<Prompt> {
+    (!name.is_empty()).then(|| Prompt::new(PromptKind::Command, format!("/{name} {}", arguments.trim()).trim_end()))
+}
+
+/// `opencode run` puts quotes around an argument that has a space in it.
+fn unquote(text: &str) -> String {
+    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let is_one = |inner: &&str| inner.matches('"').count() == inner.matches("\\\"").count();
+    inner.filter(is_one).map_or_else(|| text.to_owned(), |inner| inner.replace("\\\"", "\""))
+}

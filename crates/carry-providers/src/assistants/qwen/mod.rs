@@ -1,0 +1,27 @@
+//! Qwen Code.
+
+mod install;
+mod launch;
+mod read;
+
+use std::path::PathBuf;
+
+use carry_core::{Host, Target};
+
+use crate::assistants::builtin::Builtin;
+
+pub(crate) const ID: &str = "qwen";
+
+pub(crate) const PROVIDER: Builtin = Builtin {
+    id: ID,
+    label: "Qwen Code",
+    source: &read::Sessions,
+    launcher: &launch::Program,
+    integration: &install::Hooks,
+    target: || Target::assistant(".qwen/handoff.md", "QWEN.md"),
+};
+
+/// The folder in which the client keeps its own files.
+fn home(host: &Host) -> PathBuf {
+    host.folder("QWEN_HOME", ".qwen")
+}

@@ -1,0 +1,78 @@
+//! Reads the sessions of Qwen Code: `projects/<folder>/chats/<id>.jsonl`, with their subagents in
+//! `projects/<folder>/subagents/<id>`.
+
+mod outline;
+mod reader;
+mod record;
+
+use std::path::{Path, PathBuf};
+
+use carry_core::{Host, Locator, Result, Session, Source, Transcript};
+
+use self::record::Record;
+use crate::kit::jsonl::{entries, find_files, is_jsonl, locate, newest_of_each, opens_with};
+
+pub(super) struct Sessions;
+
+impl Source for Sessions {
+    fn roots(&self, host: &Host) -> Vec<PathBuf> {
+        vec![projects(host)]
+    }
+
+    fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
+        let projects = match entries(&projects(host)) {
+            Ok(projects) => projects,
+            Err(error) => return vec![Err(error)],
+        };
+        // Archived sessions are one folder down. Other files beside a session have a second extension.
+        let is_session = |name: &str| name.strip_suffix(".jsonl").is_some_and(|id| !id.contains('.'));
+        let found = projects.iter().flat_map(|project| find_files(&project.path().join("chats"), 1, &is_session));
+        let found = found.map(|locator| locator.map(with_revision)).collect();
+        newest_of_each(found, |locator| locator.path.file_name().map(ToOwned::to_owned))
+    }
+
+    fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
+        outline::describe(locator)
+    }
+
+    fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
+        reader::read(&locator.path, transcript)
+    }
+
+    fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
+        locate(path)
+            .filter(|_| opens_with(path, |line| Record::parse(line).map(|record| record.is_ours())))
+            .map(with_revision)
+    }
+
+    fn calling_session(&self, host: &Host) -> Option<String> {
+        host.var("QWEN_CODE_SESSION_ID").map(String::from)
+    }
+
+    fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {
+        if !is_jsonl(&locator.path) {
+            return Vec::new();
+        }
+        subagent_files(&locator.path).into_iter().map(|file| file.path).chain([locator.path.clone()]).collect()
+    }
+}
+
+fn projects(host: &Host) -> PathBuf {
+    let root = host.path_var("QWEN_RUNTIME_DIR").unwrap_or_else(|| super::home(host));
+    // The client expands a `~` that no shell did.
+    root.strip_prefix("~").map_or_else(|_| root.clone(), |rest| host.home().join(rest)).join("projects")
+}
+
+/// The files of the subagents of the session in `file`.
+fn subagent_files(file: &Path) -> Vec<Locator> {
+    let chats = file.ancestors().skip(1).take(2).find(|folder| folder.ends_with("chats"));
+    let Some((chats, id)) = chats.zip(file.file_stem()) else { return Vec::new() };
+    let folder = chats.with_file_name("subagents").join(id);
+    find_files(&folder, 0, &|name| name.ends_with(".jsonl")).into_iter().flatten().collect()
+}
+
+/// A subagent can work while the session's own file stays as it is.
+fn with_revision(mut locator: Locator) -> Locator {
+    locator.revision = subagent_files(&locator.path).iter().map(|file| file.bytes).sum();
+    locator
+}

@@ -1,0 +1,176 @@
+//! Turns the records of a session into events.
+
+use std::path::Path;
+
+use carry_core::{Actor, EventId, EventKind, Outcome, PromptKind, Result, Stop, Timestamp, Transcript, Usage};
+
+use super::outline::Outline;
+use super::record::Record;
+use crate::assistants::genai::{Calls, Reported, Said, summary};
+use crate::kit::jsonl::{Json, Lines, Merge, Sink};
+use crate::kit::reading::api_failure;
+
+pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
+    let mut subagents = Merge::new(|line| Record::parse(line).map(|record| record.message_time()));
+    subagents.add(super::subagent_files(path).into_iter().map(|file| file.path));
+    let mut reader = Reader { transcript, subagents, state: State::default() };
+    let mut lost = Lines::open(path)?.feed(&mut reader)?;
+    reader.catch_up(Timestamp::from_millis(i64::MAX));
+    lost += reader.subagents.lost();
+    let State { outline, calls, .. } = reader.state;
+    lost.report(transcript);
+    transcript.set_todos(calls.into_todos());
+    outline.complete(transcript.session_mut());
+    Ok(())
+}
+
+struct Reader<'r> {
+    transcript: &'r mut Transcript,
+    subagents: Merge,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    outline: Outline,
+    calls: Calls,
+    /// Each prompt, with the id of the record before it. A rewind names that record as its own parent.
+    prompts: Vec<(String, EventId)>,
+    /// A slash command whose expansion is yet to come.
+    command: Option<String>,
+    /// Whether a request to the model is under way. Any other that fails was made on the side, as for a title.
+    waiting: bool,
+    /// A failed request, which the client may yet retry.
+    failure: Option<EventId>,
+    window: Option<u64>,
+}
+
+impl Sink for Reader<'_> {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        Record::parse(line)
+    }
+
+    fn accept(&mut self, record: &Record) {
+        self.state.outline.note(record);
+        let time = record.timestamp.time();
+        time.into_iter().for_each(|time| self.catch_up(time));
+        self.transcript.set_time(time);
+        match record.r#type.word() {
+            "user" => self.user(record),
+            "assistant" => self.assistant(record),
+            "tool_result" => self.results(record),
+            "system" => self.system(record),
+            other => self.transcript.skip_unknown(other),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Takes in what subagents did before `time`. Only their calls count: their words are not to or from the user.
+    fn catch_up(&mut self, time: Timestamp) {
+        while let Some((_, line)) = self.subagents.next_before(time) {
+            let record = Record::parse(&line).unwrap_or_default();
+            self.transcript.set_time(record.timestamp.time());
+            self.start_calls(&record, Actor::Subagent);
+            self.finish_calls(&record);
+        }
+    }
+
+    fn user(&mut self, record: &Record) {
+        let (state, transcript) = (&mut self.state, &mut *self.transcript);
+        match record.said() {
+            Said::Words(PromptKind::MidTurn, text) => _ = transcript.prompt(PromptKind::MidTurn, text),
+            Said::Words(kind, text) => {
+                let (kind, text) = state.command.take().map_or((kind, text), |command| (PromptKind::Command, command));
+                state.prompts.push((record.parent_uuid.word().to_owned(), transcript.prompt(kind, text)));
+                state.failure = None;
+            }
+            Said::Shell { command, output } => return Calls::add_users(&command, &output, transcript),
+            Said::Nothing => state.calls.notify(&record.message.parts.spoken(), transcript),
+        }
+        state.waiting = true;
+    }
+
+    fn assistant(&mut self, record: &Record) {
+        self.state.failure.take().into_iter().for_each(|retried| self.transcript.retract_one(retried));
+        self.state.waiting = false;
+        let (reasoning, reply) = (record.message.parts.reasoning(), record.message.parts.spoken());
+        if !reasoning.is_empty() {
+            self.transcript.push(EventKind::Reasoning(reasoning));
+        }
+        if !reply.is_empty() {
+            self.transcript.reply(reply.trim());
+        }
+        self.start_calls(record, Actor::Assistant);
+        self.state.window = record.context_window_size.number().or(self.state.window);
+        self.set_usage(record.usage_metadata.get("promptTokenCount"));
+    }
+
+    fn set_usage(&mut self, tokens: Json) {
+        if let Some(tokens) = tokens.number() {
+            self.transcript.set_usage(Usage::new(tokens, self.state.window));
+        }
+    }
+
+    fn start_calls(&mut self, record: &Record, actor: Actor) {
+        for call in record.message.parts.calls() {
+            self.state.calls.start(call.id.word(), call.name.word(), call.args, actor, self.transcript);
+        }
+    }
+
+    /// Gives the last outcome.
+    fn finish_calls(&mut self, record: &Record) -> Option<Outcome> {
+        let (details, mut last) = (&record.tool_call_result, None);
+        for result in record.message.parts.results() {
+            let id = result.id.or(details.call_id).word();
+            let mut reported = Reported { response: result.response.0, ..Reported::default() };
+            if id == details.call_id.word() {
+                (reported.status, reported.display) = (details.status.word(), details.result_display);
+            }
+            last = self.state.calls.finish(id, reported, self.transcript);
+        }
+        last
+    }
+
+    fn results(&mut self, record: &Record) {
+        self.state.waiting = true;
+        if self.finish_calls(record) == Some(Outcome::Interrupted) {
+            self.transcript.push(EventKind::Stop(Stop::Interrupt));
+        }
+    }
+
+    fn system(&mut self, record: &Record) {
+        let payload = record.system_payload;
+        match record.subtype.word() {
+            "slash_command" if payload.get("phase").word() == "invocation" => self.state.command = record.command(),
+            "ui_telemetry" if self.state.waiting => self.telemetry(payload.get("uiEvent")),
+            "chat_compression" => {
+                let first = payload.get("compressedHistory").items().into_iter().next().unwrap_or_default();
+                let text = first.get("parts").items().into_iter().next().unwrap_or_default().content();
+                // Trimming old tool output is recorded in the same way, with the first prompt still in its place.
+                let text = if text.contains("<state_snapshot>") { summary(&text) } else { String::new() };
+                self.transcript.push(EventKind::Compaction(text));
+                self.set_usage(payload.get("info").get("newTokenCount"));
+            }
+            "rewind" => {
+                let prompts = &mut self.state.prompts;
+                if let Some(at) = prompts.iter().rposition(|(parent, _)| parent == record.parent_uuid.word()) {
+                    self.state.calls.rewind(prompts[at].1, self.transcript);
+                    prompts.truncate(at);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A failed request shows nowhere else. It is logged at each try.
+    fn telemetry(&mut self, event: Json) {
+        if event.get("event.name").word() == "qwen-code.api_error" && !event.get("subagent_name").exists() {
+            let stop = api_failure(&event.get("error_message").text(), event.get("status_code").number());
+            let earlier = self.state.failure.replace(self.transcript.push(EventKind::Stop(stop)));
+            earlier.into_iter().for_each(|earlier| self.transcript.retract_one(earlier));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The lines of a session file. Whatever is not declared here is passed over unparsed.
+
+use carry_core::{PromptKind, Timestamp};
+use serde::Deserialize;
+
+use crate::assistants::genai::{Parts, Said};
+use crate::kit::jsonl::{self, Json, Object};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Record<'a> {
+    pub(super) r#type: Json<'a>,
+    pub(super) subtype: Json<'a>,
+    pub(super) provenance: Json<'a>,
+    pub(super) parent_uuid: Json<'a>,
+    pub(super) session_id: Json<'a>,
+    pub(super) timestamp: Json<'a>,
+    pub(super) cwd: Json<'a>,
+    pub(super) git_branch: Json<'a>,
+    pub(super) is_sidechain: Json<'a>,
+    pub(super) model: Json<'a>,
+    pub(super) message: Object<Message<'a>>,
+    pub(super) usage_metadata: Json<'a>,
+    pub(super) context_window_size: Json<'a>,
+    pub(super) tool_call_result: Object<ToolResult<'a>>,
+    pub(super) system_payload: Json<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Message<'a> {
+    pub(super) parts: Parts<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct ToolResult<'a> {
+    pub(super) call_id: Json<'a>,
+    pub(super) status: Json<'a>,
+    pub(super) result_display: Json<'a>,
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn parse(line: &'a str) -> serde_json::Result<Self> {
+        jsonl::parse(line)
+    }
+
+    /// The links and the type names are Claude Code's, and the parts are Gemini CLI's. Only this client has both.
+    pub(super) fn is_ours(&self) -> bool {
+        self.session_id.exists() && (self.system_payload.exists() || !self.message.parts.items.is_empty())
+    }
+
+    /// Its time, if it is a message.
+    pub(super) fn message_time(&self) -> Option<Timestamp> {
+        matches!(self.r#type.word(), "user" | "assistant" | "tool_result").then(|| self.timestamp.time())?
+    }
+
+    /// What the user said in it. Timers, goals and background work also write `user` records.
+    pub(super) fn said(&self) -> Said {
+        let kind = match self.subtype.word() {
+            _ if self.r#type.word() != "user" || !matches!(self.provenance.word(), "" | "real_user") => None,
+            "" | "realtime_message" => Some(PromptKind::Typed),
+            "mid_turn_user_message" => Some(PromptKind::MidTurn),
+            _ => None,
+        };
+        match (kind, self.system_payload.get("displayText").string()) {
+            (Some(kind), Some(typed)) => Said::Words(kind, typed),
+            (Some(PromptKind::Typed), None) => Said::in_parts(&self.message.parts),
+            (Some(kind), None) => {
+                Said::in_parts(&self.message.parts).into_words().map_or(Said::Nothing, |text| Said::Words(kind, text))
+            }
+            (None, _) => Said::Nothing,
+        }
+    }
+
+    /// The slash command that it records, if that sets the assistant to work. The next prompt is then its expansion.
+    pub(super) fn command(&self) -> Option<String> {
+        let payload = Some(self.system_payload).filter(|_| self.subtype.word() == "slash_command")?;
+        payload.get("sentToModel").is_true().then(|| payload.get("rawCommand").string())?
+    }
+}

@@ -1,0 +1,103 @@
+//! Work that is too slow for a hook, and the one process that does it.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use carry_core::internal::write_atomically;
+use carry_core::{Error, Found, Result, SessionKey};
+use serde::{Deserialize, Serialize};
+
+use super::records::file_name;
+use crate::Catalog;
+use crate::kit::files::files_in;
+
+/// A session to save.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Job {
+    pub(super) session: SessionKey,
+    pub(super) cwd: PathBuf,
+    pub(super) transcript: Option<PathBuf>,
+    /// Whether to keep a named copy.
+    pub(super) milestone: bool,
+    pub(super) summarize: bool,
+}
+
+impl Job {
+    pub(super) fn new(session: SessionKey, cwd: &Path, transcript: Option<PathBuf>) -> Self {
+        Self { session, cwd: cwd.to_owned(), transcript, milestone: false, summarize: false }
+    }
+
+    pub(super) fn listed_in<'a>(&self, catalog: &'a Catalog) -> Option<&'a Found> {
+        let is_it = |found: &&Found| found.session.id == self.session.id && found.session.source == self.session.source;
+        catalog.sessions().iter().find(is_it)
+    }
+
+    /// By its id first, since the path that a client names may be stale or a stub.
+    pub(super) fn find(&self, catalog: &Catalog) -> Option<Found> {
+        let by_path = || catalog.open(self.transcript.as_deref()?).ok().filter(|found| found.session.cwd.is_some());
+        self.listed_in(catalog).cloned().or_else(by_path)
+    }
+}
+
+/// A file for each job, so that asking twice is asking once.
+pub(super) struct Queue {
+    jobs: PathBuf,
+    lock: PathBuf,
+}
+
+impl Queue {
+    pub(super) fn new(folder: &Path) -> Self {
+        Self { jobs: folder.join("queue"), lock: folder.join("worker.lock") }
+    }
+
+    pub(super) fn push(&self, job: &Job) -> Result<()> {
+        let kind = if job.milestone { "milestone" } else { "refresh" };
+        let path = self.jobs.join(format!("{}-{kind}.json", file_name(&job.session)));
+        write_atomically(&path, &serde_json::to_vec(job).map_err(|error| Error::invalid(&path, error))?)
+    }
+
+    /// Starts `worker` so that it outlives the client and holds none of its pipes, unless one is running.
+    pub(super) fn wake(&self, mut worker: Command) -> Result<()> {
+        if self.try_lock()?.is_none() {
+            return Ok(());
+        }
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut worker, 0);
+        #[cfg(windows)]
+        {
+            const NEW_PROCESS_GROUP: u32 = 0x0000_0200;
+            const NO_WINDOW: u32 = 0x0800_0000;
+            std::os::windows::process::CommandExt::creation_flags(&mut worker, NEW_PROCESS_GROUP | NO_WINDOW);
+        }
+        worker.current_dir(&self.jobs).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        worker.spawn().map(drop).map_err(Error::io(worker.get_program()))
+    }
+
+    /// Runs jobs until none is left. Each is removed first, so one that kills the worker is not tried for ever.
+    pub(super) fn drain(&self, mut run: impl FnMut(Job)) -> Result<()> {
+        // The queue is looked at again after the lock is let go, for a job whose hook saw the lock still held.
+        while !self.waiting().is_empty() {
+            let Some(_lock) = self.try_lock()? else { break };
+            for path in self.waiting() {
+                let job = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+                fs::remove_file(&path).map_err(Error::io(&path))?;
+                job.map(&mut run);
+            }
+        }
+        Ok(())
+    }
+
+    fn waiting(&self) -> Vec<PathBuf> {
+        files_in(&self.jobs).into_iter().filter(|path| path.extension().is_some_and(|end| end == "json")).collect()
+    }
+
+    fn try_lock(&self) -> Result<Option<File>> {
+        let file = File::create(&self.lock).map_err(Error::io(&self.lock))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(Error::io(&self.lock)(error)),
+        }
+    }
+}

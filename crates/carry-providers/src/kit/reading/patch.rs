@@ -1,0 +1,83 @@
+//! The files that are changed by tools that several clients share: `apply_patch`, and those of MCP servers.
+
+use carry_core::{Call, CallKind, Change, ChangeKind};
+
+use crate::kit::jsonl::Json;
+
+/// A call that makes `changes`, and is about their files.
+pub(crate) fn edit_call(tool: &str, changes: Vec<Change>) -> Call {
+    let paths: Vec<_> = changes.iter().map(|change| change.path.as_str()).collect();
+    let mut call = Call::new(CallKind::Edit, tool, paths.join(", "));
+    call.changes = changes;
+    call
+}
+
+/// The files that a patch names.
+pub(crate) fn patch_changes(patch: &str) -> Vec<Change> {
+    let mut changes: Vec<Change> = Vec::new();
+    for (verb, path) in patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": ")) {
+        let kind = match (verb, changes.last_mut()) {
+            ("Add File", _) => ChangeKind::Created,
+            ("Update File", _) => ChangeKind::Modified,
+            ("Delete File", _) => ChangeKind::Deleted,
+            ("Move to", Some(source)) => {
+                source.kind = ChangeKind::Deleted;
+                ChangeKind::Created
+            }
+            _ => continue,
+        };
+        changes.push(Change::new(kind, path.trim()));
+    }
+    changes
+}
+
+/// The ends of the names that file-system and editor servers give their tools.
+const MCP_EDITS: &[(ChangeKind, &[&str])] = &[
+    (ChangeKind::Created, &["create_file", "create_new_file", "create_text_file"]),
+    (ChangeKind::Deleted, &["delete_file", "move_file", "remove_file"]),
+    (ChangeKind::Modified, &["__edit", "__write", "edit_block", "edit_file", "write_file", "replace_text_in_file"]),
+    (ChangeKind::Modified, &["_after_symbol", "_before_symbol", "_symbol_body", "replace_content", "replace_regex"]),
+];
+
+/// What those servers call the argument that names the file.
+pub(crate) const MCP_PATHS: &[&str] = &["file_path", "path", "relative_path", "filePath", "pathInProject", "source"];
+
+/// [`mcp_changes`] of a call with these arguments.
+pub(crate) fn mcp_call_changes(tool: &str, arguments: Json) -> Vec<Change> {
+    if arguments.get("dryRun").is_true() {
+        return Vec::new();
+    }
+    mcp_changes(tool, &arguments.first_of(MCP_PATHS).text(), &arguments.get("destination").text())
+}
+
+/// What an MCP tool does to the file at `path`, as far as its name tells. Only a move has a `destination`.
+pub(crate) fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Change> {
+    let tool = tool.to_ascii_lowercase();
+    // A code host's tools have the same names, but change its copy of the repository.
+    let is_local = !path.is_empty() && !tool.contains("github") && !tool.contains("gitlab");
+    let edit = MCP_EDITS.iter().find(|(_, names)| is_local && names.iter().any(|name| tool.ends_with(name)));
+    let mut changes = Vec::from_iter(edit.map(|(kind, _)| Change::new(*kind, path)));
+    if edit.is_some() && !destination.is_empty() {
+        changes.push(Change::new(ChangeKind::Created, destination));
+    }
+    changes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_editors_server_names_its_file_in_its_own_way() {
+        let changes = |arguments| mcp_call_changes("ide_create_new_file", Json::of(arguments));
+        assert_eq!(changes(r#"{"pathInProject": "a"}"#), [Change::new(ChangeKind::Created, "a")]);
+        assert_eq!(changes(r#"{"path": "a", "dryRun": true}"#), []);
+    }
+
+    #[test]
+    fn a_move_is_a_deletion_and_a_creation_and_patched_text_is_no_header() {
+        let patch = "*** Begin Patch\n*** Update File: a\n*** Move to: b\n+*** Add File: no\n*** Update File: c d\r\n";
+        let expected = [(ChangeKind::Deleted, "a"), (ChangeKind::Created, "b"), (ChangeKind::Modified, "c d")];
+        assert_eq!(patch_changes(patch), expected.map(|(kind, path)| Change::new(kind, path)));
+    }
+}
