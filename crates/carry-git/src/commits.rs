@@ -1,5 +1,7 @@
 //! Commits and what they changed. gix reads objects whatever the format of the references.
 
+use std::collections::HashSet;
+
 use carry_core::{Commit, Timestamp};
 use gix::ObjectId;
 use gix::revision::walk::Sorting;
@@ -34,13 +36,19 @@ pub(crate) fn reached(repository: &gix::Repository, tip: &str, commits: &[String
         let id = ObjectId::from_hex(id.as_bytes()).ok()?;
         (id.kind() == repository.object_hash() && repository.has_object(id)).then_some(id)
     };
-    let mut reached: Vec<ObjectId> = commits.iter().filter_map(|id| find(id)).collect();
-    let Some(tip) = find(tip).filter(|_| !reached.is_empty()) else { return Ok(Vec::new()) };
-    for beyond in repository.rev_walk(reached.clone()).with_hidden([tip]).all()? {
-        let beyond = beyond?.id;
-        reached.retain(|id| *id != beyond);
+    let existing: Vec<ObjectId> = commits.iter().filter_map(|id| find(id)).collect();
+    let Some(tip) = find(tip).filter(|_| !existing.is_empty()) else { return Ok(Vec::new()) };
+    let beyond = beyond(repository, &existing, &[tip])?;
+    Ok(existing.iter().filter(|id| !beyond.contains(*id)).map(ObjectId::to_string).collect())
+}
+
+/// The commits that one of `tips` reaches and none of `bases` does.
+pub(crate) fn beyond(repository: &gix::Repository, tips: &[ObjectId], bases: &[ObjectId]) -> Result<HashSet<ObjectId>> {
+    let mut ids = HashSet::new();
+    for commit in repository.rev_walk(tips.to_vec()).with_hidden(bases.to_vec()).all()? {
+        ids.insert(commit?.id);
     }
-    Ok(reached.iter().map(ObjectId::to_string).collect())
+    Ok(ids)
 }
 
 /// Those of `files` that no commit behind `tip` has changed at or after `since`.

@@ -1,113 +1,195 @@
-//! Where a branch came from and what became of it, from the reflogs.
+//! Where branches came from and what became of them, from the reflogs.
+//!
+//! Each log is read and indexed once, however many branches are asked about, and only if one of them needs it.
 
-use std::path::{Path, PathBuf};
+use std::cell::OnceCell;
+use std::collections::HashMap;
 
-use carry_core::{BranchHistory, Head, Timestamp};
+use carry_core::{BranchHistory, Checkout, Head, Timestamp};
+use gix::ObjectId;
 
 use crate::reflog::{self, Entry};
-use crate::refs::{BRANCHES, Refs};
+use crate::refs::{BRANCHES, REMOTES, Refs};
+use crate::work_trees::WorkTree;
 use crate::{Result, commits};
 
 /// How many of a branch's own commits are given.
-const OWN_COMMITS: usize = 20;
+pub(crate) const OWN_COMMITS: usize = 20;
 
-/// `git_dirs` are the own folders of all work trees, the main one first.
-pub(crate) fn of(refs: &Refs, git_dirs: &[PathBuf], name: &str) -> Result<BranchHistory> {
-    let mut history = BranchHistory::default();
-    let Some(tip) = refs.tip(name)? else {
-        let logs = refs.branch_logs()?;
-        let renames = logs.into_iter().filter(|(_, entry)| entry.renamed().is_some_and(|(old, _)| old == name));
-        history.renamed_to = renames.max_by_key(|(_, entry)| entry.time).map(|(branch, _)| branch);
-        if history.renamed_to.is_none() {
-            history.renamed_to = renamed_while_unborn(refs, &git_dirs[0], name)?;
-        }
-        history.own_commits = newest(&steps_of_deleted(refs, git_dirs, name)?);
-        return Ok(history);
+/// The history of each of `names`, in their order. `trees` are all of the repository's work trees, the main one first.
+pub(crate) fn of(refs: &Refs, trees: &[WorkTree], names: &[&str]) -> Result<Vec<BranchHistory>> {
+    let tips = names.iter().map(|name| refs.tip(name)).collect::<Result<Vec<_>>>()?;
+    // A name that no branch has may be the old name of any branch, which only that branch's log tells.
+    let branch_logs = if tips.contains(&None) { refs.all_branch_logs()? } else { refs.branch_logs(names)? };
+    let logs = Logs { refs, trees, renames: renames(&branch_logs), branch_logs: &branch_logs, heads: OnceCell::new() };
+    let history = |(name, tip): (&&str, _)| match tip {
+        Some(tip) => logs.living(name, tip),
+        None => logs.missing(name),
     };
-    let log = refs.branch_log(name)?;
-    history.tip = Some(tip.to_string());
-    history.own_commits = newest(log.iter().filter(|entry| entry.made_commit()));
-    let Some(first) = log.first() else { return Ok(history) };
-    history.created = (first.is_root() || first.created_from().is_some()).then_some(first.time);
-    if let Some(from) = first.created_from() {
-        history.start = Some(first.id.clone());
-        history.parent = match from {
-            "HEAD" => checked_out_before(refs, git_dirs, name, first.time)?,
-            _ => local_branch(refs, from)?,
-        }
-        .filter(|parent| parent != name);
-    }
-    Ok(history)
+    names.iter().zip(tips).map(history).collect()
 }
 
+/// When `branch` first reached `commit`, by the branch's log.
 pub(crate) fn arrival(refs: &Refs, branch: &str, commit: &str) -> Result<Option<Timestamp>> {
-    let log = if refs.tip(branch)?.is_some() { refs.branch_log(branch)? } else { Vec::new() };
+    let log = if refs.tip(branch)?.is_some() { refs.log(&format!("{BRANCHES}{branch}"))? } else { Vec::new() };
     let commit = [commit.to_owned()];
     let lacks = |entry: &Entry| !commits::reached(refs.repository, &entry.id, &commit).is_ok_and(|ids| ids == commit);
     Ok(log.get(log.partition_point(lacks)).map(|entry| entry.time))
+}
+
+struct Logs<'a> {
+    refs: &'a Refs<'a>,
+    trees: &'a [WorkTree],
+    branch_logs: &'a HashMap<String, Vec<Entry>>,
+    /// Today's name for each former name of a branch.
+    renames: HashMap<&'a str, &'a str>,
+    heads: OnceCell<Vec<HeadLog>>,
+}
+
+impl Logs<'_> {
+    fn living(&self, name: &str, tip: ObjectId) -> Result<BranchHistory> {
+        let log = self.branch_logs.get(name).map_or(&[][..], Vec::as_slice);
+        let mut history = BranchHistory::default();
+        history.tip = Some(tip.to_string());
+        history.own_commits = newest(log.iter().filter(|entry| entry.made_commit()));
+        let Some(first) = log.first() else { return Ok(history) };
+        history.created = (first.is_root() || first.created_from().is_some()).then_some(first.time);
+        if let Some(from) = first.created_from() {
+            let parent = match from {
+                "HEAD" => self.checked_out_before(name, first.time)?,
+                _ => local_branch(self.refs, from)?,
+            };
+            history.start = Some(first.id.clone());
+            history.parent = parent.filter(|parent| parent != name);
+        }
+        Ok(history)
+    }
+
+    /// A branch's log is deleted with it, but HEAD's still shows what was committed on it, or how it was merged.
+    fn missing(&self, name: &str) -> Result<BranchHistory> {
+        let mut steps: Vec<_> = self.head_logs()?.iter().flat_map(|log| log.steps_of(name)).collect();
+        steps.sort_by_key(|entry| entry.time);
+        let mut history = BranchHistory::default();
+        history.own_commits = newest(steps);
+        history.renamed_to = match self.renames.get(name) {
+            Some(today) => Some((*today).to_owned()),
+            None => self.renamed_while_unborn(name)?,
+        };
+        Ok(history)
+    }
+
+    /// The first branch, if `name` is what `git init` calls it. Git logs no rename before the first commit.
+    fn renamed_while_unborn(&self, name: &str) -> Result<Option<String>> {
+        if self.refs.configured_branch().as_deref().unwrap_or("master") != name {
+            return Ok(None);
+        }
+        let log = &self.head_logs()?[0];
+        let is_whole = match log.entries.first() {
+            Some(first) => first.is_first_commit(),
+            None => self.refs.resolve("HEAD")?.is_none(),
+        };
+        let was_used = log.heads.contains(&Head::Branch(name.to_owned()));
+        Ok(branch_name(&log.heads[0]).filter(|_| is_whole && !was_used))
+    }
+
+    /// The branch that `HEAD` stood for when `name` was created from it.
+    fn checked_out_before(&self, name: &str, created: Timestamp) -> Result<Option<String>> {
+        let logs = self.head_logs()?;
+        let left = logs.iter().find_map(|log| log.left_for(name, created));
+        // `git worktree add -b` switches nowhere, and is mostly run in the main work tree.
+        Ok(branch_name(left.unwrap_or_else(|| logs[0].checked_out_at(created))))
+    }
+
+    fn head_logs(&self) -> Result<&[HeadLog]> {
+        if let Some(logs) = self.heads.get() {
+            return Ok(logs);
+        }
+        let logs = self.trees.iter().map(|tree| HeadLog::read(self.refs, tree)).collect::<Result<_>>()?;
+        Ok(self.heads.get_or_init(|| logs))
+    }
+}
+
+/// The log of one work tree's HEAD, indexed by branch.
+struct HeadLog {
+    entries: Vec<Entry>,
+    /// What was checked out before the first entry, and then after each.
+    heads: Vec<Head>,
+    now: Head,
+    checkouts: Vec<Checkout>,
+    /// The latest time of the checkouts up to each one. It is sorted even if the clock was set back.
+    latest_times: Vec<Timestamp>,
+    /// For each branch, the positions in `checkouts` of the switches to it.
+    switches: HashMap<String, Vec<usize>>,
+    /// For each branch, the positions in `entries` of the commits on it and of the merges of it.
+    steps: HashMap<String, Vec<usize>>,
+}
+
+impl HeadLog {
+    fn read(refs: &Refs, tree: &WorkTree) -> Result<Self> {
+        let entries = refs.head_log(&tree.git_dir)?;
+        let now = refs.head_by_log(&tree.git_dir, &entries)?;
+        let heads = reflog::heads(&entries, &now);
+        let checkouts = reflog::checkouts(&entries, &heads);
+
+        let mut latest_times: Vec<Timestamp> = Vec::new();
+        let mut switches: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, checkout) in checkouts.iter().enumerate() {
+            latest_times.push(latest_times.last().map_or(checkout.time, |latest| checkout.time.max(*latest)));
+            if let Some(name) = branch_name(&checkout.to) {
+                switches.entry(name).or_default().push(at);
+            }
+        }
+        let mut steps: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, (entry, head)) in entries.iter().zip(&heads[1..]).enumerate() {
+            let committed_on = if entry.made_commit() { branch_name(head) } else { None };
+            let merged = entry.merged().filter(|merged| committed_on.as_deref() != Some(merged)).map(str::to_owned);
+            for name in committed_on.into_iter().chain(merged) {
+                steps.entry(name).or_default().push(at);
+            }
+        }
+        Ok(Self { entries, heads, now, checkouts, latest_times, switches, steps })
+    }
+
+    fn steps_of(&self, branch: &str) -> impl Iterator<Item = &Entry> {
+        self.steps.get(branch).into_iter().flatten().map(|at| &self.entries[*at])
+    }
+
+    /// What was left for `branch`, if that was checked out here as soon as it was created.
+    fn left_for(&self, branch: &str, created: Timestamp) -> Option<&Head> {
+        let mut switches = self.switches.get(branch)?.iter().map(|at| &self.checkouts[*at]);
+        let switch = switches.find(|switch| switch.time >= created && switch.time.since(created).as_secs() <= 1)?;
+        Some(&switch.from)
+    }
+
+    fn checked_out_at(&self, time: Timestamp) -> &Head {
+        let next = self.latest_times.partition_point(|latest| *latest <= time);
+        self.checkouts.get(next).map_or(&self.now, |checkout| &checkout.from)
+    }
+}
+
+/// Where several branches once had a name, it goes to the one that had it last.
+fn renames(logs: &HashMap<String, Vec<Entry>>) -> HashMap<&str, &str> {
+    let mut renames = Vec::new();
+    for (today, log) in logs {
+        renames.extend(log.iter().filter_map(|entry| Some((entry.time, today.as_str(), entry.renamed()?.0))));
+    }
+    renames.sort_unstable();
+    renames.into_iter().map(|(_, today, former)| (former, today)).collect()
 }
 
 fn newest<'a>(entries: impl IntoIterator<Item = &'a Entry, IntoIter: DoubleEndedIterator>) -> Vec<String> {
     entries.into_iter().rev().take(OWN_COMMITS).map(|entry| entry.id.clone()).collect()
 }
 
-/// The first branch, if `name` is what `git init` calls it. Git logs no rename before the first commit.
-fn renamed_while_unborn(refs: &Refs, git_dir: &Path, name: &str) -> Result<Option<String>> {
-    let initial = refs.repository.config_snapshot().string("init.defaultBranch").unwrap_or_else(|| "master".into());
-    if initial != name {
-        return Ok(None);
-    }
-    let log = refs.head_log(git_dir)?;
-    let heads = reflog::heads(&log, &refs.head(git_dir)?);
-    let is_whole = match log.first() {
-        Some(first) => first.is_first_commit(),
-        None => refs.resolve("HEAD")?.is_none(),
-    };
-    Ok(match &heads[0] {
-        Head::Branch(first) if is_whole && !heads.contains(&Head::Branch(name.to_owned())) => Some(first.clone()),
-        _ => None,
-    })
+fn branch_name(head: &Head) -> Option<String> {
+    if let Head::Branch(name) = head { Some(name.clone()) } else { None }
 }
 
-/// A branch's log is deleted with it, but HEAD's still shows what was committed on it, or how it was merged.
-fn steps_of_deleted(refs: &Refs, git_dirs: &[PathBuf], name: &str) -> Result<Vec<Entry>> {
-    let branch = Head::Branch(name.to_owned());
-    let mut entries: Vec<Entry> = Vec::new();
-    for git_dir in git_dirs {
-        let log = refs.head_log(git_dir)?;
-        let heads = reflog::heads(&log, &refs.head(git_dir)?);
-        let steps = log.into_iter().zip(heads.into_iter().skip(1));
-        let own = steps.filter(|(entry, head)| entry.merged(name) || (*head == branch && entry.made_commit()));
-        entries.extend(own.map(|(entry, _)| entry));
-    }
-    entries.sort_by_key(|entry| entry.time);
-    Ok(entries)
-}
-
-/// The branch that `HEAD` stood for when `name` was created from it.
-fn checked_out_before(refs: &Refs, git_dirs: &[PathBuf], name: &str, created: Timestamp) -> Result<Option<String>> {
-    let branch = Head::Branch(name.to_owned());
-    let mut parent = None;
-    for git_dir in git_dirs {
-        let now = refs.head(git_dir)?;
-        let checkouts = reflog::checkouts(&refs.head_log(git_dir)?, &now);
-        let is_at_once = |time: Timestamp| time >= created && time.since(created).as_secs() <= 1;
-        if let Some(switch) = checkouts.iter().find(|checkout| checkout.to == branch && is_at_once(checkout.time)) {
-            parent = Some(switch.from.clone());
-            break;
-        }
-        // `git worktree add -b` switches nowhere, and is mostly run in the main work tree.
-        let next = checkouts.iter().find(|checkout| checkout.time > created);
-        parent.get_or_insert(next.map_or(now, |checkout| checkout.from.clone()));
-    }
-    Ok(if let Some(Head::Branch(parent)) = parent { Some(parent) } else { None })
-}
-
-/// The local branch that `typed` names, or whose remote twin it names.
+/// The local branch that `typed` names, or the one with the same name as the remote branch that it names.
 fn local_branch(refs: &Refs, typed: &str) -> Result<Option<String>> {
-    let name = typed.strip_prefix(BRANCHES).or(typed.strip_prefix("refs/remotes/")).unwrap_or(typed);
+    let name = typed.strip_prefix(BRANCHES).or(typed.strip_prefix(REMOTES)).unwrap_or(typed);
     let name = match name.split_once('/') {
-        Some((_, twin)) if refs.resolve(&format!("refs/remotes/{name}"))?.is_some() => twin,
+        Some((_, local)) if refs.resolve(&format!("{REMOTES}{name}"))?.is_some() => local,
         _ => name,
     };
     Ok(refs.tip(name)?.map(|_| name.to_owned()))

@@ -17,19 +17,25 @@
 //!
 //! An ordinary repository is read without the git program. One with reftables or a sparse index needs `git` on the
 //! host's `PATH`. Either way nothing is written, and no hook, filter or file system monitor is run.
+//!
+//! In a colocated jj repository, the bookmark that the working copy belongs to counts as the checked-out branch.
 
 mod commits;
+mod config;
 mod history;
+mod jj;
 mod open;
 mod program;
 mod reflog;
 mod refs;
 mod repository;
 mod status;
+mod tracking;
+mod work_trees;
 
 pub use crate::repository::GitRepository;
 
-/// What went wrong, before [`GitRepository`] has said in which repository.
+/// An error inside this crate. [`GitRepository`] adds the repository's path before it returns one.
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 type Result<T, E = Failure> = std::result::Result<T, E>;

@@ -7,8 +7,8 @@ use carry_core::Host;
 
 use crate::Result;
 
-/// Git's other variables could point it at another repository, as they do inside a git hook.
-const KEPT: [&str; 4] = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"];
+/// The only `GIT_` variables that are passed on. Others could point git at another repository, as inside a git hook.
+const PASSED_ON: [&str; 4] = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"];
 
 /// The git program, aimed at one work tree's own folder in the repository.
 pub(crate) struct Program<'a> {
@@ -36,21 +36,21 @@ impl Program<'_> {
         status.ok_or_else(|| "`git status` failed".into())
     }
 
-    fn run(&self, arguments: &[&str], blanked: &[&str]) -> Result<Option<String>> {
+    fn run(&self, arguments: &[&str], cleared_settings: &[&str]) -> Result<Option<String>> {
         let program = self.host.find_program("git");
         let program = program.ok_or("reftables and a sparse index need the git program, which is not on PATH")?;
         let vars = self.host.vars().filter(|(name, _)| {
             let name = name.to_string_lossy();
-            !name.starts_with("GIT_") || KEPT.contains(&&*name)
+            !name.starts_with("GIT_") || PASSED_ON.contains(&&*name)
         });
         let mut command = Command::new(program);
         command.env_clear().envs(vars).current_dir(self.work_tree).stdin(Stdio::null());
         command.env("GIT_DIR", self.git_dir).env("GIT_WORK_TREE", self.work_tree).env("LC_ALL", "C");
-        // A partial clone would fetch what it lacks, by a program of the config's choosing.
+        // A partial clone would otherwise fetch missing objects, which can run a program that the config names.
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
 
         let off = [("core.fsmonitor", ""), ("core.hooksPath", "/dev/null"), ("log.showSignature", "false")];
-        let settings: Vec<_> = off.into_iter().chain(blanked.iter().map(|key| (*key, ""))).collect();
+        let settings: Vec<_> = off.into_iter().chain(cleared_settings.iter().map(|key| (*key, ""))).collect();
         command.env("GIT_CONFIG_COUNT", settings.len().to_string());
         for (number, (key, value)) in settings.iter().enumerate() {
             command.env(format!("GIT_CONFIG_KEY_{number}"), key).env(format!("GIT_CONFIG_VALUE_{number}"), value);

@@ -1,5 +1,8 @@
 //! What the messages in a reflog mean. Git never translates them.
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use carry_core::{Checkout, Head, Timestamp};
 
 use crate::refs::BRANCHES;
@@ -13,8 +16,8 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// What a checkout left, as a branch or a full id, and where it went, as the user typed that.
-    fn moved(&self) -> Option<(&str, &str)> {
+    /// For a checkout, the branch or full commit id that it left, and its destination as the user typed it.
+    pub(crate) fn moved(&self) -> Option<(&str, &str)> {
         self.message.strip_prefix("checkout: moving from ")?.split_once(" to ")
     }
 
@@ -24,12 +27,12 @@ impl Entry {
         old.strip_prefix(BRANCHES).zip(new.strip_prefix(BRANCHES))
     }
 
-    /// What a new branch began at, as the user typed that.
+    /// For the creation of a branch, its starting point as the user typed it.
     pub(crate) fn created_from(&self) -> Option<&str> {
         self.message.strip_prefix("branch: Created from ")
     }
 
-    /// Whether this begins a branch that comes from no other one here.
+    /// Whether this starts a branch that has no parent branch: by the first commit, or by a clone.
     pub(crate) fn is_root(&self) -> bool {
         self.is_first_commit() || self.parts().0 == "clone"
     }
@@ -49,20 +52,21 @@ impl Entry {
         }
     }
 
-    /// Whether this merged the branch with that name.
-    pub(crate) fn merged(&self, branch: &str) -> bool {
-        self.parts().0.strip_prefix("merge ") == Some(branch)
+    /// The branch that this merged, as the user typed it.
+    pub(crate) fn merged(&self) -> Option<&str> {
+        self.parts().0.strip_prefix("merge ")
     }
 
     fn starts_rebase(&self) -> bool {
         self.parts().0.ends_with("(start)")
     }
 
-    /// The branch that a rebase ended on, which `git rebase main other` never checked out in so many words.
+    /// The branch that a rebase ended on. `git rebase main other` ends on `other` without logging a checkout of it.
     fn returned_to(&self) -> Option<&str> {
         self.parts().1.strip_prefix("returning to ")?.strip_prefix(BRANCHES)
     }
 
+    /// The action, such as `commit (amend)`, and the detail after it.
     fn parts(&self) -> (&str, &str) {
         self.message.split_once(": ").unwrap_or((&self.message, ""))
     }
@@ -70,6 +74,16 @@ impl Entry {
 
 pub(crate) fn is_id(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// A log has whole seconds. If `file` was last written within the second that is `logged`, its time is more exact.
+pub(crate) fn exact_time(logged: Timestamp, file: &Path) -> Timestamp {
+    written(file).filter(|written| written.millis() / 1000 == logged.millis() / 1000).unwrap_or(logged)
+}
+
+/// When `file` was last written.
+pub(crate) fn written(file: &Path) -> Option<Timestamp> {
+    Some(file.metadata().ok()?.modified().ok()?.into())
 }
 
 /// The commit at which a detached HEAD was detached. Commits made since do not change it.
@@ -80,8 +94,12 @@ pub(crate) fn detached_at(log: &[Entry]) -> Option<&str> {
 /// What was checked out before HEAD's log began, and then after each of its entries. Branches have today's names.
 pub(crate) fn heads(log: &[Entry], now: &Head) -> Vec<Head> {
     let named = |name: &str, id: &str| if is_id(name) { Head::Detached(id.into()) } else { Head::Branch(name.into()) };
-    let left_after = |at: usize| log[at..].iter().find_map(Entry::moved).map(|(from, _)| from);
-    let first = match (left_after(0), log.first()) {
+    // For each position, what the first checkout from there on left.
+    let mut next_left = vec![None; log.len() + 1];
+    for (at, entry) in log.iter().enumerate().rev() {
+        next_left[at] = entry.moved().map(|(from, _)| from).or(next_left[at + 1]);
+    }
+    let first = match (next_left[0], log.first()) {
         (Some(from), Some(entry)) => named(from, if entry.moved().is_some() { from } else { &entry.id }),
         _ => now.clone(),
     };
@@ -90,8 +108,8 @@ pub(crate) fn heads(log: &[Entry], now: &Head) -> Vec<Head> {
     for (at, entry) in log.iter().enumerate() {
         let mut head = heads[at].clone();
         if let Some((_, to)) = entry.moved() {
-            // `to` may be a tag or `HEAD~2`. Only the way in which it was left shows whether it was a branch.
-            let left = left_after(at + 1).map_or_else(|| now.clone(), |from| named(from, &entry.id));
+            // `to` may be a tag or `HEAD~2`. It was a branch only if the next checkout left a branch.
+            let left = next_left[at + 1].map_or_else(|| now.clone(), |from| named(from, &entry.id));
             head = match left {
                 Head::Branch(_) if !is_id(to) && to != "HEAD" => Head::Branch(to.to_owned()),
                 Head::Branch(_) => left,
@@ -102,22 +120,38 @@ pub(crate) fn heads(log: &[Entry], now: &Head) -> Vec<Head> {
         } else if let Some(branch) = entry.returned_to() {
             head = Head::Branch(branch.to_owned());
             heads[rebase_start.take().unwrap_or(at + 1)..].fill(head.clone());
+        } else if let Some((old, new)) = entry.renamed()
+            && matches!(&head, Head::Branch(name) if name == old)
+        {
+            head = Head::Branch(new.to_owned());
         }
         heads.push(head);
-        if let Some((old, new)) = entry.renamed() {
-            let old = Head::Branch(old.to_owned());
-            heads.iter_mut().filter(|head| **head == old).for_each(|head| *head = Head::Branch(new.to_owned()));
-        }
     }
-    if let Some(start) = rebase_start.filter(|start| left_after(*start).is_none()) {
+    // A rebase that is still in progress is on the branch that is checked out now.
+    if let Some(start) = rebase_start.filter(|start| next_left[*start].is_none()) {
         heads[start..].fill(now.clone());
     }
+    give_todays_names(log, &mut heads);
     heads
 }
 
-/// The switches in HEAD's log, oldest first.
-pub(crate) fn checkouts(log: &[Entry], now: &Head) -> Vec<Checkout> {
-    let heads = heads(log, now);
+/// Goes back through the log, so that each head gets the outcome of all the renames that came after it.
+fn give_todays_names(log: &[Entry], heads: &mut [Head]) {
+    let mut today: HashMap<&str, &str> = HashMap::new();
+    for (entry, before) in log.iter().zip(heads).rev() {
+        if let Some((old, new)) = entry.renamed() {
+            today.insert(old, today.get(new).copied().unwrap_or(new));
+        }
+        if let Head::Branch(name) = before
+            && let Some(renamed) = today.get(name.as_str())
+        {
+            *name = (*renamed).to_owned();
+        }
+    }
+}
+
+/// The switches in HEAD's log, oldest first, given its [`heads`].
+pub(crate) fn checkouts(log: &[Entry], heads: &[Head]) -> Vec<Checkout> {
     let switches = log.iter().zip(heads.windows(2)).filter(|(_, pair)| pair[0] != pair[1]);
     switches.map(|(entry, pair)| Checkout::new(entry.time, pair[0].clone(), pair[1].clone())).collect()
 }

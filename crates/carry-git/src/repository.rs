@@ -1,63 +1,90 @@
 //! The [`Repository`] trait on git.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use carry_core::{BranchHistory, Checkout, Commit, Error, Head, Host, Repository, RepositoryState, Timestamp};
 
-use crate::refs::Refs;
+use crate::refs::{BRANCHES, Refs};
 use crate::status::Status;
-use crate::{Failure, Result, commits, history, open, reflog, status};
+use crate::work_trees::{self, WorkTree, real};
+use crate::{Failure, Result, commits, config, history, jj, open, reflog, status, tracking};
 
-/// One work tree of a git repository.
+/// One work tree of a git repository, or the top folder of a bare layout.
+///
+/// That top folder has a `.git` that is, or points to, a bare repository. It has no files of its own, so its state is
+/// that of the work tree in which the bare repository's HEAD branch is checked out.
 pub struct GitRepository {
     shared: gix::ThreadSafeRepository,
     host: Host,
     work_tree: PathBuf,
     common_dir: PathBuf,
+    is_bare: bool,
+    jj: jj::Cache,
 }
 
 impl GitRepository {
-    /// The work tree that `cwd` lies in, or `None` outside of one.
+    /// The work tree or bare layout that `cwd` lies in, or `None` outside of one.
     ///
     /// The user's git settings and `GIT_CEILING_DIRECTORIES` come from `host`. `GIT_DIR` is not heeded. It is an error
     /// if the repository is damaged, or belongs to another user and `safe.directory` does not list it.
     pub fn discover(cwd: &Path, host: &Host) -> Result<Option<Self>, Error> {
-        let Some(work_tree) = open::work_tree(cwd, host) else { return Ok(None) };
-        let repository = open::repository(&work_tree, host).map_err(|failure| unreadable(&work_tree, &failure))?;
-        if repository.workdir().is_none() {
-            return Ok(None);
-        }
+        open::work_tree(cwd, host).map(|work_tree| Self::open(work_tree, host)).transpose()
+    }
+
+    fn open(work_tree: PathBuf, host: &Host) -> Result<Self, Error> {
+        let (repository, is_bare) =
+            open::repository(&work_tree, host).map_err(|failure| unreadable(&work_tree, &failure))?;
         let common_dir = real(repository.common_dir());
-        Ok(Some(Self { shared: repository.into_sync(), host: host.clone(), work_tree, common_dir }))
+        Ok(Self {
+            shared: repository.into_sync(),
+            host: host.clone(),
+            work_tree,
+            common_dir,
+            is_bare,
+            jj: jj::Cache::default(),
+        })
     }
 
     fn read<T>(&self, read: impl FnOnce(&Refs) -> Result<T>) -> Result<T, Error> {
         let mut repository = self.shared.to_thread_local();
         repository.object_cache_size_if_unset(4 << 20);
-        let refs = Refs { repository: &repository, host: &self.host, work_tree: &self.work_tree };
-        read(&refs).map_err(|failure| unreadable(&self.work_tree, &failure))
+        read(&Refs::new(&repository, &self.host, &self.work_tree))
+            .map_err(|failure| unreadable(&self.work_tree, &failure))
     }
 
-    /// Each work tree's root and its own folder in the repository, the main one first.
-    fn trees(&self) -> Vec<(PathBuf, PathBuf)> {
-        let repository = self.shared.to_thread_local();
-        let own = real(repository.git_dir());
-        let main = self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"));
-        let mut trees: Vec<_> = main.map(|root| (root.to_owned(), self.common_dir.clone())).into_iter().collect();
-        let linked = repository.worktrees().unwrap_or_default();
-        trees.extend(linked.iter().filter_map(|tree| Some((real(&tree.base().ok()?), real(tree.git_dir())))));
-        // Git does not know where a work tree is that was moved by hand.
-        match trees.iter_mut().find(|(_, git_dir)| *git_dir == own) {
-            Some((root, _)) => root.clone_from(&self.work_tree),
-            None => trees.insert(0, (self.work_tree.clone(), own)),
+    fn own_tree(&self) -> WorkTree {
+        WorkTree { root: self.work_tree.clone(), git_dir: self.shared.git_dir().to_owned() }
+    }
+
+    fn trees(&self) -> Vec<WorkTree> {
+        work_trees::all(&self.shared.to_thread_local(), &self.work_tree)
+    }
+
+    fn tree_at(&self, root: &Path) -> Option<WorkTree> {
+        let root = real(root);
+        self.trees().into_iter().find(|tree| tree.root == root)
+    }
+
+    fn head_in(&self, tree: &WorkTree) -> Result<Head, Error> {
+        self.read(|refs| match jj::Workspace::open(refs, tree, &self.jj)? {
+            Some(workspace) => workspace.head(),
+            None => refs.head(&tree.git_dir),
+        })
+    }
+
+    /// The other work tree that has `head` checked out, unless its folder is gone or is no longer this repository's.
+    fn other_tree_with(&self, head: &Head) -> Result<Option<Self>, Error> {
+        for tree in self.trees() {
+            if tree.git_dir != self.common_dir && tree.root.join(".git").exists() && self.head_in(&tree)? == *head {
+                let other = Self::open(tree.root, &self.host)?;
+                if other.common_dir == self.common_dir && !other.is_bare {
+                    return Ok(Some(other));
+                }
+            }
         }
-        trees
-    }
-
-    fn git_dir_of(&self, work_tree: &Path) -> Option<PathBuf> {
-        let work_tree = real(work_tree);
-        self.trees().into_iter().find(|(root, _)| *root == work_tree).map(|(_, git_dir)| git_dir)
+        Ok(None)
     }
 }
 
@@ -71,34 +98,42 @@ impl Repository for GitRepository {
     }
 
     fn head(&self) -> Result<Head, Error> {
-        self.read(|refs| refs.head(refs.repository.git_dir()))
+        self.head_in(&self.own_tree())
     }
 
     fn state(&self) -> Result<RepositoryState, Error> {
+        let head = self.head()?;
+        if self.is_bare
+            && matches!(head, Head::Branch(_))
+            && let Some(other) = self.other_tree_with(&head)?
+        {
+            return other.state();
+        }
         self.read(|refs| {
             let mut state = RepositoryState::default();
             if let Some(tip) = refs.resolve("HEAD")? {
-                let head = refs.head(refs.repository.git_dir())?;
                 let base = refs.default_branch()?.filter(|(name, _)| head != Head::Branch(name.clone()));
                 let (base, tips) = base.unzip();
                 state.base = base;
                 state.last_commit = Some(commits::describe(refs.repository, tip)?);
                 (state.commits, state.ahead) = commits::ahead(refs.repository, tip, &tips.unwrap_or_default())?;
             }
-            let status = Status::read(refs)?;
-            state.uncommitted = status.changes();
-            state.conflicted = status.conflicted.into_iter().collect();
-            state.operation = status::operation(refs)?.map(str::to_owned);
+            if !self.is_bare {
+                let status = Status::read(refs)?;
+                state.uncommitted = status.changes();
+                state.conflicted = status.conflicted.into_iter().collect();
+                state.operation = status::operation(refs)?.map(str::to_owned);
+            }
             Ok(state)
         })
     }
 
     fn work_trees(&self) -> Vec<PathBuf> {
-        self.trees().into_iter().map(|(root, _)| root).collect()
+        self.trees().into_iter().map(|tree| tree.root).collect()
     }
 
     fn head_of(&self, work_tree: &Path) -> Result<Option<Head>, Error> {
-        self.read(|refs| self.git_dir_of(work_tree).map(|git_dir| refs.head(&git_dir)).transpose())
+        self.tree_at(work_tree).map(|tree| self.head_in(&tree)).transpose()
     }
 
     fn last_commit(&self) -> Result<Option<Commit>, Error> {
@@ -106,22 +141,39 @@ impl Repository for GitRepository {
     }
 
     fn checkouts(&self, work_tree: &Path) -> Result<Vec<Checkout>, Error> {
-        let Some(git_dir) = self.git_dir_of(work_tree) else { return Ok(Vec::new()) };
-        let mut checkouts =
-            self.read(|refs| Ok(reflog::checkouts(&refs.head_log(&git_dir)?, &refs.head(&git_dir)?)))?;
-        // The log has whole seconds, but the last switch is also the last time that HEAD was written.
-        if let Some(last) = checkouts.last_mut()
-            && let Ok(written) = git_dir.join("HEAD").metadata().and_then(|file| file.modified()).map(Timestamp::from)
-            && written.millis() / 1000 == last.time.millis() / 1000
-        {
-            last.time = written;
-        }
-        Ok(checkouts)
+        let Some(tree) = self.tree_at(work_tree) else { return Ok(Vec::new()) };
+        self.read(|refs| {
+            if let Some(workspace) = jj::Workspace::open(refs, &tree, &self.jj)? {
+                return workspace.checkouts();
+            }
+            let log = refs.head_log(&tree.git_dir)?;
+            let heads = reflog::heads(&log, &refs.head_by_log(&tree.git_dir, &log)?);
+            let mut checkouts = reflog::checkouts(&log, &heads);
+            // The last switch is also the last time that HEAD was written.
+            if let Some(last) = checkouts.last_mut() {
+                last.time = reflog::exact_time(last.time, &tree.git_dir.join("HEAD"));
+            }
+            Ok(checkouts)
+        })
     }
 
     fn branch(&self, name: &str) -> Result<BranchHistory, Error> {
-        let git_dirs: Vec<_> = self.trees().into_iter().map(|(_, git_dir)| git_dir).collect();
-        self.read(|refs| history::of(refs, &git_dirs, name))
+        Ok(self.branches(&[name])?.remove(0))
+    }
+
+    fn branches(&self, names: &[&str]) -> Result<Vec<BranchHistory>, Error> {
+        self.read(|refs| {
+            let trees = self.trees();
+            let mut histories = history::of(refs, &trees, names)?;
+            // The bookmarks are shared, and a git work tree that was added beside jj's workspace has no `.jj` of its own.
+            for tree in &trees {
+                if let Some(workspace) = jj::Workspace::open(refs, tree, &self.jj)? {
+                    workspace.complete(names, &mut histories)?;
+                    break;
+                }
+            }
+            Ok(histories)
+        })
     }
 
     fn reached(&self, tip: &str, commits: &[String]) -> Result<Vec<String>, Error> {
@@ -133,17 +185,40 @@ impl Repository for GitRepository {
     }
 
     fn accounted_for(&self, files: &[String], since: Timestamp) -> Result<Vec<String>, Error> {
+        // No status covers the files at the top of a bare layout, so none of them is missing from one.
+        if self.is_bare {
+            return Ok(files.to_vec());
+        }
         self.read(|refs| {
-            let mut surprising = status::watched(refs, files)?;
+            let mut surprising = tracking::watched(refs, files)?;
             if let Some(tip) = refs.resolve("HEAD")? {
                 surprising = commits::untouched(refs.repository, tip, surprising, since)?;
             }
+            let surprising: HashSet<_> = surprising.into_iter().collect();
             Ok(files.iter().filter(|file| !surprising.contains(file)).cloned().collect())
         })
     }
 
     fn is_tracked(&self, file: &str) -> Result<bool, Error> {
-        self.read(|refs| status::is_tracked(refs.repository, file))
+        Ok(!self.is_bare && self.read(|refs| tracking::is_tracked(refs.repository, file))?)
+    }
+
+    fn tracks_files_in(&self, folder: &str) -> Result<bool, Error> {
+        if self.is_bare {
+            // The top stands for the whole repository. Any other folder has tracked files only in a work tree.
+            let folder = self.work_tree.join(folder);
+            return Ok(self.trees().iter().any(|tree| tree.root.starts_with(&folder)));
+        }
+        self.read(|refs| tracking::tracks_files_in(refs, folder))
+    }
+
+    fn user(&self) -> Option<String> {
+        let branch = match self.head() {
+            Ok(Head::Branch(name)) => format!("{BRANCHES}{name}").try_into().ok(),
+            _ => None,
+        };
+        let settings = config::all(&self.shared.to_thread_local(), branch.as_ref(), &self.host);
+        config::user(&settings.unwrap_or_default(), &self.host)
     }
 }
 
@@ -151,10 +226,6 @@ impl fmt::Debug for GitRepository {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("GitRepository").field("work_tree", &self.work_tree).finish_non_exhaustive()
     }
-}
-
-fn real(path: &Path) -> PathBuf {
-    gix::path::realpath(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn unreadable(work_tree: &Path, failure: &Failure) -> Error {

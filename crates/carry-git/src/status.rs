@@ -10,7 +10,7 @@ use gix::state::InProgress;
 use gix::status::index_worktree::iter::Summary;
 use gix::status::tree_index::TrackRenames;
 use gix::status::{Item, Submodule, UntrackedFiles};
-use gix::worktree::stack::state::{attributes, ignore};
+use gix::worktree::stack::state::attributes;
 
 use crate::refs::Refs;
 use crate::{Failure, Result};
@@ -54,7 +54,7 @@ impl Status {
         let walk = repository.dirwalk_options()?;
         let items = repository
             .status(gix::progress::Discard)?
-            // `status.showUntrackedFiles = no` has taken the walk away.
+            // Untracked files are listed even with `status.showUntrackedFiles = no`, which turns this walk off.
             .index_worktree_options_mut(|options| options.dirwalk_options = Some(walk))
             .untracked_files(UntrackedFiles::Files)
             .index_worktree_submodules(Submodule::AsConfigured { check_dirty: true })
@@ -104,12 +104,14 @@ impl Status {
     }
 
     fn add(&mut self, path: &str, kind: ChangeKind, is_staged: bool) {
-        if is_staged { &mut self.staged } else { &mut self.unstaged }.insert(path.to_owned(), kind);
+        let changes = if is_staged { &mut self.staged } else { &mut self.unstaged };
+        changes.insert(path.to_owned(), kind);
     }
 }
 
-/// Whether a file only seems changed because its filter, such as Git LFS, was not run: it has one, and its size and
-/// time are those in the index. Content is compared even so when the index was written in the same moment.
+/// Whether a file only seems changed because its filter, such as Git LFS, was not run. That is so if it has a filter,
+/// and its size and time are those in the index. Such a file is reported at all only when it is no older than the
+/// index, because then its content is compared too.
 fn is_only_unfiltered(refs: &Refs, index: &gix::index::State, path: &str) -> Option<bool> {
     let known = index.entry_by_path(path.into())?.stat;
     let file = gix::index::fs::Metadata::from_path_no_follow(&refs.work_tree.join(path)).ok()?;
@@ -136,34 +138,4 @@ pub(crate) fn operation(refs: &Refs) -> Result<Option<&'static str>> {
         None if refs.has_reftables() && refs.resolve("REVERT_HEAD")?.is_some() => Some("revert"),
         None => None,
     })
-}
-
-/// Those of `files` that a status would show: not ignored, and in no other repository.
-pub(crate) fn watched<'a>(refs: &Refs, files: &'a [String]) -> Result<Vec<&'a String>> {
-    let index = refs.repository.index_or_empty()?;
-    let mut excludes = refs.repository.excludes(&index, None, ignore::Source::WorktreeThenIdMappingIfNotSkipped)?;
-    let mut watched = Vec::new();
-    for file in files {
-        let is_nested = folders(file).any(|folder| refs.work_tree.join(folder).join(".git").exists());
-        // Git has nothing to say of a path that it could not hold.
-        let mut is_ignored = || excludes.at_entry(file.as_str(), None).map_or(true, |entry| entry.is_excluded());
-        if !is_nested && (index.entry_by_path(file.as_str().into()).is_some() || !is_ignored()) {
-            watched.push(file);
-        }
-    }
-    Ok(watched)
-}
-
-/// Whether a checkout may have put `file` there: under another case, or behind a link, a submodule or a sparse folder.
-pub(crate) fn is_tracked(repository: &gix::Repository, file: &str) -> Result<bool> {
-    let index = repository.index_or_empty()?;
-    let paths: Vec<_> = folders(file).chain([file]).collect();
-    Ok(index.entries().iter().any(|entry| {
-        let tracked = entry.path(&index).trim_end_with(|letter| letter == '/');
-        paths.iter().any(|path| tracked.eq_ignore_ascii_case(path.as_bytes()))
-    }))
-}
-
-fn folders(file: &str) -> impl Iterator<Item = &str> {
-    file.match_indices('/').map(|(end, _)| &file[..end])
 }

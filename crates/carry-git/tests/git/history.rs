@@ -121,3 +121,37 @@ fn the_first_branch_is_known_by_the_name_that_git_init_gave_it() {
     repo.git("switch -c master; switch side; branch -d master");
     assert_eq!(renamed(), None);
 }
+
+#[test]
+fn many_branches_have_the_histories_that_each_has_alone() {
+    for repo in Repo::each() {
+        repo.git("switch -c merged");
+        let merged = repo.commit("b");
+        repo.git("switch -c old");
+        let renamed = repo.commit("c");
+        repo.git("branch -m new; switch main; merge merged; branch -d merged; worktree add -b gone ../linked");
+        let gone = repo.git("-C ../linked commit --allow-empty -m Gone; rev-parse gone");
+        repo.git("-C ../linked switch -c last; branch -D gone");
+
+        let git = repo.open();
+        let names = ["new", "merged", "never", "old", "main", "gone", "last", "new", "../odd name"];
+        let all = git.branches(&names).unwrap();
+        assert_eq!(all, names.map(|name| git.branch(name).unwrap()));
+        assert_eq!((all[0].parent.as_deref(), &all[0].own_commits), (Some("merged"), &vec![renamed]));
+        assert_eq!((&all[1].own_commits[0], &all[5].own_commits), (&merged, &vec![gone]));
+        assert_eq!((all[3].renamed_to.as_deref(), all[6].parent.as_deref()), (Some("new"), Some("gone")));
+        assert_eq!(git.branches(&["last", "new"]).unwrap(), all[6..8]);
+        assert_eq!(git.branches(&[]).unwrap(), []);
+
+        repo.git("branch never");
+        assert!(git.branches(&names).unwrap()[2].tip.is_some());
+    }
+}
+
+#[test]
+fn earlier_switches_follow_a_chain_of_renames_and_spare_a_name_that_is_used_again() {
+    for repo in Repo::each() {
+        repo.git("switch -c one; branch -m two; switch main; switch -c one; switch two; branch -m three");
+        assert_eq!(switches(&repo), "main>three three>main main>one one>three");
+    }
+}

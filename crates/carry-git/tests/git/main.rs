@@ -1,8 +1,11 @@
 //! `GitRepository` against repositories that the git program made, in each format that it can write.
 
+mod bare;
 mod history;
+mod jj;
 mod safety;
 mod state;
+mod user;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};

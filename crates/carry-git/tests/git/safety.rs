@@ -31,7 +31,7 @@ fn nothing_is_written_and_no_program_of_the_repositorys_is_run() {
             }
             repo.git(&format!("-C {folder} config core.hooksPath {}", repo.home.display()));
             repo.git(&format!("-C {folder} config filter.odd=name.required true"));
-            // Of the same size, so that the content has to be compared.
+            // The new content has the same size, so that it has to be compared.
             repo.write(&format!("{folder}/a"), "0123456789");
         }
 

@@ -13,7 +13,9 @@ fn uncommitted(repo: &Repo) -> Vec<String> {
 #[test]
 fn every_kind_of_change_is_listed_file_by_file() {
     for repo in Repo::each() {
-        ["gone", "old", "staged", "uncached", "dir/same"].into_iter().for_each(|file| _ = repo.commit(file));
+        for file in ["gone", "old", "staged", "uncached", "dir/same"] {
+            repo.commit(file);
+        }
         assert_eq!(uncommitted(&repo), [""; 0]);
         for file in ["a", "staged", "added", "intended", "new/deep/é x", "out.log"] {
             repo.write(file, "new");
@@ -99,7 +101,8 @@ fn what_is_in_progress_is_named_and_is_still_on_its_branch() {
 #[test]
 fn a_sparse_index_is_read_through_git_and_is_an_error_without_it() {
     let repo = Repo::plain();
-    ["in/b", "out/c"].into_iter().for_each(|file| _ = repo.commit(file));
+    repo.commit("in/b");
+    repo.commit("out/c");
     repo.git("sparse-checkout set --cone in");
     repo.write("in/b", "new");
     assert_eq!(uncommitted(&repo), ["Modified in/b"]);
@@ -117,7 +120,8 @@ fn the_users_settings_come_from_the_host() {
         repo.write("text", "one\n");
         repo.git("add text; commit -m Text");
         repo.write("../.config/git/ignore", "*.swp\n");
-        ["a.swp", "a.bak"].into_iter().for_each(|file| repo.write(file, ""));
+        repo.write("a.swp", "");
+        repo.write("a.bak", "");
         assert_eq!(uncommitted(&repo), ["Created a.bak"]);
 
         repo.write("../.gitconfig", "[include]\npath = ~/more\n");
@@ -153,6 +157,46 @@ fn a_file_is_tracked_under_any_case() {
 }
 
 #[test]
+fn a_folder_has_tracked_files_if_they_are_committed_or_staged() {
+    for repo in Repo::each() {
+        repo.commit("src/deep/b");
+        repo.write("staged/deep/c", "");
+        repo.write("loose/d", "");
+        repo.git("add staged");
+        let git = repo.open();
+        for folder in ["", ".", "src", "src/", "src/deep", "staged", "staged/deep"] {
+            assert!(git.tracks_files_in(folder).unwrap(), "{folder}");
+        }
+        for folder in ["loose", "a", "sr", "stage", "deep", "src/other", "staged/deep/c", ".."] {
+            assert!(!git.tracks_files_in(folder).unwrap(), "{folder}");
+        }
+        repo.git("add loose");
+        assert!(git.tracks_files_in("loose").unwrap());
+        for ignores_case in [true, false] {
+            repo.git(&format!("config core.ignoreCase {ignores_case}"));
+            assert_eq!(repo.open().tracks_files_in("SRC").unwrap(), ignores_case);
+        }
+    }
+    let repo = Repo::unborn("").unwrap();
+    assert!(!repo.open().tracks_files_in("").unwrap());
+    repo.git("commit --allow-empty -m Empty");
+    assert!(!repo.open().tracks_files_in("").unwrap());
+}
+
+#[test]
+fn a_sparse_index_tracks_only_the_folders_that_its_trees_have() {
+    let repo = Repo::plain();
+    repo.commit("in/b");
+    repo.commit("out/old/c");
+    repo.commit("out/staged/d");
+    repo.git("sparse-checkout set --cone --sparse-index in; reset --soft HEAD~");
+    assert!(repo.git("ls-files --sparse").ends_with("out/"));
+    let folders = ["in", "out", "out/old", "out/staged", "out/other", "out/staged/d"];
+    let tracked = folders.map(|folder| repo.open().tracks_files_in(folder).unwrap());
+    assert_eq!(tracked, [true, true, true, true, false, false]);
+}
+
+#[test]
 fn discovery_goes_up_to_the_ceiling_and_past_an_empty_git_folder() {
     let repo = Repo::plain();
     fs::create_dir_all(repo.root.join("sub/.git")).unwrap();
@@ -169,6 +213,7 @@ fn a_submodule_is_a_repository_of_its_own() {
     assert_eq!(uncommitted(&repo), [""; 0]);
     repo.write("lib/a", "new");
     assert_eq!(uncommitted(&repo), ["Modified lib"]);
+    assert!(repo.open().tracks_files_in("lib").unwrap());
     let inner = repo.open_at("lib");
     assert_eq!(inner.work_trees(), [repo.root.join("lib")]);
     assert_eq!(inner.state().unwrap().uncommitted[0].path, "a");
