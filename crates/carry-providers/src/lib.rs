@@ -1,7 +1,8 @@
 //! Finds, reads, launches and hooks into AI coding assistants for carry.
 //!
 //! A [`Registry`] holds the assistants, and a [`Catalog`] finds their sessions. [`Installer`] and [`Hooks`] make handoffs
-//! automatic. To add an assistant, implement [`Provider`], register it, and test it with [`check_provider`].
+//! automatic. To add an assistant, implement [`Provider`] with the help of the [`kit`], register it, and test it with
+//! [`check_provider`].
 //!
 //! ```
 //! use carry_core::{Host, Redactor};
@@ -30,7 +31,7 @@ mod automation;
 mod catalog;
 mod contract;
 mod install;
-mod kit;
+pub mod kit;
 mod registry;
 
 pub use carry_core::Provider;
@@ -41,5 +42,5 @@ pub use crate::automation::{
 };
 pub use crate::catalog::{Catalog, Health, LookupError, Problem};
 pub use crate::contract::{ContractError, check_provider};
-pub use crate::install::{FileOutcome, FileReport, Installation, Installer, setup_for};
+pub use crate::install::{FileOutcome, FileReport, InstallError, Installation, Installer, setup_for};
 pub use crate::registry::Registry;

@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 use carry_core::launch::{Launch, Launcher, Request};
 use carry_core::{Error, Host, Provider, Result};
 
+use crate::kit::launch::ArgumentError;
+
 pub(crate) struct Clipboard;
 
 impl Provider for Clipboard {
@@ -30,7 +32,7 @@ impl Launcher for Clipboard {
 
     fn start(&self, request: &Request) -> Result<Launch> {
         if !request.args.is_empty() {
-            return Err(Error::Other("the clipboard is no program, and takes no arguments".to_owned()));
+            return Err(ArgumentError::NoProgram { target: "the clipboard" }.into());
         }
         Ok(Launch::new().clipboard(request.handover.prompt_inline()))
     }

@@ -47,7 +47,9 @@ impl<'a> Describer<'a> {
             let redacted = field.as_deref().zip(redactor.as_ref()).map(|(text, by)| by.redact(&printable(text)));
             *field = redacted.map(|text| short_line(&text)).filter(|line| !line.is_empty());
         }
-        (session.source, session.locator) = (id.to_owned(), Locator::default());
+        // The size of a session in a database is known only once it has been described.
+        let bytes = std::mem::take(&mut session.locator).bytes;
+        (session.source, session.locator.bytes) = (id.to_owned(), bytes);
         Ok(Entry { session: Some(session), patterns: mask.hash })
     }
 

@@ -113,10 +113,11 @@ impl Catalog {
         }
         for provider in self.registry.providers() {
             let Some(source) = provider.source() else { continue };
-            let Some(locator) = source.recognize(&self.host, path) else { continue };
+            let Some(mut locator) = source.recognize(&self.host, path) else { continue };
             let described = Describer::new(self).describe(provider.id(), source, &locator)?.session;
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             let mut session = described.unwrap_or_else(|| Session::new(provider.id(), name, locator.clone()));
+            locator.bytes = session.locator.bytes;
             session.locator = locator;
             return Ok(Found::new(provider.clone(), session));
         }

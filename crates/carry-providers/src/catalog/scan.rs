@@ -83,8 +83,9 @@ impl<'a> Walk<'a> {
 }
 
 impl Listing {
-    fn add(&mut self, provider: &Arc<dyn Provider>, entry: Entry, locator: Locator) {
+    fn add(&mut self, provider: &Arc<dyn Provider>, entry: Entry, mut locator: Locator) {
         if let Some(mut session) = entry.session {
+            locator.bytes = session.locator.bytes;
             session.locator = locator;
             self.sessions.push(Found::new(provider.clone(), session));
         }

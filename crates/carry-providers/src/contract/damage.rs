@@ -5,7 +5,7 @@ use std::path::Path;
 
 use carry_core::{Host, Provider, Session, Source};
 
-use super::reading::{listed, read};
+use super::reading::{is_at, listed, read};
 use super::{Checked, Scratch, guarded, words};
 
 const ROUNDS: usize = 32;
@@ -58,7 +58,7 @@ fn survives(source: &dyn Source, host: &Host, damaged: &Path, before: &[Session]
     let chosen = before.get(round % before.len().max(1)).filter(|_| !is_own);
     let mut ids = Vec::new();
     for locator in source.discover(host).into_iter().flatten() {
-        let unchanged = before.iter().find(|session| session.locator == locator && locator.path != damaged);
+        let unchanged = before.iter().find(|session| is_at(session, &locator) && locator.path != damaged);
         if let Some(session) = unchanged.filter(|session| Some(*session) != chosen) {
             ids.push(session.id.clone());
             continue;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use carry_core::{Conversation, EventKind, Host, PromptKind, Provider, Redactor, Session, Source, Transcript};
+use carry_core::{Conversation, EventKind, Host, Locator, PromptKind, Provider, Redactor, Session, Source, Transcript};
 
 use super::{Checked, Scratch, ensure, words};
 
@@ -13,10 +13,19 @@ pub(super) fn listed(source: &dyn Source, host: &Host) -> Checked<Vec<Session>> 
     for locator in source.discover(host) {
         let locator = locator.map_err(|error| format!("`discover` failed: {error}"))?;
         let session = source.describe(host, &locator).map_err(|error| format!("`describe` failed: {error}"))?;
-        ensure(session.iter().all(|session| session.locator == locator), "`describe` changed a locator")?;
+        ensure(session.iter().all(|session| is_at(session, &locator)), "`describe` changed a locator")?;
         sessions.extend(session);
     }
     Ok(sessions)
+}
+
+/// Whether `session` is the description of `locator`. `describe` may fill in a size that `discover` left at 0.
+pub(super) fn is_at(session: &Session, locator: &Locator) -> bool {
+    let mut described = session.locator.clone();
+    if locator.bytes == 0 {
+        described.bytes = 0;
+    }
+    described == *locator
 }
 
 pub(super) fn read(source: &dyn Source, host: &Host, session: &Session) -> Checked<Conversation> {
@@ -64,6 +73,9 @@ fn one_session(provider: &str, source: &dyn Source, host: &Host, session: &Sessi
         whole.cwd == session.cwd,
         format!("`describe` gives the folder {:?} and `read` {:?}", session.cwd, whole.cwd),
     )?;
+    if let Some(folder) = whole.folders().find(|folder| !session.folders().any(|known| known == *folder)) {
+        return Err(format!("`read` moves to {}, which `describe` leaves out of `moves`", folder.display()));
+    }
     ensure(whole.headless == session.headless, "`describe` and `read` differ on `headless`")?;
 
     let typed = conversation.events.iter().filter_map(|event| match &event.kind {

@@ -1,12 +1,8 @@
 //! Applies and undoes the edits that an assistant's [`Integration`] describes.
 
-pub(crate) mod common;
-mod document;
-mod json;
-mod ledger;
+mod receipts;
 mod settings;
 mod status;
-mod toml;
 mod transaction;
 
 use std::fs;
@@ -15,7 +11,7 @@ use std::path::{Path, PathBuf};
 use carry_core::integration::{Action, Edit, Integration, Part, Setup};
 use carry_core::{Error, Result};
 
-use self::ledger::{Ledger, Receipt};
+use self::receipts::{Receipt, Receipts};
 use self::settings::Settings;
 pub use self::status::{Installation, setup_for};
 use self::transaction::{Step, read};
@@ -40,10 +36,23 @@ use self::transaction::{Step, read};
 #[derive(Debug)]
 pub struct Installer {
     edits: Vec<Edit>,
-    ledger: PathBuf,
+    receipts: PathBuf,
     extras: Vec<String>,
-    is_misplaced: bool,
+    /// Why nothing may be installed or uninstalled here, if so.
+    refusal: Option<InstallError>,
     dry_run: bool,
+}
+
+/// Why an [`Installer`] refuses to run. It comes inside [`Error::External`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InstallError {
+    /// An installation for a project was asked for in the home folder.
+    #[error("the home folder is no project: its settings are the user's own")]
+    HomeIsNoProject {
+        /// The home folder.
+        home: PathBuf,
+    },
 }
 
 /// A file that an [`Installer`] changed, or had to leave as it is.
@@ -73,7 +82,7 @@ pub enum FileOutcome {
 }
 
 /// What is to become of one file.
-struct Decision {
+struct FilePlan {
     content: Option<String>,
     /// What uninstalling is to put back.
     original: Option<String>,
@@ -86,9 +95,10 @@ impl Installer {
     pub fn new(integration: &dyn Integration, setup: &Setup) -> Self {
         Self {
             edits: integration.edits(setup),
-            ledger: Ledger::path(&setup.host),
+            receipts: Receipts::path(&setup.host),
             extras: Vec::new(),
-            is_misplaced: status::takes_home_for_project(setup),
+            refusal: status::takes_home_for_project(setup)
+                .then(|| InstallError::HomeIsNoProject { home: setup.project.clone() }),
             dry_run: false,
         }
     }
@@ -114,12 +124,12 @@ impl Installer {
 
     /// The parts that are in place and up to date.
     pub fn installed(&self) -> Result<Vec<Part>> {
-        let ledger = Ledger::read(&self.ledger)?;
+        let receipts = Receipts::read(&self.receipts)?;
         let mut installed = self.parts();
         for edit in &self.edits {
             let current = read(&edit.path, &edit.action)?;
-            let decision = decide(&[edit], current.as_deref(), ledger.receipt(&edit.path), true)?;
-            if decision.content != current {
+            let plan = plan_file(&[edit], current.as_deref(), receipts.receipt(&edit.path), true)?;
+            if plan.content != current {
                 installed.retain(|&part| part != edit.part);
             }
         }
@@ -137,52 +147,52 @@ impl Installer {
     }
 
     fn run(&self, installing: bool) -> Result<Vec<FileReport>> {
-        if self.is_misplaced {
-            return Err(Error::Other("the home folder is no project: its settings are the user's own".to_owned()));
+        if let Some(refusal) = &self.refusal {
+            return Err(Error::external(refusal.clone()));
         }
-        let mut ledger = Ledger::read(&self.ledger)?;
+        let mut receipts = Receipts::read(&self.receipts)?;
         let wanted: Vec<&Edit> =
-            self.edits.iter().filter(|edit| !installing || self.is_wanted(edit.part, &ledger)).collect();
+            self.edits.iter().filter(|edit| !installing || self.is_wanted(edit.part, &receipts)).collect();
         let (mut steps, mut reports) = (Vec::new(), Vec::new());
         for edits in by_file(&wanted) {
             let path = &edits[0].path;
             let before = read(path, &edits[0].action)?;
-            let decision = decide(&edits, before.as_deref(), ledger.receipt(path), installing)?;
+            let plan = plan_file(&edits, before.as_deref(), receipts.receipt(path), installing)?;
             if !installing {
-                ledger.forget(path);
+                receipts.forget(path);
             }
-            if decision.content != before {
-                if let (true, Some(content)) = (installing, &decision.content) {
-                    ledger.record(path, Receipt::new(decision.original, content));
+            if plan.content != before {
+                if let (true, Some(content)) = (installing, &plan.content) {
+                    receipts.record(path, Receipt::new(plan.original, content));
                 }
-                let outcome = match (&before, &decision.content) {
+                let outcome = match (&before, &plan.content) {
                     (None, _) => FileOutcome::Created,
                     (_, None) => FileOutcome::Removed,
                     _ => FileOutcome::Updated,
                 };
                 let mut parts = parts(edits.iter().copied());
-                parts.retain(|part| !decision.kept.contains(part));
+                parts.retain(|part| !plan.kept.contains(part));
                 reports.push(FileReport { path: path.clone(), outcome, parts });
-                steps.push(Step::new(path, before, decision.content)?);
+                steps.push(Step::new(path, before, plan.content)?);
             }
-            if !decision.kept.is_empty() {
-                reports.push(FileReport { path: path.clone(), outcome: FileOutcome::Kept, parts: decision.kept });
+            if !plan.kept.is_empty() {
+                reports.push(FileReport { path: path.clone(), outcome: FileOutcome::Kept, parts: plan.kept });
             }
         }
         if !self.dry_run {
-            let (receipts, unused_folders) = ledger.close()?;
-            // The receipts come first and go last, so that an interruption loses none.
+            let (saving, unused_folders) = receipts.close()?;
+            // The receipts are saved before an install and after an uninstall, so that an interruption loses none.
             let at = if installing { 0 } else { steps.len() };
-            steps.splice(at..at, receipts);
+            steps.splice(at..at, saving);
             transaction::commit(&steps)?;
             self.tidy(&reports, &unused_folders);
         }
         Ok(reports)
     }
 
-    fn is_wanted(&self, part: Part, ledger: &Ledger) -> bool {
+    fn is_wanted(&self, part: Part, receipts: &Receipts) -> bool {
         let Part::Extra(name) = part else { return true };
-        let is_there = |edit: &Edit| edit.part == part && ledger.receipt(&edit.path).is_some() && edit.path.exists();
+        let is_there = |edit: &Edit| edit.part == part && receipts.receipt(&edit.path).is_some() && edit.path.exists();
         self.extras.iter().any(|extra| extra == name) || self.edits.iter().any(is_there)
     }
 
@@ -201,8 +211,8 @@ impl Installer {
 }
 
 /// `edits` are all of one file.
-fn decide(edits: &[&Edit], current: Option<&str>, receipt: Option<&Receipt>, installing: bool) -> Result<Decision> {
-    let unchanged = |kept| Decision { content: current.map(str::to_owned), original: None, kept };
+fn plan_file(edits: &[&Edit], current: Option<&str>, receipt: Option<&Receipt>, installing: bool) -> Result<FilePlan> {
+    let unchanged = |kept| FilePlan { content: current.map(str::to_owned), original: None, kept };
     let edit = edits[0];
     match (&edit.action, current) {
         (Action::Generated, _) => Ok(unchanged(Vec::new())),
@@ -215,12 +225,12 @@ fn decide(edits: &[&Edit], current: Option<&str>, receipt: Option<&Receipt>, ins
             Ok(unchanged(vec![edit.part]))
         }
         (Action::File(content), _) => {
-            Ok(Decision { content: installing.then(|| content.clone()), original: None, kept: Vec::new() })
+            Ok(FilePlan { content: installing.then(|| content.clone()), original: None, kept: Vec::new() })
         }
         _ => {
             let settings = Settings { edits, receipt };
-            let decision = if installing { settings.install(current) } else { settings.uninstall(current) };
-            decision.map_err(|reason| Error::invalid(&edit.path, reason))
+            let plan = if installing { settings.install(current) } else { settings.uninstall(current) };
+            plan.map_err(|reason| Error::invalid(&edit.path, reason))
         }
     }
 }

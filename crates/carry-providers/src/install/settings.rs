@@ -3,9 +3,9 @@
 use carry_core::integration::{Action, Edit, Syntax};
 use serde_json::Value;
 
-use super::Decision;
-use super::document::{self, Document, Refusal};
-use super::ledger::Receipt;
+use super::FilePlan;
+use super::receipts::Receipt;
+use crate::kit::document::{self, Document, Refusal};
 
 /// The edits of one settings file.
 pub(super) struct Settings<'a> {
@@ -14,7 +14,7 @@ pub(super) struct Settings<'a> {
 }
 
 impl Settings<'_> {
-    pub(super) fn install(&self, current: Option<&str>) -> Result<Decision, Refusal> {
+    pub(super) fn install(&self, current: Option<&str>) -> Result<FilePlan, Refusal> {
         let source = current.unwrap_or_default();
         let (mut document, original) = (self.parse(source)?, self.original()?);
         let untouched = document.text();
@@ -38,14 +38,14 @@ impl Settings<'_> {
             }
         }
         let content = self.finish(&*document, &untouched, current)?;
-        Ok(Decision { content, original: self.uninstall(current)?.content, kept })
+        Ok(FilePlan { content, original: self.uninstall(current)?.content, kept })
     }
 
-    pub(super) fn uninstall(&self, current: Option<&str>) -> Result<Decision, Refusal> {
-        let decision = |content, kept| Ok(Decision { content, original: None, kept });
-        let Some(source) = current else { return decision(None, Vec::new()) };
+    pub(super) fn uninstall(&self, current: Option<&str>) -> Result<FilePlan, Refusal> {
+        let plan = |content, kept| Ok(FilePlan { content, original: None, kept });
+        let Some(source) = current else { return plan(None, Vec::new()) };
         if let Some(receipt) = self.receipt.filter(|receipt| receipt.wrote(source)) {
-            return decision(receipt.original.clone(), Vec::new());
+            return plan(receipt.original.clone(), Vec::new());
         }
         let (mut document, original) = (self.parse(source)?, self.original()?);
         let untouched = document.text();
@@ -74,9 +74,9 @@ impl Settings<'_> {
             }
         }
         if self.receipt.is_some_and(|receipt| receipt.original.is_none()) && document.is_empty(&[]) {
-            return decision(None, kept);
+            return plan(None, kept);
         }
-        decision(self.finish(&*document, &untouched, current)?, kept)
+        plan(self.finish(&*document, &untouched, current)?, kept)
     }
 
     /// The new text, once it is known to parse. A file in which nothing changed keeps its very bytes.

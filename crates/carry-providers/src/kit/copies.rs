@@ -15,14 +15,14 @@ const PREFIX: &str = "carry-handoff-";
 const KEPT_MILLIS: i64 = 24 * 60 * 60 * 1000;
 
 /// A launch that first copies the handoff into `folder`, and the path of that copy.
-pub(crate) fn copy_in(folder: &Path, request: &Request) -> (Launch, PathBuf) {
+pub fn copy_in(folder: &Path, request: &Request) -> (Launch, PathBuf) {
     let markdown = request.handover.markdown.as_str();
     let path = folder.join(format!("{PREFIX}{:.12}.md", sha256(markdown)));
     (Launch::new().file(&path, markdown), path)
 }
 
 /// If `path` is a copy, clears away the old ones in its folder. One that cannot be removed stops no launch.
-pub(crate) fn remove_old_beside(path: &Path, now: Timestamp) {
+pub fn remove_old_beside(path: &Path, now: Timestamp) {
     let is_copy = |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PREFIX));
     let Some(folder) = path.parent().filter(|_| is_copy(path)) else { return };
     for copy in files_in(folder).into_iter().filter(|file| is_copy(file)) {

@@ -1,15 +1,121 @@
-//! Looks at files whose absence is no failure.
+//! Finds session files, and reads the small files beside them.
 
-use std::fs;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs::{self, DirEntry, File};
+use std::hash::Hash;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use carry_core::Timestamp;
+use carry_core::{Error, Locator, Result, Timestamp};
 
-/// Nothing, if the folder cannot be listed.
-pub(crate) fn files_in(folder: &Path) -> Vec<PathBuf> {
+/// No more than this much is read of an output that a client saved to a file.
+const SAVED_BYTES: u64 = 16 << 20;
+
+/// The paths of what a folder holds, in no set order. There are none if it cannot be listed.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
-pub(crate) fn modified(path: &Path) -> Option<Timestamp> {
+/// When a file was last written, if that can be told.
+pub fn modified(path: &Path) -> Option<Timestamp> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok().map(Timestamp::from)
+}
+
+/// What a folder holds, sorted by name. A folder that does not exist is empty.
+pub fn entries(folder: &Path) -> Result<Vec<DirEntry>> {
+    let mut entries: Vec<_> = match fs::read_dir(folder) {
+        Ok(entries) => entries.flatten().collect(),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
+        Err(error) => return Err(Error::io(folder)(error)),
+    };
+    entries.sort_by_cached_key(DirEntry::file_name);
+    Ok(entries)
+}
+
+/// The files with a `wanted` name in `folder` and up to `depth` folders below it, and an error for each folder that
+/// cannot be listed. Links are followed.
+pub fn find_files(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> bool) -> Vec<Result<Locator>> {
+    let entries = match entries(folder) {
+        Ok(entries) => entries,
+        Err(error) => return vec![Err(error)],
+    };
+    let mut found = Vec::new();
+    for entry in entries {
+        if entry.file_name().to_str().is_some_and(wanted) {
+            found.extend(locate_entry(&entry).map(Ok));
+        } else if depth > 0 && entry.file_type().is_ok_and(|kind| !kind.is_file()) {
+            found.extend(find_files(&entry.path(), depth - 1, wanted));
+        }
+    }
+    found
+}
+
+/// Whether the name ends in `.jsonl`.
+pub fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
+/// The locator of a session that is the regular file at `path`.
+pub fn locate(path: &Path) -> Option<Locator> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|metadata| Locator::of_file(path, &metadata))
+}
+
+/// [`locate`] for a file in an open folder, which saves the system from walking its path again.
+pub fn locate_entry(entry: &DirEntry) -> Option<Locator> {
+    // On Windows a folder's record of a file that is being written can be out of date.
+    match entry.metadata().ok().filter(|metadata| cfg!(unix) && metadata.is_file()) {
+        Some(metadata) => Some(Locator::of_file(entry.path(), &metadata)),
+        None => locate(&entry.path()),
+    }
+}
+
+/// Of the locators for which `session` gives the same value, keeps the one that was written last.
+pub fn newest_of_each<K: Eq + Hash>(
+    found: Vec<Result<Locator>>,
+    session: impl Fn(&Locator) -> K,
+) -> Vec<Result<Locator>> {
+    best_of_each(found, session, |_, _| false)
+}
+
+/// Like [`newest_of_each`], but an older copy is kept if `prefers_older` says so, given the newer one and the older.
+pub fn best_of_each<K: Eq + Hash>(
+    mut found: Vec<Result<Locator>>,
+    session: impl Fn(&Locator) -> K,
+    prefers_older: impl Fn(&Locator, &Locator) -> bool,
+) -> Vec<Result<Locator>> {
+    found.sort_by_key(|locator| Reverse(locator.as_ref().ok().map(|locator| locator.modified)));
+    let mut places = HashMap::with_capacity(found.len());
+    let mut kept: Vec<Result<Locator>> = Vec::with_capacity(found.len());
+    for copy in found {
+        let Ok(locator) = &copy else {
+            kept.push(copy);
+            continue;
+        };
+        match places.entry(session(locator)) {
+            Entry::Vacant(place) => {
+                place.insert(kept.len());
+                kept.push(copy);
+            }
+            Entry::Occupied(place) => {
+                let known = &mut kept[*place.get()];
+                if known.as_ref().is_ok_and(|newer| prefers_older(newer, locator)) {
+                    *known = copy;
+                }
+            }
+        }
+    }
+    kept
+}
+
+/// Reads a tool's output that a client moved to a file in `folder`. `mention` is a text that ends with the file's path.
+///
+/// Only the file's name is taken from `mention` and no link is followed, so a session cannot name a file elsewhere.
+pub fn saved_output(folder: &Path, mention: &str) -> Option<String> {
+    let path = folder.join(mention.trim().rsplit(['/', '\\', ':']).next()?);
+    let mut saved = Vec::new();
+    path.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
+    File::open(path).and_then(|file| file.take(SAVED_BYTES).read_to_end(&mut saved)).ok()?;
+    Some(String::from_utf8_lossy(&saved).into_owned())
 }

@@ -5,11 +5,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use sha2::{Digest, Sha256};
 
 /// In lower-case hexadecimal.
-pub(crate) fn sha256(text: &str) -> String {
+pub fn sha256(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
 }
 
 /// A number that changes with `value`. It is the same in every run of one build, which is enough for a cache.
-pub(crate) fn fingerprint(value: impl Hash) -> u64 {
+pub fn fingerprint(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }

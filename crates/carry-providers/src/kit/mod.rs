@@ -1,14 +1,34 @@
-//! What the assistants' folders share.
+//! The parts from which carry's own providers are built, for use in yours.
+//!
+//! Nothing here is required: a provider only has to implement the traits of [`carry_core`]. With the kit, its code can
+//! be limited to what is particular to its assistant.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Find session files | [`files`] |
+//! | Read JSON and JSON Lines in bounded memory, with damaged lines salvaged | [`jsonl`] |
+//! | Read a database that its client may be writing to | `sqlite`, with the feature of that name |
+//! | Describe a session, and follow it from folder to folder | [`outline`] |
+//! | Say what each tool is for, as a table | [`tools`], [`edits`] |
+//! | Pair calls with their results | [`calls`] |
+//! | Take a client's wrapping off a message | [`tags`], [`text`] |
+//! | Start and resume the assistant, as a table row | [`launch`], [`copies`] |
+//! | Read hook payloads and answer them, as a table | [`hooks`] |
+//! | Describe what `carry install` writes | [`setup`] |
 
-mod arguments;
-pub(crate) mod copies;
-pub(crate) mod files;
-pub(crate) mod hash;
-pub(crate) mod jsonl;
-pub(crate) mod payload;
-pub(crate) mod reading;
+pub mod calls;
+pub mod copies;
+pub(crate) mod document;
+pub mod edits;
+pub mod files;
+pub mod hash;
+pub mod hooks;
+pub mod jsonl;
+pub mod launch;
+pub mod outline;
+pub mod setup;
 #[cfg(feature = "sqlite")]
-pub(crate) mod sqlite;
-
-pub(crate) use self::arguments::{allowing_folder, escape_mentions};
-pub(crate) use self::copies::copy_in;
+pub mod sqlite;
+pub mod tags;
+pub mod text;
+pub mod tools;

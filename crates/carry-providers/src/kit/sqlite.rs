@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 const MAGIC: &[u8] = b"SQLite format 3\0";
 
 /// A database as it stood when it was first read.
-pub(crate) struct Database {
+pub struct Database {
     path: PathBuf,
     /// The name of the client, for messages.
     owner: &'static str,
@@ -23,23 +23,26 @@ pub(crate) struct Database {
 }
 
 /// One row. A value of another type reads as empty.
-pub(crate) struct Row<'r>(&'r rusqlite::Row<'r>);
+pub struct Row<'r>(&'r rusqlite::Row<'r>);
 
 impl Row<'_> {
-    pub(crate) fn text(&self, column: usize) -> String {
+    /// A column's text. Bytes that are not UTF-8 are replaced.
+    pub fn text(&self, column: usize) -> String {
         match self.0.get_ref(column) {
             Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => String::from_utf8_lossy(bytes).into_owned(),
             _ => String::new(),
         }
     }
 
-    pub(crate) fn number(&self, column: usize) -> i64 {
+    /// A column's whole number.
+    pub fn number(&self, column: usize) -> i64 {
         self.0.get(column).unwrap_or_default()
     }
 }
 
 impl Database {
-    pub(crate) fn open(path: &Path, owner: &'static str) -> Result<Self> {
+    /// Opens a database for reading. `owner` is the name of its client, for error messages.
+    pub fn open(path: &Path, owner: &'static str) -> Result<Self> {
         let header = header(path).map_err(Error::io(path))?;
         let mut log = path.canonicalize().map_err(Error::io(path))?.into_os_string();
         log.push("-wal");
@@ -60,12 +63,13 @@ impl Database {
         Ok(Self { path: path.to_owned(), owner, connection })
     }
 
-    pub(crate) fn has_table(&self, name: &str) -> Result<bool> {
+    /// Whether the database has a table of this name.
+    pub fn has_table(&self, name: &str) -> Result<bool> {
         Ok(!self.all("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?1", &[name], |_| ())?.is_empty())
     }
 
-    /// What `map` makes of each row.
-    pub(crate) fn all<T>(&self, query: &str, values: &[&str], map: impl Fn(&Row) -> T) -> Result<Vec<T>> {
+    /// What `map` makes of each row of `query`, in which `?1`, `?2` and so on stand for `values`.
+    pub fn all<T>(&self, query: &str, values: &[&str], map: impl Fn(&Row) -> T) -> Result<Vec<T>> {
         let mut all = Vec::new();
         self.until(query, values, |row| {
             all.push(map(row));
@@ -75,7 +79,7 @@ impl Database {
     }
 
     /// Gives each row to `each`, until that returns true.
-    pub(crate) fn until(&self, query: &str, values: &[&str], mut each: impl FnMut(&Row) -> Result<bool>) -> Result<()> {
+    pub fn until(&self, query: &str, values: &[&str], mut each: impl FnMut(&Row) -> Result<bool>) -> Result<()> {
         let failed = |cause| explain(&self.path, self.owner, &cause);
         let mut statement = self.connection.prepare_cached(query).map_err(failed)?;
         let mut rows = statement.query(rusqlite::params_from_iter(values)).map_err(failed)?;
@@ -87,7 +91,7 @@ impl Database {
 }
 
 /// Whether the file is a database, sound or not.
-pub(crate) fn is_database(path: &Path) -> bool {
+pub fn is_database(path: &Path) -> bool {
     header(path).is_ok_and(|header| header.starts_with(MAGIC))
 }
 

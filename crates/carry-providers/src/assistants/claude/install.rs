@@ -2,15 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use carry_core::integration::{Edit, HookEvent, Integration, Part, Setup, Shell};
+use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Setup, Shell};
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
-use crate::install::common;
+use super::hook_folder::session_folder;
+use crate::kit::hooks::{Hook, HookTable};
 use crate::kit::jsonl::Json;
-use crate::kit::payload;
+use crate::kit::setup;
 
-const EVENTS: [&str; 5] = ["SessionStart", "Stop", "StopFailure", "PreCompact", "SessionEnd"];
+const HOOKS: HookTable = HookTable(&[
+    Hook::new("SessionStart", HookKind::Started).showing_notices(),
+    Hook::new("Stop", HookKind::Turn).showing_notices(),
+    Hook::new("StopFailure", HookKind::Failed),
+    Hook::new("PreCompact", HookKind::Compacting),
+    Hook::new("SessionEnd", HookKind::Ended),
+]);
 const MOD: Part = Part::Extra("mod");
 
 pub(super) struct Hooks;
@@ -19,20 +26,21 @@ impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(super::home(&setup.host), ".claude");
         let command = setup.command("hook claude", Shell::Posix);
-        let mut edits = Vec::from(EVENTS.map(|event| common::grouped_hook(&settings(setup), event, &command)));
-        edits.push(common::markdown_command(
+        let mut edits: Vec<_> =
+            HOOKS.names().map(|event| setup::grouped_hook(&settings(setup), event, &command)).collect();
+        edits.push(setup::markdown_command(
             setup,
             folder.join("commands").join("compact-all.md"),
             "disable-model-invocation: true\nallowed-tools: mcp__carry__save_brief\n",
         ));
         let servers = setup.path(setup.host.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"), ".mcp.json");
-        edits.push(common::mcp_server(setup, servers, json!({"type": "stdio"})));
+        edits.push(setup::mcp_server(setup, servers, json!({"type": "stdio"})));
         edits.extend(mod_edits(setup, &folder.join("skills").join("carry")));
         edits
     }
 
     fn is_present(&self, host: &Host) -> bool {
-        common::is_present(host, &super::home(host), "claude")
+        setup::is_present(host, &super::home(host), "claude")
     }
 
     fn trust_step(&self, setup: &Setup) -> Option<String> {
@@ -42,28 +50,27 @@ impl Integration for Hooks {
             project.join("settings.json"),
             super::home(&setup.host).join("settings.json"),
         ];
-        (common::setting(&by_precedence, "/disableAllHooks") == true)
+        (setup::setting(&by_precedence, "/disableAllHooks") == true)
             .then(|| "Remove `disableAllHooks` from Claude Code's settings.".to_owned())
     }
 
     fn event(&self, host: &Host, payload: &str) -> Option<HookEvent> {
-        let mut event = payload::named_event(Json::of(payload), |_| None)?;
+        let mut event = HOOKS.event(Json::of(payload))?;
         // Copilot runs a project's Claude hooks too. Claude Code started from Copilot's shell inherits its mark.
         if host.var("COPILOT_CLI").is_some() && host.var("CLAUDE_CODE_SESSION_ID") != Some(&event.session) {
             return None;
         }
-        // The payload's folder follows the shell's `cd`, which only entering a worktree makes another project.
-        if let Some(project) = host.path_var("CLAUDE_PROJECT_DIR")
-            && !event.cwd.starts_with(project.join(".claude").join("worktrees"))
-        {
-            event.cwd = project;
-        }
+        event.cwd = session_folder(&event, host.path_var("CLAUDE_PROJECT_DIR").as_deref());
         event.headless = host.var("CLAUDE_CODE_ENTRYPOINT") == Some("sdk-cli");
         Some(event)
     }
 
-    fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        payload::context_reply("SessionStart", context)
+    fn reply(&self, event: &HookEvent, context: &Redacted) -> String {
+        HOOKS.reply(event, context)
+    }
+
+    fn reply_with_notice(&self, event: &HookEvent, context: Option<&Redacted>, notice: &Redacted) -> Option<String> {
+        HOOKS.reply_with_notice(event, context, notice)
     }
 }
 

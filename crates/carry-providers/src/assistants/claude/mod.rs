@@ -1,7 +1,7 @@
 //! Claude Code.
 
+mod hook_folder;
 mod install;
-mod launch;
 mod read;
 
 use std::path::PathBuf;
@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
+use crate::kit::launch::Program;
 
 pub(crate) const ID: &str = "claude";
 
@@ -16,10 +17,32 @@ pub(crate) const PROVIDER: Builtin = Builtin {
     id: ID,
     label: "Claude Code",
     source: &read::Sessions,
-    launcher: &launch::Program,
+    launcher: &PROGRAM,
     integration: &install::Hooks,
     target: || Target::assistant(".claude/handoff.md", "CLAUDE.md"),
 };
+
+/// Without the `--`, an option that takes a list would swallow the prompt.
+const PROGRAM: Program = Program::new(&["claude"])
+    .folder_flag("--add-dir")
+    .prompt_after("--")
+    .resume_args(&["--resume", "{id}"])
+    .marked_by(&[
+        "AI_AGENT",
+        "CLAUDECODE",
+        "CLAUDE_CODE_CHILD_NOTES_DIR",
+        "CLAUDE_CODE_CHILD_SESSION",
+        "CLAUDE_CODE_ENTRYPOINT",
+        "CLAUDE_CODE_EXECPATH",
+        "CLAUDE_CODE_MESSAGING_SOCKET",
+        "CLAUDE_CODE_MESSAGING_TOKEN",
+        "CLAUDE_CODE_SESSION_ATTENDED",
+        "CLAUDE_CODE_SESSION_ID",
+        "CLAUDE_ENV_FILE",
+        "CLAUDE_PID",
+        "CLAUDE_PROJECT_DIR",
+    ])
+    .installed_by("npm install -g @anthropic-ai/claude-code");
 
 /// The folder in which the client keeps its own files.
 fn home(host: &Host) -> PathBuf {

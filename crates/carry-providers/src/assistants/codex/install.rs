@@ -6,18 +6,19 @@ use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scop
 use carry_core::{Host, Redacted};
 use serde_json::{Value, json};
 
-use crate::install::common::{self, TIMEOUT_SECONDS};
 use crate::kit::hash::sha256;
+use crate::kit::hooks::{Hook, HookTable};
 use crate::kit::jsonl::{Json, opens_with};
-use crate::kit::payload;
+use crate::kit::setup::{self, TIMEOUT_SECONDS};
 
-/// Each event's name in `hooks.json`, its name in the record of trust, and its timeout.
-const EVENTS: [(&str, &str, u64); 4] = [
-    ("SessionStart", "session_start", TIMEOUT_SECONDS),
-    ("Stop", "stop", TIMEOUT_SECONDS),
-    ("PreCompact", "pre_compact", TIMEOUT_SECONDS),
-    ("SessionEnd", "session_end", 3),
-];
+const HOOKS: HookTable = HookTable(&[
+    Hook::new("SessionStart", HookKind::Started).showing_notices(),
+    Hook::new("Stop", HookKind::Turn).showing_notices(),
+    Hook::new("PreCompact", HookKind::Compacting),
+    Hook::new("SessionEnd", HookKind::Ended),
+]);
+
+const END_TIMEOUT_SECONDS: u64 = 3;
 
 /// Codex starts a server with a reduced environment. These say where the sessions are, and what carry writes where.
 const FORWARDED: [&str; 17] = [
@@ -44,13 +45,13 @@ pub(super) struct Hooks;
 
 impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
-        let hook = |(event, _, timeout)| {
-            let group = json!({"hooks": [handler(setup, event, timeout)]});
+        let hook = |event| {
+            let group = json!({"hooks": [handler(setup, event)]});
             Edit::hook(folder(setup).join("hooks.json"), &["hooks", event], group, &command(setup)).keeping_positions()
         };
-        let mut edits = Vec::from(EVENTS.map(hook));
+        let mut edits: Vec<_> = HOOKS.names().map(hook).collect();
         // Gemini CLI loads `.agents/skills` too, and would rename its own `/compact-all` to make room.
-        edits.push(common::skill(setup, &folder(setup).join("skills")));
+        edits.push(setup::skill(setup, &folder(setup).join("skills")));
         let server = json!({"command": setup.program, "args": ["mcp"], "env_vars": FORWARDED});
         edits.push(Edit::entry(
             Part::Mcp,
@@ -63,17 +64,18 @@ impl Integration for Hooks {
     }
 
     fn is_present(&self, host: &Host) -> bool {
-        common::is_present(host, &super::home(host), "codex")
+        setup::is_present(host, &super::home(host), "codex")
     }
 
     fn trust_step(&self, setup: &Setup) -> Option<String> {
         let file = folder(setup).join("hooks.json");
-        let hooks = common::settings(&file, Syntax::Json);
-        let config = common::settings(&super::home(&setup.host).join("config.toml"), Syntax::Toml);
+        let hooks = setup::settings(&file, Syntax::Json);
+        let config = setup::settings(&super::home(&setup.host).join("config.toml"), Syntax::Toml);
         if config["features"]["hooks"] == false {
             return Some("Remove `hooks = false` from `[features]` in Codex's config.toml.".to_owned());
         }
-        let is_trusted = |(event, label, _): (&str, &str, u64)| {
+        let is_trusted = |event: &str| {
+            let label = &snake_case(event);
             let (position, hash) = identity(&hooks["hooks"][event], label, &command(setup))?;
             let files = [Some(file.clone()), file.canonicalize().ok()];
             let state = |file: &Path| config["hooks"]["state"].get(format!("{}:{label}:{position}", file.display()));
@@ -86,20 +88,24 @@ impl Integration for Hooks {
             }
             _ => "Start `codex` and trust carry's hooks when it asks (or in /hooks). Until then it skips them.",
         };
-        (!EVENTS.into_iter().all(|event| is_trusted(event) == Some(true))).then(|| step.to_owned())
+        (!HOOKS.names().all(|event| is_trusted(event) == Some(true))).then(|| step.to_owned())
     }
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
         // A thread without a transcript is ephemeral: a script's, or the one that makes up titles.
-        let mut event = payload::named_event(Json::of(payload), |_| None)?;
+        let mut event = HOOKS.event(Json::of(payload))?;
         let transcript = event.transcript.as_ref()?;
         // At its start a thread has no prompt yet, so it is not listed, and only its header says who runs it.
         event.headless = event.kind != HookKind::Turn && opens_with(transcript, super::read::is_unattended);
         Some(event)
     }
 
-    fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        payload::context_reply("SessionStart", context)
+    fn reply(&self, event: &HookEvent, context: &Redacted) -> String {
+        HOOKS.reply(event, context)
+    }
+
+    fn reply_with_notice(&self, event: &HookEvent, context: Option<&Redacted>, notice: &Redacted) -> Option<String> {
+        HOOKS.reply_with_notice(event, context, notice)
     }
 }
 
@@ -111,13 +117,26 @@ fn command(setup: &Setup) -> String {
     setup.command("hook codex", Shell::PowerShell)
 }
 
-fn handler(setup: &Setup, event: &str, timeout: u64) -> Value {
+fn handler(setup: &Setup, event: &str) -> Value {
+    let timeout = if event == "SessionEnd" { END_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
     let mut handler = json!({"type": "command", "command": command(setup), "timeout": timeout});
     if event == "SessionStart" {
         // The default limit counts bytes, and would cut the middle out of a handoff that is not in ASCII.
         handler["additionalContextLimit"] = json!(0);
     }
     handler
+}
+
+/// The name under which Codex records its trust in the hooks of `event`, such as `session_start`.
+fn snake_case(event: &str) -> String {
+    let mut name = String::new();
+    for letter in event.chars() {
+        if letter.is_ascii_uppercase() && !name.is_empty() {
+            name.push('_');
+        }
+        name.push(letter.to_ascii_lowercase());
+    }
+    name
 }
 
 /// The position (`group:index`) and the hash by which Codex knows the hook that runs `command`.

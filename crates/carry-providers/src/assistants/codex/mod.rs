@@ -1,7 +1,6 @@
 //! Codex.
 
 mod install;
-mod launch;
 mod read;
 
 use std::path::PathBuf;
@@ -9,6 +8,7 @@ use std::path::PathBuf;
 use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
+use crate::kit::launch::Program;
 
 pub(crate) const ID: &str = "codex";
 
@@ -16,10 +16,17 @@ pub(crate) const PROVIDER: Builtin = Builtin {
     id: ID,
     label: "Codex",
     source: &read::Sessions,
-    launcher: &launch::Program,
+    launcher: &PROGRAM,
     integration: &install::Hooks,
     target: || Target::assistant(".codex/handoff.md", "AGENTS.md"),
 };
+
+/// Its sandbox lets the model read a file anywhere, so no folder has to be allowed.
+const PROGRAM: Program = Program::new(&["codex"])
+    .prompt_after("--")
+    .resume_args(&["resume", "{id}"])
+    .marked_by(&["CODEX_CI", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_TOOL_CALL_ID"])
+    .installed_by("npm install -g @openai/codex");
 
 /// The folder in which the client keeps its own files.
 fn home(host: &Host) -> PathBuf {

@@ -6,11 +6,18 @@ use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scop
 use carry_core::{Host, Redacted};
 use serde_json::{Value, json};
 
-use crate::install::common::{self, TIMEOUT_SECONDS};
+use crate::kit::hooks::{Hook, HookTable};
 use crate::kit::jsonl::Json;
-use crate::kit::payload;
+use crate::kit::setup::{self, TIMEOUT_SECONDS};
 
-const EVENTS: [&str; 5] = ["sessionStart", "userPromptSubmitted", "agentStop", "preCompact", "sessionEnd"];
+/// A payload does not name its hook, so each is known by a field that those below it lack.
+const HOOKS: HookTable = HookTable(&[
+    Hook::new("userPromptSubmitted", HookKind::Prompt).known_by("prompt"),
+    Hook::new("agentStop", HookKind::Turn).known_by("stopReason"),
+    Hook::new("preCompact", HookKind::Compacting).known_by("trigger"),
+    Hook::new("sessionEnd", HookKind::Ended).known_by("reason"),
+    Hook::new("sessionStart", HookKind::Started).known_by("source"),
+]);
 
 pub(super) struct Hooks;
 
@@ -24,41 +31,31 @@ impl Integration for Hooks {
             "powershell": setup.command("hook copilot", Shell::PowerShell),
             "timeoutSec": TIMEOUT_SECONDS,
         }]);
-        let hooks: Value = EVENTS.into_iter().map(|event| (event, hook.clone())).collect();
+        let hooks: Value = HOOKS.names().map(|event| (event, hook.clone())).collect();
         let hooks = format!("{:#}\n", json!({"version": 1, "hooks": hooks}));
         let servers = setup.path(home.join("mcp-config.json"), Path::new(".github").join("mcp.json"));
         vec![
             Edit::file(Part::Hooks, folder.join("hooks").join("carry.json"), hooks),
-            common::skill(setup, &folder.join("skills")),
-            common::mcp_server(setup, servers, json!({"type": "local", "tools": ["*"]})),
+            setup::skill(setup, &folder.join("skills")),
+            setup::mcp_server(setup, servers, json!({"type": "local", "tools": ["*"]})),
         ]
     }
 
     fn is_present(&self, host: &Host) -> bool {
-        common::is_present(host, &super::home(host), "copilot")
+        setup::is_present(host, &super::home(host), "copilot")
     }
 
     fn trust_step(&self, setup: &Setup) -> Option<String> {
-        let config = common::settings(&super::home(&setup.host).join("config.json"), Syntax::Jsonc);
+        let config = setup::settings(&super::home(&setup.host).join("config.json"), Syntax::Jsonc);
         let mut trusted = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
         (setup.scope == Scope::Project && !trusted.any(|folder| setup.project.starts_with(folder)))
             .then(|| "Start `copilot` here and trust the folder when it asks.".to_owned())
     }
 
-    /// A payload does not name its event, so that is told by the field that only it has.
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
-        let payload = Json::of(payload);
-        let kinds = [
-            ("prompt", HookKind::Prompt),
-            ("stopReason", HookKind::Turn),
-            ("trigger", HookKind::Compacting),
-            ("reason", HookKind::Ended),
-            ("source", payload::start(payload)),
-        ];
-        let (_, kind) = kinds.into_iter().find(|(field, _)| payload.get(field).exists())?;
-        let mut event = payload::event(kind, payload)?;
+        let mut event = HOOKS.event(Json::of(payload))?;
         // A compaction drops what the start added, and no start follows it.
-        event.deferred = kind == HookKind::Compacting;
+        event.deferred = event.kind == HookKind::Compacting;
         Some(event)
     }
 

@@ -1,7 +1,6 @@
 //! Copilot CLI.
 
 mod install;
-mod launch;
 mod read;
 
 use std::path::PathBuf;
@@ -9,6 +8,7 @@ use std::path::PathBuf;
 use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
+use crate::kit::launch::Program;
 
 pub(crate) const ID: &str = "copilot";
 
@@ -16,10 +16,17 @@ pub(crate) const PROVIDER: Builtin = Builtin {
     id: ID,
     label: "Copilot CLI",
     source: &read::Sessions,
-    launcher: &launch::Program,
+    launcher: &PROGRAM,
     integration: &install::Hooks,
     target: || Target::assistant(".copilot/handoff.md", ".github/copilot-instructions.md"),
 };
+
+const PROGRAM: Program = Program::new(&["copilot"])
+    .folder_flag("--add-dir")
+    .prompt_after("-i")
+    .resume_args(&["--resume={id}"])
+    .marked_by(&["COPILOT_AGENT_SESSION_ID", "COPILOT_CLI", "COPILOT_LOADER_PID"])
+    .installed_by("npm install -g @github/copilot");
 
 /// The folder in which the client keeps its own files.
 fn home(host: &Host) -> PathBuf {

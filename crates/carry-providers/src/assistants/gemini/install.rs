@@ -8,11 +8,17 @@ use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Setup, She
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
-use crate::install::common::{self, TIMEOUT_SECONDS};
+use crate::kit::hooks::{Hook, HookTable};
 use crate::kit::jsonl::Json;
-use crate::kit::payload;
+use crate::kit::setup::{self, TIMEOUT_SECONDS};
 
-const EVENTS: [&str; 5] = ["SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"];
+const HOOKS: HookTable = HookTable(&[
+    Hook::new("SessionStart", HookKind::Started).showing_notices(),
+    Hook::new("BeforeAgent", HookKind::Prompt).showing_notices(),
+    Hook::new("AfterAgent", HookKind::Turn),
+    Hook::new("PreCompress", HookKind::Compacting),
+    Hook::new("SessionEnd", HookKind::Ended),
+]);
 
 /// How much of one turn's records is searched for a compression.
 const SEARCHED_BYTES: u64 = 16 << 20;
@@ -27,21 +33,21 @@ impl Integration for Hooks {
         // The client shows a running hook by its name.
         let hook = json!({"type": "command", "name": "carry", "command": command, "timeout": TIMEOUT_SECONDS * 1000});
         let group = |event| Edit::hook(settings.clone(), &["hooks", event], json!({"hooks": [hook]}), &command);
-        let mut edits = Vec::from(EVENTS.map(group));
-        edits.push(common::mcp_server(setup, settings, json!({})));
-        edits.push(common::toml_command(setup, folder.join("commands").join("compact-all.toml")));
+        let mut edits: Vec<_> = HOOKS.names().map(group).collect();
+        edits.push(setup::mcp_server(setup, settings, json!({})));
+        edits.push(setup::toml_command(setup, folder.join("commands").join("compact-all.toml")));
         edits
     }
 
     fn is_present(&self, host: &Host) -> bool {
-        common::is_present(host, &super::home(host), "gemini")
+        setup::is_present(host, &super::home(host), "gemini")
     }
 
     fn trust_step(&self, setup: &Setup) -> Option<String> {
         let files =
             [setup.project.join(".gemini"), super::home(&setup.host)].map(|folder| folder.join("settings.json"));
-        let disabled = common::setting(&files, "/hooksConfig/disabled");
-        if common::setting(&files, "/hooksConfig/enabled") == false
+        let disabled = setup::setting(&files, "/hooksConfig/disabled");
+        if setup::setting(&files, "/hooksConfig/enabled") == false
             || disabled.as_array().is_some_and(|names| names.contains(&json!("carry")))
         {
             return Some("Switch carry's hooks on under `hooksConfig` in Gemini CLI's settings.".to_owned());
@@ -53,20 +59,22 @@ impl Integration for Hooks {
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
         let payload = Json::of(payload);
-        let mut event = payload::named_event(payload, |name| match name {
-            "BeforeAgent" => Some(HookKind::Prompt),
-            "AfterAgent" => Some(HookKind::Turn),
-            // With the trigger `auto` it fires before every request, whether or not anything is compressed.
-            "PreCompress" => (payload.get("trigger").word() == "manual").then_some(HookKind::Compacting),
-            _ => None,
-        })?;
+        let mut event = HOOKS.event(payload)?;
+        // With the trigger `auto`, the hook fires before every request, whether or not anything is compressed.
+        if event.kind == HookKind::Compacting && payload.get("trigger").word() != "manual" {
+            return None;
+        }
         // The client does not wait for a start's reply, and throws it away after /clear. It does wait for a prompt's.
         event.deferred = true;
         Some(event)
     }
 
-    fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        payload::context_reply("BeforeAgent", context)
+    fn reply(&self, event: &HookEvent, context: &Redacted) -> String {
+        HOOKS.reply(event, context)
+    }
+
+    fn reply_with_notice(&self, event: &HookEvent, context: Option<&Redacted>, notice: &Redacted) -> Option<String> {
+        HOOKS.reply_with_notice(event, context, notice)
     }
 
     /// A compression sets the session's id and then writes the summary as a message. A resume sets it and patches.
@@ -83,7 +91,7 @@ impl Integration for Hooks {
 
 /// The rule for the longest path that covers the folder decides.
 fn is_trusted(host: &Host, folder: &Path) -> bool {
-    let read = |name| common::settings(&super::home(host).join(name), Syntax::Json);
+    let read = |name| setup::settings(&super::home(host).join(name), Syntax::Json);
     if read("settings.json")["security"]["folderTrust"]["enabled"] == false {
         return true;
     }

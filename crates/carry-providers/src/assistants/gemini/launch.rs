@@ -4,51 +4,38 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use carry_core::launch::{Launch, Launcher, Request};
-use carry_core::{Error, Result, Session};
+use carry_core::Result;
+use carry_core::launch::{Launch, Request};
 
 use super::OWNER;
+use crate::kit::copies::copy_in;
 use crate::kit::hash::sha256;
-use crate::kit::{copy_in, escape_mentions};
+use crate::kit::launch::{ArgumentError, Program, escape_mentions};
 
-pub(super) struct Program;
+pub(super) const PROGRAM: Program = Program::new(&["gemini"])
+    .start_with(start)
+    .resume_args(&["--resume", "{id}"])
+    .checking_resume(|args| refuse(args, &["-i", "--prompt-interactive"]))
+    .marked_by(&["GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"])
+    .installed_by("npm install -g @google/gemini-cli");
 
-impl Launcher for Program {
-    fn programs(&self) -> &[&str] {
-        &["gemini"]
-    }
-
-    /// It refuses to read a file that git ignores, or one outside the project, except in the project's scratch folder.
-    fn start(&self, request: &Request) -> Result<Launch> {
-        refuse(request.args, &["-r", "--resume", "--session-file"])?;
-        let project = request.cwd.to_string_lossy();
-        let project = if cfg!(windows) { project.to_lowercase() } else { project.into_owned() };
-        // Under macOS's Seatbelt it keeps its files elsewhere.
-        let is_sandboxed = cfg!(target_os = "macos")
-            && (request.host.var("GEMINI_SANDBOX").is_some() || find(request.args, &["-s", "--sandbox"]).is_some());
-        let scratch = scratch_folder(&super::home(request.host).join("tmp"), &project).filter(|_| !is_sandboxed);
-        let (launch, prompt) = match scratch {
-            Some(folder) => {
-                let (launch, path) = copy_in(&folder, request);
-                (launch.file(folder.join(OWNER), project), request.handover.prompt_for(&path))
-            }
-            None => (Launch::new(), request.handover.prompt_inline()),
-        };
-        Ok(launch.args(request.args).arg("-i").arg(escape_mentions(&prompt)))
-    }
-
-    fn resume(&self, session: &Session, args: &[OsString]) -> Result<Option<Launch>> {
-        refuse(args, &["-i", "--prompt-interactive"])?;
-        Ok(Some(Launch::new().args(["--resume", &session.id]).args(args)))
-    }
-
-    fn session_vars(&self) -> &[&str] {
-        &["GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"]
-    }
-
-    fn install_hint(&self) -> Option<&str> {
-        Some("npm install -g @google/gemini-cli")
-    }
+/// The client refuses to read a file that git ignores or that lies outside the project, except in its scratch folder.
+fn start(request: &Request) -> Result<Launch> {
+    refuse(request.args, &["-r", "--resume", "--session-file"])?;
+    let project = request.cwd.to_string_lossy();
+    let project = if cfg!(windows) { project.to_lowercase() } else { project.into_owned() };
+    // Under macOS's Seatbelt it keeps its files elsewhere.
+    let is_sandboxed = cfg!(target_os = "macos")
+        && (request.host.var("GEMINI_SANDBOX").is_some() || find(request.args, &["-s", "--sandbox"]).is_some());
+    let scratch = scratch_folder(&super::home(request.host).join("tmp"), &project).filter(|_| !is_sandboxed);
+    let (launch, prompt) = match scratch {
+        Some(folder) => {
+            let (launch, path) = copy_in(&folder, request);
+            (launch.file(folder.join(OWNER), project), request.handover.prompt_for(&path))
+        }
+        None => (Launch::new(), request.handover.prompt_inline()),
+    };
+    Ok(launch.args(request.args).arg("-i").arg(escape_mentions(&prompt)))
 }
 
 /// The folder in `tmp` that belongs to `project`, or else a free one, which the client adopts once [`OWNER`] is in it.
@@ -69,12 +56,11 @@ fn scratch_folder(tmp: &Path, project: &str) -> Option<PathBuf> {
 }
 
 /// With both an old session and a first prompt, the client starts without the history and later deletes the session.
-fn refuse(args: &[OsString], options: &[&str]) -> Result<()> {
-    find(args, options).map_or(Ok(()), |option| {
-        Err(Error::Other(format!(
-            "leave out `{option}`: Gemini CLI loses a session that it reopens with a first prompt"
-        )))
-    })
+fn refuse(args: &[OsString], options: &[&'static str]) -> Result<()> {
+    match find(args, options) {
+        Some(option) => Err(ArgumentError::LosesSession { assistant: super::LABEL, option }.into()),
+        None => Ok(()),
+    }
 }
 
 /// The one of `options` that `args` hold: alone, with `=` and a value, or among other short ones, as in `-yr`.

@@ -1,20 +1,15 @@
-//! Pairs calls with their results, and takes from them the todos, the plans and the user's answers.
+//! What the clients' calls and results mean: todo lists, plans, the user's answers, and notices about background work.
 
-use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 use carry_core::{Actor, Call, CallKind, ChangeKind, EventId, EventKind, Outcome, PromptKind, Todo, Transcript};
 
 use super::results::{Reported, is_declined};
-use super::tools::{self, Args};
+use super::tools::{self, TOOLS};
+use crate::kit::calls::{OpenCall, OpenCalls, finish, task_outcome};
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{element, has_stock_output, push_call, task_outcome};
-
-struct Open {
-    id: String,
-    event: EventId,
-    effect: Effect,
-}
+use crate::kit::tags::element;
+use crate::kit::tools::question_list;
 
 /// What follows if a call succeeds.
 enum Effect {
@@ -32,9 +27,7 @@ enum Effect {
 
 #[derive(Default)]
 pub(crate) struct Calls {
-    open: VecDeque<Open>,
-    /// Commands that are still running, by the id of their task.
-    background: HashMap<String, EventId>,
+    open: OpenCalls<Effect>,
     /// Each state of the todo list, so that a rewind can go back to an earlier one.
     todos: Vec<(EventId, Vec<Todo>)>,
     plan_file: String,
@@ -44,26 +37,26 @@ pub(crate) struct Calls {
 
 impl Calls {
     pub(crate) fn start(&mut self, id: &str, tool: &str, args: Json, actor: Actor, transcript: &mut Transcript) {
-        let args: Args = args.parse();
-        let mut call = tools::call(tool, &args);
+        let args = args.fields();
+        let mut call = TOOLS.call(tool, &args);
         call.actor = actor;
         let effect = match tool {
-            "ask_user" | "ask_user_question" => Effect::Questions(args.questions()),
+            "ask_user" | "ask_user_question" => Effect::Questions(question_list(args.get("questions"))),
             _ if actor == Actor::Subagent => Effect::None,
-            "todo_write" | "write_todos" => Effect::Todos(tools::todos(args.todos)),
-            "exit_plan_mode" => Effect::Plan(args.plan.string()),
+            "todo_write" | "write_todos" => Effect::Todos(tools::todos(args.get("todos"))),
+            "exit_plan_mode" => Effect::Plan(args.get("plan").string()),
             _ if call.kind == CallKind::Edit && call.subject.ends_with(".md") => Effect::Markdown {
-                old: args.old_string.text().into(),
-                new: args.content.or(args.new_string).text().into(),
+                old: args.get("old_string").text().into(),
+                new: args.first_of(&["content", "new_string"]).text().into(),
             },
             _ => Effect::None,
         };
-        push_call(&mut self.open, Open { id: id.to_owned(), event: transcript.call(call), effect });
+        self.open.start(id, call, effect, transcript);
     }
 
     /// Gives an open call its result. `None` if there is no such call.
     pub(crate) fn finish(&mut self, id: &str, reported: Reported, transcript: &mut Transcript) -> Option<Outcome> {
-        let Open { event, effect, .. } = self.open.remove(self.open.iter().position(|open| open.id == id)?)?;
+        let OpenCall { event, state: effect, .. } = self.open.take(id)?;
         let call = transcript.call_mut(event)?;
         let text = reported.text(self.saved_outputs.as_deref());
         let (mut outcome, output) = reported.outcome(&text, call.kind == CallKind::Shell);
@@ -73,17 +66,15 @@ impl Calls {
         if call.kind == CallKind::Edit && outcome == Outcome::Succeeded {
             note_edit(call, output, reported.display);
         }
-        let (kind, is_own) = (call.kind, call.actor == Actor::Assistant);
-        let is_stock = match outcome {
-            Outcome::Succeeded => has_stock_output(kind),
-            Outcome::Rejected => is_declined(output),
-            _ => false,
-        };
-        transcript.finish_call(event, outcome, if is_stock { "" } else { output });
+        let kind = call.kind;
+        let is_own = call.actor == Actor::Assistant;
+        let is_stock_refusal = outcome == Outcome::Rejected && is_declined(output);
+        finish(event, outcome, if is_stock_refusal { "" } else { output }, transcript);
         match (outcome, effect) {
             (Outcome::Running, _) => {
-                let task = text.lines().find_map(|line| line.strip_prefix("id: "));
-                self.background.extend(task.map(|task| (task.to_owned(), event)));
+                if let Some(task) = text.lines().find_map(|line| line.strip_prefix("id: ")) {
+                    self.open.run_in_background(task, event);
+                }
             }
             (Outcome::Rejected, Effect::Plan(_)) => {
                 let words = output.split_once("User feedback: ").map_or("", |(_, words)| words);
@@ -108,7 +99,7 @@ impl Calls {
     }
 
     /// Adds a command that the user ran with `!`.
-    pub(crate) fn add_users(command: &str, output: &str, transcript: &mut Transcript) {
+    pub(crate) fn add_user_command(command: &str, output: &str, transcript: &mut Transcript) {
         let mut call = Call::new(CallKind::Shell, "run_shell_command", command);
         call.actor = Actor::User;
         let code =
@@ -127,9 +118,12 @@ impl Calls {
                 continue;
             }
             let printed = notice.split_once("<output-tail").and_then(|(_, tail)| tail.split(['>', '<']).nth(1));
-            if let Some(event) = self.background.remove(field("task-id")) {
-                transcript.finish_call(event, outcome, &unescape(printed.unwrap_or_default().trim()));
-            }
+            self.open.end_background(
+                field("task-id"),
+                outcome,
+                &unescape(printed.unwrap_or_default().trim()),
+                transcript,
+            );
         }
     }
 

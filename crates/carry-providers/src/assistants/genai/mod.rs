@@ -2,15 +2,15 @@
 //! text that both add in the user's role. Their session files differ, so each has a reader of its own.
 
 mod calls;
+mod messages;
 mod results;
 mod tools;
-mod words;
 
 use serde::Deserialize;
 
 pub(crate) use self::calls::Calls;
+pub(crate) use self::messages::{UserMessage, summary};
 pub(crate) use self::results::Reported;
-pub(crate) use self::words::{Said, summary};
 use crate::kit::jsonl::{Json, List, Object};
 
 /// The content of a message.

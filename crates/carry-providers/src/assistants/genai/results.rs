@@ -6,8 +6,9 @@ use std::path::Path;
 use carry_core::Outcome;
 
 use super::Response;
+use crate::kit::files::saved_output;
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{remove_elements, saved_output};
+use crate::kit::tags::remove_elements;
 
 /// How the clients tell the model that a call was not allowed.
 const REFUSALS: &[&str] =

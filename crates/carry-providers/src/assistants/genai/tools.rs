@@ -1,99 +1,54 @@
 //! What each of the clients' tools is for.
 
-use carry_core::{Call, CallKind, Change, ChangeKind, Todo};
-use serde::Deserialize;
+use carry_core::{CallKind, ChangeKind, Todo};
 
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{mcp_changes, question_list, todo_list};
+use crate::kit::tools::{Tool, Tools, todo_list};
 
-/// The arguments of all tools together.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Args<'a> {
-    command: Json<'a>,
-    file_path: Json<'a>,
-    absolute_path: Json<'a>,
-    notebook_path: Json<'a>,
-    relative_path: Json<'a>,
-    dir_path: Json<'a>,
-    path: Json<'a>,
-    paths: Json<'a>,
-    include: Json<'a>,
-    #[serde(rename = "filePath", alias = "pathInProject")]
-    editors_path: Json<'a>,
-    source: Json<'a>,
-    destination: Json<'a>,
-    #[serde(rename = "dryRun")]
-    dry_run: Json<'a>,
-    pattern: Json<'a>,
-    url: Json<'a>,
-    query: Json<'a>,
-    prompt: Json<'a>,
-    objective: Json<'a>,
-    description: Json<'a>,
-    name: Json<'a>,
-    skill: Json<'a>,
-    fact: Json<'a>,
-    questions: Json<'a>,
-    pub(super) todos: Json<'a>,
-    pub(super) plan: Json<'a>,
-    pub(super) content: Json<'a>,
-    pub(super) old_string: Json<'a>,
-    pub(super) new_string: Json<'a>,
-}
+const FILE: &[&str] = &["file_path", "absolute_path", "notebook_path", "relative_path", "dir_path", "path"];
 
-impl<'a> Args<'a> {
-    /// The file or folder that the call is about.
-    fn file(&self) -> Json<'a> {
-        let names = [self.absolute_path, self.notebook_path, self.relative_path, self.dir_path, self.path];
-        names.into_iter().fold(self.file_path, Json::or)
-    }
-
-    pub(super) fn questions(&self) -> Vec<String> {
-        question_list(self.questions)
-    }
-}
-
-pub(super) fn call(tool: &str, args: &Args) -> Call {
-    let (kind, subject) = match tool {
-        "run_shell_command" | "monitor" => (CallKind::Shell, args.command.text()),
-        "edit" | "notebook_edit" | "replace" | "write_file" => (CallKind::Edit, args.file().text()),
-        "read_file" => (CallKind::Read, args.file().text()),
-        "read_many_files" => (CallKind::Read, args.include.or(args.paths).content()),
-        "glob" | "grep_search" | "list_directory" | "lsp" | "search_file_content" => {
-            (CallKind::Search, args.pattern.or(args.query).or(args.file()).text())
-        }
-        "google_web_search" | "web_fetch" | "web_search" => {
-            (CallKind::Web, args.url.or(args.query).or(args.prompt).text())
-        }
-        "agent" | "codebase_investigator" | "delegate_to_agent" | "invoke_agent" | "task" => {
-            (CallKind::Agent, args.description.or(args.objective).or(args.prompt).text())
-        }
-        "ask_user" | "ask_user_question" => (CallKind::Question, args.questions().join("\n").into()),
-        "complete_task" | "enter_plan_mode" | "exit_plan_mode" | "get_goal" | "list_agents" | "loop_wakeup"
-        | "todo_write" | "tool_search" | "update_goal" | "update_topic" | "write_todos" => {
-            (CallKind::Bookkeeping, "".into())
-        }
-        _ if tool.starts_with("tracker_") || tool.starts_with("task_") => (CallKind::Bookkeeping, "".into()),
-        _ => return other(tool, args),
-    };
-    let mut call = Call::new(kind, tool, subject);
-    if kind == CallKind::Edit && !call.subject.is_empty() {
-        call.changes = vec![Change::new(ChangeKind::Modified, &call.subject)];
-    }
-    call
-}
-
-fn other(tool: &str, args: &Args) -> Call {
-    let file = args.file().or(args.editors_path).or(args.source);
-    let changes =
-        if args.dry_run.is_true() { Vec::new() } else { mcp_changes(tool, &file.text(), &args.destination.text()) };
-    let subjects = [args.url, args.query, file, args.command, args.pattern, args.fact, args.name, args.description];
-    let kind = if changes.is_empty() { CallKind::Other } else { CallKind::Edit };
-    let mut call = Call::new(kind, tool, subjects.into_iter().fold(args.skill, Json::or).text());
-    call.changes = changes;
-    call
-}
+pub(super) const TOOLS: Tools = Tools::new(
+    &[
+        Tool::new(CallKind::Shell, &["run_shell_command", "monitor"], &["command"]),
+        Tool::edit(ChangeKind::Modified, &["edit", "notebook_edit", "replace", "write_file"], FILE),
+        Tool::new(CallKind::Read, &["read_file"], FILE),
+        Tool::list(CallKind::Read, &["read_many_files"], &["include", "paths"]),
+        Tool::new(
+            CallKind::Search,
+            &["glob", "grep_search", "list_directory", "lsp", "search_file_content"],
+            &["pattern", "query", "file_path", "absolute_path", "dir_path", "path"],
+        ),
+        Tool::new(CallKind::Web, &["google_web_search", "web_fetch", "web_search"], &["url", "query", "prompt"]),
+        Tool::new(
+            CallKind::Agent,
+            &["agent", "codebase_investigator", "delegate_to_agent", "invoke_agent", "task"],
+            &["description", "objective", "prompt"],
+        ),
+        Tool::questions(&["ask_user", "ask_user_question"], &["questions"]),
+        Tool::bookkeeping(&["task_*", "todo_write", "tracker_*", "write_todos", "get_goal", "update_goal"]),
+        Tool::bookkeeping(&["complete_task", "enter_plan_mode", "exit_plan_mode", "update_topic"]),
+        Tool::bookkeeping(&["list_agents", "loop_wakeup", "tool_search"]),
+    ],
+    &[
+        "skill",
+        "url",
+        "query",
+        "file_path",
+        "absolute_path",
+        "notebook_path",
+        "relative_path",
+        "dir_path",
+        "path",
+        "filePath",
+        "pathInProject",
+        "source",
+        "command",
+        "pattern",
+        "fact",
+        "name",
+        "description",
+    ],
+);
 
 /// A todo list, as a call's arguments or its result hold it.
 pub(super) fn todos(list: Json) -> Vec<Todo> {

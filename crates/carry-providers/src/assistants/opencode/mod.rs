@@ -1,14 +1,16 @@
 //! OpenCode.
 
 mod install;
-mod launch;
 mod read;
 
 use std::path::PathBuf;
 
-use carry_core::{Host, Target};
+use carry_core::launch::{Launch, Request};
+use carry_core::{Host, Result, Target};
 
 use crate::assistants::builtin::Builtin;
+use crate::kit::copies::copy_in;
+use crate::kit::launch::Program;
 
 pub(crate) const ID: &str = "opencode";
 
@@ -16,10 +18,25 @@ pub(crate) const PROVIDER: Builtin = Builtin {
     id: ID,
     label: "OpenCode",
     source: &read::Sessions,
-    launcher: &launch::Program,
+    launcher: &PROGRAM,
     integration: &install::Hooks,
     target: || Target::assistant(".opencode/handoff.md", "AGENTS.md"),
 };
+
+const PROGRAM: Program = Program::new(&["opencode"])
+    .start_with(start)
+    .resume_args(&["--session", "{id}"])
+    .marked_by(&["AGENT", "OPENCODE", "OPENCODE_PID", "OPENCODE_SESSION_ID"])
+    .installed_by("npm install -g opencode-ai");
+
+/// No option lets it read outside the working folder unasked, but it may always read where it keeps long tool output.
+fn start(request: &Request) -> Result<Launch> {
+    let (launch, path) = match request.outside_folder() {
+        Some(_) => copy_in(&saved_outputs(request.host), request),
+        None => (Launch::new(), request.handover.path.clone()),
+    };
+    Ok(launch.args(request.args).arg("--prompt").arg(request.handover.prompt_for(&path)))
+}
 
 /// The folder in which the client keeps its own files.
 fn home(host: &Host) -> PathBuf {

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process"
 
 const PROGRAM = "carry"
 const TIMEOUT_MS = 30_000
+const NOTICE = /^\[carry notice\] (.*)\n?/
 
 /** Resolves to what the hook printed, or to "" whatever goes wrong. */
 function hook(payload) {
@@ -17,10 +18,19 @@ function hook(payload) {
   }).catch(() => "")
 }
 
+/** Shows the user the notice that a reply opens with, if any, and returns the rest. Only OpenCode 1 passes a `client`. */
+function withoutNotice(reply, client) {
+  const [line, message] = NOTICE.exec(reply) ?? [""]
+  const toast = async () => client?.tui?.showToast({ body: { message, variant: "warning" } })
+  if (message) toast().catch(() => {})
+  return reply.slice(line.length)
+}
+
 /** The sessions of one project folder. */
-function sessions(cwd) {
+function sessions(cwd, client) {
   const headless = process.argv.includes("run")
-  const send = (name, id, source) => hook({ hook_event_name: name, session_id: id, cwd, source, headless })
+  const send = (name, id, source) =>
+    hook({ hook_event_name: name, session_id: id, cwd, source, headless }).then((reply) => withoutNotice(reply, client))
   // The system prompt is built anew for every request, so each session's handoff is kept.
   const handoffs = new Map()
   const start = (id, source) => handoffs.set(id, send("SessionStart", id, source))
@@ -38,8 +48,8 @@ export default {
   id: "carry",
 
   // OpenCode 1.
-  async server({ directory }) {
-    const project = sessions(directory)
+  async server({ directory, client }) {
+    const project = sessions(directory, client)
     const subagents = new Set()
     const spoken = new Set()
     return {

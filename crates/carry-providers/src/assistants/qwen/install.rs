@@ -1,14 +1,21 @@
 //! Hooks carry into Qwen Code.
 
-use carry_core::integration::{Edit, HookEvent, Integration, Setup, Shell};
+use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Setup, Shell};
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
-use crate::install::common;
+use crate::kit::hooks::{Hook, HookTable};
 use crate::kit::jsonl::Json;
-use crate::kit::payload;
+use crate::kit::setup;
 
-const EVENTS: [&str; 5] = ["SessionStart", "Stop", "StopFailure", "PreCompact", "SessionEnd"];
+/// Of the reply to a start, the client takes only the context.
+const HOOKS: HookTable = HookTable(&[
+    Hook::new("SessionStart", HookKind::Started),
+    Hook::new("Stop", HookKind::Turn).showing_notices(),
+    Hook::new("StopFailure", HookKind::Failed),
+    Hook::new("PreCompact", HookKind::Compacting),
+    Hook::new("SessionEnd", HookKind::Ended),
+]);
 
 pub(super) struct Hooks;
 
@@ -17,27 +24,31 @@ impl Integration for Hooks {
         let folder = setup.path(super::home(&setup.host), ".qwen");
         let settings = folder.join("settings.json");
         let command = setup.command("hook qwen", Shell::Cmd);
-        let mut edits = Vec::from(EVENTS.map(|event| common::grouped_hook(&settings, event, &command)));
-        edits.push(common::mcp_server(setup, settings, json!({})));
-        edits.push(common::markdown_command(setup, folder.join("commands").join("compact-all.md"), ""));
+        let mut edits: Vec<_> = HOOKS.names().map(|event| setup::grouped_hook(&settings, event, &command)).collect();
+        edits.push(setup::mcp_server(setup, settings, json!({})));
+        edits.push(setup::markdown_command(setup, folder.join("commands").join("compact-all.md"), ""));
         edits
     }
 
     fn is_present(&self, host: &Host) -> bool {
-        common::is_present(host, &super::home(host), "qwen")
+        setup::is_present(host, &super::home(host), "qwen")
     }
 
     fn trust_step(&self, setup: &Setup) -> Option<String> {
         let files = [setup.project.join(".qwen"), super::home(&setup.host)].map(|folder| folder.join("settings.json"));
-        (common::setting(&files, "/disableAllHooks") == true)
+        (setup::setting(&files, "/disableAllHooks") == true)
             .then(|| "Remove `disableAllHooks` from Qwen Code's settings.".to_owned())
     }
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
-        payload::named_event(Json::of(payload), |_| None)
+        HOOKS.event(Json::of(payload))
     }
 
-    fn reply(&self, _: &HookEvent, context: &Redacted) -> String {
-        payload::context_reply("SessionStart", context)
+    fn reply(&self, event: &HookEvent, context: &Redacted) -> String {
+        HOOKS.reply(event, context)
+    }
+
+    fn reply_with_notice(&self, event: &HookEvent, context: Option<&Redacted>, notice: &Redacted) -> Option<String> {
+        HOOKS.reply_with_notice(event, context, notice)
     }
 }

@@ -8,6 +8,7 @@ use serde::de::Visitor;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::Fields;
 use super::escapes::unescape;
 use super::scanner::{SOURCE, Scanner};
 
@@ -15,7 +16,7 @@ use super::scanner::{SOURCE, Scanner};
 ///
 /// As a field of a `#[serde(default)]` struct it can never make its record fail.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Json<'a>(&'a str);
+pub struct Json<'a>(&'a str);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -44,73 +45,80 @@ impl<'de> Visitor<'de> for SourceText {
 
 impl<'a> Json<'a> {
     /// The value in a whole document, such as a file or a string that holds JSON. Missing if that is not JSON.
-    pub(crate) fn of(document: &'a str) -> Self {
+    pub fn of(document: &'a str) -> Self {
         let mut scanner = Scanner::new(document.trim_start_matches('\u{feff}'));
         Self(scanner.value().filter(|_| scanner.end().is_ok()).unwrap_or_default())
     }
 
     /// The source text.
-    pub(crate) fn raw(self) -> &'a str {
+    pub fn raw(self) -> &'a str {
         self.0
     }
 
     /// Whether it is there and not `null`.
-    pub(crate) fn exists(self) -> bool {
+    pub fn exists(self) -> bool {
         !matches!(self.0, "" | "null")
     }
 
     /// This value if it exists, else `other`.
-    pub(crate) fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         if self.exists() { self } else { other }
     }
 
-    pub(crate) fn is_true(self) -> bool {
+    /// Whether it is `true`.
+    pub fn is_true(self) -> bool {
         self.0 == "true"
     }
 
-    pub(crate) fn is_string(self) -> bool {
+    /// Whether it is a string.
+    pub fn is_string(self) -> bool {
         self.0.starts_with('"')
     }
 
     /// A string with its escapes left in: free, and right for ids and for names to match on.
-    pub(crate) fn word(self) -> &'a str {
+    pub fn word(self) -> &'a str {
         self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
     }
 
     /// A string's text. Half a surrogate pair becomes U+FFFD.
-    pub(crate) fn text(self) -> Cow<'a, str> {
+    pub fn text(self) -> Cow<'a, str> {
         unescape(self.word())
     }
 
     /// A string's text, unless it is blank.
-    pub(crate) fn string(self) -> Option<String> {
+    pub fn string(self) -> Option<String> {
         Some(self.text()).filter(|text| !text.trim().is_empty()).map(Cow::into_owned)
     }
 
     /// A number that fits `T`, also as `1.0` or `"1"`.
-    pub(crate) fn number<T: std::str::FromStr>(self) -> Option<T> {
+    pub fn number<T: std::str::FromStr>(self) -> Option<T> {
         let digits = self.0.trim_matches('"');
         digits.strip_suffix(".0").unwrap_or(digits).parse().ok()
     }
 
     /// An RFC 3339 string, or a number of milliseconds since 1970.
-    pub(crate) fn time(self) -> Option<Timestamp> {
+    pub fn time(self) -> Option<Timestamp> {
         Timestamp::parse(self.word()).or_else(|| self.number().map(Timestamp::from_millis))
     }
 
     /// An object, as a struct.
-    pub(crate) fn parse<T: Deserialize<'a> + Default>(self) -> T {
+    pub fn parse<T: Deserialize<'a> + Default>(self) -> T {
         if self.0.starts_with('{') { super::parse(self.0).unwrap_or_default() } else { T::default() }
     }
 
     /// An array's items.
-    pub(crate) fn items(self) -> Vec<Self> {
+    pub fn items(self) -> Vec<Self> {
         if self.0.starts_with('[') { Scanner::parts(self.0).map(Self).collect() } else { Vec::new() }
     }
 
     /// An object's keys and values, in order.
-    pub(crate) fn members(self) -> Vec<(Self, Self)> {
+    pub fn members(self) -> Vec<(Self, Self)> {
         self.each_member().collect()
+    }
+
+    /// An object's members, for looking up several of them after one scan.
+    pub fn fields(self) -> Fields<'a> {
+        Fields(self.each_member().map(|(key, value)| (key.word(), value)).collect())
     }
 
     fn each_member(self) -> impl Iterator<Item = (Self, Self)> {
@@ -119,19 +127,19 @@ impl<'a> Json<'a> {
     }
 
     /// One value of an object. Each call scans the object, so on a hot path use [`Self::parse`].
-    pub(crate) fn get(self, key: &str) -> Self {
+    pub fn get(self, key: &str) -> Self {
         self.each_member().find(|(name, value)| name.word() == key && value.exists()).unwrap_or_default().1
     }
 
     /// The value of the first of `keys` that an object has.
-    pub(crate) fn first_of(self, keys: &[&str]) -> Self {
+    pub fn first_of(self, keys: &[&str]) -> Self {
         keys.iter().map(|key| self.get(key)).find(|value| value.exists()).unwrap_or_default()
     }
 
     /// The text of a message's content: a string, a block with `text`, or a list of those, a line each.
     ///
     /// An image block is `[image]`.
-    pub(crate) fn content(self) -> Cow<'a, str> {
+    pub fn content(self) -> Cow<'a, str> {
         if !self.0.starts_with('[') {
             return self.block_text();
         }

@@ -9,12 +9,14 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::Json;
+
 /// An item takes hundreds of bytes however short its text is. A record with a longer list is not read.
 const LONGEST_LIST: usize = 50_000;
 
 /// A struct, or its default when the value is no object.
 #[derive(Default)]
-pub(crate) struct Object<T>(pub(crate) T);
+pub struct Object<T>(pub T);
 
 impl<T> Deref for Object<T> {
     type Target = T;
@@ -26,9 +28,33 @@ impl<T> Deref for Object<T> {
 
 /// An array of structs. Clients often write a plain string in its place, which is kept as `text`.
 #[derive(Default)]
-pub(crate) struct List<'a, T> {
-    pub(crate) items: Vec<T>,
-    pub(crate) text: Cow<'a, str>,
+pub struct List<'a, T> {
+    /// The items, if the value is an array.
+    pub items: Vec<T>,
+    /// The text, if the value is a string.
+    pub text: Cow<'a, str>,
+}
+
+/// The members of an object whose keys are not known ahead, such as a tool's arguments. Any other value has none.
+#[derive(Debug, Default)]
+pub struct Fields<'a>(pub(super) Vec<(&'a str, Json<'a>)>);
+
+impl<'a> Fields<'a> {
+    /// The value under `key`. It reads as empty if there is none.
+    pub fn get(&self, key: &str) -> Json<'a> {
+        self.0.iter().find(|(name, value)| *name == key && value.exists()).map(|(_, value)| *value).unwrap_or_default()
+    }
+
+    /// The value of the first of `keys` that is there.
+    pub fn first_of(&self, keys: &[&str]) -> Json<'a> {
+        keys.iter().map(|key| self.get(key)).find(|value| value.exists()).unwrap_or_default()
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Fields<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Lenient(PhantomData))
+    }
 }
 
 impl<'de, T: Deserialize<'de> + Default> Deserialize<'de> for Object<T> {
@@ -80,6 +106,18 @@ impl<'de: 'a, 'a, T: Deserialize<'de> + Default> Shapes<'de> for List<'a, T> {
 
     fn of_text(text: Cow<'de, str>) -> Self {
         Self { text, items: Vec::new() }
+    }
+}
+
+impl<'de: 'a, 'a> Shapes<'de> for Fields<'a> {
+    fn of_map<A: MapAccess<'de>>(mut map: A) -> Result<Self, A::Error> {
+        let mut fields = Vec::new();
+        while let Some(field) = map.next_entry()? {
+            if fields.len() < LONGEST_LIST {
+                fields.push(field);
+            }
+        }
+        Ok(Self(fields))
     }
 }
 

@@ -19,14 +19,16 @@ const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 /// The records that could not be read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Lost {
-    pub(crate) damaged: u64,
-    pub(crate) oversized: u64,
+pub struct Lost {
+    /// How many could not be parsed.
+    pub damaged: u64,
+    /// How many were over the size limit.
+    pub oversized: u64,
 }
 
 impl Lost {
     /// Counts them on the transcript.
-    pub(crate) fn report(self, transcript: &mut Transcript) {
+    pub fn report(self, transcript: &mut Transcript) {
         transcript.skip_damaged(self.damaged);
         transcript.skip_oversized(self.oversized);
     }
@@ -40,7 +42,7 @@ impl std::ops::AddAssign for Lost {
 }
 
 /// The lines of one file.
-pub(crate) struct Lines {
+pub struct Lines {
     path: PathBuf,
     size: u64,
     input: io::Take<Box<dyn Read + Send>>,
@@ -58,12 +60,12 @@ pub(crate) struct Lines {
 
 impl Lines {
     /// All the lines of a file. A zstd file is known by its content and unpacked.
-    pub(crate) fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self> {
         Self::tail(path, u64::MAX)
     }
 
     /// The whole lines within the last `bytes` of a file. A zstd file cannot be entered midway, so it gives all.
-    pub(crate) fn tail(path: &Path, bytes: u64) -> Result<Self> {
+    pub fn tail(path: &Path, bytes: u64) -> Result<Self> {
         let open = || {
             let mut file = File::open(path)?;
             let size = file.metadata()?.len();
@@ -90,21 +92,46 @@ impl Lines {
     }
 
     /// Stops after `bytes`, counted after unpacking.
-    pub(crate) fn head(mut self, bytes: u64) -> Self {
+    pub fn head(mut self, bytes: u64) -> Self {
         self.input.set_limit(bytes);
         self
     }
 
     /// Gives each record to `each`, which fails if it cannot parse it.
-    pub(crate) fn each(self, mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<Lost> {
+    pub fn each(self, mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<Lost> {
         self.until(|line| each(line).map(|()| false))
     }
 
     /// Like [`Self::each`], until `each` returns true.
-    pub(crate) fn until(mut self, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> Result<Lost> {
+    pub fn until(mut self, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> Result<Lost> {
         let mut chunk = Vec::new();
         while self.fill(&mut chunk)? && !offer(split(&chunk), &mut self.lost, &mut each) {}
         Ok(self.lost)
+    }
+
+    /// Like [`Self::each`], for the lines that hold any of `markers`. This is several times faster than parsing all.
+    pub fn each_with(mut self, markers: &[&str], mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<Lost> {
+        let has_marker = marker_test(markers);
+        let mut chunk = Vec::new();
+        while self.fill(&mut chunk)? {
+            if has_marker(&chunk) {
+                let lines = split(&chunk).filter(|line| has_marker(line));
+                offer(lines, &mut self.lost, |line| each(line).map(|()| false));
+            }
+        }
+        Ok(self.lost)
+    }
+
+    /// Whether any line holds any of `markers`. No record is parsed.
+    pub fn mentions(mut self, markers: &[&str]) -> Result<bool> {
+        let has_marker = marker_test(markers);
+        let mut chunk = Vec::new();
+        while self.fill(&mut chunk)? {
+            if has_marker(&chunk) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Gives the next few records to `each`, for one who reads several files in step. False at the end.
@@ -178,7 +205,7 @@ impl Lines {
 }
 
 /// Whether any of a file's first records is one that `is_ours` knows.
-pub(crate) fn opens_with(path: &Path, is_ours: impl Fn(&str) -> serde_json::Result<bool>) -> bool {
+pub fn opens_with(path: &Path, is_ours: impl Fn(&str) -> serde_json::Result<bool>) -> bool {
     let (mut records, mut ours) = (0, false);
     let each = |line: &str| {
         records += 1;
@@ -188,16 +215,9 @@ pub(crate) fn opens_with(path: &Path, is_ours: impl Fn(&str) -> serde_json::Resu
     Lines::open(path).and_then(|lines| lines.head(LINE_BYTES as u64).until(each)).is_ok() && ours
 }
 
-/// Whether the file has any of `markers`, none of which spans lines. No record is parsed.
-pub(crate) fn mentions(path: &Path, markers: &[&str]) -> Result<bool> {
-    let (mut lines, mut chunk) = (Lines::open(path)?, Vec::new());
+fn marker_test(markers: &[&str]) -> impl Fn(&[u8]) -> bool {
     let finders: Vec<_> = markers.iter().map(memchr::memmem::Finder::new).collect();
-    while lines.fill(&mut chunk)? {
-        if finders.iter().any(|finder| finder.find(&chunk).is_some()) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    move |text| finders.iter().any(|finder| finder.find(text).is_some())
 }
 
 /// The lines of `chunk` that are not blank.

@@ -36,7 +36,7 @@ impl Feed {
 }
 
 /// Files whose records are to be placed among those of another, as subagents' are among their session's.
-pub(crate) struct Merge {
+pub struct Merge {
     time_of: TimeOf,
     /// Those that have not begun yet, the next one last. They are kept closed, since a session may have thousands.
     waiting: Vec<(Timestamp, PathBuf)>,
@@ -46,12 +46,13 @@ pub(crate) struct Merge {
 }
 
 impl Merge {
-    pub(crate) fn new(time_of: TimeOf) -> Self {
+    /// An empty merge. `time_of` gives the time of a record, or `None` for one that is not wanted.
+    pub fn new(time_of: TimeOf) -> Self {
         Self { time_of, waiting: Vec::new(), running: Vec::new(), added: HashSet::new(), lost: Lost::default() }
     }
 
     /// Adds files, each once. True if any of them can be read.
-    pub(crate) fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) -> bool {
+    pub fn add(&mut self, paths: impl IntoIterator<Item = PathBuf>) -> bool {
         let before = self.waiting.len();
         let feeds = paths.into_iter().filter(|path| self.added.insert(path.clone())).filter_map(Feed::open);
         self.waiting.extend(feeds.filter_map(|mut feed| Some((feed.next_time(self.time_of)?, feed.path))));
@@ -60,7 +61,7 @@ impl Merge {
     }
 
     /// The next record of any file that is older than `time`, with its file.
-    pub(crate) fn next_before(&mut self, time: Timestamp) -> Option<(&Path, String)> {
+    pub fn next_before(&mut self, time: Timestamp) -> Option<(&Path, String)> {
         while let Some((_, path)) = self.waiting.pop_if(|(start, _)| *start < time) {
             self.running.extend(Feed::open(path));
         }
@@ -72,7 +73,7 @@ impl Merge {
     }
 
     /// What was lost in the files that have been read to their ends.
-    pub(crate) fn lost(&self) -> Lost {
+    pub fn lost(&self) -> Lost {
         self.lost
     }
 }

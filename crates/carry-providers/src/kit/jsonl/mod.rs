@@ -8,22 +8,20 @@ mod escapes;
 mod json;
 mod lenient;
 mod lines;
-mod listing;
 mod merge;
 mod parallel;
 mod salvage;
 mod scanner;
 
-pub(crate) use self::ends::{search_head, search_tail};
-pub(crate) use self::json::Json;
-pub(crate) use self::lenient::{List, Object};
-pub(crate) use self::lines::{Lines, Lost, mentions, opens_with};
-pub(crate) use self::listing::{entries, find_files, is_jsonl, locate, locate_entry, newest_of_each};
-pub(crate) use self::merge::Merge;
-pub(crate) use self::parallel::Sink;
+pub use self::ends::{search_head, search_last, search_tail};
+pub use self::json::Json;
+pub use self::lenient::{Fields, List, Object};
+pub use self::lines::{Lines, Lost, opens_with};
+pub use self::merge::Merge;
+pub use self::parallel::Sink;
 
 /// Parses one record into a struct. Anything but a JSON object is an error.
-pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(line: &'a str) -> serde_json::Result<T> {
+pub fn parse<'a, T: serde::Deserialize<'a>>(line: &'a str) -> serde_json::Result<T> {
     if !line.starts_with('{') {
         return Err(serde::de::Error::custom("not an object"));
     }

@@ -1,24 +1,19 @@
-//! Pairs calls with their results, and follows work that goes on in the background.
+//! What Claude Code's calls and results mean: todo lists, plans, the user's answers, and notices about background work.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use carry_core::{Actor, CallKind, ChangeKind, EventId, EventKind, Outcome, Transcript};
 
+use super::messages::before;
 use super::record::{Block, Record};
 use super::todos::TodoEdit;
-use super::words::before;
 use super::{results, tools};
-use crate::kit::reading::{element, end_background, has_stock_output, push_call, task_outcome};
+use crate::kit::calls::{OpenCall, OpenCalls, finish, task_outcome};
+use crate::kit::tags::element;
 
 /// A result is kept to wait for its call up to this size.
 const EARLY_BYTES: usize = 1 << 20;
-
-struct Open {
-    id: String,
-    event: EventId,
-    effect: Effect,
-}
 
 /// What follows if a call succeeds.
 enum Effect {
@@ -35,11 +30,9 @@ enum Effect {
 pub(super) struct Calls {
     /// The session's own folder, beside its file.
     folder: PathBuf,
-    open: VecDeque<Open>,
-    /// The last results that came before their calls, as a quick tool's can: the call's id and the line.
+    open: OpenCalls<Effect>,
+    /// A quick tool's result can be written before its call. These are the last such results, as the call's id and the line.
     early: VecDeque<(String, String)>,
-    /// Calls that are still running, by the id of their task.
-    background: HashMap<String, EventId>,
     pub(super) todo_edits: Vec<(EventId, TodoEdit)>,
 }
 
@@ -50,18 +43,18 @@ impl Calls {
 
     pub(super) fn start(&mut self, block: &Block, record: &Record, actor: Actor, transcript: &mut Transcript) {
         let (tool, input) = (block.name.word(), &block.input);
-        let task = || input.task_id.or(input.shell_id).or(input.bash_id).word().to_owned();
+        let task = || input.first_of(&["task_id", "shell_id", "bash_id"]).word().to_owned();
         let effect = match tool {
             "TaskStop" | "KillShell" | "KillBash" => Effect::Stop(task()),
             "TaskOutput" | "BashOutput" => Effect::Poll(task()),
             // A subagent shares the session's tasks, but has a TodoWrite list of its own.
             "TodoWrite" | "ExitPlanMode" if actor == Actor::Subagent => Effect::None,
-            "ExitPlanMode" | "exit_plan_mode" => Effect::Plan(input.plan.string()),
+            "ExitPlanMode" | "exit_plan_mode" => Effect::Plan(input.get("plan").string()),
             _ => TodoEdit::of_call(tool, input).map_or(Effect::None, Effect::Todo),
         };
         let mut call = tools::call(tool, input, record);
         call.actor = actor;
-        push_call(&mut self.open, Open { id: block.id.word().to_owned(), event: transcript.call(call), effect });
+        self.open.start(block.id.word(), call, effect, transcript);
 
         let early = self.early.iter().position(|(id, _)| id == block.id.word()).and_then(|at| self.early.remove(at));
         if let Some((id, line)) = early {
@@ -76,7 +69,7 @@ impl Calls {
         let text = results::without_reminders(&text);
         let (mut outcome, mut output) = results::outcome(&text, block, record);
         let details = &record.tool_use_result;
-        let found = self.open.iter().position(|open| open.id == block.tool_use_id.word());
+        let found = self.open.take(block.tool_use_id.word());
         // The user's words count even if the call's own record was lost.
         let words =
             if outcome == Outcome::Rejected { results::rejection(&text, record) } else { results::answers(details) };
@@ -86,12 +79,12 @@ impl Calls {
         }
         words.into_iter().for_each(|prompt| _ = transcript.push(EventKind::Prompt(prompt)));
 
-        let Some(Open { event, effect, .. }) = found.and_then(|index| self.open.remove(index)) else { return };
+        let Some(OpenCall { event, state: effect, .. }) = found else { return };
         let Some(call) = transcript.call_mut(event) else { return };
         let launched = details.status.word() == "async_launched";
         let task = if launched { details.agent_id.word() } else { details.background_task_id.word() };
         if !task.is_empty() {
-            self.background.insert(task.to_owned(), event);
+            self.open.run_in_background(task, event);
             (outcome, output) = (Outcome::Running, "");
         }
         match call.kind {
@@ -104,8 +97,7 @@ impl Calls {
             CallKind::Agent => output = before(output, &["\nagentId: ", "\n<usage>"]),
             _ => {}
         }
-        let shown = if has_stock_output(call.kind) && outcome == Outcome::Succeeded { "" } else { output };
-        transcript.finish_call(event, outcome, results::whole_output(shown, &self.folder).trim_end());
+        finish(event, outcome, &results::whole_output(output, &self.folder), transcript);
         if outcome == Outcome::Succeeded {
             self.take_effect(effect, event, output, record, transcript);
         }
@@ -154,8 +146,6 @@ impl Calls {
     }
 
     fn end_task(&mut self, task: &str, status: &str, code: Option<i32>, output: &str, transcript: &mut Transcript) {
-        if let Some(&event) = self.background.get(task) {
-            end_background(event, task_outcome(status, code), output, transcript);
-        }
+        self.open.end_background(task, task_outcome(status, code), output, transcript);
     }
 }

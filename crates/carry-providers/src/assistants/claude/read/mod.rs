@@ -1,6 +1,8 @@
 //! Reads the sessions of Claude Code: `projects/<folder>/<id>.jsonl`, each with an optional folder `<id>` beside it.
 
 mod calls;
+mod folders;
+mod messages;
 mod outline;
 mod queue;
 mod reader;
@@ -9,15 +11,18 @@ mod results;
 mod todos;
 mod tools;
 mod turns;
-mod words;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
+pub(super) use self::folders::records_a_move;
+use self::outline::Claude;
 use self::record::Record;
-use crate::kit::jsonl::{entries, find_files, is_jsonl, locate, locate_entry, newest_of_each, opens_with};
+use crate::kit::files::{best_of_each, entries, find_files, is_jsonl, locate, locate_entry};
+use crate::kit::jsonl::opens_with;
+use crate::kit::outline::{Format, Outliner};
 
 pub(super) struct Sessions;
 
@@ -31,12 +36,14 @@ impl Source for Sessions {
             Ok(projects) => projects.iter().flat_map(|project| sessions_in(&project.path())).collect(),
             Err(error) => vec![Err(error)],
         };
-        // A session that moved to a worktree, or whose project was copied, can be in two folders.
-        newest_of_each(found, |locator| locator.path.file_name().map(ToOwned::to_owned))
+        // A session that moved, or whose project was copied, can be in two folders. After `/cd` the client may go on
+        // writing titles and modes to the old place, which makes a newer file that holds no conversation.
+        let is_stub_of = |newer: &Locator, older: &Locator| !has_conversation(newer) && has_conversation(older);
+        best_of_each(found, |locator| locator.path.file_name().map(ToOwned::to_owned), is_stub_of)
     }
 
     fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
-        outline::describe(locator)
+        Outliner::<Claude>::describe(super::ID, locator)
     }
 
     fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
@@ -93,6 +100,11 @@ fn sessions_in(project: &Path) -> Vec<Result<Locator>> {
         Some(Ok(if has_folder { with_revision(locator) } else { locator }))
     });
     sessions.collect()
+}
+
+fn has_conversation(locator: &Locator) -> bool {
+    let mut outliner = Outliner::<Claude>::default();
+    outliner.read_head(&locator.path).is_ok() && outliner.format.is_listed(&outliner.outline)
 }
 
 /// A subagent can work while the session's own file stays as it is.

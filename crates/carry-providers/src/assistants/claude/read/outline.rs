@@ -1,110 +1,94 @@
-//! What names and describes a session, gathered from whichever records are read.
+//! What the records say about their session.
 
 use std::path::Path;
 
-use carry_core::internal::is_branch_name;
-use carry_core::{Locator, Result, Session};
+use carry_core::{Locator, Result, Timestamp};
 
+use super::folders::Folders;
+use super::messages::UserMessage;
 use super::record::Record;
-use super::words::Said;
-use crate::kit::jsonl::{Json, search_head, search_tail};
+use crate::kit::jsonl::Json;
+use crate::kit::outline::{Format, MoveSearch, Outline, keep_latest};
+use crate::kit::text::{heading, is_uuid};
 
 #[derive(Default)]
-pub(super) struct Outline {
-    id: String,
-    cwd: Option<String>,
-    branch: String,
-    model: String,
-    headless: bool,
-    custom_title: Option<String>,
+pub(super) struct Claude {
+    folders: Folders,
+    /// The title that the client made up. One that the user gave counts for more.
     made_up_title: Option<String>,
+    opens_with_plan: bool,
 }
 
-impl Outline {
-    pub(super) fn note(&mut self, record: &Record) {
+impl Claude {
+    /// A session that opens with a plan is called after the plan until it gets a title.
+    pub(super) fn note_opening_plan(&mut self, plan: &str) {
+        self.opens_with_plan = true;
+        self.made_up_title = self.made_up_title.take().or_else(|| heading(plan));
+    }
+}
+
+impl Format for Claude {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        Record::parse(line)
+    }
+
+    fn time(record: &Record) -> Option<Timestamp> {
+        record.message_time()
+    }
+
+    fn note(&mut self, record: &Record, outline: &mut Outline) {
+        self.folders.note(record, outline);
         match record.r#type.word() {
-            "custom-title" => self.custom_title = record.custom_title.string(),
+            "custom-title" => outline.title = record.custom_title.string(),
             "ai-title" => self.made_up_title = record.ai_title.string(),
             "user" | "assistant" if !record.is_sidechain.is_true() => {
-                // A session that went on from another starts with that one's records.
-                replace(&mut self.id, record.session_id.word());
-                replace(&mut self.branch, &record.git_branch.text());
-                replace(&mut self.model, record.model().unwrap_or_default());
-                self.headless = record.entrypoint.word() == "sdk-cli";
+                // A session that continues another starts with that one's records, so the last id counts.
+                keep_latest(&mut outline.id, record.session_id);
+                keep_latest(&mut outline.branch, record.git_branch);
+                if record.model().is_some() {
+                    keep_latest(&mut outline.model, record.message.model);
+                }
+                outline.headless = record.entrypoint.word() == "sdk-cli";
             }
             _ => {}
         }
-        if self.cwd.is_none() {
-            self.cwd = record.cwd.string();
+    }
+
+    fn note_opening(&mut self, record: &Record, outline: &mut Outline) -> bool {
+        if record.r#type.word() == "user" && !record.is_sidechain.is_true() {
+            match UserMessage::in_record(record) {
+                UserMessage::Prompt(_, text) => outline.first_prompt = Some(text),
+                UserMessage::Plan { plan, .. } => self.note_opening_plan(&plan),
+                _ => {}
+            }
         }
+        outline.first_prompt.is_some() || self.opens_with_plan
     }
 
-    /// A session that opens with a plan is called after the plan until it gets a title.
-    pub(super) fn note_plan(&mut self, plan: &str) {
-        self.made_up_title = self.made_up_title.take().or_else(|| crate::kit::reading::heading(plan));
+    fn is_listed(&self, outline: &Outline) -> bool {
+        outline.first_prompt.is_some() || outline.model.is_some() || self.opens_with_plan
     }
 
-    pub(super) fn complete(self, session: &mut Session) {
-        let path = &session.locator.path;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    fn completes_tail(record: &Record) -> bool {
+        record.r#type.word() == "assistant" && record.model().is_some()
+    }
+
+    fn move_search(&self, outline: &Outline, locator: &Locator) -> Result<MoveSearch> {
+        self.folders.search(outline, &locator.path)
+    }
+
+    fn finish(self, outline: &mut Outline, locator: &Locator) {
         // The client finds a session by its file's name, so that is the id unless someone renamed the file.
-        session.id =
-            if crate::kit::reading::is_uuid(&name) || self.id.is_empty() { name.into_owned() } else { self.id };
-        session.title = saved_title(&super::folder_of(path)).or(self.custom_title).or(self.made_up_title);
-        session.cwd = self.cwd.map(Into::into);
-        session.branch = Some(self.branch).filter(|branch| is_branch_name(branch));
-        session.model = Some(self.model).filter(|model| !model.is_empty());
-        session.headless = self.headless;
-    }
-}
-
-fn replace(known: &mut String, newer: &str) {
-    if !newer.is_empty() && known != newer {
-        newer.clone_into(known);
+        let name = locator.path.file_stem().unwrap_or_default().to_string_lossy();
+        if is_uuid(&name) || outline.id.is_none() {
+            outline.id = Some(name.into_owned());
+        }
+        outline.title = saved_title(&super::folder_of(&locator.path)).or(outline.title.take()).or(self.made_up_title);
     }
 }
 
 fn saved_title(folder: &Path) -> Option<String> {
     Json::of(&std::fs::read_to_string(folder.join("custom-title.json")).ok()?).get("customTitle").string()
-}
-
-/// Describes a session from the two ends of its file.
-pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
-    let mut session = Session::new(super::super::ID, "", locator.clone());
-    let mut outline = Outline::default();
-    let (mut created, mut spoken) = (None, false);
-    search_head(&locator.path, |line| {
-        let record = Record::parse(line)?;
-        outline.note(&record);
-        created = created.or_else(|| record.message_time());
-        match record.r#type.word() {
-            _ if record.is_sidechain.is_true() => {}
-            "user" => match Said::in_record(&record) {
-                Said::Words(_, text) => session.first_prompt = Some(text),
-                Said::Plan { plan, .. } => {
-                    outline.note_plan(&plan);
-                    spoken = true;
-                    return Ok(true);
-                }
-                _ => {}
-            },
-            "assistant" => spoken |= record.model().is_some(),
-            _ => {}
-        }
-        Ok(session.first_prompt.is_some())
-    })?;
-    if !spoken && session.first_prompt.is_none() {
-        return Ok(None);
-    }
-    let mut updated = None;
-    search_tail(&locator.path, locator.bytes, |line| {
-        let record = Record::parse(line)?;
-        outline.note(&record);
-        updated = updated.max(record.message_time());
-        Ok(record.r#type.word() == "assistant" && record.model().is_some())
-    })?;
-    session.created = created.unwrap_or(session.created);
-    session.updated = updated.unwrap_or(session.updated);
-    outline.complete(&mut session);
-    Ok(Some(session))
 }

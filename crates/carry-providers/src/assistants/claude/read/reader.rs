@@ -7,13 +7,14 @@ use carry_core::{
 };
 
 use super::calls::Calls;
-use super::outline::Outline;
+use super::messages::UserMessage;
+use super::outline::Claude;
 use super::queue::Queue;
 use super::record::Record;
 use super::turns::{Link, Turns};
-use super::words::Said;
 use super::{results, todos};
 use crate::kit::jsonl::{Lines, Merge, Sink};
+use crate::kit::outline::Outliner;
 
 /// Types of records that hold nothing for a handoff, or only copies of what other records hold.
 const BOOKKEEPING: &[&str] = &[
@@ -67,7 +68,7 @@ struct Reader<'r> {
     transcript: &'r mut Transcript,
     /// The first event's id.
     start: EventId,
-    outline: Outline,
+    outliner: Outliner<Claude>,
     turns: Turns,
     queue: Queue,
     calls: Calls,
@@ -104,7 +105,7 @@ impl<'r> Reader<'r> {
             path,
             start: transcript.next_id(),
             transcript,
-            outline: Outline::default(),
+            outliner: Outliner::default(),
             turns: Turns::default(),
             queue: Queue::default(),
             calls: Calls::new(folder),
@@ -117,7 +118,7 @@ impl<'r> Reader<'r> {
     }
 
     fn record(&mut self, record: &Record) {
-        self.outline.note(record);
+        self.outliner.note(record, self.transcript);
         match record.r#type.word() {
             "user" | "assistant" if record.is_sidechain.is_true() => self.subagent(record),
             "user" => self.user(record),
@@ -163,13 +164,13 @@ impl<'r> Reader<'r> {
 
     fn user(&mut self, record: &Record) {
         let has_results = record.blocks("tool_result").next().is_some();
-        let said = Said::in_record(record);
+        let said = UserMessage::in_record(record);
         let link = match &said {
             _ if has_results => Link::Result,
-            Said::Words(PromptKind::Typed | PromptKind::Command, _) | Said::Plan { .. } | Said::Shell(_) => {
-                Link::Prompt
-            }
-            Said::Interrupt | Said::Summary(_) | Said::Notification(_) => Link::Result,
+            UserMessage::Prompt(PromptKind::Typed | PromptKind::Command, _)
+            | UserMessage::Plan { .. }
+            | UserMessage::Shell(_) => Link::Prompt,
+            UserMessage::Interrupt | UserMessage::Summary(_) | UserMessage::Notification(_) => Link::Result,
             _ => Link::Filler,
         };
         // Before subagents had a folder, their files lay beside the session's.
@@ -182,51 +183,51 @@ impl<'r> Reader<'r> {
         }
         record.blocks("tool_result").for_each(|block| self.calls.finish(block, record, self.transcript));
         match said {
-            Said::Words(_, text) if has_results => self.said(Said::Words(PromptKind::MidTurn, text)),
+            UserMessage::Prompt(_, text) if has_results => self.said(UserMessage::Prompt(PromptKind::MidTurn, text)),
             // What a plugin or a timer submits passes through the queue too.
-            Said::Nothing if !has_results => {
+            UserMessage::Nothing if !has_results => {
                 record.texts().for_each(|text| self.queue.disown(text.trim(), self.transcript));
             }
             said => self.said(said),
         }
     }
 
-    fn said(&mut self, said: Said) {
+    fn said(&mut self, said: UserMessage) {
         let transcript = &mut *self.transcript;
         match said {
-            Said::Words(kind, text) => {
+            UserMessage::Prompt(kind, text) => {
                 self.queue.deliver(&text, kind != PromptKind::MidTurn, transcript);
                 transcript.prompt(kind, text);
             }
-            Said::Plan { plan, feedback } => {
+            UserMessage::Plan { plan, feedback } => {
                 if transcript.next_id() == self.start {
-                    self.outline.note_plan(&plan);
+                    self.outliner.format.note_opening_plan(&plan);
                 }
                 transcript.push(EventKind::Plan(plan));
                 transcript.prompt(PromptKind::MidTurn, feedback);
             }
-            Said::Shell(command) => {
+            UserMessage::Shell(command) => {
                 self.queue.disown(&command, transcript);
                 let mut call = Call::new(CallKind::Shell, "Bash", command);
                 call.actor = Actor::User;
                 self.user_command = Some(transcript.call(call));
             }
-            Said::ShellOutput(output) => {
+            UserMessage::ShellOutput(output) => {
                 if let Some(call) = self.user_command.take() {
                     let folder = super::folder_of(self.path);
                     transcript.finish_call(call, Outcome::Unknown, &results::whole_output(output.trim(), &folder));
                 }
             }
-            Said::Notification(notices) => self.calls.notify(&notices, transcript),
-            Said::Summary(summary) => {
+            UserMessage::Notification(notices) => self.calls.notify(&notices, transcript),
+            UserMessage::Summary(summary) => {
                 self.compaction.take().into_iter().for_each(|bare| transcript.retract_one(bare));
                 transcript.push(EventKind::Compaction(summary));
             }
             // A session that a plan opens begins with the interruption of the one that made the plan.
-            Said::Interrupt if transcript.next_id() != self.start => {
+            UserMessage::Interrupt if transcript.next_id() != self.start => {
                 _ = transcript.push(EventKind::Stop(Stop::Interrupt))
             }
-            Said::Interrupt | Said::Nothing => {}
+            UserMessage::Interrupt | UserMessage::Nothing => {}
         }
     }
 
@@ -269,22 +270,22 @@ impl<'r> Reader<'r> {
         }
         let is_meta = attachment.is_meta.is_true() || !matches!(attachment.command_mode.word(), "" | "prompt");
         let text = attachment.prompt.content();
-        match Said::in_text(&text, attachment.origin, is_meta) {
-            Said::Words(_, text) => self.said(Said::Words(PromptKind::MidTurn, text)),
-            notification @ Said::Notification(_) => self.said(notification),
+        match UserMessage::in_text(&text, attachment.origin, is_meta) {
+            UserMessage::Prompt(_, text) => self.said(UserMessage::Prompt(PromptKind::MidTurn, text)),
+            notification @ UserMessage::Notification(_) => self.said(notification),
             _ => self.queue.disown(text.trim(), self.transcript),
         }
     }
 
     fn queue_operation(&mut self, record: &Record) {
         let text = record.content.content();
-        match (record.operation.word(), Said::in_text(&text, record.origin, record.is_meta.is_true())) {
-            ("enqueue", Said::Words(_, text)) => {
+        match (record.operation.word(), UserMessage::in_text(&text, record.origin, record.is_meta.is_true())) {
+            ("enqueue", UserMessage::Prompt(_, text)) => {
                 self.transcript.set_time(record.timestamp.time());
                 self.queue.enqueue(text, self.transcript);
             }
-            ("enqueue", Said::Notification(notices)) => self.calls.notify(&notices, self.transcript),
-            ("remove", Said::Words(_, text)) => self.queue.absorb(Some(&text)),
+            ("enqueue", UserMessage::Notification(notices)) => self.calls.notify(&notices, self.transcript),
+            ("remove", UserMessage::Prompt(_, text)) => self.queue.absorb(Some(&text)),
             ("remove", _) if text.is_empty() => self.queue.absorb(None),
             ("popAll", _) => self.queue.withdraw(self.transcript),
             _ => {}
@@ -304,7 +305,7 @@ impl<'r> Reader<'r> {
         let rewound = self.turns.rewound();
         self.transcript.set_todos(todos::replay(self.calls.todo_edits, &rewound));
         rewound.into_iter().for_each(|events| self.transcript.retract(events));
-        self.outline.complete(self.transcript.session_mut());
+        self.outliner.complete(self.transcript);
     }
 }
 

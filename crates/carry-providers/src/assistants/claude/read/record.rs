@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use carry_core::Timestamp;
 use serde::Deserialize;
 
-use crate::kit::jsonl::{self, Json, List, Object};
+use crate::kit::jsonl::{self, Fields, Json, List, Object};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -46,6 +46,8 @@ pub(super) struct Record<'a> {
     pub(super) data: Object<Progress<'a>>,
     pub(super) custom_title: Json<'a>,
     pub(super) ai_title: Json<'a>,
+    pub(super) relocated_cwd: Json<'a>,
+    pub(super) worktree_session: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,47 +66,13 @@ pub(super) struct Block<'a> {
     pub(super) text: Json<'a>,
     pub(super) id: Json<'a>,
     pub(super) name: Json<'a>,
-    pub(super) input: Object<Input<'a>>,
+    pub(super) input: Fields<'a>,
     pub(super) tool_use_id: Json<'a>,
     content: Json<'a>,
     /// The text of `content`, if it has been decoded ahead.
     #[serde(skip)]
     output: Option<Cow<'a, str>>,
     pub(super) is_error: Json<'a>,
-}
-
-/// The arguments of all tools together.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Input<'a> {
-    pub(super) command: Json<'a>,
-    pub(super) file_path: Json<'a>,
-    #[serde(rename = "filePath")]
-    pub(super) file_path_camel: Json<'a>,
-    pub(super) notebook_path: Json<'a>,
-    pub(super) relative_path: Json<'a>,
-    #[serde(rename = "pathInProject")]
-    pub(super) path_in_project: Json<'a>,
-    pub(super) path: Json<'a>,
-    pub(super) source: Json<'a>,
-    pub(super) destination: Json<'a>,
-    #[serde(rename = "dryRun")]
-    pub(super) dry_run: Json<'a>,
-    pub(super) pattern: Json<'a>,
-    pub(super) url: Json<'a>,
-    pub(super) query: Json<'a>,
-    pub(super) skill: Json<'a>,
-    pub(super) description: Json<'a>,
-    pub(super) questions: Json<'a>,
-    pub(super) plan: Json<'a>,
-    pub(super) todos: Json<'a>,
-    pub(super) subject: Json<'a>,
-    pub(super) status: Json<'a>,
-    #[serde(rename = "taskId")]
-    pub(super) todo_id: Json<'a>,
-    pub(super) task_id: Json<'a>,
-    pub(super) shell_id: Json<'a>,
-    pub(super) bash_id: Json<'a>,
 }
 
 /// What a result says beyond its text.
@@ -152,7 +120,10 @@ pub(super) struct Progress<'a> {
 impl<'a> Record<'a> {
     pub(super) fn parse(line: &'a str) -> serde_json::Result<Self> {
         let mut record = jsonl::parse::<Self>(line);
-        record.iter_mut().for_each(|record| record.line = line);
+        // A record is large, so it is changed in place and not moved out of its `Result`.
+        if let Ok(record) = &mut record {
+            record.line = line;
+        }
         record
     }
 
@@ -186,14 +157,6 @@ impl Block<'_> {
     /// The text of a tool's result.
     pub(super) fn output(&self) -> Cow<'_, str> {
         self.output.as_deref().map_or_else(|| self.content.content(), Cow::Borrowed)
-    }
-}
-
-impl<'a> Input<'a> {
-    /// The file that the call is about.
-    pub(super) fn file(&self) -> Json<'a> {
-        let names = [self.notebook_path, self.file_path_camel, self.relative_path, self.path_in_project, self.path];
-        names.into_iter().fold(self.file_path, Json::or)
     }
 }
 

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use carry_core::{Outcome, Prompt, PromptKind};
 
+use super::messages::{before, is_interrupt};
 use super::record::{Block, Details, Record};
-use super::words::{before, is_interrupt};
-use crate::kit::reading::{element, leading_element, remove_elements, saved_output};
+use crate::kit::files::saved_output;
+use crate::kit::tags::{element, leading_element, remove_elements};
 
 /// How the client tells the model that a call was not allowed.
 const REFUSALS: &[&str] = &[

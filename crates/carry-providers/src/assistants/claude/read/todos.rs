@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use carry_core::{EventId, Todo, TodoStatus};
 
-use super::record::Input;
-use crate::kit::reading::todo_list;
+use crate::kit::jsonl::Fields;
+use crate::kit::tools::todo_list;
 
 /// What a call does to the list.
 pub(super) enum TodoEdit {
@@ -23,14 +23,14 @@ pub(super) enum TodoEdit {
 }
 
 impl TodoEdit {
-    pub(super) fn of_call(tool: &str, input: &Input) -> Option<Self> {
+    pub(super) fn of_call(tool: &str, input: &Fields) -> Option<Self> {
         Some(match tool {
-            "TodoWrite" => Self::Replace(todo_list(input.todos, &["content"])),
-            "TaskCreate" => Self::Create { id: String::new(), text: input.subject.string()? },
+            "TodoWrite" => Self::Replace(todo_list(input.get("todos"), &["content"])),
+            "TaskCreate" => Self::Create { id: String::new(), text: input.get("subject").string()? },
             "TaskUpdate" => Self::Update {
-                id: input.todo_id.raw().trim_matches('"').to_owned(),
-                text: input.subject.string(),
-                status: input.status.exists().then(|| TodoStatus::from_word(input.status.word())),
+                id: input.get("taskId").raw().trim_matches('"').to_owned(),
+                text: input.get("subject").string(),
+                status: input.get("status").exists().then(|| TodoStatus::from_word(input.get("status").word())),
             },
             _ => return None,
         })

@@ -2,52 +2,49 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
-use super::record::{Input, Record};
-use crate::kit::jsonl::Json;
-use crate::kit::reading::{mcp_changes, question_list};
+use super::record::Record;
+use crate::kit::jsonl::{Fields, Json};
+use crate::kit::tools::{Tool, Tools};
+
+const FILE: &[&str] = &["file_path", "notebook_path", "filePath", "relative_path", "pathInProject", "path"];
+
+const TOOLS: Tools = Tools::new(
+    &[
+        Tool::new(CallKind::Shell, &["Bash", "PowerShell", "Monitor"], &["command"]),
+        Tool::edit(ChangeKind::Modified, &["Edit", "MultiEdit", "Write", "NotebookEdit"], FILE),
+        Tool::new(CallKind::Read, &["Read", "NotebookRead"], FILE),
+        Tool::new(CallKind::Search, &["Grep", "Glob", "LS", "LSP"], &["pattern", "file_path", "filePath", "path"]),
+        Tool::new(CallKind::Web, &["WebFetch", "WebSearch"], &["url", "query"]),
+        Tool::new(CallKind::Agent, &["Agent", "Task"], &["description"]),
+        Tool::questions(&["AskUserQuestion"], &["questions"]),
+        Tool::bookkeeping(&["TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TodoRead", "TodoWrite"]),
+        Tool::bookkeeping(&["AgentOutputTool", "BashOutput", "KillBash", "KillShell", "TaskOutput", "TaskStop"]),
+        Tool::bookkeeping(&["EnterPlanMode", "ExitPlanMode", "exit_plan_mode"]),
+        Tool::bookkeeping(&["ScheduleWakeup", "Sleep", "ToolSearch"]),
+    ],
+    &[
+        "skill",
+        "url",
+        "query",
+        "file_path",
+        "notebook_path",
+        "filePath",
+        "relative_path",
+        "pathInProject",
+        "path",
+        "command",
+        "pattern",
+        "source",
+        "description",
+    ],
+);
 
 /// The call that a `tool_use` block of `record` makes.
-pub(super) fn call(tool: &str, input: &Input, record: &Record) -> Call {
-    let (kind, subject) = match tool {
-        "Bash" | "PowerShell" | "Monitor" => (CallKind::Shell, input.command),
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => return edit(tool, input, record),
-        "Read" | "NotebookRead" => (CallKind::Read, input.file()),
-        "Grep" | "Glob" | "LS" | "LSP" => (CallKind::Search, input.pattern.or(input.file())),
-        "WebFetch" | "WebSearch" => (CallKind::Web, input.url.or(input.query)),
-        "Agent" | "Task" => (CallKind::Agent, input.description),
-        "AskUserQuestion" => return Call::new(CallKind::Question, tool, question_list(input.questions).join("\n")),
-        "AgentOutputTool" | "BashOutput" | "EnterPlanMode" | "ExitPlanMode" | "exit_plan_mode" | "KillBash"
-        | "KillShell" | "ScheduleWakeup" | "Sleep" | "TaskCreate" | "TaskGet" | "TaskList" | "TaskOutput"
-        | "TaskStop" | "TaskUpdate" | "TodoRead" | "TodoWrite" | "ToolSearch" => {
-            (CallKind::Bookkeeping, Json::default())
-        }
-        _ => return other(tool, input),
-    };
-    Call::new(kind, tool, subject.text())
-}
-
-fn edit(tool: &str, input: &Input, record: &Record) -> Call {
-    let path = input.file().text();
-    let in_plans = path.contains("/.claude/plans/") || path.contains(r"\.claude\plans\");
-    if in_plans || record.names_plan_file.exists() {
-        return Call::new(CallKind::Bookkeeping, tool, path);
-    }
-    let mut call = Call::new(CallKind::Edit, tool, &*path);
-    if !path.is_empty() {
-        call.changes = vec![Change::new(ChangeKind::Modified, path)];
-    }
-    call
-}
-
-fn other(tool: &str, input: &Input) -> Call {
-    let subjects =
-        [input.url, input.query, input.file(), input.command, input.pattern, input.source, input.description];
-    let mut call = Call::new(CallKind::Other, tool, subjects.into_iter().fold(input.skill, Json::or).text());
-    if tool.starts_with("mcp__") && !input.dry_run.is_true() {
-        call.changes = mcp_changes(tool, &input.file().or(input.source).text(), &input.destination.text());
-    }
-    if !call.changes.is_empty() {
-        call.kind = CallKind::Edit;
+pub(super) fn call(tool: &str, input: &Fields, record: &Record) -> Call {
+    let call = TOOLS.call(tool, input);
+    let in_plans = || call.subject.contains("/.claude/plans/") || call.subject.contains(r"\.claude\plans\");
+    if call.kind == CallKind::Edit && !tool.starts_with("mcp__") && (in_plans() || record.names_plan_file.exists()) {
+        return Call::new(CallKind::Bookkeeping, tool, call.subject);
     }
     call
 }

@@ -2,11 +2,11 @@
 
 use carry_core::{EventId, EventKind, PromptKind, Stop, Transcript};
 
+use super::messages;
 use super::record::Payload;
-use super::words;
 use crate::kit::jsonl::Json;
-use crate::kit::reading::element;
-use crate::kit::reading::says_rate_limit;
+use crate::kit::tags::element;
+use crate::kit::text::says_rate_limit;
 
 /// A reply's two records are never further apart than this many replies.
 const UNPAIRED_REPLIES: usize = 64;
@@ -50,11 +50,11 @@ impl Dialogue {
                 self.copy.clear();
                 self.has_events = true;
                 if !std::mem::take(&mut self.reviewing) {
-                    self.ask(words::in_event(event), transcript);
+                    self.ask(messages::in_event(event), transcript);
                 }
             }
             "thread_goal_updated" => {
-                if let Some(goal) = words::goal(event).filter(|goal| self.goal.as_ref() != Some(goal)) {
+                if let Some(goal) = messages::goal(event).filter(|goal| self.goal.as_ref() != Some(goal)) {
                     self.goal = Some(goal.clone());
                     // A goal that appears within a turn is one that the model set itself.
                     if !(self.in_turn && self.asked) {
@@ -63,7 +63,7 @@ impl Dialogue {
                 }
             }
             "entered_review_mode" | "EnteredReviewMode" => {
-                self.ask(vec![words::review(event)], transcript);
+                self.ask(vec![messages::review(event)], transcript);
                 self.reviewing = true;
             }
             "exited_review_mode" | "ExitedReviewMode" => self.reviewing = false,
@@ -92,7 +92,7 @@ impl Dialogue {
         match message.role.word() {
             "assistant" => self.reply(&message.content.content(), true, transcript),
             "user" if !self.has_events || self.in_turn && !self.asked && !self.reviewing => {
-                self.copy.extend(words::in_copy(message));
+                self.copy.extend(messages::in_copy(message));
             }
             _ => {}
         }
@@ -130,7 +130,7 @@ impl Dialogue {
         self.settle(transcript);
         self.proposed_plan =
             element(text, "proposed_plan").map(|plan| plan.trim().to_owned()).or(self.proposed_plan.take());
-        let text = words::reply(text);
+        let text = messages::reply(text);
         if text.is_empty() {
             return;
         }
@@ -154,9 +154,9 @@ impl Dialogue {
     }
 
     pub(super) fn compacted(&mut self, message: &str, transcript: &mut Transcript) {
-        let summary = words::summary(message);
+        let summary = messages::summary(message);
         // The model writes the summary as a reply, which was not meant for the user.
-        if let Some((_, event)) = self.last_reply.take_if(|(reply, _)| *reply == words::reply(summary)) {
+        if let Some((_, event)) = self.last_reply.take_if(|(reply, _)| *reply == messages::reply(summary)) {
             transcript.retract_one(event);
         }
         transcript.push(EventKind::Compaction(summary.to_owned()));

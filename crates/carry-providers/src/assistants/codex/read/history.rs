@@ -7,7 +7,8 @@ use carry_core::Result;
 
 use super::record::Record;
 use super::store::{FOLDERS, NAMES, Name, is_rollout, revision, rollouts};
-use crate::kit::jsonl::{self, Json, Lines, find_files};
+use crate::kit::files::find_files;
+use crate::kit::jsonl::{Json, Lines};
 
 /// Each backtrack or fork adds a file to a history. A chain this long is a damaged or hostile one.
 const LONGEST_CHAIN: usize = 1_000;
@@ -69,7 +70,7 @@ impl Store {
 
     /// The rollout, if it holds the whole thread as plain text.
     pub(super) fn text_files(&self) -> Option<Vec<PathBuf>> {
-        let is_whole = Name::of(&self.rollout).plain && !jsonl::mentions(&self.rollout, OTHER_FILES).ok()?;
+        let is_whole = Name::of(&self.rollout).plain && !Lines::open(&self.rollout).ok()?.mentions(OTHER_FILES).ok()?;
         is_whole.then(|| vec![self.rollout.clone()])
     }
 

@@ -3,6 +3,7 @@
 mod calls;
 mod dialogue;
 mod history;
+mod messages;
 mod outline;
 mod output;
 mod reader;
@@ -11,7 +12,6 @@ mod script;
 mod store;
 mod subagents;
 mod tools;
-mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,8 @@ use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 use self::history::Store;
 pub(super) use self::outline::is_unattended;
 use self::record::Record;
-use crate::kit::jsonl::{locate, opens_with};
+use crate::kit::files::locate;
+use crate::kit::jsonl::opens_with;
 
 pub(super) struct Sessions;
 

@@ -1,16 +1,19 @@
-//! What names and describes a thread, gathered from whichever records are read.
+//! What the records say about their thread.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use carry_core::{EventKind, Locator, Result, Session};
+use carry_core::{EventKind, Locator, Result, Session, Timestamp};
 
 use super::history::Store;
 use super::record::{Payload, Record};
-use super::store;
-use super::words;
-use crate::kit::jsonl::{Json, Lines, search_head, search_tail};
-use crate::kit::reading::element;
+use super::{messages, store};
+use crate::kit::jsonl::{Json, Lines, search_last};
+use crate::kit::outline::{Format, MoveSearch, Outline, Outliner, keep_latest};
+use crate::kit::tags::element;
+use crate::kit::text::heading;
 
+/// Each turn opens with a record of this type, which names the folder that the turn runs in.
+const TURN_CONTEXT: &str = r#""turn_context""#;
 /// A packed file has to be unpacked whole to reach its tail. Above this size its modification time has to do.
 const PACKED_BYTES: u64 = 256 << 10;
 
@@ -27,34 +30,75 @@ fn is_another_threads(header: &Payload) -> bool {
     header.source.first_of(&["subagent", "internal"]).exists()
 }
 
-/// Takes in what a record says about its thread. The first header names it; others are copies from a parent, or repeats
-/// with a newer branch.
-pub(super) fn note(session: &mut Session, record: &Record) {
-    let payload = &record.payload;
-    if record.is_header() && (session.id.is_empty() || session.id == payload.id.word()) {
-        session.id = payload.id.word().to_owned();
-        session.branch = payload.git.get("branch").string().or(session.branch.take());
-        session.headless |= is_scripted(payload);
-    }
-    match record.r#type.word() {
-        "session_meta" | "turn_context" => {
-            session.cwd = session.cwd.take().or_else(|| payload.cwd.string().map(PathBuf::from));
-            session.model = payload.model.string().or(session.model.take());
-        }
-        // The first versions name the folder only to the model.
-        "response_item" if session.cwd.is_none() && payload.role.word() == "user" => {
-            let text = payload.content.content();
-            let context = element(&text, "environment_context").unwrap_or_default();
-            let in_prose = context.lines().find_map(|line| line.strip_prefix("Current working directory: "));
-            session.cwd = element(context, "cwd").or(in_prose).map(PathBuf::from);
-        }
-        _ => {}
-    }
+#[derive(Default)]
+pub(super) struct Codex {
+    /// Whether the records come from an earlier file of the history. The folders in those are not this thread's moves.
+    pub(super) is_inherited: bool,
+    is_subagent: bool,
+    /// The header's pointer to the earlier part of the history, as JSON.
+    base: String,
+    opening: Opening,
 }
 
-pub(super) fn name_if_unnamed(session: &mut Session) {
-    if session.id.is_empty() {
-        session.id = store::id_in_name(&session.locator.path).to_owned();
+impl Format for Codex {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        Record::parse(line)
+    }
+
+    fn time(record: &Record) -> Option<Timestamp> {
+        record.timestamp.time()
+    }
+
+    /// The first header names the thread. Later ones are copies from a parent, or repeats with a newer branch.
+    fn note(&mut self, record: &Record, outline: &mut Outline) {
+        let payload = &record.payload;
+        if record.is_header() && outline.id.as_deref().is_none_or(|id| id == payload.id.word()) {
+            if outline.id.is_none() {
+                self.base = payload.history_base.raw().to_owned();
+                self.is_subagent = is_another_threads(payload);
+            }
+            keep_latest(&mut outline.id, payload.id);
+            keep_latest(&mut outline.branch, payload.git.get("branch"));
+            outline.headless |= is_scripted(payload);
+        }
+        match record.r#type.word() {
+            "turn_context" if !self.is_inherited => {
+                outline.works_in(&payload.cwd.text());
+                keep_latest(&mut outline.model, payload.model);
+            }
+            "session_meta" | "turn_context" => {
+                outline.began_in(&payload.cwd.text());
+                keep_latest(&mut outline.model, payload.model);
+            }
+            // The first versions name the folder only in a message to the model.
+            "response_item" if outline.folder().is_none() && payload.role.word() == "user" => {
+                let text = payload.content.content();
+                let context = element(&text, "environment_context").unwrap_or_default();
+                let in_prose = context.lines().find_map(|line| line.strip_prefix("Current working directory: "));
+                outline.began_in(element(context, "cwd").or(in_prose).unwrap_or_default());
+            }
+            _ => {}
+        }
+    }
+
+    fn note_opening(&mut self, record: &Record, _: &mut Outline) -> bool {
+        self.is_subagent || self.opening.note(record)
+    }
+
+    fn move_search(&self, outline: &Outline, locator: &Locator) -> Result<MoveSearch> {
+        let folder_of_turn = |line: &str| {
+            let record = Record::parse(line)?;
+            Ok(record.payload.cwd.string().filter(|_| record.r#type.word() == "turn_context"))
+        };
+        let last = search_last(&locator.path, locator.bytes, TURN_CONTEXT, folder_of_turn)?;
+        let has_moved = outline.has_moved() || last.is_some_and(|last| outline.folder() != Some(Path::new(&last)));
+        Ok(if has_moved { MoveSearch::LinesWith(&[TURN_CONTEXT]) } else { MoveSearch::Nothing })
+    }
+
+    fn finish(self, outline: &mut Outline, locator: &Locator) {
+        outline.id.get_or_insert_with(|| store::id_in_name(&locator.path).to_owned());
     }
 }
 
@@ -71,10 +115,10 @@ impl Opening {
     fn note(&mut self, record: &Record) -> bool {
         let payload = record.event().unwrap_or(&record.payload);
         match (payload.r#type.word(), payload.role.word()) {
-            ("user_message" | "UserMessage", _) => self.asked = words::in_event(payload).into_iter().next(),
-            ("thread_goal_updated", _) => self.asked = words::goal(payload),
-            ("entered_review_mode" | "EnteredReviewMode", _) => self.asked = Some(words::review(payload)),
-            ("message", "user") => self.copy = words::in_copy(payload).into_iter().next().or(self.copy.take()),
+            ("user_message" | "UserMessage", _) => self.asked = messages::in_event(payload).into_iter().next(),
+            ("thread_goal_updated", _) => self.asked = messages::goal(payload),
+            ("entered_review_mode" | "EnteredReviewMode", _) => self.asked = Some(messages::review(payload)),
+            ("message", "user") => self.copy = messages::in_copy(payload).into_iter().next().or(self.copy.take()),
             ("message", "assistant") | ("function_call" | "custom_tool_call", _) => self.asked = self.copy.take(),
             _ => {}
         }
@@ -84,56 +128,31 @@ impl Opening {
 
 /// Describes a thread from the two ends of its file.
 pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Session>> {
-    let mut session = Session::new(super::super::ID, "", locator.clone());
-    let (mut opening, mut base, mut is_subagent, mut created) = (Opening::default(), String::new(), false, None);
-    search_head(&locator.path, |line| {
-        let record = Record::parse(line)?;
-        if record.is_header() && session.id.is_empty() {
-            base = record.payload.history_base.raw().to_owned();
-            is_subagent = is_another_threads(&record.payload);
-        }
-        created = created.or(record.timestamp.time());
-        note(&mut session, &record);
-        Ok(is_subagent || opening.note(&record))
-    })?;
-    if is_subagent {
+    let mut outliner = Outliner::<Codex>::default();
+    outliner.read_head(&locator.path)?;
+    if outliner.format.is_subagent {
         return Ok(None);
     }
     let mut inherited = Opening::default();
-    for part in store.bases(Json::of(&base)).0 {
+    for part in store.bases(Json::of(&outliner.format.base)).0 {
         let each = |line: &str| Record::parse(line).map(|record| part.ends_before(&record) || inherited.note(&record));
         if Lines::open(&part.path).and_then(|lines| lines.until(each)).is_ok() && inherited.asked.is_some() {
             break;
         }
     }
+    let opening = std::mem::take(&mut outliner.format.opening);
     match inherited.asked.or(opening.asked).or(opening.copy) {
-        Some(EventKind::Prompt(prompt)) => session.first_prompt = Some(prompt.text),
-        Some(EventKind::Plan(plan)) => session.title = crate::kit::reading::heading(&plan),
+        Some(EventKind::Prompt(prompt)) => outliner.outline.first_prompt = Some(prompt.text),
+        Some(EventKind::Plan(plan)) => outliner.outline.title = heading(&plan),
         _ => return Ok(None),
     }
-    session.created = created.unwrap_or(session.created);
-    if !is_packed(&locator.path) || locator.bytes <= PACKED_BYTES {
-        read_tail(locator, &mut session)?;
+    let is_packed = locator.path.extension().is_some_and(|extension| extension == "zst");
+    if !is_packed || locator.bytes <= PACKED_BYTES {
+        outliner.read_tail(locator)?;
     }
-    name_if_unnamed(&mut session);
+    let mut session = outliner.finish(locator).into_session(super::super::ID, locator);
     if locator.revision != 0 {
         session.title = store.name_of(&session.id).or(session.title);
     }
     Ok(Some(session))
-}
-
-pub(super) fn is_packed(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "zst")
-}
-
-fn read_tail(locator: &Locator, session: &mut Session) -> Result<()> {
-    let mut updated = None;
-    search_tail(&locator.path, locator.bytes, |line| {
-        let record = Record::parse(line)?;
-        note(session, &record);
-        updated = updated.max(record.timestamp.time());
-        Ok(updated.is_some())
-    })?;
-    session.updated = updated.unwrap_or(session.updated);
-    Ok(())
 }

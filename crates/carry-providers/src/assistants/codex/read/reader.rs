@@ -7,10 +7,11 @@ use carry_core::{Actor, EventId, EventKind, Result, Timestamp, Todo, Transcript,
 use super::calls::{Calls, Effect};
 use super::dialogue::Dialogue;
 use super::history::{self, Store};
-use super::outline;
+use super::outline::Codex;
 use super::record::{Payload, Record};
 use super::subagents::Subagents;
 use crate::kit::jsonl::{Json, Lines, Sink};
+use crate::kit::outline::Outliner;
 
 /// Types of records and of response items that hold nothing for a handoff, or only copies of what others hold.
 const BOOKKEEPING: &[&str] = &[
@@ -33,16 +34,18 @@ const BOOKKEEPING: &[&str] = &[
 ];
 
 pub(super) fn read(path: &Path, store: Store, transcript: &mut Transcript) -> Result<()> {
-    let session = transcript.session_mut();
-    session.id.clear();
+    let mut outliner = Outliner::<Codex>::default();
     let base = history::header(path, |header| {
-        outline::note(session, header);
+        outliner.note(header, transcript);
+        // A subagent that names this thread as one that it started must not have it read a second time.
+        transcript.session_mut().id = header.payload.id.word().to_owned();
         header.payload.history_base.raw().to_owned()
     })?;
     let (bases, complete) = store.bases(Json::of(&base.unwrap_or_default()));
     transcript.skip_damaged(u64::from(!complete));
 
-    let mut reader = Reader::new(store, transcript);
+    outliner.format.is_inherited = true;
+    let mut reader = Reader::new(store, outliner, transcript);
     for part in bases {
         let each = |line: &str| {
             let record = Record::parse(line)?;
@@ -57,6 +60,7 @@ pub(super) fn read(path: &Path, store: Store, transcript: &mut Transcript) -> Re
             Err(_) => reader.transcript.skip_damaged(1),
         }
     }
+    reader.outliner.format.is_inherited = false;
     let lost = Lines::open(path)?.feed(&mut reader)?;
     reader.finish();
     lost.report(transcript);
@@ -66,6 +70,7 @@ pub(super) fn read(path: &Path, store: Store, transcript: &mut Transcript) -> Re
 struct Reader<'r> {
     transcript: &'r mut Transcript,
     store: Store,
+    outliner: Outliner<Codex>,
     dialogue: Dialogue,
     calls: Calls,
     subagents: Subagents,
@@ -86,23 +91,30 @@ impl Sink for Reader<'_> {
 }
 
 impl<'r> Reader<'r> {
-    fn new(store: Store, transcript: &'r mut Transcript) -> Self {
-        let (dialogue, calls) = (Dialogue::default(), Calls::new(Actor::Assistant));
-        Self { transcript, store, dialogue, calls, subagents: Subagents::new(), todos: Vec::new() }
+    fn new(store: Store, outliner: Outliner<Codex>, transcript: &'r mut Transcript) -> Self {
+        Self {
+            transcript,
+            store,
+            outliner,
+            dialogue: Dialogue::default(),
+            calls: Calls::new(Actor::Assistant),
+            subagents: Subagents::new(),
+            todos: Vec::new(),
+        }
     }
 
     fn record(&mut self, record: &Record) {
         let time = record.timestamp.time();
         time.into_iter().for_each(|time| self.subagents.catch_up(time, &self.store, self.transcript));
         self.transcript.set_time(time);
-        outline::note(self.transcript.session_mut(), record);
+        self.outliner.note(record, self.transcript);
         let payload = &record.payload;
         match (record.r#type.word(), record.event()) {
             (_, Some(event)) => self.event(event),
             ("response_item", _) => self.item(payload),
             ("compacted", _) => self.dialogue.compacted(&payload.message.text(), self.transcript),
             // A fork that was appended to its parent's file repeats the history that it keeps.
-            ("session_meta", _) if payload.forked_from_id.word() == self.transcript.session().id => {
+            ("session_meta", _) if Some(payload.forked_from_id.word()) == self.outliner.outline.id.as_deref() => {
                 self.roll_back(usize::MAX)
             }
             ("session_meta", _) => {}
@@ -175,8 +187,8 @@ impl<'r> Reader<'r> {
         self.dialogue.finish(self.transcript);
         self.dialogue.last_start().into_iter().for_each(|start| self.calls.finish(start, self.transcript));
         self.transcript.set_todos(self.todos.pop().map(|(_, todos)| todos).unwrap_or_default());
+        self.outliner.complete(self.transcript);
         let session = self.transcript.session_mut();
-        outline::name_if_unnamed(session);
         session.title = self.store.name_of(&session.id).or(session.title.take());
     }
 }

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use carry_core::{Locator, Result};
 
+use crate::kit::files::find_files;
 use crate::kit::hash::fingerprint;
-use crate::kit::jsonl::{self, Json, Lines, find_files};
+use crate::kit::jsonl::{self, Json, Lines};
 
 pub(super) const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
 pub(super) const NAMES: &str = "session_index.jsonl";

@@ -8,8 +8,8 @@ use carry_core::{Actor, EventId, Outcome, Timestamp, Transcript};
 
 use super::calls::{Calls, Effect};
 use super::history::Store;
+use super::messages;
 use super::record::Record;
-use super::words;
 use crate::kit::jsonl::{Lost, Merge};
 
 struct Thread {
@@ -65,7 +65,7 @@ impl Subagents {
                 ("event_msg", "task_complete") => {
                     let outcome = if payload.error.exists() { Outcome::Failed(None) } else { Outcome::Succeeded };
                     let result = payload.last_agent_message.or(payload.error.get("message"));
-                    transcript.finish_call(thread.spawn, outcome, &words::reply(&result.text()));
+                    transcript.finish_call(thread.spawn, outcome, &messages::reply(&result.text()));
                 }
                 ("event_msg", _) => thread.calls.event(payload, transcript),
                 ("response_item", _) => _ = thread.calls.item(payload, transcript),

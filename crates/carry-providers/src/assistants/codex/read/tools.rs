@@ -2,36 +2,46 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
+use crate::kit::edits::{edit_call, patch_changes};
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{MCP_PATHS, edit_call, mcp_changes, patch_changes};
+use crate::kit::tools::{Arguments, Tool, Tools};
+
+const TOOLS: Tools = Tools::new(
+    &[
+        Tool::new(
+            CallKind::Shell,
+            &["exec_command", "shell", "shell_command", "local_shell", "container.exec", "unified_exec"],
+            &["cmd", "command", "input"],
+        ),
+        Tool::patch(&["apply_patch"], &["input", "patch"]),
+        Tool::new(CallKind::Read, &["read_file", "view_image"], &["file_path", "path"]),
+        Tool::new(CallKind::Search, &["grep_files", "list_dir"], &["pattern", "dir_path"]),
+        Tool::new(CallKind::Web, &["web_search"], &["query", "q", "url", "ref_id"]),
+        Tool::new(CallKind::Agent, &["spawn_agent"], &["task_name", "message"]),
+        Tool::bookkeeping(&["close_agent", "followup_task", "list_agents", "resume_agent", "wait_agent"]),
+        Tool::bookkeeping(&["send_input", "send_message", "sleep", "wait", "write_stdin"]),
+        Tool::bookkeeping(&["create_goal", "get_goal", "tool_search", "update_goal", "update_plan"]),
+    ],
+    &["file_path", "path", "relative_path", "filePath", "pathInProject", "source", "url", "query", "command", "title"],
+);
 
 /// The call that `tool` makes, where `argument` gives its arguments by name.
 pub(super) fn call(tool: &str, argument: &dyn Fn(&str) -> Option<String>) -> Call {
-    let first_of = |names: &[&str]| names.iter().find_map(|name| argument(name)).unwrap_or_default();
-    let (kind, subject) = match tool.rsplit("__").next().filter(|_| !tool.starts_with("mcp__")).unwrap_or(tool) {
-        "exec_command" | "shell" | "shell_command" | "local_shell" | "container.exec" | "unified_exec" => {
-            return command(tool, first_of(&["cmd", "command", "input"]), &first_of(&["workdir"]));
-        }
-        "apply_patch" => return edit(patch_changes(&first_of(&["input", "patch"]))),
-        "read_file" | "view_image" => (CallKind::Read, first_of(&["file_path", "path"])),
-        "grep_files" | "list_dir" => (CallKind::Search, first_of(&["pattern", "dir_path"])),
-        "web_search" | "run" if tool.starts_with("web") => (CallKind::Web, first_of(&["query", "q", "url", "ref_id"])),
-        "spawn_agent" => (CallKind::Agent, first_of(&["task_name", "message"])),
-        "close_agent" | "create_goal" | "followup_task" | "get_goal" | "list_agents" | "resume_agent"
-        | "send_input" | "send_message" | "sleep" | "tool_search" | "update_goal" | "update_plan" | "wait"
-        | "wait_agent" | "write_stdin" => (CallKind::Bookkeeping, String::new()),
-        _ => {
-            let path = first_of(MCP_PATHS);
-            let is_dry_run = first_of(&["dryRun"]) == "true";
-            let changes = if is_dry_run { Vec::new() } else { mcp_changes(tool, &path, &first_of(&["destination"])) };
-            let kind = if changes.is_empty() { CallKind::Other } else { CallKind::Edit };
-            let subject = if path.is_empty() { first_of(&["url", "query", "command", "title"]) } else { path };
-            let mut call = Call::new(kind, tool, subject);
-            call.changes = changes;
-            return call;
-        }
+    // One of the client's own tools may come with a namespace before its name.
+    let row = match tool.rsplit_once("__") {
+        Some(("web", "run")) => "web_search",
+        Some((_, name)) if !tool.starts_with("mcp__") => name,
+        _ => tool,
     };
-    Call::new(kind, tool, subject)
+    let call = TOOLS.call_as(row, tool, &argument);
+    match call.kind {
+        // The client applies a patch itself when the model sends it as a command.
+        CallKind::Shell if is_patch_command(&call.subject) => {
+            patch_command(&call.subject, &argument.first_text(&["workdir"]))
+        }
+        CallKind::Edit if row == "apply_patch" => edit(call.changes),
+        _ => call,
+    }
 }
 
 /// [`call`] with arguments in JSON.
@@ -44,13 +54,12 @@ pub(super) fn call_with(tool: &str, arguments: Json) -> Call {
     })
 }
 
-fn command(tool: &str, line: String, workdir: &str) -> Call {
-    // The client applies a patch itself when the model sends it as a command.
-    let applies_patch = line.split_once("*** Begin Patch").is_some_and(|(start, _)| start.contains("apply_patch"));
-    if !applies_patch {
-        return Call::new(CallKind::Shell, tool, line);
-    }
-    let mut changes = patch_changes(&line);
+fn is_patch_command(line: &str) -> bool {
+    line.split_once("*** Begin Patch").is_some_and(|(start, _)| start.contains("apply_patch"))
+}
+
+fn patch_command(line: &str, workdir: &str) -> Call {
+    let mut changes = patch_changes(line);
     let is_relative = |change: &&mut Change| !change.path.starts_with(['/', '\\']) && !change.path.contains(':');
     for change in changes.iter_mut().filter(is_relative).filter(|_| !workdir.is_empty()) {
         change.path = format!("{workdir}/{}", change.path);

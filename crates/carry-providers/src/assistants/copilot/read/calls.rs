@@ -1,17 +1,14 @@
-//! Pairs calls with their results, finds the user's words in those, and follows work in the background.
+//! What Copilot CLI's calls and results mean: how a call ended, the user's words in it, and work in the background.
 
-use std::collections::{HashMap, VecDeque};
-
-use carry_core::{Actor, CallKind, EventId, EventKind, Outcome, PromptKind, Transcript};
+use carry_core::{Actor, CallKind, EventKind, Outcome, PromptKind, Transcript};
 
 use super::record::Data;
 use super::{todos, tools};
+use crate::kit::calls::OpenCalls;
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{end_background, push_call};
 
-struct Open {
-    id: String,
-    event: EventId,
+#[derive(Default)]
+struct State {
     /// The background shell or agent that the call is about.
     task: String,
     /// Whether an event of its own has given the user's words, which the result then repeats.
@@ -21,9 +18,8 @@ struct Open {
 
 #[derive(Default)]
 pub(super) struct Calls {
-    open: VecDeque<Open>,
-    /// Calls that are still running, by the id of their shell or agent.
-    background: HashMap<String, EventId>,
+    /// A background task goes by the id of its shell, or by the id of the call that started its agent.
+    open: OpenCalls<State>,
 }
 
 impl Calls {
@@ -42,19 +38,19 @@ impl Calls {
         if tool == "update_todo" && actor == Actor::Assistant {
             transcript.set_todos(todos::in_checklist(&arguments.get("todos").text()));
         }
-        let id = data.tool_call_id.word().to_owned();
-        push_call(&mut self.open, Open { id, event: transcript.call(call), task, heard: false, denied: false });
+        self.open.start(data.tool_call_id.word(), call, State { task, ..State::default() }, transcript);
     }
 
-    fn find(&mut self, data: &Data) -> Option<&mut Open> {
-        self.open.iter_mut().find(|open| open.id == data.tool_call_id.word())
+    fn find(&mut self, data: &Data) -> Option<&mut State> {
+        self.open.get_mut(data.tool_call_id.word()).map(|open| &mut open.state)
     }
 
     /// Takes in the answer to a request for permission.
     pub(super) fn permission(&mut self, data: &Data, transcript: &mut Transcript) {
         let feedback = data.result.feedback.string();
         if let Some(open) = self.find(data).filter(|_| data.result.kind.word().starts_with("denied")) {
-            (open.denied, open.heard) = (true, feedback.is_some());
+            open.denied = true;
+            open.heard = feedback.is_some();
         }
         feedback.into_iter().for_each(|words| _ = transcript.prompt(PromptKind::Rejection, words));
     }
@@ -79,12 +75,11 @@ impl Calls {
     }
 
     pub(super) fn finish(&mut self, data: &Data, transcript: &mut Transcript) {
-        let at = self.open.iter().position(|open| open.id == data.tool_call_id.word());
-        let open = at.and_then(|at| self.open.remove(at));
+        let open = self.open.take(data.tool_call_id.word());
         let failed = data.success.raw() == "false";
         let text = data.error.get("message").or(data.error).or(data.result.content).text();
         let refusal = text.strip_prefix("The user rejected this tool call.").filter(|_| failed);
-        let heard = open.as_ref().is_some_and(|open| open.heard);
+        let heard = open.as_ref().is_some_and(|open| open.state.heard);
         // The user's words count even if the call's own event was lost.
         if let Some((_, words)) = refusal.filter(|_| !heard).and_then(|rest| rest.split_once("User feedback: ")) {
             transcript.prompt(PromptKind::Rejection, words);
@@ -96,16 +91,18 @@ impl Calls {
             call.changes = tools::changes(data.file_edits);
         }
         let (outcome, output) = match call.kind {
-            _ if open.denied || refusal.is_some() => (Outcome::Rejected, ""),
+            _ if open.state.denied || refusal.is_some() => (Outcome::Rejected, ""),
             _ if matches!(data.error.get("code").word(), "denied" | "rejected") => (Outcome::Rejected, &*text),
             CallKind::Shell => {
                 let (outcome, output, shell) = command_result(&text, data);
-                self.background.extend(shell.map(|shell| (shell.to_owned(), open.event)));
+                if let Some(shell) = shell {
+                    self.open.run_in_background(shell, open.event);
+                }
                 (outcome, output)
             }
             _ if failed => (Outcome::Failed(None), &*text),
             CallKind::Agent if text.starts_with("Agent started in background") => {
-                self.background.insert(open.id, open.event);
+                self.open.run_in_background(&open.id, open.event);
                 (Outcome::Running, "")
             }
             CallKind::Question => {
@@ -114,18 +111,19 @@ impl Calls {
                 transcript.prompt(kind, answer.filter(|_| !heard).unwrap_or_default().trim());
                 (Outcome::Succeeded, "")
             }
-            CallKind::Bookkeeping if !open.task.is_empty() => {
+            CallKind::Bookkeeping if !open.state.task.is_empty() => {
                 let (outcome, output, _) = command_result(&text, data);
                 let outcome = if call.tool.starts_with("stop_") { Outcome::Interrupted } else { outcome };
                 if outcome != Outcome::Unknown {
-                    self.end_task(&open.task, outcome, output, transcript);
+                    self.end_task(&open.state.task, outcome, output, transcript);
                 }
-                (Outcome::Succeeded, if outcome == Outcome::Unknown { output } else { "" })
+                // A report that names no end, such as an agent's, has no other call to be the output of.
+                let kept = if outcome == Outcome::Unknown { preview(output).trim_end() } else { "" };
+                return transcript.finish_call(open.event, Outcome::Succeeded, kept);
             }
-            CallKind::Edit | CallKind::Bookkeeping => (Outcome::Succeeded, ""),
             _ => (Outcome::Succeeded, &*text),
         };
-        transcript.finish_call(open.event, outcome, preview(output).trim_end());
+        open.finish(outcome, preview(output), transcript);
     }
 
     /// Takes in the client's notice that a shell in the background has ended.
@@ -138,15 +136,13 @@ impl Calls {
 
     /// `task` is a shell's id, or the id of the call that started an agent.
     pub(super) fn end_task(&mut self, task: &str, outcome: Outcome, output: &str, transcript: &mut Transcript) {
-        if let Some(&event) = self.background.get(task) {
-            end_background(event, outcome, output.trim(), transcript);
-        }
+        self.open.end_background(task, outcome, output.trim(), transcript);
     }
 
     /// A call that the user interrupts never gets a result.
     pub(super) fn interrupt(&mut self, transcript: &mut Transcript) {
-        for open in &self.open {
-            transcript.finish_call(open.event, if open.denied { Outcome::Rejected } else { Outcome::Interrupted }, "");
+        for open in self.open.iter() {
+            open.finish(if open.state.denied { Outcome::Rejected } else { Outcome::Interrupted }, "", transcript);
         }
     }
 }

@@ -11,8 +11,11 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
+use self::outline::Copilot;
 use self::record::Record;
-use crate::kit::jsonl::{entries, is_jsonl, locate, newest_of_each, opens_with};
+use crate::kit::files::{entries, is_jsonl, locate, newest_of_each};
+use crate::kit::jsonl::opens_with;
+use crate::kit::outline::Outliner;
 
 const EVENTS: &str = "events.jsonl";
 const WORKSPACE: &str = "workspace.yaml";
@@ -37,7 +40,7 @@ impl Source for Sessions {
     }
 
     fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
-        outline::describe(locator)
+        Outliner::<Copilot>::describe(super::ID, locator)
     }
 
     fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {

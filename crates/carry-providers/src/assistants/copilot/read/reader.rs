@@ -5,9 +5,10 @@ use std::path::Path;
 use carry_core::{Actor, EventKind, Outcome, Result, Stop, Transcript, Usage};
 
 use super::calls::Calls;
-use super::outline::Outline;
+use super::outline::Copilot;
 use super::record::{Data, Record};
 use crate::kit::jsonl::{Json, Lines, Sink};
+use crate::kit::outline::Outliner;
 
 /// Families of events. Each release adds to them, and those that are not read hold settings, progress or copies.
 const FAMILIES: &[&str] = &[
@@ -34,9 +35,9 @@ const FAMILIES: &[&str] = &[
 
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let lines = Lines::open(path)?;
-    let mut reader = Reader { transcript, outline: Outline::default(), calls: Calls::default(), window: None };
+    let mut reader = Reader { transcript, outliner: Outliner::default(), calls: Calls::default(), window: None };
     let lost = lines.feed(&mut reader)?;
-    reader.outline.complete(path, transcript.session_mut());
+    reader.outliner.complete(transcript);
     lost.report(transcript);
     #[cfg(feature = "sqlite")]
     super::todos::read_database(path, transcript);
@@ -45,7 +46,7 @@ pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
 
 struct Reader<'r> {
     transcript: &'r mut Transcript,
-    outline: Outline,
+    outliner: Outliner<Copilot>,
     calls: Calls,
     window: Option<u64>,
 }
@@ -58,10 +59,10 @@ impl Sink for Reader<'_> {
     }
 
     fn accept(&mut self, record: &Record) {
-        self.outline.note(record);
+        self.outliner.note(record, self.transcript);
         let (kind, data, transcript) = (record.r#type.word(), &*record.data, &mut *self.transcript);
         transcript.set_time(record.timestamp.time());
-        let actor = if record.is_subagents() { Actor::Subagent } else { Actor::Assistant };
+        let actor = if record.is_from_subagent() { Actor::Subagent } else { Actor::Assistant };
         match kind {
             "tool.execution_start" => self.calls.start(data, actor, transcript),
             "tool.user_requested" => self.calls.start(data, Actor::User, transcript),

@@ -4,7 +4,7 @@ use carry_core::{Prompt, PromptKind, Timestamp};
 use serde::Deserialize;
 
 use crate::kit::jsonl::{self, Json, Object};
-use crate::kit::reading::{leading_element, remove_elements};
+use crate::kit::tags::{leading_element, remove_elements};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -78,7 +78,7 @@ impl<'a> Record<'a> {
     }
 
     /// Subagents write into the same file.
-    pub(super) fn is_subagents(&self) -> bool {
+    pub(super) fn is_from_subagent(&self) -> bool {
         self.agent_id.exists() || self.data.parent_tool_call_id.exists()
     }
 
@@ -94,7 +94,7 @@ impl<'a> Record<'a> {
         let data = &*self.data;
         let is_others = OTHER_SOURCES.iter().any(|source| data.source.word().starts_with(source));
         if self.r#type.word() != "user.message"
-            || self.is_subagents()
+            || self.is_from_subagent()
             || is_others
             || data.is_autopilot_continuation.is_true()
         {

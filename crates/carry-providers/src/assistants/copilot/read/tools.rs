@@ -2,62 +2,41 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
+use crate::kit::edits::{edit_call, patch_changes};
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{edit_call, is_uuid, mcp_call_changes, patch_changes};
+use crate::kit::text::is_uuid;
+use crate::kit::tools::{Tool, Tools};
 
-const BOOKKEEPING: &[&str] = &[
-    "exit_plan_mode",
-    "fetch_copilot_cli_documentation",
-    "list_agents",
-    "list_bash",
-    "list_powershell",
-    "read_agent",
-    "read_bash",
-    "read_powershell",
-    "report_intent",
-    "sql",
-    "stop_bash",
-    "stop_powershell",
-    "task_complete",
-    "tool_search_tool",
-    "update_todo",
-    "write_bash",
-    "write_powershell",
-];
+const FILE: &[&str] = &["path", "file_path", "relative_path"];
+
+const TOOLS: Tools = Tools::new(
+    &[
+        Tool::new(CallKind::Shell, &["bash", "local_shell", "powershell"], &["command"]),
+        Tool::edit(ChangeKind::Created, &["create"], FILE),
+        Tool::edit(ChangeKind::Modified, &["edit", "insert", "str_replace"], FILE),
+        Tool::patch(&["apply_patch"], &["input", "patch"]),
+        Tool::new(CallKind::Read, &["show_file", "view"], FILE),
+        Tool::new(CallKind::Search, &["glob", "grep", "lsp", "rg"], &["pattern", "query", "file"]),
+        Tool::new(CallKind::Web, &["web_fetch", "web_search"], &["url", "query"]),
+        Tool::new(CallKind::Agent, &["task"], &["description", "name"]),
+        Tool::new(CallKind::Question, &["ask_user"], &["question", "message"]),
+        Tool::bookkeeping(&["list_bash", "read_bash", "stop_bash", "write_bash", "list_agents", "read_agent"]),
+        Tool::bookkeeping(&["list_powershell", "read_powershell", "stop_powershell", "write_powershell"]),
+        Tool::bookkeeping(&["exit_plan_mode", "report_intent", "sql", "task_complete", "update_todo"]),
+        Tool::bookkeeping(&["fetch_copilot_cli_documentation", "tool_search_tool"]),
+    ],
+    &["path", "file_path", "relative_path", "url", "query", "command", "skill", "description"],
+);
 
 pub(super) fn call(tool: &str, arguments: Json) -> Call {
-    let file = || arguments.first_of(&["path", "file_path", "relative_path"]);
-    // Older versions have one tool for files, with the action as its argument.
-    let action = if tool == "str_replace_editor" { arguments.get("command").word() } else { tool };
-    let one = |kind| Vec::from_iter(file().string().map(|path| Change::new(kind, path)));
-    let (kind, subject) = match action {
-        "bash" | "local_shell" | "powershell" => (CallKind::Shell, arguments.get("command")),
-        "create" => return edit(tool, one(ChangeKind::Created)),
-        "edit" | "insert" | "str_replace" => return edit(tool, one(ChangeKind::Modified)),
-        "apply_patch" => {
-            return edit(tool, patch_changes(&arguments.first_of(&["input", "patch"]).or(arguments).text()));
-        }
-        "show_file" | "view" => (CallKind::Read, file()),
-        "glob" | "grep" | "lsp" | "rg" => (CallKind::Search, arguments.first_of(&["pattern", "query", "file"])),
-        "web_fetch" | "web_search" => (CallKind::Web, arguments.first_of(&["url", "query"])),
-        "task" => (CallKind::Agent, arguments.first_of(&["description", "name"])),
-        "ask_user" => (CallKind::Question, arguments.first_of(&["question", "message"])),
-        _ if BOOKKEEPING.contains(&tool) => (CallKind::Bookkeeping, Json::default()),
-        _ => {
-            let changes = mcp_call_changes(tool, arguments);
-            if !changes.is_empty() {
-                return edit(tool, changes);
-            }
-            (CallKind::Other, file().or(arguments.first_of(&["url", "query", "command", "skill", "description"])))
-        }
+    let mut call = match tool {
+        "apply_patch" if arguments.is_string() => edit_call(tool, patch_changes(&arguments.text())),
+        // Older versions have one tool for files, with the action as its argument.
+        "str_replace_editor" => TOOLS.call_as(arguments.get("command").word(), tool, &arguments.fields()),
+        _ => TOOLS.call(tool, &arguments.fields()),
     };
-    Call::new(kind, tool, subject.text())
-}
-
-fn edit(tool: &str, changes: Vec<Change>) -> Call {
-    let mut call = edit_call(tool, changes);
     call.changes.retain(|change| !is_clients_own(&change.path));
-    if call.changes.is_empty() && !call.subject.is_empty() {
+    if call.kind == CallKind::Edit && call.changes.is_empty() && !call.subject.is_empty() {
         call.kind = CallKind::Bookkeeping;
     }
     call

@@ -5,7 +5,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use carry_core::Host;
@@ -40,9 +40,9 @@ impl<'h> Known<'h> {
     }
 
     /// The folder of the session in `file`, whose header has `hash`.
-    pub(super) fn of_session(&self, file: &Path, hash: &str) -> Option<PathBuf> {
+    pub(super) fn of_session(&self, file: &Path, hash: &str) -> Option<String> {
         let stored = store::project_of(file).and_then(|project| self.of_project(project));
-        stored.or_else(|| self.named(hash)).or_else(|| mentioned(file, hash)).map(PathBuf::from)
+        stored.or_else(|| self.named(hash)).or_else(|| mentioned(file, hash))
     }
 
     fn named(&self, name: &str) -> Option<String> {

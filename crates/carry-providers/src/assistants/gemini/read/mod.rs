@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
-use crate::kit::jsonl::{entries, find_files, locate};
+use crate::kit::files::{entries, find_files, locate};
 
 pub(super) struct Sessions;
 

@@ -1,111 +1,107 @@
-//! What names and describes a session, gathered from whichever records are read.
+//! What the records say about their session. The client records no folder, and so no move either.
 
 use std::fs;
 
-use carry_core::{Host, Locator, Result, Session, Timestamp};
+use carry_core::{Host, Locator, Result, Session};
 use memchr::memmem;
 
 use super::record::Record;
 use super::{document, folder, store};
 use crate::kit::jsonl::search_tail;
+use crate::kit::outline::{Outline, keep_latest};
 
+/// A session can be several files, or a JSON document, so this fills its [`Outline`] without the kit's line reader.
 #[derive(Default)]
-pub(super) struct Outline {
-    pub(super) id: String,
+pub(super) struct Gemini {
+    outline: Outline,
     /// Whether the file that is being read is a subagent's.
     pub(super) in_subagent: bool,
     project_hash: String,
-    title: Option<String>,
-    model: Option<String>,
-    first_prompt: Option<String>,
-    started: Option<Timestamp>,
-    updated: Option<Timestamp>,
-    /// Whether the first prompt has a hook's context before it, as only `--prompt` writes it.
-    scripted: bool,
 }
 
-impl Outline {
+impl Gemini {
     pub(super) fn note(&mut self, record: &Record) {
+        let outline = &mut self.outline;
         if record.is_header() {
             self.in_subagent |= record.kind.word() == "subagent";
-            if self.id.is_empty() {
-                self.id = record.session_id.text().into_owned();
+            if outline.id.is_none() {
+                outline.id = record.session_id.string();
+                outline.created = record.start_time.time();
                 self.project_hash = record.project_hash.word().to_owned();
-                self.started = record.start_time.time();
             }
         }
         if self.in_subagent {
             return;
         }
-        let title = record.set.as_ref().map_or(record.summary, |set| set.summary);
-        self.title = title.string().or(self.title.take());
-        self.updated = self.updated.max(record.message_time());
-        if record.model.exists() && self.model.as_deref() != Some(record.model.word()) {
-            self.model = record.model.string();
-        }
-        if self.first_prompt.is_none() && record.r#type.word() == "user" {
-            self.first_prompt = record.said().into_words();
-            self.scripted = self.first_prompt.is_some()
+        keep_latest(&mut outline.title, record.set.as_ref().map_or(record.summary, |set| set.summary));
+        keep_latest(&mut outline.model, record.model);
+        outline.updated = outline.updated.max(record.message_time());
+        if outline.first_prompt.is_none() && record.r#type.word() == "user" {
+            outline.first_prompt = record.user_message().into_text();
+            // Only `--prompt` puts a hook's context before the first prompt.
+            outline.headless = outline.first_prompt.is_some()
                 && record.content.items.first().is_some_and(|part| part.text.word().starts_with("<hook_context>"));
         }
     }
 
     fn note_all(&mut self, record: &Record) {
         self.note(record);
-        record.listed().for_each(|message| self.note(&message));
+        for message in record.listed() {
+            self.note(&message);
+        }
     }
 
-    pub(super) fn complete(self, host: &Host, session: &mut Session) {
-        let path = &session.locator.path;
-        session.cwd = folder::Known::new(host).of_session(path, &self.project_hash);
-        session.headless = self.scripted || self.is_unlogged(&session.locator);
-        session.id = Some(self.id).filter(|id| !id.is_empty()).unwrap_or_else(|| {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    /// The finished outline of the session at `locator`.
+    pub(super) fn finish(mut self, host: &Host, locator: &Locator) -> Outline {
+        self.outline.headless = self.outline.headless || self.is_unlogged(locator);
+        let mut outline = self.outline;
+        outline.began_in(&folder::Known::new(host).of_session(&locator.path, &self.project_hash).unwrap_or_default());
+        outline.created = outline.created.or(outline.updated);
+        outline.id.get_or_insert_with(|| {
+            let name = locator.path.file_stem().unwrap_or_default().to_string_lossy();
             name.rsplit('-').next().unwrap_or_default().to_owned()
         });
-        (session.title, session.model) = (self.title, self.model);
+        outline
     }
 
-    /// The client logs all that is typed at its terminal. After `/clear` it does so under the id that it started with.
+    /// Whether the session is missing from the log of all that was typed at the terminal, as a script's is. After
+    /// `/clear` the client logs under the id that it started with, so the first prompt is looked for too.
     fn is_unlogged(&self, locator: &Locator) -> bool {
         let log = store::project_of(&locator.path).and_then(|project| fs::read(project.join("logs.json")).ok());
-        let (Some(log), Some(prompt)) = (log, &self.first_prompt) else { return false };
+        let (Some(log), Some(prompt)) = (log, &self.outline.first_prompt) else { return false };
         let opening: String = prompt.chars().take_while(|c| !c.is_control() && !matches!(c, '"' | '\\')).collect();
-        [&self.id, &opening].iter().all(|sign| memmem::find(&log, sign.as_bytes()).is_none())
+        [self.outline.id.as_deref().unwrap_or_default(), &opening]
+            .iter()
+            .all(|sign| memmem::find(&log, sign.as_bytes()).is_none())
     }
 }
 
 /// Describes a session from the two ends of its files. A document has no end to start from, so it is read whole.
 pub(super) fn describe(host: &Host, locator: &Locator) -> Result<Option<Session>> {
-    let mut outline = Outline::default();
+    let mut gemini = Gemini::default();
     let mut is_main = false;
     for file in store::files(locator) {
         let is_document = document::is_indented(&file);
-        outline.in_subagent = locator.key.is_some() && is_subagents(&file);
+        gemini.in_subagent = locator.key.is_some() && is_subagent_file(&file);
         document::until(&file, |record, _| {
-            outline.note_all(record);
-            outline.in_subagent || !is_document && outline.first_prompt.is_some()
+            gemini.note_all(record);
+            gemini.in_subagent || !is_document && gemini.outline.first_prompt.is_some()
         })?;
-        is_main |= !outline.in_subagent;
-        if !is_document && !outline.in_subagent {
+        is_main |= !gemini.in_subagent;
+        if !is_document && !gemini.in_subagent {
             search_tail(&file, locator.bytes, |line| {
-                Record::parse(line).inspect(|record| outline.note_all(record)).map(|record| record.model.exists())
+                Record::parse(line).inspect(|record| gemini.note_all(record)).map(|record| record.model.exists())
             })?;
         }
     }
-    if !is_main || outline.first_prompt.is_none() && outline.model.is_none() {
+    if !is_main || gemini.outline.first_prompt.is_none() && gemini.outline.model.is_none() {
         return Ok(None);
     }
-    let mut session = Session::new(super::super::ID, "", locator.clone());
-    session.first_prompt = outline.first_prompt.clone();
-    session.updated = outline.updated.unwrap_or(session.updated);
-    session.created = outline.started.unwrap_or(session.updated);
-    outline.complete(host, &mut session);
-    Ok(Some(session))
+    Ok(Some(gemini.finish(host, locator).into_session(super::super::ID, locator)))
 }
 
 /// Some versions save a subagent's work under its parent's id. A document says so only at its end.
-pub(super) fn is_subagents(file: &std::path::Path) -> bool {
+pub(super) fn is_subagent_file(file: &std::path::Path) -> bool {
     let mut kind = None;
     _ = document::until(file, |record, _| {
         kind = record.kind.string();

@@ -11,12 +11,12 @@ use carry_core::{
     Actor, EventId, EventKind, Host, Locator, Outcome, PromptKind, Result, Stop, Timestamp, Transcript, Usage,
 };
 
-use super::outline::{Outline, is_subagents};
+use super::outline::{Gemini, is_subagent_file};
 use super::record::Record;
 use super::{document, store};
-use crate::assistants::genai::{Calls, Reported, Said, summary};
+use crate::assistants::genai::{Calls, Reported, UserMessage, summary};
 use crate::kit::jsonl::{Json, Lines, Merge, Sink};
-use crate::kit::reading::api_failure;
+use crate::kit::text::api_failure;
 
 /// What the client says in the model's role after a summary.
 const ACKNOWLEDGEMENT: &str = "Got it. Thanks for the additional context!";
@@ -36,7 +36,7 @@ pub(super) fn read(host: &Host, locator: &Locator, transcript: &mut Transcript) 
     reader.subagents.add(store::subagent_files(&locator.path, &id).into_iter().map(|file| file.path));
     reader.calls.saved_outputs = store::saved_outputs(&locator.path, &id);
     for file in store::files(locator) {
-        reader.side_file = locator.key.is_some() && is_subagents(&file);
+        reader.side_file = locator.key.is_some() && is_subagent_file(&file);
         reader.outline.in_subagent = reader.side_file;
         let lost = if document::is_indented(&file) {
             document::until(&file, |record, _| {
@@ -52,7 +52,7 @@ pub(super) fn read(host: &Host, locator: &Locator, transcript: &mut Transcript) 
     let Reader { outline, calls, subagents, .. } = reader;
     subagents.lost().report(transcript);
     transcript.set_todos(calls.into_todos());
-    outline.complete(host, transcript.session_mut());
+    outline.finish(host, locator).complete(transcript.session_mut());
     Ok(())
 }
 
@@ -80,7 +80,7 @@ struct Asked {
 /// Ids and texts are kept as hashes, to keep it small.
 struct Reader<'r> {
     transcript: &'r mut Transcript,
-    outline: Outline,
+    outline: Gemini,
     calls: Calls,
     subagents: Merge,
     /// Whether the file is a subagent's among the session's own.
@@ -133,7 +133,7 @@ impl<'r> Reader<'r> {
     fn new(transcript: &'r mut Transcript) -> Self {
         Self {
             transcript,
-            outline: Outline::default(),
+            outline: Gemini::default(),
             calls: Calls::default(),
             subagents: Merge::new(|line| Record::parse(line).map(|record| record.message_time())),
             side_file: false,
@@ -181,21 +181,21 @@ impl<'r> Reader<'r> {
 
     fn user(&mut self, record: &Record, id: u64) -> Option<EventId> {
         self.tools(record, Actor::Assistant);
-        match record.said() {
-            Said::Words(kind, text) => return self.words(kind, text, record, id),
-            Said::Shell { command, output } => {
+        match record.user_message() {
+            UserMessage::Prompt(kind, text) => return self.words(kind, text, record, id),
+            UserMessage::Shell { command, output } => {
                 let hash = self.hasher.hash_one((&command, &output));
                 if self.texts.insert(hash, self.transcript.next_id()).is_none() || !self.copying {
-                    Calls::add_users(&command, &output, self.transcript);
+                    Calls::add_user_command(&command, &output, self.transcript);
                 }
             }
-            Said::Nothing => {}
+            UserMessage::Nothing => {}
         }
         None
     }
 
     fn words(&mut self, kind: PromptKind, text: String, record: &Record, id: u64) -> Option<EventId> {
-        let sent = if record.has_display() { Said::in_parts(&record.content).into_words() } else { None };
+        let sent = if record.has_display() { UserMessage::in_parts(&record.content).into_text() } else { None };
         let sent = sent.as_ref().unwrap_or(&text);
         let hashes = (self.hasher.hash_one(&text), self.hasher.hash_one(sent));
         let twin = self.texts.get(&hashes.1).copied();

@@ -3,7 +3,7 @@
 use carry_core::{PromptKind, Timestamp};
 use serde::Deserialize;
 
-use crate::assistants::genai::{Parts, Said};
+use crate::assistants::genai::{Parts, UserMessage};
 use crate::kit::jsonl::{self, Json, List, Object};
 
 /// A header, a message, or a change to what came before.
@@ -74,12 +74,12 @@ impl<'a> Record<'a> {
     }
 
     /// What a `user` message says, as it was typed.
-    pub(super) fn said(&self) -> Said {
-        let sent = Said::in_parts(&self.content);
-        match (Said::in_parts(&self.display_content), sent) {
-            (Said::Words(_, typed), Said::Words(PromptKind::Typed, sent)) => {
+    pub(super) fn user_message(&self) -> UserMessage {
+        let sent = UserMessage::in_parts(&self.content);
+        match (UserMessage::in_parts(&self.display_content), sent) {
+            (UserMessage::Prompt(_, typed), UserMessage::Prompt(PromptKind::Typed, sent)) => {
                 let is_command = typed.starts_with('/') && !sent.starts_with('/');
-                Said::Words(if is_command { PromptKind::Command } else { PromptKind::Typed }, typed)
+                UserMessage::Prompt(if is_command { PromptKind::Command } else { PromptKind::Typed }, typed)
             }
             (_, sent) => sent,
         }

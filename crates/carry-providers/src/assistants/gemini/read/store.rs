@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result};
 
 use super::{document, folder};
-use crate::kit::jsonl::{entries, find_files, is_jsonl, locate};
+use crate::kit::files::{entries, find_files, is_jsonl, locate};
 
 /// The client's folder for the project whose session is in `file`. `None` for a file that lies elsewhere.
 pub(super) fn project_of(file: &Path) -> Option<&Path> {

@@ -3,14 +3,31 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use carry_core::{Call, CallKind, Change, ChangeKind, Outcome, Prompt, PromptKind, Todo};
+use carry_core::{Call, CallKind, ChangeKind, Outcome, Prompt, PromptKind, Todo};
 
 use super::message::{Part, State};
+use crate::kit::files::saved_output;
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{
-    edit_call, element, has_stock_output, leading_element, mcp_call_changes, patch_changes, question_list,
-    saved_output, todo_list,
-};
+use crate::kit::tags::{element, leading_element};
+use crate::kit::tools::{Tool, Tools, question_list, todo_list};
+
+const FILE: &[&str] = &["filePath", "path", "file_path", "relative_path"];
+const FILE_EDITS: &[&str] = &["edit", "multiedit", "write"];
+
+const TOOLS: Tools = Tools::new(
+    &[
+        Tool::new(CallKind::Shell, &["bash", "shell"], &["command"]),
+        Tool::edit(ChangeKind::Modified, FILE_EDITS, FILE),
+        Tool::patch(&["apply_patch", "patch"], &["patchText"]),
+        Tool::new(CallKind::Read, &["read"], FILE),
+        Tool::new(CallKind::Search, &["glob", "grep", "list", "lsp"], &["pattern", "filePath", "path"]),
+        Tool::new(CallKind::Web, &["codesearch", "webfetch", "websearch"], &["url", "query"]),
+        Tool::new(CallKind::Agent, &["subagent", "task"], &["description"]),
+        Tool::questions(&["question"], &["questions"]),
+        Tool::bookkeeping(&["batch", "plan_enter", "plan_exit", "todoread", "todowrite"]),
+    ],
+    &["filePath", "path", "file_path", "relative_path", "url", "query", "command", "name", "description"],
+);
 
 /// How the client tells the model that a call was not allowed.
 const REFUSALS: &[&str] = &[
@@ -24,45 +41,24 @@ const REFUSALS: &[&str] = &[
 pub(super) fn call<'a>(part: &Part<'a>) -> (Call, Cow<'a, str>) {
     let state = &*part.state;
     let mut call = request(part.tool(), state.input);
-    let (outcome, mut output) = result(call.kind, state);
+    let (outcome, output) = result(call.kind, state);
     call.outcome = outcome;
     if state.metadata.get("exists").raw() == "false" || output.starts_with("Created file") {
         call.changes.iter_mut().for_each(|change| change.kind = ChangeKind::Created);
-    }
-    if has_stock_output(call.kind) && outcome == Outcome::Succeeded {
-        output = "".into();
     }
     (call, output)
 }
 
 fn request(tool: &str, input: Json) -> Call {
-    let file = input.first_of(&["filePath", "path", "file_path", "relative_path"]);
-    let (kind, subject) = match tool {
-        "bash" | "shell" => (CallKind::Shell, input.get("command")),
-        "edit" | "multiedit" | "write" if is_plan(&file.text()) => (CallKind::Bookkeeping, file),
-        "edit" | "multiedit" | "write" => {
-            return edit_call(tool, Vec::from_iter(file.string().map(|path| Change::new(ChangeKind::Modified, path))));
-        }
-        "apply_patch" | "patch" => return edit_call(tool, patch_changes(&input.get("patchText").text())),
-        "read" => (CallKind::Read, file),
-        "glob" | "grep" | "list" | "lsp" => (CallKind::Search, input.get("pattern").or(file)),
-        "codesearch" | "webfetch" | "websearch" => (CallKind::Web, input.first_of(&["url", "query"])),
-        "subagent" | "task" => (CallKind::Agent, input.get("description")),
-        "question" => return Call::new(CallKind::Question, tool, questions(input).join("\n")),
-        "batch" | "plan_enter" | "plan_exit" | "todoread" | "todowrite" => (CallKind::Bookkeeping, Json::default()),
-        _ => {
-            let changes = mcp_call_changes(tool, input);
-            if !changes.is_empty() {
-                return edit_call(tool, changes);
-            }
-            (CallKind::Other, file.or(input.first_of(&["url", "query", "command", "name", "description"])))
-        }
-    };
-    Call::new(kind, tool, subject.text())
+    let call = TOOLS.call(tool, &input.fields());
+    if FILE_EDITS.contains(&tool) && is_plan(&call.subject) {
+        return Call::new(CallKind::Bookkeeping, tool, call.subject);
+    }
+    call
 }
 
 /// Whether the plan agent keeps its plan at `path`.
-pub(super) fn is_plan(path: &str) -> bool {
+fn is_plan(path: &str) -> bool {
     path.replace('\\', "/").contains("opencode/plans/")
 }
 
@@ -143,7 +139,7 @@ pub(super) fn ended_agent(text: &str) -> (Outcome, &str) {
 }
 
 /// What the user said in refusing a call or in answering its questions.
-pub(super) fn words(part: &Part) -> Vec<Prompt> {
+pub(super) fn prompts(part: &Part) -> Vec<Prompt> {
     let state = &*part.state;
     if let Some((refusal, feedback)) = error(state).split_once(" with the following feedback: ")
         && refusal.trim_start_matches("Error: ").starts_with(REFUSALS[0])

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Error, Locator, Result, Timestamp};
 
-use super::store::{Info, Order, Store, Stored};
+use super::store::{Info, Location, MOVED, Move, Order, Store, Stored};
+use crate::kit::files::{find_files, locate, newest_of_each};
 use crate::kit::hash::fingerprint;
-use crate::kit::jsonl::{Json, find_files, locate, newest_of_each};
+use crate::kit::jsonl::Json;
 use crate::kit::sqlite::{Database, Row};
 
 /// The queries of one version.
 struct Layout {
     sessions: &'static str,
-    /// The column for [`Info::subfolder`].
+    /// The column for [`Location::subfolder`].
     subfolder: &'static str,
     /// When the session `s` last had a message written. The one before the last may be the one at work, since a
     /// prompt can be sent ahead. It seeks in indexes, so it does not slow down as a session grows.
@@ -21,6 +22,10 @@ struct Layout {
     /// The id, type and data of a session's messages: oldest first, and newest first.
     messages: [&'static str; 2],
     parts: Option<&'static str>,
+    /// The data of a session's messages of one type, oldest first, where messages have types.
+    of_type: Option<&'static str>,
+    /// The size of a session. `octet_length` takes a value's size from its row's header, without reading the value.
+    bytes: &'static str,
 }
 
 const LAYOUTS: [Layout; 2] = [
@@ -35,6 +40,9 @@ const LAYOUTS: [Layout; 2] = [
             "SELECT id, '', data FROM message WHERE session_id = ?1 ORDER BY time_created DESC, id DESC",
         ],
         parts: Some("SELECT data FROM part WHERE message_id = ?1 ORDER BY id"),
+        of_type: None,
+        bytes: "SELECT (SELECT ifnull(sum(octet_length(data)), 0) FROM message WHERE session_id = ?1)
+            + (SELECT ifnull(sum(octet_length(data)), 0) FROM part WHERE session_id = ?1)",
     },
     Layout {
         sessions: "session_v2",
@@ -46,6 +54,8 @@ const LAYOUTS: [Layout; 2] = [
             "SELECT id, type, data FROM session_message WHERE session_id = ?1 ORDER BY seq DESC",
         ],
         parts: None,
+        of_type: Some("SELECT data FROM session_message WHERE session_id = ?1 AND type = ?2 ORDER BY seq"),
+        bytes: "SELECT sum(octet_length(data)) FROM session_message WHERE session_id = ?1",
     },
 ];
 
@@ -102,7 +112,8 @@ fn layouts(database: &Database) -> Result<Vec<&'static Layout>> {
     Ok(if is_later { vec![&LAYOUTS[1]] } else { present })
 }
 
-/// The sessions that users began. Their sizes stay unknown, since to add them up is to visit every row.
+/// The sessions that users began. Adding up their sizes would visit every row of the database on every command,
+/// so that is left to `describe`, which runs only for a session that has changed.
 fn sessions(path: &Path) -> Result<Vec<Locator>> {
     let database = Database::open(path, "OpenCode")?;
     let mut sessions: HashMap<String, Locator> = HashMap::new();
@@ -165,13 +176,20 @@ impl Store for Tables {
         let mut infos =
             self.database.all(&format!("SELECT {columns} FROM {sessions} WHERE id = ?1"), &[session], |row| Info {
                 is_subagent: !row.text(0).is_empty(),
-                directory: row.text(1),
-                subfolder: row.text(2),
+                location: Location { directory: row.text(1), subfolder: row.text(2) },
                 title: row.text(3),
                 created: Timestamp::from_millis(row.number(4)),
                 ..Info::of_state(Json::of(&row.text(5)), Json::of(&row.text(6)))
             })?;
-        Ok(infos.pop().unwrap_or_default())
+        let mut info = infos.pop().unwrap_or_default();
+        if let Some(query) = self.layout.of_type {
+            info.moves = self.database.all(query, &[session, MOVED], |row| Move::of(Json::of(&row.text(0))))?;
+        }
+        Ok(info)
+    }
+
+    fn bytes(&self, session: &str) -> Result<Option<u64>> {
+        Ok(self.database.all(self.layout.bytes, &[session], |row| row.number(0).unsigned_abs())?.pop())
     }
 
     fn messages(&self, session: &str, order: Order, each: &mut dyn FnMut(&Stored) -> Result<bool>) -> Result<()> {

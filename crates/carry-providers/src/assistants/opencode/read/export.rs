@@ -5,7 +5,7 @@ use std::path::Path;
 use carry_core::{Error, Result};
 use serde::de::IgnoredAny;
 
-use super::store::{Info, Order, Store, Stored, is_session};
+use super::store::{Info, MOVED, Move, Order, Store, Stored, is_session};
 use crate::kit::jsonl::Json;
 
 pub(super) struct Export<'a> {
@@ -40,7 +40,8 @@ impl<'a> Export<'a> {
 
 impl Store for Export<'_> {
     fn info(&self, _: &str) -> Result<Info> {
-        Ok(Info::of(self.info))
+        let moves = self.messages.items().into_iter().filter(|message| message.get("type").word() == MOVED);
+        Ok(Info { moves: moves.map(Move::of).collect(), ..Info::of(self.info) })
     }
 
     fn messages(&self, session: &str, order: Order, each: &mut dyn FnMut(&Stored) -> Result<bool>) -> Result<()> {

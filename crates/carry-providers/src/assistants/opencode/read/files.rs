@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use carry_core::{Error, Locator, Result};
 
 use super::store::{Info, Order, Store, Stored, is_session, read_document};
-use crate::kit::jsonl::{Json, entries, find_files, locate, newest_of_each};
+use crate::kit::files::{entries, find_files, locate, newest_of_each};
+use crate::kit::jsonl::Json;
 
 pub(super) struct Files<'a> {
     storage: PathBuf,

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::store::Stored;
 use crate::kit::jsonl::{self, Json, Object};
-use crate::kit::reading::api_failure;
+use crate::kit::text::api_failure;
 
 pub(super) struct Message<'a> {
     /// `user`, `assistant`, or one of version 2's other types. Empty if the message is damaged.

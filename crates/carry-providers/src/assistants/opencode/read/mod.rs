@@ -7,9 +7,9 @@ mod export;
 mod files;
 mod message;
 mod outline;
+mod prompts;
 mod reader;
 mod store;
-mod words;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::store::Store;
-use crate::kit::jsonl::locate;
+use crate::kit::files::locate;
 
 pub(super) struct Sessions;
 

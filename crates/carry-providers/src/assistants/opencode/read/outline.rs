@@ -1,19 +1,25 @@
-//! What names and describes a session.
+//! What the store says about a session.
 
 use carry_core::{Locator, Result, Session};
 
 use super::message::Message;
+use super::prompts;
 use super::store::{Info, Order, Store};
-use super::words;
+use crate::kit::outline::Outline;
 
-/// Fills in what the store knows without the messages.
-pub(super) fn complete(session: &mut Session, id: &str, info: &Info) {
-    // This stands in until the model has made up a title.
+/// What the store knows without reading the conversation.
+pub(super) fn of_info(id: &str, info: &Info) -> Outline {
+    let mut outline = Outline::default();
+    outline.id = Some(id.to_owned());
+    // The client uses this title until the model has made one up.
     let is_blank = info.title.trim().is_empty() || info.title.starts_with("New session - ");
-    session.id = id.to_owned();
-    session.title = (!is_blank).then(|| info.title.clone());
-    session.cwd = (!info.directory.is_empty()).then(|| info.directory.clone().into());
-    session.headless = info.headless;
+    outline.title = (!is_blank).then(|| info.title.clone());
+    outline.headless = info.headless;
+    outline.began_in(&info.first_location().directory);
+    for change in &info.moves {
+        outline.works_in(&change.to.directory);
+    }
+    outline
 }
 
 /// Describes a session from its first and last messages.
@@ -22,21 +28,20 @@ pub(super) fn describe(store: &dyn Store, id: &str, locator: &Locator) -> Result
     if info.is_subagent {
         return Ok(None);
     }
-    let mut session = Session::new(super::super::ID, id, locator.clone());
-    complete(&mut session, id, &info);
+    let mut outline = of_info(id, &info);
     store.messages(id, Order::OldestFirst, &mut |stored| {
         if stored.id == info.undone_from {
             return Ok(true);
         }
         let message = Message::of(stored);
-        session.first_prompt = words::prompt(&message, info.headless).map(|prompt| prompt.text);
-        session.created = message.began().unwrap_or(info.created);
-        Ok(session.first_prompt.is_some())
+        outline.first_prompt = prompts::prompt(&message, info.headless).map(|prompt| prompt.text);
+        outline.created = message.began().or(Some(info.created));
+        Ok(outline.first_prompt.is_some())
     })?;
-    if session.first_prompt.is_none() {
+    if outline.first_prompt.is_none() {
         return Ok(None);
     }
-    let (mut undone, mut updated) = (!info.undone_from.is_empty(), None);
+    let mut undone = !info.undone_from.is_empty();
     store.messages(id, Order::NewestFirst, &mut |stored| {
         if undone {
             undone = stored.id != info.undone_from;
@@ -44,11 +49,12 @@ pub(super) fn describe(store: &dyn Store, id: &str, locator: &Locator) -> Result
         }
         let message = Message::of(stored);
         if matches!(message.kind, "user" | "assistant") {
-            updated = updated.max(message.ended().or(message.began()));
+            outline.updated = outline.updated.max(message.ended().or(message.began()));
         }
-        session.model = message.model();
-        Ok(session.model.is_some())
+        outline.model = message.model();
+        Ok(outline.model.is_some())
     })?;
-    session.updated = updated.unwrap_or(session.updated);
+    let mut session = outline.into_session(super::super::ID, locator);
+    session.locator.bytes = store.bytes(id)?.unwrap_or(locator.bytes);
     Ok(Some(session))
 }

@@ -1,6 +1,6 @@
 //! Turns the messages of a session into events.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,8 +10,9 @@ use carry_core::{
 };
 
 use super::message::{Message, Part};
-use super::store::{Info, Order, Store};
-use super::{calls, outline, words};
+use super::store::{Info, Location, MOVED, Order, Store};
+use super::{calls, outline, prompts};
+use crate::kit::calls::{OpenCalls, finish};
 use crate::kit::jsonl::Json;
 
 /// Types of messages and parts that hold nothing for a handoff, or that are read along with another.
@@ -20,7 +21,6 @@ const BOOKKEEPING: &[&str] = &[
     "agent-switched",
     "compaction",
     "file",
-    "location-switched",
     "model-switched",
     "patch",
     "retry",
@@ -39,13 +39,20 @@ const DEPTH: usize = 8;
 
 pub(super) fn read(store: &dyn Store, id: &str, saved_outputs: &Path, transcript: &mut Transcript) -> Result<()> {
     let info = store.info(id)?;
-    outline::complete(transcript.session_mut(), id, &info);
-    let mut reader = Reader { store, info: &info, saved_outputs, transcript, state: State::default() };
+    outline::of_info(id, &info).complete(transcript.session_mut());
+    let state = State { location: info.first_location().clone(), ..State::default() };
+    let mut reader = Reader { store, info: &info, saved_outputs, transcript, state };
     store.messages(id, Order::OldestFirst, &mut |stored| {
         if !stored.id.is_empty() && stored.id == info.undone_from {
             return Ok(true);
         }
-        reader.message(&Message::of(stored)).map(|()| false)
+        let message = Message::of(stored);
+        if message.kind == MOVED {
+            reader.move_to(Location::of(Json::of(&stored.data)));
+        } else {
+            reader.message(&message)?;
+        }
+        Ok(false)
     })
 }
 
@@ -59,6 +66,7 @@ struct Reader<'r> {
 
 #[derive(Default)]
 struct State {
+    location: Location,
     /// When the last step ended, if the assistant had more to do after it.
     working: Option<Timestamp>,
     /// Whether the last step has said why it stopped.
@@ -72,8 +80,8 @@ struct State {
     within: Vec<String>,
     /// The messages of subagents that have been read. One that is resumed goes on in the same session.
     seen: HashSet<String>,
-    /// Calls that are still running, by the id of their session or shell.
-    background: HashMap<String, EventId>,
+    /// A call is stored with its result, so only those in the background are open, by the id of their session or shell.
+    calls: OpenCalls,
 }
 
 impl Reader<'_> {
@@ -111,6 +119,13 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn move_to(&mut self, location: Location) {
+        if !location.directory.is_empty() && location.directory != self.state.location.directory {
+            self.transcript.move_to(&location.directory);
+            self.state.location = location;
+        }
+    }
+
     fn pass_over(&mut self, kind: &str) {
         if !BOOKKEEPING.contains(&kind) {
             self.transcript.skip_unknown(kind);
@@ -130,7 +145,7 @@ impl Reader<'_> {
             _ => None,
         });
         self.state.turn_changes = changes.collect();
-        let Some(mut prompt) = words::prompt(message, self.info.headless) else { return };
+        let Some(mut prompt) = prompts::prompt(message, self.info.headless) else { return };
         let gap = message.began().zip(self.state.working).map(|(sent, ended)| sent.since(ended));
         if prompt.kind == PromptKind::Typed && gap.is_some_and(|gap| gap < HANDOVER) {
             prompt.kind = PromptKind::MidTurn;
@@ -175,14 +190,14 @@ impl Reader<'_> {
         let (kind, outcome) = (call.kind, call.outcome);
         let event = self.transcript.call(call);
         let whole = calls::whole_output(part, &output, self.saved_outputs);
-        self.transcript.set_output(event, whole.as_deref().unwrap_or(&output).trim_end());
-        calls::words(part).into_iter().for_each(|prompt| _ = self.transcript.push(EventKind::Prompt(prompt)));
+        finish(event, outcome, whole.as_deref().unwrap_or(&output), self.transcript);
+        calls::prompts(part).into_iter().for_each(|prompt| _ = self.transcript.push(EventKind::Prompt(prompt)));
         if outcome == Outcome::Succeeded && kind == CallKind::Bookkeeping && actor == Actor::Assistant {
-            self.keep_books(part.tool(), part.state.input);
+            self.note_bookkeeping(part.tool(), part.state.input);
         }
         let task = part.state.metadata.first_of(&["sessionId", "sessionID", "shellID"]).word();
         if outcome == Outcome::Running {
-            self.state.background.insert(task.to_owned(), event);
+            self.state.calls.run_in_background(task, event);
         }
         if kind == CallKind::Agent {
             self.subagent(task, ended.filter(|_| outcome != Outcome::Running))?;
@@ -190,7 +205,7 @@ impl Reader<'_> {
         Ok(event)
     }
 
-    fn keep_books(&mut self, tool: &str, input: Json) {
+    fn note_bookkeeping(&mut self, tool: &str, input: Json) {
         let plan = &mut self.state.plan;
         match tool {
             "todowrite" => self.transcript.set_todos(calls::todos(input)),
@@ -239,7 +254,7 @@ impl Reader<'_> {
         let is_same = |a: &str, b: &str| {
             a.rsplit(['/', '\\']).zip(b.rsplit(['/', '\\'])).all(|(a, b)| a == b || a == "." || b == ".")
         };
-        let up = "../".repeat(self.info.subfolder.split(['/', '\\']).filter(|name| !name.is_empty()).count());
+        let up = "../".repeat(self.state.location.subfolder.split(['/', '\\']).filter(|name| !name.is_empty()).count());
         // Version 1's paths are absolute, and version 2's start at the repository's root.
         let absolute = message.parts.iter().flat_map(|part| part.files.items()).map(|path| ("", path));
         let relative = message.data.snapshot.get("files").items().into_iter().map(|path| (&*up, path));
@@ -255,9 +270,10 @@ impl Reader<'_> {
     /// Takes in the client's notice that background work has ended.
     fn notice(&mut self, text: &str, metadata: Json) {
         let tag = text.lines().find(|line| line.starts_with('<')).unwrap_or_default();
-        let Some(event) = tag.split('"').nth(1).and_then(|id| self.state.background.remove(id)) else { return };
+        let Some(task) = tag.split('"').nth(1) else { return };
         let (outcome, output) = calls::ended_agent(&text[text.find(tag).unwrap_or(0)..]);
-        self.transcript.finish_call(event, metadata.get("exit").number().map_or(outcome, Outcome::of_exit), output);
+        let outcome = metadata.get("exit").number().map_or(outcome, Outcome::of_exit);
+        self.state.calls.end_background(task, outcome, output, self.transcript);
     }
 
     fn compaction(&mut self, message: &Message, summary: String) {

@@ -18,6 +18,11 @@ pub(super) trait Store {
 
     /// Gives `each` a session's messages, until it returns true.
     fn messages(&self, session: &str, order: Order, each: &mut dyn FnMut(&Stored) -> Result<bool>) -> Result<()>;
+
+    /// The size of a session's messages, in a store where the size of its file does not tell that.
+    fn bytes(&self, _session: &str) -> Result<Option<u64>> {
+        Ok(None)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,13 +52,46 @@ pub(super) struct Stored {
     pub(super) parts: Vec<String>,
 }
 
+/// The type of the message by which version 2 records that a session has moved.
+pub(super) const MOVED: &str = "location-switched";
+
+/// A folder that a session works in.
+#[derive(Clone, Default)]
+pub(super) struct Location {
+    pub(super) directory: String,
+    /// The path from the repository's root to `directory`.
+    pub(super) subfolder: String,
+}
+
+impl Location {
+    /// The location that a session's object or a move names.
+    pub(super) fn of(object: Json) -> Self {
+        Self {
+            directory: object.get("directory").or(object.get("location").get("directory")).text().into(),
+            subfolder: object.get("subpath").text().into(),
+        }
+    }
+}
+
+pub(super) struct Move {
+    from: Location,
+    pub(super) to: Location,
+}
+
+impl Move {
+    /// Reads a message of the type [`MOVED`].
+    pub(super) fn of(message: Json) -> Self {
+        Self { from: Location::of(message.get("previous")), to: Location::of(message) }
+    }
+}
+
 /// What is kept about a session apart from its messages.
 #[derive(Default)]
 pub(super) struct Info {
     pub(super) is_subagent: bool,
-    pub(super) directory: String,
-    /// The way from the repository's root to `directory`.
-    pub(super) subfolder: String,
+    /// Where the session works now.
+    pub(super) location: Location,
+    pub(super) moves: Vec<Move>,
     pub(super) title: String,
     pub(super) created: Timestamp,
     /// The first of the messages that `/undo` took back. They stay in the store until the next prompt.
@@ -66,11 +104,19 @@ impl Info {
     pub(super) fn of(session: Json) -> Self {
         Self {
             is_subagent: session.get("parentID").exists(),
-            directory: session.get("directory").or(session.get("location").get("directory")).text().into(),
-            subfolder: session.get("subpath").text().into(),
+            location: Location::of(session),
             title: session.get("title").text().into(),
             created: session.get("time").get("created").time().unwrap_or_default(),
             ..Self::of_state(session.get("revert"), session.get("permission"))
+        }
+    }
+
+    /// Where the session began. The store overwrites its location at each move, but the move names the one before.
+    pub(super) fn first_location(&self) -> &Location {
+        match self.moves.first() {
+            Some(first) if first.from.directory.is_empty() => &first.to,
+            Some(first) => &first.from,
+            None => &self.location,
         }
     }
 

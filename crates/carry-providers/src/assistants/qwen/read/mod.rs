@@ -9,8 +9,11 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
+use self::outline::Qwen;
 use self::record::Record;
-use crate::kit::jsonl::{entries, find_files, is_jsonl, locate, newest_of_each, opens_with};
+use crate::kit::files::{entries, find_files, is_jsonl, locate, newest_of_each};
+use crate::kit::jsonl::opens_with;
+use crate::kit::outline::Outliner;
 
 pub(super) struct Sessions;
 
@@ -32,7 +35,7 @@ impl Source for Sessions {
     }
 
     fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
-        outline::describe(locator)
+        Outliner::<Qwen>::describe(super::ID, locator)
     }
 
     fn read(&self, _: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {

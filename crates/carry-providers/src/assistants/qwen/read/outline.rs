@@ -1,84 +1,72 @@
-//! What names and describes a session, gathered from whichever records are read.
+//! What the records say about their session.
 
-use carry_core::internal::is_branch_name;
-use carry_core::{Locator, Result, Session, Timestamp};
+use carry_core::{Locator, Timestamp};
 
 use super::record::Record;
-use crate::kit::jsonl::{search_head, search_tail};
+use crate::kit::outline::{Format, Outline, keep_latest};
 
 #[derive(Default)]
-pub(super) struct Outline {
-    id: Option<String>,
-    cwd: Option<String>,
-    branch: Option<String>,
-    model: Option<String>,
-    title: Option<String>,
-    updated: Option<Timestamp>,
-    /// Whether the first reply came with no snapshot for `/rewind` before it, which the terminal takes at each prompt.
-    /// Versions that give records no provenance take none.
+pub(super) struct Qwen {
+    is_subagent: bool,
+    /// Whether the first reply came with no snapshot for `/rewind` before it. The terminal takes a snapshot at each
+    /// prompt and a script takes none, but only in the versions that give records a provenance.
     unattended: Option<bool>,
 }
 
-impl Outline {
-    pub(super) fn note(&mut self, record: &Record) {
-        // A session that was branched from another starts with that one's records.
-        for (known, newer) in
-            [(&mut self.id, record.session_id), (&mut self.branch, record.git_branch), (&mut self.model, record.model)]
-        {
-            if newer.exists() && known.as_deref() != Some(newer.word()) {
-                *known = newer.string();
-            }
-        }
-        if self.cwd.is_none() {
-            self.cwd = record.cwd.string();
+impl Format for Qwen {
+    type Record<'a> = Record<'a>;
+
+    fn parse(line: &str) -> serde_json::Result<Record<'_>> {
+        Record::parse(line)
+    }
+
+    fn time(record: &Record) -> Option<Timestamp> {
+        record.message_time()
+    }
+
+    fn note(&mut self, record: &Record, outline: &mut Outline) {
+        // A session that was branched from another starts with that one's records, so the last id counts.
+        keep_latest(&mut outline.id, record.session_id);
+        // The client looks the branch up only once a turn, so it is not given to each event.
+        keep_latest(&mut outline.branch, record.git_branch);
+        keep_latest(&mut outline.model, record.model);
+        // A record's `cwd` is the session's own folder. It changes with `/cd`, and not with a shell command.
+        if record.is_sidechain.is_true() {
+            outline.began_in(&record.cwd.text());
+        } else {
+            outline.works_in(&record.cwd.text());
         }
         if record.subtype.word() == "custom_title" {
-            self.title = record.system_payload.get("customTitle").string();
+            outline.title = record.system_payload.get("customTitle").string();
         }
         self.unattended = self.unattended.or(match (record.r#type.word(), record.subtype.word()) {
             ("assistant", _) => Some(record.provenance.exists()),
             (_, "file_history_snapshot" | "session_source") => Some(false),
             _ => None,
         });
-        self.updated = self.updated.max(record.message_time());
     }
 
-    /// The client looks the branch up only once a turn, so it is not given to each event.
-    pub(super) fn complete(self, session: &mut Session) {
-        let name = || session.locator.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        session.id = self.id.unwrap_or_else(name);
-        // The terminal also leaves a file beside the session.
-        let is_stored = session.locator.path.parent().is_some_and(|folder| folder.ends_with("chats"));
-        session.headless =
-            is_stored && self.unattended == Some(true) && !session.locator.path.with_extension("runtime.json").exists();
-        session.cwd = self.cwd.map(Into::into);
-        session.branch = self.branch.filter(|branch| is_branch_name(branch));
-        (session.title, session.model) = (self.title, self.model);
-        session.updated = self.updated.unwrap_or(session.updated);
+    fn note_opening(&mut self, record: &Record, outline: &mut Outline) -> bool {
+        outline.created = outline.created.or(record.timestamp.time());
+        self.is_subagent = record.is_sidechain.is_true();
+        if outline.first_prompt.is_none() {
+            outline.first_prompt = record.command().or_else(|| record.user_message().into_text());
+        }
+        self.is_subagent || outline.first_prompt.is_some() && self.unattended.is_some()
     }
-}
 
-/// Describes a session from the two ends of its file.
-pub(super) fn describe(locator: &Locator) -> Result<Option<Session>> {
-    let mut session = Session::new(super::super::ID, "", locator.clone());
-    let mut outline = Outline::default();
-    let (mut created, mut is_subagents) = (None, false);
-    search_head(&locator.path, |line| {
-        let record = Record::parse(line)?;
-        outline.note(&record);
-        created = created.or(record.timestamp.time());
-        is_subagents = record.is_sidechain.is_true();
-        session.first_prompt =
-            session.first_prompt.take().or_else(|| record.command().or_else(|| record.said().into_words()));
-        Ok(is_subagents || session.first_prompt.is_some() && outline.unattended.is_some())
-    })?;
-    if is_subagents || session.first_prompt.is_none() && outline.model.is_none() {
-        return Ok(None);
+    fn is_listed(&self, outline: &Outline) -> bool {
+        !self.is_subagent && (outline.first_prompt.is_some() || outline.model.is_some())
     }
-    search_tail(&locator.path, locator.bytes, |line| {
-        Record::parse(line).inspect(|record| outline.note(record)).map(|record| record.model.exists())
-    })?;
-    session.created = created.unwrap_or(session.created);
-    outline.complete(&mut session);
-    Ok(Some(session))
+
+    fn completes_tail(record: &Record) -> bool {
+        record.model.exists()
+    }
+
+    fn finish(self, outline: &mut Outline, locator: &Locator) {
+        let path = &locator.path;
+        let is_stored = path.parent().is_some_and(|folder| folder.ends_with("chats"));
+        // The terminal also leaves a file beside the session, which a script does not.
+        outline.headless = is_stored && self.unattended == Some(true) && !path.with_extension("runtime.json").exists();
+    }
 }

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use carry_core::{Actor, EventId, EventKind, Outcome, PromptKind, Result, Stop, Timestamp, Transcript, Usage};
 
-use super::outline::Outline;
+use super::outline::Qwen;
 use super::record::Record;
-use crate::assistants::genai::{Calls, Reported, Said, summary};
+use crate::assistants::genai::{Calls, Reported, UserMessage, summary};
 use crate::kit::jsonl::{Json, Lines, Merge, Sink};
-use crate::kit::reading::api_failure;
+use crate::kit::outline::Outliner;
+use crate::kit::text::api_failure;
 
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let mut subagents = Merge::new(|line| Record::parse(line).map(|record| record.message_time()));
@@ -17,10 +18,10 @@ pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let mut lost = Lines::open(path)?.feed(&mut reader)?;
     reader.catch_up(Timestamp::from_millis(i64::MAX));
     lost += reader.subagents.lost();
-    let State { outline, calls, .. } = reader.state;
+    let State { outliner, calls, .. } = reader.state;
     lost.report(transcript);
     transcript.set_todos(calls.into_todos());
-    outline.complete(transcript.session_mut());
+    outliner.complete(transcript);
     Ok(())
 }
 
@@ -32,7 +33,7 @@ struct Reader<'r> {
 
 #[derive(Default)]
 struct State {
-    outline: Outline,
+    outliner: Outliner<Qwen>,
     calls: Calls,
     /// Each prompt, with the id of the record before it. A rewind names that record as its own parent.
     prompts: Vec<(String, EventId)>,
@@ -53,7 +54,7 @@ impl Sink for Reader<'_> {
     }
 
     fn accept(&mut self, record: &Record) {
-        self.state.outline.note(record);
+        self.state.outliner.note(record, self.transcript);
         let time = record.timestamp.time();
         time.into_iter().for_each(|time| self.catch_up(time));
         self.transcript.set_time(time);
@@ -80,15 +81,15 @@ impl Reader<'_> {
 
     fn user(&mut self, record: &Record) {
         let (state, transcript) = (&mut self.state, &mut *self.transcript);
-        match record.said() {
-            Said::Words(PromptKind::MidTurn, text) => _ = transcript.prompt(PromptKind::MidTurn, text),
-            Said::Words(kind, text) => {
+        match record.user_message() {
+            UserMessage::Prompt(PromptKind::MidTurn, text) => _ = transcript.prompt(PromptKind::MidTurn, text),
+            UserMessage::Prompt(kind, text) => {
                 let (kind, text) = state.command.take().map_or((kind, text), |command| (PromptKind::Command, command));
                 state.prompts.push((record.parent_uuid.word().to_owned(), transcript.prompt(kind, text)));
                 state.failure = None;
             }
-            Said::Shell { command, output } => return Calls::add_users(&command, &output, transcript),
-            Said::Nothing => state.calls.notify(&record.message.parts.spoken(), transcript),
+            UserMessage::Shell { command, output } => return Calls::add_user_command(&command, &output, transcript),
+            UserMessage::Nothing => state.calls.notify(&record.message.parts.spoken(), transcript),
         }
         state.waiting = true;
     }

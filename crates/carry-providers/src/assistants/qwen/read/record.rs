@@ -3,7 +3,7 @@
 use carry_core::{PromptKind, Timestamp};
 use serde::Deserialize;
 
-use crate::assistants::genai::{Parts, Said};
+use crate::assistants::genai::{Parts, UserMessage};
 use crate::kit::jsonl::{self, Json, Object};
 
 #[derive(Default, Deserialize)]
@@ -56,7 +56,7 @@ impl<'a> Record<'a> {
     }
 
     /// What the user said in it. Timers, goals and background work also write `user` records.
-    pub(super) fn said(&self) -> Said {
+    pub(super) fn user_message(&self) -> UserMessage {
         let kind = match self.subtype.word() {
             _ if self.r#type.word() != "user" || !matches!(self.provenance.word(), "" | "real_user") => None,
             "" | "realtime_message" => Some(PromptKind::Typed),
@@ -64,12 +64,12 @@ impl<'a> Record<'a> {
             _ => None,
         };
         match (kind, self.system_payload.get("displayText").string()) {
-            (Some(kind), Some(typed)) => Said::Words(kind, typed),
-            (Some(PromptKind::Typed), None) => Said::in_parts(&self.message.parts),
-            (Some(kind), None) => {
-                Said::in_parts(&self.message.parts).into_words().map_or(Said::Nothing, |text| Said::Words(kind, text))
-            }
-            (None, _) => Said::Nothing,
+            (Some(kind), Some(typed)) => UserMessage::Prompt(kind, typed),
+            (Some(PromptKind::Typed), None) => UserMessage::in_parts(&self.message.parts),
+            (Some(kind), None) => UserMessage::in_parts(&self.message.parts)
+                .into_text()
+                .map_or(UserMessage::Nothing, |text| UserMessage::Prompt(kind, text)),
+            (None, _) => UserMessage::Nothing,
         }
     }
 

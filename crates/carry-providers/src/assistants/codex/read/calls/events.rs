@@ -34,12 +34,11 @@ impl Calls {
                 self.end(event, call, &text.content(), transcript);
             }
             "SubAgentActivity" if event.kind.word() == "started" => {
-                let spawn =
-                    self.open.iter().rposition(|open| open.id == event.call()).and_then(|at| self.open.remove(at));
-                let event_id = match spawn {
-                    Some(spawn) => spawn.event,
+                let event_id = match self.newest(|open| open.id == event.call()) {
+                    Some(spawn) => spawn,
                     None => self.add(Call::new(CallKind::Agent, "spawn_agent", ""), transcript),
                 };
+                self.open.take_at(event_id);
                 self.effects.push(Effect::Spawned(event.agent_thread_id.word().to_owned(), event_id));
             }
             _ => {}
@@ -48,25 +47,13 @@ impl Calls {
 
     /// Ends the call that an event is about, or adds `call` if the model's side did not show it.
     fn end(&mut self, event: &Payload, call: Call, output: &str, transcript: &mut Transcript) -> EventId {
-        let process = event.process_id.raw().trim_matches('"');
         self.has_command_events |= call.kind == CallKind::Shell;
-        let by_id = self.open.iter().rposition(|open| match open.role {
-            Role::Plain if open.id == event.call() && !open.scripted => true,
-            _ => !process.is_empty() && open.process.as_deref() == Some(process),
-        });
-        let script = self.open.iter().rev().find(|open| open.scripted).map(|open| open.id.clone());
-        let mut is_alike = |open: &Open| {
-            let known = transcript.call_mut(open.event).filter(|known| open.scripted && known.kind == call.kind);
-            known.is_some_and(|known| match call.kind {
-                CallKind::Shell => known.subject == call.subject || known.subject.is_empty(),
-                _ => known.tool == call.tool || call.tool.ends_with(known.tool.rsplit("__").next().unwrap_or_default()),
-            })
+        let script = self.open.iter().rfind(|open| open.state.scripted).map(|open| open.id.clone());
+        let found = self.call_of(event, &call, script.as_deref(), transcript);
+        let known = match found.and_then(|found| self.open.take_at(found)) {
+            Some(open) => Some(open.event),
+            None => self.ended.iter().rfind(|ended| ended.id == event.call()).map(|ended| ended.event),
         };
-        let found = by_id
-            .or_else(|| self.open.iter().position(|open| Some(&open.id) == script.as_ref() && is_alike(open)))
-            .or_else(|| self.open.iter().rposition(|open| call.kind == CallKind::Shell && is_alike(open)));
-        let known = found.and_then(|at| self.open.remove(at)).map(|open| open.event);
-        let known = known.or_else(|| self.ended.iter().rfind(|(id, _)| id == event.call()).map(|(_, event)| *event));
         let id = match known.and_then(|id| Some((id, transcript.call_mut(id)?))) {
             Some((id, known)) if call.changes.is_empty() && known.outcome == Outcome::Rejected => return id,
             Some((id, known)) => {
@@ -76,15 +63,45 @@ impl Calls {
                 id
             }
             None => {
-                self.open.retain(|open| {
-                    let is_stand_in = matches!(open.role, Role::Script) && Some(&open.id) == script.as_ref();
-                    is_stand_in.then(|| transcript.retract_one(open.event)).is_none()
-                });
+                // The event shows what the script did, so the call that stood in for that is taken back.
+                let is_stand_in =
+                    |open: &Open| matches!(open.state.role, Role::Script) && Some(&open.id) == script.as_ref();
+                while let Some(stand_in) = self.newest(is_stand_in) {
+                    self.open.take_at(stand_in);
+                    transcript.retract_one(stand_in);
+                }
                 self.add(call, transcript)
             }
         };
         transcript.finish_call(id, outcome_of(event), output.trim_end());
         id
+    }
+
+    /// The open call that an event is about. A script's calls have no ids, so they are matched by their likeness to `call`.
+    fn call_of(
+        &self,
+        event: &Payload,
+        call: &Call,
+        script: Option<&str>,
+        transcript: &mut Transcript,
+    ) -> Option<EventId> {
+        let process = event.process_id.raw().trim_matches('"');
+        let by_id = self.newest(|open| match open.state.role {
+            Role::Plain if open.id == event.call() && !open.state.scripted => true,
+            _ => !process.is_empty() && open.state.process.as_deref() == Some(process),
+        });
+        let mut is_alike = |open: &Open| {
+            let known = transcript.call_mut(open.event).filter(|known| open.state.scripted && known.kind == call.kind);
+            known.is_some_and(|known| match call.kind {
+                CallKind::Shell => known.subject == call.subject || known.subject.is_empty(),
+                _ => known.tool == call.tool || call.tool.ends_with(known.tool.rsplit("__").next().unwrap_or_default()),
+            })
+        };
+        by_id
+            .or_else(|| {
+                self.open.iter().find(|open| Some(&*open.id) == script && is_alike(open)).map(|open| open.event)
+            })
+            .or_else(|| self.newest(|open| call.kind == CallKind::Shell && is_alike(open)))
     }
 }
 

@@ -6,30 +6,29 @@
 mod events;
 mod scripts;
 
-use std::collections::VecDeque;
-
 use carry_core::{Actor, Call, CallKind, EventId, Outcome, Todo, Transcript};
 
 use self::events::outcome_of;
 use super::output::Output;
 use super::record::Payload;
-use super::{tools, words};
+use super::{messages, tools};
+use crate::kit::calls::{OpenCall, OpenCalls};
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{push_call, todo_list};
+use crate::kit::tools::todo_list;
 
 /// A running process's output is gathered up to this size, and then begun again.
 const GATHERED_BYTES: usize = 64 << 10;
 
-/// A call that has not ended.
-struct Open {
-    /// Its own id, or that of the script that makes it.
-    id: String,
-    event: EventId,
+/// A call that has not ended. Its id is its own, or that of the script that makes it.
+type Open = OpenCall<State>;
+
+struct State {
     role: Role,
     /// The number by which the model polls its process. Empty if a script started it and did not print that.
     process: Option<String>,
     /// The number by which the model waits for its script.
     cell: Option<String>,
+    /// Whether a script makes the call.
     scripted: bool,
     output: String,
 }
@@ -56,9 +55,9 @@ pub(super) enum Effect {
 #[derive(Default)]
 pub(super) struct Calls {
     actor: Actor,
-    open: VecDeque<Open>,
-    /// The ids of the last calls that ended, since their events may still follow.
-    ended: VecDeque<(String, EventId)>,
+    open: OpenCalls<State>,
+    /// The last calls that ended with their output. An event about one of them may still follow.
+    ended: OpenCalls<State>,
     has_command_events: bool,
     pub(super) effects: Vec<Effect>,
 }
@@ -102,10 +101,15 @@ impl Calls {
         transcript.call(call)
     }
 
-    fn enter(&mut self, id: &str, call: Call, role: Role, transcript: &mut Transcript) -> &mut Open {
-        let event = self.add(call, transcript);
-        let (id, output) = (id.to_owned(), String::new());
-        push_call(&mut self.open, Open { id, event, role, process: None, cell: None, scripted: false, output })
+    fn enter(&mut self, id: &str, mut call: Call, role: Role, transcript: &mut Transcript) -> &mut State {
+        call.actor = self.actor;
+        let state = State { role, process: None, cell: None, scripted: false, output: String::new() };
+        &mut self.open.start(id, call, state, transcript).state
+    }
+
+    /// The event of the newest open call that is `wanted`.
+    fn newest(&self, mut wanted: impl FnMut(&Open) -> bool) -> Option<EventId> {
+        self.open.iter().rfind(|open| wanted(open)).map(|open| open.event)
     }
 
     fn function(&mut self, item: &Payload, transcript: &mut Transcript) {
@@ -141,36 +145,38 @@ impl Calls {
     }
 
     fn output(&mut self, item: &Payload, transcript: &mut Transcript) {
-        let is_awaited = |open: &Open| open.id == item.call() && open.process.is_none();
-        let Some(at) = self.open.iter().position(is_awaited) else { return };
-        if self.open[at].scripted {
+        let is_awaited = |open: &&Open| open.id == item.call() && open.state.process.is_none();
+        let Some(open) = self.open.iter().find(is_awaited) else { return };
+        if open.state.scripted {
             return self.script_output(item.call(), item.output, transcript);
         }
         let text = item.output.get("content").or(item.output).content();
         let mut output = Output::parse(&text);
-        let open = &self.open[at];
-        let kind = transcript.call_mut(open.event).map(|call| call.kind);
-        match &open.role {
+        let event = open.event;
+        let kind = transcript.call_mut(event).map(|call| call.kind);
+        match &open.state.role {
             Role::Wait(cell) => {
-                let script =
-                    self.open.iter().rfind(|open| open.cell.as_ref() == Some(cell)).map(|open| open.id.clone());
-                self.close(at, Outcome::Succeeded, transcript);
-                return script.into_iter().for_each(|script| self.script_output(&script, item.output, transcript));
+                let script = self.open.iter().rfind(|open| open.state.cell.as_ref() == Some(cell));
+                let script = script.map(|open| open.id.clone());
+                self.close(event, Outcome::Succeeded, transcript);
+                if let Some(script) = script {
+                    self.script_output(&script, item.output, transcript);
+                }
+                return;
             }
             Role::Ask(asked) => {
                 let answers = Json::of(&text).get("answers");
                 for (id, question) in asked {
-                    transcript.push(words::answer(
-                        question,
-                        &answers.get(id).get("answers").content().replace("user_note: ", ""),
-                    ));
+                    let answer = answers.get(id).get("answers").content().replace("user_note: ", "");
+                    transcript.push(messages::answer(question, &answer));
                 }
                 output.text = "".into();
             }
             _ if kind == Some(CallKind::Agent) => {
                 if let Some(thread) = Json::of(&text).get("agent_id").string() {
-                    self.effects.push(Effect::Spawned(thread, open.event));
-                    return drop(self.open.remove(at));
+                    self.effects.push(Effect::Spawned(thread, event));
+                    self.open.take_at(event);
+                    return;
                 }
             }
             _ => {}
@@ -178,51 +184,60 @@ impl Calls {
         if output.outcome == Outcome::Unknown && kind != Some(CallKind::Shell) {
             output.outcome = Outcome::Succeeded;
         }
-        self.advance(at, output, transcript);
+        self.advance(event, output, transcript);
     }
 
-    /// Gives an open call an output, which ends it unless its process goes on.
-    fn advance(&mut self, mut at: usize, output: Output, transcript: &mut Transcript) {
-        if let Role::Poll(process) = &self.open[at].role {
-            let process = process.clone();
-            self.close(at, Outcome::Succeeded, transcript);
-            // A script need not print the number of the process that it started, so it may first show in a poll.
-            let is_unnumbered = |open: &Open| open.process.as_deref() == Some("");
-            let polled = self.open.iter().rposition(|open| open.process.as_ref() == Some(&process));
-            let printed = || self.open.iter().rposition(|open| is_unnumbered(open) && open.output.contains(&process));
-            let Some(polled) = polled.or_else(printed).or_else(|| self.open.iter().rposition(is_unnumbered)) else {
-                return;
-            };
-            (at, self.open[polled].process) = (polled, Some(process));
-            // A poll that fails says nothing of how the process ended.
-            if output.outcome == Outcome::Failed(None) {
-                return self.close(at, Outcome::Unknown, transcript);
-            }
+    /// Gives an open call an output. The output of a poll goes to the command that it reads from.
+    fn advance(&mut self, event: EventId, output: Output, transcript: &mut Transcript) {
+        let Some(Role::Poll(process)) = self.open.at(event).map(|open| &open.state.role) else {
+            return self.add_output(event, output, transcript);
+        };
+        let process = process.clone();
+        self.close(event, Outcome::Succeeded, transcript);
+        let Some(command) = self.command_of(&process).and_then(|command| self.open.at(command)) else { return };
+        command.state.process = Some(process);
+        let command = command.event;
+        if output.outcome == Outcome::Failed(None) {
+            // A poll that fails says nothing about how the process ended.
+            self.close(command, Outcome::Unknown, transcript);
+        } else {
+            self.add_output(command, output, transcript);
         }
-        let open = &mut self.open[at];
-        open.output.push_str(&output.text);
-        let is_command = transcript.call_mut(open.event).is_some_and(|call| call.kind == CallKind::Shell);
-        // A script's command may outlive it unseen, and end in a later poll or event.
+    }
+
+    /// The call that started `process`. A script need not print the number, so that may first show in a poll.
+    fn command_of(&self, process: &str) -> Option<EventId> {
+        let is_unnumbered = |open: &Open| open.state.process.as_deref() == Some("");
+        self.newest(|open| open.state.process.as_deref() == Some(process))
+            .or_else(|| self.newest(|open| is_unnumbered(open) && open.state.output.contains(process)))
+            .or_else(|| self.newest(is_unnumbered))
+    }
+
+    /// Adds to the output of an open call, and ends the call unless its process goes on.
+    fn add_output(&mut self, event: EventId, output: Output, transcript: &mut Transcript) {
+        let Some(Open { state, .. }) = self.open.at(event) else { return };
+        state.output.push_str(&output.text);
+        let is_command = transcript.call_mut(event).is_some_and(|call| call.kind == CallKind::Shell);
+        // A script's command may outlive the script unseen, and end in a later poll or event.
         let may_go_on =
-            is_command && open.scripted && matches!(output.outcome, Outcome::Unknown | Outcome::Interrupted);
+            is_command && state.scripted && matches!(output.outcome, Outcome::Unknown | Outcome::Interrupted);
         if output.outcome == Outcome::Running || may_go_on {
-            open.process = output.running.or(open.process.take()).or(Some(String::new()));
-            transcript.finish_call(open.event, output.outcome, open.output.trim_end());
-            if open.output.len() > GATHERED_BYTES {
-                open.output = String::new();
+            state.process = output.running.or(state.process.take()).or(Some(String::new()));
+            transcript.finish_call(event, output.outcome, state.output.trim_end());
+            if state.output.len() > GATHERED_BYTES {
+                state.output = String::new();
             }
         } else {
-            self.close(at, output.outcome, transcript);
+            self.close(event, output.outcome, transcript);
         }
     }
 
-    fn close(&mut self, at: usize, outcome: Outcome, transcript: &mut Transcript) {
-        let Some(open) = self.open.remove(at) else { return };
-        let kind = transcript.call_mut(open.event).map(|call| call.kind);
-        let is_stock = outcome == Outcome::Succeeded && matches!(kind, Some(CallKind::Edit | CallKind::Bookkeeping));
-        transcript.finish_call(open.event, outcome, if is_stock { "" } else { open.output.trim_end() });
-        if !open.scripted {
-            push_call(&mut self.ended, (open.id, open.event));
+    fn close(&mut self, event: EventId, outcome: Outcome, transcript: &mut Transcript) {
+        let Some(mut open) = self.open.take_at(event) else { return };
+        let output = std::mem::take(&mut open.state.output);
+        open.finish(outcome, &output, transcript);
+        if !open.state.scripted {
+            self.ended.keep(open);
         }
     }
 }

@@ -48,17 +48,17 @@ impl Calls {
         let pieces: Vec<_> = parts[1..].iter().map(|part| Output::parse(part)).collect();
         let texts = [&header].into_iter().chain(&pieces).map(|piece| &*piece.text);
         let text = texts.filter(|text| !matches!(*text, "" | "{}")).collect::<Vec<_>>().join("\n");
-        let is_own = |open: &Open| open.id == script && open.process.is_none();
+        let is_own = |open: &Open| open.id == script && open.state.process.is_none();
         let own: Vec<_> = self.open.iter().filter(|open| is_own(open)).map(|open| open.event).collect();
         let results: Vec<_> = pieces.iter().filter(|piece| piece.outcome != Outcome::Unknown).collect();
         for (index, event) in own.iter().enumerate() {
-            let Some(at) = self.open.iter().position(|open| open.event == *event) else { continue };
+            let Some(Open { state, .. }) = self.open.at(*event) else { continue };
             let is_last = index + 1 == own.len();
             let mut output =
                 Output { outcome: header.outcome, running: None, text: if is_last { &*text } else { "" }.into() };
             if header.outcome == Outcome::Running {
-                self.open[at].cell.clone_from(&header.running);
-                self.open[at].output.push_str(&output.text);
+                state.cell.clone_from(&header.running);
+                state.output.push_str(&output.text);
                 continue;
             }
             if let Some(result) = results.get(index).filter(|_| results.len() == own.len()) {
@@ -75,11 +75,11 @@ impl Calls {
             if output.outcome == Outcome::Unknown
                 && header.outcome == Outcome::Unknown
                 && throws
-                && !matches!(self.open[at].role, Role::Poll(_))
+                && !matches!(state.role, Role::Poll(_))
             {
                 output.outcome = Outcome::Succeeded;
             }
-            self.advance(at, output, transcript);
+            self.advance(*event, output, transcript);
         }
     }
 }

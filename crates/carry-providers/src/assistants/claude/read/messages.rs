@@ -4,7 +4,8 @@ use carry_core::{Prompt, PromptKind, is_resume_prompt};
 
 use super::record::Record;
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{element, leading_element, name_images, opening_tag, remove_elements, replace_elements};
+use crate::kit::tags::{element, leading_element, opening_tag, remove_elements, replace_elements};
+use crate::kit::text::name_images;
 
 /// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
 const ADDED_TAGS: &[&str] = &[
@@ -46,8 +47,8 @@ const SUMMARY_OPENING: &str = "This session is being continued from a previous c
 const PLAN_OPENING: &str = "Implement the following plan:";
 
 /// What a message in the user's role really is.
-pub(super) enum Said {
-    Words(PromptKind, String),
+pub(super) enum UserMessage {
+    Prompt(PromptKind, String),
     /// The opening that the client writes when a plan is approved with a fresh context.
     Plan {
         plan: String,
@@ -63,7 +64,7 @@ pub(super) enum Said {
     Nothing,
 }
 
-impl Said {
+impl UserMessage {
     /// Reads a `user` record, apart from its tool results.
     pub(super) fn in_record(record: &Record) -> Self {
         let mut parts: Vec<_> = record.texts().collect();
@@ -98,8 +99,8 @@ impl Said {
         }
         let said = Self::unwrap(remove_elements(text, is_added).trim(), origin == "human");
         match &said {
-            Self::Words(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => said,
-            Self::Words(..) if is_meta || !matches!(origin, "" | "human") => Self::Nothing,
+            Self::Prompt(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => said,
+            Self::Prompt(..) if is_meta || !matches!(origin, "" | "human") => Self::Nothing,
             _ => said,
         }
     }
@@ -129,10 +130,10 @@ impl Said {
     }
 }
 
-fn words(kind: PromptKind, text: &str) -> Said {
+fn words(kind: PromptKind, text: &str) -> UserMessage {
     let text = replace_elements(text, |tag| tag == "pasted_content", |pasted| Prompt::fence(pasted.body));
     let text = name_images(&text);
-    if text.trim().is_empty() { Said::Nothing } else { Said::Words(kind, text.trim().to_owned()) }
+    if text.trim().is_empty() { UserMessage::Nothing } else { UserMessage::Prompt(kind, text.trim().to_owned()) }
 }
 
 fn is_added(tag: &str) -> bool {
@@ -163,12 +164,12 @@ pub(super) fn before<'a>(text: &'a str, remarks: &[&str]) -> &'a str {
     text[..remarks.iter().filter_map(|remark| text.rfind(remark)).min().unwrap_or(text.len())].trim()
 }
 
-fn plan(text: &str) -> Option<Said> {
+fn plan(text: &str) -> Option<UserMessage> {
     let text = text.strip_prefix(PLAN_OPENING).filter(|rest| rest.starts_with("\n\n"))?;
     let (text, feedback) = text.rsplit_once("\nUser feedback on this plan:").unwrap_or((text, ""));
     let remarks =
         ["If you need specific details from before exiting plan mode", "If this plan can be broken down into"];
-    Some(Said::Plan { plan: before(text, &remarks).to_owned(), feedback: feedback.trim().to_owned() })
+    Some(UserMessage::Plan { plan: before(text, &remarks).to_owned(), feedback: feedback.trim().to_owned() })
 }
 
 /// A compaction's summary, without the client's framing or the model's preliminary analysis.

@@ -6,13 +6,13 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode, CstStringLit};
 use serde_json::Value;
 
-use super::document::{Document, Refusal, wrong_type};
+use super::{Document, Refusal, wrong_type};
 
-pub(super) struct Json(CstRootNode);
+pub(crate) struct Json(CstRootNode);
 
 impl Json {
     /// Accepts no more than the clients do, so as not to build on a file that its owner cannot read.
-    pub(super) fn parse(text: &str, allow_trailing_commas: bool) -> Result<Self, Refusal> {
+    pub(crate) fn parse(text: &str, allow_trailing_commas: bool) -> Result<Self, Refusal> {
         let options = ParseOptions {
             allow_comments: true,
             allow_trailing_commas,
@@ -30,7 +30,7 @@ impl Json {
     }
 
     /// Appends `item` to the list, unless an item there runs `command` already, perhaps from another folder.
-    pub(super) fn add_hook(&self, keys: &[String], item: &Value, command: &str) -> Result<(), Refusal> {
+    pub(crate) fn add_hook(&self, keys: &[String], item: &Value, command: &str) -> Result<(), Refusal> {
         let (table, name) = self.table_above(keys)?;
         let list = property(&table, name).unwrap_or_else(|| table.append(name, CstInputValue::Array(Vec::new())));
         let list = list.array_value().ok_or_else(|| wrong_type(keys, "a list"))?;
@@ -46,7 +46,7 @@ impl Json {
     }
 
     /// Removes each hook that runs `command`, and the group around it if that holds no other.
-    pub(super) fn remove_hook(&self, keys: &[String], command: &str, keep_positions: bool) {
+    pub(crate) fn remove_hook(&self, keys: &[String], command: &str, keep_positions: bool) {
         let Some(list) = self.node(keys).and_then(|node| node.as_array()) else { return };
         for item in list.elements().into_iter().rev() {
             for call in calls(&item, command) {

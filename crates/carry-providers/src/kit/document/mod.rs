@@ -1,16 +1,19 @@
 //! A settings file that can be edited without disturbing its layout.
 
+mod json;
+mod toml;
+
 use carry_core::integration::Syntax;
 use serde_json::Value;
 
-use super::json::Json;
-use super::toml::Toml;
+use self::json::Json;
+use self::toml::Toml;
 
 /// Why a file cannot be edited, in words for the user.
-pub(super) type Refusal = String;
+pub(crate) type Refusal = String;
 
 /// `keys` lead from the top of the file to a value, and are never empty unless a method says so.
-pub(super) trait Document {
+pub(crate) trait Document {
     /// The value there. With no keys, the whole file.
     fn get(&self, keys: &[String]) -> Option<Value>;
 
@@ -32,7 +35,7 @@ pub(super) trait Document {
 
 const BOM: &str = "\u{feff}";
 
-pub(super) fn parse(syntax: Syntax, text: &str) -> Result<Box<dyn Document>, Refusal> {
+pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<Box<dyn Document>, Refusal> {
     let text = text.strip_prefix(BOM).unwrap_or(text);
     Ok(match syntax {
         Syntax::Toml => Box::new(Toml::parse(text)?),
@@ -41,7 +44,7 @@ pub(super) fn parse(syntax: Syntax, text: &str) -> Result<Box<dyn Document>, Ref
 }
 
 /// The text of `document`, with the byte order mark and the line ends of the text that it came from.
-pub(super) fn render(document: &dyn Document, source: &str) -> String {
+pub(crate) fn render(document: &dyn Document, source: &str) -> String {
     let mut text = document.text();
     if source.contains('\n') && source.matches('\n').count() == source.matches("\r\n").count() {
         text = text.replace("\r\n", "\n").replace('\n', "\r\n");
@@ -49,7 +52,7 @@ pub(super) fn render(document: &dyn Document, source: &str) -> String {
     if source.starts_with(BOM) { format!("{BOM}{text}") } else { text }
 }
 
-pub(super) fn wrong_type(keys: &[String], expected: &str) -> Refusal {
+pub(crate) fn wrong_type(keys: &[String], expected: &str) -> Refusal {
     match keys {
         [] => format!("the file does not hold {expected}"),
         keys => format!("`{}` is not {expected}", keys.join(".")),

@@ -2,18 +2,16 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
-use crate::kit::jsonl::Json;
-
-/// A call that makes `changes`, and is about their files.
-pub(crate) fn edit_call(tool: &str, changes: Vec<Change>) -> Call {
+/// A call of `tool` that makes `changes`. Its subject lists their files.
+pub fn edit_call(tool: &str, changes: Vec<Change>) -> Call {
     let paths: Vec<_> = changes.iter().map(|change| change.path.as_str()).collect();
     let mut call = Call::new(CallKind::Edit, tool, paths.join(", "));
     call.changes = changes;
     call
 }
 
-/// The files that a patch names.
-pub(crate) fn patch_changes(patch: &str) -> Vec<Change> {
+/// The files that a patch changes, in the form of `apply_patch`: lines such as `*** Update File: cart.py`.
+pub fn patch_changes(patch: &str) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
     for (verb, path) in patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": ")) {
         let kind = match (verb, changes.last_mut()) {
@@ -39,19 +37,12 @@ const MCP_EDITS: &[(ChangeKind, &[&str])] = &[
     (ChangeKind::Modified, &["_after_symbol", "_before_symbol", "_symbol_body", "replace_content", "replace_regex"]),
 ];
 
-/// What those servers call the argument that names the file.
-pub(crate) const MCP_PATHS: &[&str] = &["file_path", "path", "relative_path", "filePath", "pathInProject", "source"];
-
-/// [`mcp_changes`] of a call with these arguments.
-pub(crate) fn mcp_call_changes(tool: &str, arguments: Json) -> Vec<Change> {
-    if arguments.get("dryRun").is_true() {
-        return Vec::new();
-    }
-    mcp_changes(tool, &arguments.first_of(MCP_PATHS).text(), &arguments.get("destination").text())
-}
+/// What file-system and editor servers call the argument that names the file.
+pub const MCP_PATHS: &[&str] =
+    &["file_path", "path", "relative_path", "filePath", "pathInProject", "absolute_path", "notebook_path", "source"];
 
 /// What an MCP tool does to the file at `path`, as far as its name tells. Only a move has a `destination`.
-pub(crate) fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Change> {
+pub fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Change> {
     let tool = tool.to_ascii_lowercase();
     // A code host's tools have the same names, but change its copy of the repository.
     let is_local = !path.is_empty() && !tool.contains("github") && !tool.contains("gitlab");
@@ -66,13 +57,6 @@ pub(crate) fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Chan
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn an_editors_server_names_its_file_in_its_own_way() {
-        let changes = |arguments| mcp_call_changes("ide_create_new_file", Json::of(arguments));
-        assert_eq!(changes(r#"{"pathInProject": "a"}"#), [Change::new(ChangeKind::Created, "a")]);
-        assert_eq!(changes(r#"{"path": "a", "dryRun": true}"#), []);
-    }
 
     #[test]
     fn a_move_is_a_deletion_and_a_creation_and_patched_text_is_no_header() {

@@ -4,9 +4,8 @@ use carry_core::{EventKind, Prompt, PromptKind};
 
 use super::record::Payload;
 use crate::kit::jsonl::Json;
-use crate::kit::reading::{
-    Element, element, leading_element, name_images, opening_tag, remove_elements, replace_elements,
-};
+use crate::kit::tags::{Element, element, leading_element, opening_tag, remove_elements, replace_elements};
+use crate::kit::text::name_images;
 
 /// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
 const ADDED_TAGS: &[&str] = &[

@@ -3,22 +3,24 @@
 use std::borrow::Cow;
 
 /// One `<name …>body</name>`.
-pub(crate) struct Element<'a> {
-    pub(crate) name: &'a str,
-    pub(crate) body: &'a str,
+pub struct Element<'a> {
+    /// The name of its tag.
+    pub name: &'a str,
+    /// The text between its tags.
+    pub body: &'a str,
     /// The text that follows it.
-    pub(crate) rest: &'a str,
+    pub rest: &'a str,
 }
 
 /// The name of the tag that `text` opens with.
-pub(crate) fn opening_tag(text: &str) -> Option<&str> {
+pub fn opening_tag(text: &str) -> Option<&str> {
     let text = text.strip_prefix('<')?;
     let end = text.find(|c: char| !(c.is_ascii_alphanumeric() || c == '-' || c == '_'))?;
     (end > 0 && text[end..].starts_with(['>', ' ', '\n'])).then(|| &text[..end])
 }
 
 /// The element that `text` opens with, if it is closed.
-pub(crate) fn leading_element(text: &str) -> Option<Element<'_>> {
+pub fn leading_element(text: &str) -> Option<Element<'_>> {
     let name = opening_tag(text)?;
     let (_, inner) = text.split_once('>')?;
     let end = memchr::memmem::find(inner.as_bytes(), format!("</{name}").as_bytes())?;
@@ -26,13 +28,13 @@ pub(crate) fn leading_element(text: &str) -> Option<Element<'_>> {
 }
 
 /// The body of the first element of this name.
-pub(crate) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     let start = text.find(&format!("<{name}>"))?;
     leading_element(&text[start..]).map(|element| element.body)
 }
 
 /// Replaces each element whose name is `wanted` with what `replace` makes of it.
-pub(crate) fn replace_elements<'a>(
+pub fn replace_elements<'a>(
     text: &'a str,
     wanted: impl Fn(&str) -> bool,
     replace: impl Fn(&Element) -> String,
@@ -56,7 +58,7 @@ pub(crate) fn replace_elements<'a>(
 }
 
 /// `text` without the elements whose name is `unwanted`.
-pub(crate) fn remove_elements(text: &str, unwanted: impl Fn(&str) -> bool) -> Cow<'_, str> {
+pub fn remove_elements(text: &str, unwanted: impl Fn(&str) -> bool) -> Cow<'_, str> {
     replace_elements(text, unwanted, |_| String::new())
 }
 

@@ -29,11 +29,12 @@ impl Receipt {
     }
 }
 
+/// The receipts of all files that carry has installed into, as kept in `installed.json`.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Ledger {
+pub(super) struct Receipts {
     files: BTreeMap<PathBuf, Receipt>,
-    /// Those that installing created.
+    /// The folders that installing created.
     folders: BTreeSet<PathBuf>,
     #[serde(skip)]
     path: PathBuf,
@@ -41,16 +42,16 @@ pub(super) struct Ledger {
     text: Option<String>,
 }
 
-impl Ledger {
+impl Receipts {
     pub(super) fn path(host: &Host) -> PathBuf {
         host.data_home().join("carry").join("installed.json")
     }
 
-    /// A damaged ledger counts as empty: without a receipt, carry's entries are still known by what they say.
+    /// A damaged file counts as empty: without a receipt, carry's entries are still known by what they say.
     pub(super) fn read(path: &Path) -> Result<Self> {
         let text = read_text(path)?;
-        let ledger = text.as_deref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-        Ok(Self { path: path.to_owned(), text, ..ledger })
+        let receipts = text.as_deref().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        Ok(Self { path: path.to_owned(), text, ..receipts })
     }
 
     pub(super) fn receipt(&self, file: &Path) -> Option<&Receipt> {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
-use super::document::{Document, Refusal, wrong_type};
+use super::{Document, Refusal, wrong_type};
 
 pub(super) struct Toml(DocumentMut);
 

@@ -3,7 +3,7 @@
 use carry_core::Stop;
 
 /// Writes each numbered placeholder for a pasted image, `[Image #1]`, as `[image]`.
-pub(crate) fn name_images(text: &str) -> String {
+pub fn name_images(text: &str) -> String {
     let mut pieces = text.split("[Image #");
     let mut named = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -16,23 +16,23 @@ pub(crate) fn name_images(text: &str) -> String {
 }
 
 /// The first line of a Markdown text, to call a session that opens with a plan by.
-pub(crate) fn heading(markdown: &str) -> Option<String> {
+pub fn heading(markdown: &str) -> Option<String> {
     markdown.lines().next().map(|line| line.trim_start_matches('#').trim().to_owned())
 }
 
 /// Whether `text` has a UUID's five groups.
-pub(crate) fn is_uuid(text: &str) -> bool {
+pub fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
 /// Whether the words of a failed request to the model tell of a rate limit.
-pub(crate) fn says_rate_limit(message: &str) -> bool {
+pub fn says_rate_limit(message: &str) -> bool {
     let words = message.to_lowercase().replace('_', " ");
     let signs = ["quota", "rate limit", "resource exhausted", "exhausted your", "usage limit", "too many requests"];
     signs.iter().any(|sign| words.contains(sign))
 }
 
 /// The stop that a failed request to the model amounts to.
-pub(crate) fn api_failure(message: &str, status: Option<u16>) -> Stop {
+pub fn api_failure(message: &str, status: Option<u16>) -> Stop {
     if status == Some(429) || says_rate_limit(message) { Stop::RateLimit } else { Stop::Error(message.to_owned()) }
 }

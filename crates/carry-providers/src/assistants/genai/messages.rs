@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use carry_core::PromptKind;
 
 use super::Parts;
-use crate::kit::reading::{element, remove_elements};
+use crate::kit::tags::{element, remove_elements};
 
 const ADDED_TAGS: &[&str] = &["hook_context", "session_context", "system-reminder", "task-notification"];
 
@@ -31,8 +31,8 @@ const SHELL_RESULT: &str = "\n```\n\nThis produced the following result:\n```\n"
 
 /// What a message in the user's role really is, apart from its tool results.
 #[derive(PartialEq)]
-pub(crate) enum Said {
-    Words(PromptKind, String),
+pub(crate) enum UserMessage {
+    Prompt(PromptKind, String),
     /// `!command`.
     Shell {
         command: String,
@@ -41,7 +41,7 @@ pub(crate) enum Said {
     Nothing,
 }
 
-impl Said {
+impl UserMessage {
     pub(crate) fn in_parts(parts: &Parts) -> Self {
         let has_results = parts.results().next().is_some();
         let pieces = parts.items.iter().map(|part| match part.inline_data.mime_type.word() {
@@ -68,7 +68,7 @@ impl Said {
         }
         let kind = if typed.is_empty() { PromptKind::MidTurn } else { PromptKind::Typed };
         typed.extend(steering);
-        if typed.is_empty() { Self::Nothing } else { Self::Words(kind, typed.join("\n")) }
+        if typed.is_empty() { Self::Nothing } else { Self::Prompt(kind, typed.join("\n")) }
     }
 
     fn shell(text: &str) -> Option<Self> {
@@ -77,9 +77,9 @@ impl Said {
         Some(Self::Shell { command: unescape(command), output: unescape(output.trim_end_matches("\n```")) })
     }
 
-    pub(crate) fn into_words(self) -> Option<String> {
+    pub(crate) fn into_text(self) -> Option<String> {
         match self {
-            Self::Words(_, text) => Some(text),
+            Self::Prompt(_, text) => Some(text),
             _ => None,
         }
     }

@@ -9,23 +9,23 @@ use serde_json::{Value, json};
 use super::document;
 
 /// What a hook may take before the client kills it. It is a limit for bad days: a hook is over in milliseconds.
-pub(crate) const TIMEOUT_SECONDS: u64 = 30;
+pub const TIMEOUT_SECONDS: u64 = 30;
 
 const DESCRIPTION: &str = "Save a handoff of this work with carry, for a fresh session in any assistant";
 
 /// Whether the client has made its folder, or its program is on `PATH`.
-pub(crate) fn is_present(host: &Host, folder: &Path, program: &str) -> bool {
+pub fn is_present(host: &Host, folder: &Path, program: &str) -> bool {
     folder.is_dir() || host.find_program(program).is_some()
 }
 
 /// One hook in a group of its own, under `hooks.<event>`.
-pub(crate) fn grouped_hook(path: &Path, event: &str, command: &str) -> Edit {
+pub fn grouped_hook(path: &Path, event: &str, command: &str) -> Edit {
     let group = json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]});
     Edit::hook(path.to_owned(), &["hooks", event], group, command)
 }
 
 /// Registers `carry mcp` under `mcpServers`, with the client's own further `members`.
-pub(crate) fn mcp_server(setup: &Setup, path: PathBuf, mut members: Value) -> Edit {
+pub fn mcp_server(setup: &Setup, path: PathBuf, mut members: Value) -> Edit {
     members["command"] = json!(setup.program);
     members["args"] = json!(["mcp"]);
     Edit::entry(Part::Mcp, path, Syntax::Json, &["mcpServers", "carry"], members)
@@ -38,7 +38,7 @@ fn compact_all(setup: &Setup) -> String {
 }
 
 /// `compact-all` as Markdown, with further lines of `front_matter`.
-pub(crate) fn markdown_command(setup: &Setup, path: PathBuf, front_matter: &str) -> Edit {
+pub fn markdown_command(setup: &Setup, path: PathBuf, front_matter: &str) -> Edit {
     Edit::file(
         Part::Command,
         path,
@@ -47,12 +47,12 @@ pub(crate) fn markdown_command(setup: &Setup, path: PathBuf, front_matter: &str)
 }
 
 /// `compact-all` as a skill in the folder `skills`.
-pub(crate) fn skill(setup: &Setup, skills: &Path) -> Edit {
+pub fn skill(setup: &Setup, skills: &Path) -> Edit {
     markdown_command(setup, skills.join("compact-all").join("SKILL.md"), "name: compact-all\n")
 }
 
 /// `compact-all` as a TOML command.
-pub(crate) fn toml_command(setup: &Setup, path: PathBuf) -> Edit {
+pub fn toml_command(setup: &Setup, path: PathBuf) -> Edit {
     let mut command = toml_edit::DocumentMut::new();
     command["description"] = toml_edit::value(DESCRIPTION);
     command["prompt"] = toml_edit::value(compact_all(setup));
@@ -60,12 +60,12 @@ pub(crate) fn toml_command(setup: &Setup, path: PathBuf) -> Edit {
 }
 
 /// A client's settings, or `null` if they cannot be read.
-pub(crate) fn settings(path: &Path, syntax: Syntax) -> Value {
+pub fn settings(path: &Path, syntax: Syntax) -> Value {
     let text = std::fs::read_to_string(path).unwrap_or_default();
     document::parse(syntax, &text).ok().and_then(|document| document.get(&[])).unwrap_or_default()
 }
 
 /// The setting at the JSON pointer `key` in the first of `files` that has it, or `null`.
-pub(crate) fn setting(files: &[PathBuf], key: &str) -> Value {
+pub fn setting(files: &[PathBuf], key: &str) -> Value {
     files.iter().find_map(|file| settings(file, Syntax::Json).pointer(key).cloned()).unwrap_or_default()
 }

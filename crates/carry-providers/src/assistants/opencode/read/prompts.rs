@@ -4,7 +4,7 @@ use carry_core::{Prompt, PromptKind};
 
 use super::message::Message;
 use crate::kit::jsonl::Json;
-use crate::kit::reading::remove_elements;
+use crate::kit::tags::remove_elements;
 
 /// What the user typed in a message, if anything.
 pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {

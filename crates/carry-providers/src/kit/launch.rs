@@ -1,0 +1,159 @@
+//! Describes how an assistant's program is started, as a table row.
+//!
+//! ```
+//! use carry_core::launch::Launcher;
+//! use carry_providers::kit::launch::Program;
+//!
+//! const ACME: Program = Program::new(&["acme"])
+//!     .prompt_after("--prompt")
+//!     .folder_flag("--add-dir")
+//!     .resume_args(&["--session", "{id}"])
+//!     .installed_by("npm install -g acme");
+//!
+//! assert_eq!(ACME.programs(), ["acme"]);
+//! ```
+
+use std::ffi::OsString;
+
+use carry_core::launch::{Launch, Launcher, Request};
+use carry_core::{Error, Result, Session};
+
+/// Why the user's own arguments cannot be passed on. A launcher returns it inside [`Error::External`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ArgumentError {
+    /// The handoff goes to something that is not a program.
+    #[error("{target} is no program, and takes no arguments")]
+    NoProgram {
+        /// What the handoff goes to.
+        target: &'static str,
+    },
+    /// With this option the assistant would get both an old session and a first prompt, and it then loses the session.
+    #[error("leave out `{option}`: {assistant} loses a session that it reopens with a first prompt")]
+    LosesSession {
+        /// The assistant's name.
+        assistant: &'static str,
+        /// The option that the user gave.
+        option: &'static str,
+    },
+}
+
+impl From<ArgumentError> for Error {
+    fn from(error: ArgumentError) -> Self {
+        Self::external(error)
+    }
+}
+
+type Words = &'static [&'static str];
+
+/// A [`Launcher`] that is described by data. It passes the user's arguments, and then a prompt that names the handoff.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Program {
+    names: Words,
+    prompt_flag: Option<&'static str>,
+    folder_flag: Option<&'static str>,
+    escapes_mentions: bool,
+    start: Option<fn(&Request) -> Result<Launch>>,
+    resume_args: Words,
+    check_resume: fn(&[OsString]) -> Result<()>,
+    session_vars: Words,
+    install_hint: Option<&'static str>,
+}
+
+impl Program {
+    /// A program that has one of these `names` on `PATH`, and takes its first prompt as its last argument.
+    pub const fn new(names: Words) -> Self {
+        Self {
+            names,
+            prompt_flag: None,
+            folder_flag: None,
+            escapes_mentions: false,
+            start: None,
+            resume_args: &[],
+            check_resume: |_| Ok(()),
+            session_vars: &[],
+            install_hint: None,
+        }
+    }
+
+    /// Sets the argument that comes before the prompt, such as `-i` or `--`.
+    pub const fn prompt_after(self, flag: &'static str) -> Self {
+        Self { prompt_flag: Some(flag), ..self }
+    }
+
+    /// Sets the option that lets the assistant read another folder. It is used when the handoff lies outside the project.
+    pub const fn folder_flag(self, flag: &'static str) -> Self {
+        Self { folder_flag: Some(flag), ..self }
+    }
+
+    /// Has the prompt passed through [`escape_mentions`].
+    pub const fn escaping_mentions(self) -> Self {
+        Self { escapes_mentions: true, ..self }
+    }
+
+    /// Has `start` describe a fresh session, for a program that the options above do not fit.
+    pub const fn start_with(self, start: fn(&Request) -> Result<Launch>) -> Self {
+        Self { start: Some(start), ..self }
+    }
+
+    /// Sets the arguments that reopen a session, in which `{id}` stands for its id. Without them it cannot be resumed.
+    pub const fn resume_args(self, args: Words) -> Self {
+        Self { resume_args: args, ..self }
+    }
+
+    /// Has `check` look at the user's arguments before a session is reopened.
+    pub const fn checking_resume(self, check: fn(&[OsString]) -> Result<()>) -> Self {
+        Self { check_resume: check, ..self }
+    }
+
+    /// Sets [`Launcher::session_vars`].
+    pub const fn marked_by(self, variables: Words) -> Self {
+        Self { session_vars: variables, ..self }
+    }
+
+    /// Sets [`Launcher::install_hint`].
+    pub const fn installed_by(self, hint: &'static str) -> Self {
+        Self { install_hint: Some(hint), ..self }
+    }
+}
+
+impl Launcher for Program {
+    fn programs(&self) -> &[&str] {
+        self.names
+    }
+
+    fn start(&self, request: &Request) -> Result<Launch> {
+        if let Some(start) = self.start {
+            return start(request);
+        }
+        let mut launch = Launch::new().args(request.args);
+        if let (Some(flag), Some(folder)) = (self.folder_flag, request.outside_folder()) {
+            launch = launch.arg(flag).arg(folder);
+        }
+        let prompt = if self.escapes_mentions { escape_mentions(&request.prompt()) } else { request.prompt() };
+        Ok(launch.args(self.prompt_flag).arg(prompt))
+    }
+
+    fn resume(&self, session: &Session, args: &[OsString]) -> Result<Option<Launch>> {
+        if self.resume_args.is_empty() {
+            return Ok(None);
+        }
+        (self.check_resume)(args)?;
+        let own = self.resume_args.iter().map(|arg| arg.replace("{id}", &session.id));
+        Ok(Some(Launch::new().args(own).args(args)))
+    }
+
+    fn session_vars(&self) -> &[&str] {
+        self.session_vars
+    }
+
+    fn install_hint(&self) -> Option<&str> {
+        self.install_hint
+    }
+}
+
+/// Keeps Gemini CLI and its forks from taking `@name` in a prompt for a file to attach.
+pub fn escape_mentions(prompt: &str) -> String {
+    prompt.replace('@', r"\@")
+}
