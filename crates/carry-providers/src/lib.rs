@@ -1,8 +1,8 @@
 //! Finds, reads, launches and hooks into AI coding assistants for carry.
 //!
-//! A [`Registry`] holds the assistants, and a [`Catalog`] finds their sessions. [`Installer`] and [`Hooks`] make handoffs
-//! automatic. To add an assistant, implement [`Provider`] with the help of the [`kit`], register it, and test it with
-//! [`check_provider`].
+//! A [`Registry`] holds the assistants, and a [`Catalog`] finds their sessions. [`Installer`] and [`Hooks`] make
+//! handoffs automatic. To add an assistant, implement [`Provider`] with the help of the [`kit`], register it, and test
+//! it with [`check_provider`].
 //!
 //! ```
 //! use carry_core::{Host, Redactor};

@@ -3,6 +3,7 @@
 use carry_core::{
     Actor, Call, CallKind, Change, ChangeKind, EventId, EventKind, Outcome, PromptKind, Stop, Transcript,
 };
+use carry_providers::kit::edits::edit_call;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Voice {
@@ -55,14 +56,19 @@ pub(crate) fn model(chat: &str) -> Option<String> {
 pub(crate) fn read(chat: &str, transcript: &mut Transcript) {
     let passages = passages(chat);
     let last_request = passages.iter().rposition(|(voice, text)| *voice == Voice::User && request(text).is_some());
-    let (began, ended) = (transcript.session().created, transcript.session().updated);
+    let began = transcript.session().created;
+    let ended = transcript.session().updated;
     let mut reader = Reader { transcript, unanswered: None, edits: Vec::new(), commits: Vec::new() };
     for (at, (voice, text)) in passages.iter().enumerate() {
         // Only the two ends of a chat have a time.
         reader.transcript.set_time(Some(if Some(at) > last_request { ended } else { began }));
         match voice {
             Voice::User => reader.typed(text),
-            Voice::Aider => text.lines().for_each(|line| reader.notice(line)),
+            Voice::Aider => {
+                for line in text.lines() {
+                    reader.notice(line);
+                }
+            }
             Voice::Model => {
                 reader.unanswered = None;
                 reader.transcript.reply(prose(text));
@@ -93,8 +99,7 @@ impl<'r> Reader<'r> {
 
     fn notice(&mut self, line: &str) {
         if let Some(path) = line.strip_prefix("Applied edit to ") {
-            let mut call = Call::new(CallKind::Edit, "edit", path);
-            call.changes.push(Change::new(ChangeKind::Modified, path));
+            let mut call = edit_call("edit", vec![Change::new(ChangeKind::Modified, path)]);
             call.outcome = Outcome::Succeeded;
             self.edits.push(self.transcript.call(call));
         } else if let Some(command) = line.strip_prefix("Running ") {
@@ -102,7 +107,9 @@ impl<'r> Reader<'r> {
         } else if line.starts_with("Commit ") {
             self.commits.push(std::mem::take(&mut self.edits));
         } else if line.starts_with("Removed: ") {
-            self.commits.pop().into_iter().flatten().for_each(|edit| self.transcript.retract_one(edit));
+            for edit in self.commits.pop().unwrap_or_default() {
+                self.transcript.retract_one(edit);
+            }
         } else if line.contains("RateLimitError") {
             self.transcript.push(EventKind::Stop(Stop::RateLimit));
         } else if line.starts_with("^C") && self.unanswered.is_some() {

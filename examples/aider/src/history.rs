@@ -74,7 +74,8 @@ fn locate(path: &Path) -> Result<Vec<Locator>> {
     let locators = chats.iter().enumerate().map(|(at, (start, text))| {
         let mut locator = file.clone();
         locator.modified = local_time(start).filter(|_| at + 1 < chats.len()).unwrap_or(file.modified);
-        (locator.key, locator.bytes) = (Some(start.clone()), text.len() as u64);
+        locator.key = Some(start.clone());
+        locator.bytes = text.len() as u64;
         locator
     });
     Ok(locators.collect())

@@ -5,8 +5,10 @@ mod history;
 
 use carry_core::launch::{Launch, Launcher, Request};
 use carry_core::{Provider, Result, Source};
+use carry_providers::kit::launch::Program;
 
 const ID: &str = "aider";
+const PROGRAM: Program = Program::new(&["aider"]).start_with(start).installed_by("pipx install aider-chat");
 
 /// Reads aider's chats and starts it with a handoff.
 pub struct Aider;
@@ -25,25 +27,16 @@ impl Provider for Aider {
     }
 
     fn launcher(&self) -> Option<&dyn Launcher> {
-        Some(self)
+        Some(&PROGRAM)
     }
 }
 
-impl Launcher for Aider {
-    fn programs(&self) -> &[&str] {
-        &["aider"]
-    }
-
-    /// `--read` puts the handoff into every request. `--message` would answer and exit, so the first prompt comes from
-    /// a file of commands.
-    fn start(&self, request: &Request) -> Result<Launch> {
-        let (handoff, prompt) = (&request.handover.path, request.handover.prompt_delivered());
-        let commands = handoff.with_extension("aider");
-        let launch = Launch::new().file(&commands, format!("/code {prompt}\n"));
-        Ok(launch.arg("--read").arg(handoff).arg("--load").arg(commands).args(request.args))
-    }
-
-    fn install_hint(&self) -> Option<&str> {
-        Some("pipx install aider-chat")
-    }
+/// `--read` puts the handoff into every request. `--message` would answer and exit, so the first prompt comes from
+/// a file of commands.
+fn start(request: &Request) -> Result<Launch> {
+    let handoff = &request.handover.path;
+    let prompt = request.handover.prompt_delivered();
+    let commands = handoff.with_extension("aider");
+    let launch = Launch::new().file(&commands, format!("/code {prompt}\n"));
+    Ok(launch.arg("--read").arg(handoff).arg("--load").arg(commands).args(request.args))
 }

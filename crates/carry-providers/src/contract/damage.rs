@@ -6,7 +6,7 @@ use std::path::Path;
 use carry_core::{Host, Provider, Session, Source};
 
 use super::reading::{is_at, listed, read};
-use super::{Checked, Scratch, guarded, words};
+use super::{Checked, Scratch, breach, guarded};
 
 const ROUNDS: usize = 32;
 
@@ -32,21 +32,26 @@ const HAZARDS: &[&[u8]] = &[
 
 pub(super) fn damaged_files(provider: &dyn Provider, scratch: &Scratch) -> Checked {
     let Some(source) = provider.source() else { return Ok(()) };
-    let (host, sessions, roots) = (&scratch.host, listed(source, &scratch.host)?, source.roots(&scratch.host));
+    let host = &scratch.host;
+    let sessions = listed(source, &scratch.host)?;
+    let roots = source.roots(&scratch.host);
     let mut files = Vec::from_iter(scratch.files()?);
     files.retain(|(path, _)| roots.iter().any(|root| path.starts_with(root)));
     let mut dice = Dice(1);
     for (round, (path, whole)) in files.iter().cycle().take(ROUNDS.max(files.len())).enumerate() {
         let mut content = whole.clone();
-        (0..1 << dice.below(6)).for_each(|_| damage(&mut content, &mut dice));
-        fs::write(path, &content).map_err(words)?;
-        if let Err(breach) = guarded(|| survives(source, host, path, &sessions, round)) {
-            let kept = tempfile::Builder::new().prefix("carry-damaged-").tempfile().map_err(words)?;
-            fs::write(&kept, content).map_err(words)?;
-            let (name, kept) = (path.strip_prefix(host.home()).unwrap_or(path), kept.keep().map_err(words)?.1);
-            return Err(format!("in round {round}, with {} changed to {}, {breach}", name.display(), kept.display()));
+        for _ in 0..1 << dice.below(6) {
+            damage(&mut content, &mut dice);
         }
-        fs::write(path, whole).map_err(words)?;
+        fs::write(path, &content).map_err(breach)?;
+        if let Err(cause) = guarded(|| survives(source, host, path, &sessions, round)) {
+            let kept = tempfile::Builder::new().prefix("carry-damaged-").tempfile().map_err(breach)?;
+            fs::write(&kept, content).map_err(breach)?;
+            let name = path.strip_prefix(host.home()).unwrap_or(path);
+            let kept = kept.keep().map_err(breach)?.1;
+            return Err(format!("in round {round}, with {} changed to {}, {cause}", name.display(), kept.display()));
+        }
+        fs::write(path, whole).map_err(breach)?;
     }
     Ok(())
 }
@@ -54,7 +59,7 @@ pub(super) fn damaged_files(provider: &dyn Provider, scratch: &Scratch) -> Check
 /// Does all that carry does with a store in which `damaged` lies. Errors are allowed.
 fn survives(source: &dyn Source, host: &Host, damaged: &Path, before: &[Session], round: usize) -> Checked {
     let is_own = before.iter().any(|session| session.locator.path == damaged);
-    // Any session may draw on a file that is no session's own, so they take turns.
+    // A file that is no session's own may be used by any of them, so each round reads a different session.
     let chosen = before.get(round % before.len().max(1)).filter(|_| !is_own);
     let mut ids = Vec::new();
     for locator in source.discover(host).into_iter().flatten() {
@@ -78,7 +83,8 @@ fn damage(content: &mut Vec<u8>, dice: &mut Dice) {
     let next = |from: usize, bytes: &[u8]| {
         content.iter().skip(from).position(|byte| bytes.contains(byte)).map_or(content.len(), |offset| from + offset)
     };
-    let (line, value) = (next(at, b"\n"), content.len().min(next(at, b":") + 1));
+    let line = next(at, b"\n");
+    let value = content.len().min(next(at, b":") + 1);
     let hazard = HAZARDS[dice.below(HAZARDS.len())].to_vec();
     let (range, replacement) = match dice.below(16) {
         0 => (at..content.len(), Vec::new()),

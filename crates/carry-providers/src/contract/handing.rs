@@ -6,25 +6,25 @@ use std::fs;
 use carry_core::launch::Request;
 use carry_core::{Engine, Locator, Options, PromptKind, Provider, Session, Transcript, Update};
 
-use super::{Checked, Scratch, ensure, words};
+use super::{Checked, Scratch, breach, ensure};
 
 const GOAL: &str = "Rename the zebra module";
 
 pub(super) fn launch(provider: &dyn Provider, scratch: &Scratch) -> Checked {
     let Some(launcher) = provider.launcher() else { return Ok(()) };
     let project = scratch.folder.path().join("project");
-    fs::create_dir(&project).map_err(words)?;
-    let engine = Engine::new(scratch.host.clone(), &project, None, Options::default()).map_err(words)?;
+    fs::create_dir(&project).map_err(breach)?;
+    let engine = Engine::new(scratch.host.clone(), &project, None, Options::default()).map_err(breach)?;
     let mut session = Session::new(provider.id(), "1", Locator::new("session"));
     session.cwd = Some(engine.root().to_owned());
     let mut transcript = Transcript::new(provider.label(), session.clone());
     transcript.prompt(PromptKind::Typed, GOAL);
-    let handoff = engine.update(Update::new().transcript(transcript)).map_err(words)?;
-    let handover = engine.hand_over(&handoff, provider.id()).map_err(words)?;
+    let handoff = engine.update(Update::new().transcript(transcript)).map_err(breach)?;
+    let handover = engine.hand_over(&handoff, provider.id()).map_err(breach)?;
 
     let args = [OsString::from("--option"), "two words".into()];
     let mut request = Request::new(&scratch.host, &handover, engine.root());
-    // What starts no program takes no arguments.
+    // A target that starts no program, such as the clipboard, takes no arguments.
     request.args = if launcher.programs().is_empty() { &[] } else { &args };
     let before = scratch.files()?;
     let launch = launcher.start(&request).map_err(|error| format!("`start` failed: {error}"))?;

@@ -25,7 +25,10 @@ pub struct ContractError {
 impl fmt::Display for ContractError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the provider `{}` breaks its contract:", self.provider)?;
-        self.breaches.iter().try_for_each(|breach| write!(f, "\n- {breach}"))
+        for breach in &self.breaches {
+            write!(f, "\n- {breach}")?;
+        }
+        Ok(())
     }
 }
 
@@ -45,7 +48,7 @@ impl std::error::Error for ContractError {}
 ///
 /// - the id is fit to type, and the label is not blank;
 /// - a store that does not exist is empty, and a session that is gone is an error;
-/// - each session is listed once, reads the same each time, and is described as it reads;
+/// - each session is listed once, reads the same each time, and is described as it reads, moves included;
 /// - listing and reading change no file;
 /// - `recognize` claims no foreign file, and `text_files` hold the user's words;
 /// - a damaged file causes no panic and hides no other session, over a fixed series of damage;
@@ -91,7 +94,8 @@ pub fn check_provider(provider: &dyn Provider, host: &Host) -> Result<(), Contra
 }
 
 fn names(provider: &dyn Provider, _: &Scratch) -> Checked {
-    let (id, is_plain) = (provider.id(), |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
+    let id = provider.id();
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
     let is_typable = !id.is_empty() && !id.starts_with('-') && id.chars().all(is_plain);
     ensure(is_typable, "an id is made of lower-case letters, digits and inner `-`")?;
     ensure(!provider.label().trim().is_empty(), "the label is blank")
@@ -109,6 +113,7 @@ fn guarded<T>(check: impl FnOnce() -> Checked<T>) -> Checked<T> {
     })
 }
 
-fn words(error: impl fmt::Display) -> String {
+/// Makes a breach of an error.
+fn breach(error: impl fmt::Display) -> String {
     error.to_string()
 }

@@ -5,7 +5,7 @@ use std::fs;
 
 use carry_core::{Conversation, EventKind, Host, Locator, PromptKind, Provider, Redactor, Session, Source, Transcript};
 
-use super::{Checked, Scratch, ensure, words};
+use super::{Checked, Scratch, breach, ensure};
 
 /// Every session that is listed. Any error is a breach.
 pub(super) fn listed(source: &dyn Source, host: &Host) -> Checked<Vec<Session>> {
@@ -36,10 +36,12 @@ pub(super) fn read(source: &dyn Source, host: &Host, session: &Session) -> Check
 
 pub(super) fn sessions(provider: &dyn Provider, scratch: &Scratch) -> Checked {
     let Some(source) = provider.source() else { return Ok(()) };
-    let (host, before) = (&scratch.host, scratch.files()?);
+    let host = &scratch.host;
+    let before = scratch.files()?;
     let sessions = listed(source, host)?;
     ensure(sessions == listed(source, host)?, "two listings of the same store differ")?;
-    let (mut ids, mut has_words) = (HashSet::new(), false);
+    let mut ids = HashSet::new();
+    let mut has_words = false;
     for session in &sessions {
         ensure(ids.insert(&session.id), format!("`{}` is listed twice", session.id))?;
         let checked = one_session(provider.id(), source, host, session);
@@ -106,8 +108,9 @@ fn one_session(provider: &str, source: &dyn Source, host: &Host, session: &Sessi
 
 pub(super) fn missing_store(provider: &dyn Provider, scratch: &Scratch) -> Checked {
     let Some(source) = provider.source() else { return Ok(()) };
-    let (host, sessions) = (&scratch.host, listed(source, &scratch.host)?);
-    fs::remove_dir_all(host.home()).map_err(words)?;
+    let host = &scratch.host;
+    let sessions = listed(source, &scratch.host)?;
+    fs::remove_dir_all(host.home()).map_err(breach)?;
     ensure(source.discover(host).is_empty(), "`discover` gives sessions or errors where there is no store")?;
     ensure(sessions.iter().all(|gone| read(source, host, gone).is_err()), "`read` succeeds on a session that is gone")?;
     ensure(!host.home().exists(), "looking for the store created it")
@@ -124,9 +127,10 @@ pub(super) fn foreign_files(provider: &dyn Provider, scratch: &Scratch) -> Check
         ("image.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
     ];
     let is_claimed = |name| source.recognize(&scratch.host, &scratch.folder.path().join(name)).is_some();
-    foreign.into_iter().try_for_each(|(name, content)| {
+    for (name, content) in foreign {
         ensure(!is_claimed(name), "`recognize` claims a file that does not exist")?;
-        fs::write(scratch.folder.path().join(name), content).map_err(words)?;
-        ensure(!is_claimed(name), format!("`recognize` claims {name}, which holds `{}`", content.escape_ascii()))
-    })
+        fs::write(scratch.folder.path().join(name), content).map_err(breach)?;
+        ensure(!is_claimed(name), format!("`recognize` claims {name}, which holds `{}`", content.escape_ascii()))?;
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use std::{fs, io};
 use carry_core::Host;
 use tempfile::TempDir;
 
-use super::{Checked, words};
+use super::{Checked, breach};
 
 pub(super) struct Scratch {
     /// Holds the home folder, with room beside it.
@@ -17,13 +17,13 @@ pub(super) struct Scratch {
 
 impl Scratch {
     pub(super) fn copy(fixture: &Host) -> Checked<Self> {
-        let folder = tempfile::tempdir().map_err(words)?;
+        let folder = tempfile::tempdir().map_err(breach)?;
         let home = folder.path().join("home");
         let moved = |path: &Path| path.strip_prefix(fixture.home()).map_or(path.to_owned(), |rest| home.join(rest));
-        fs::create_dir(&home).map_err(words)?;
+        fs::create_dir(&home).map_err(breach)?;
         for (path, content) in files_in(fixture.home())? {
             let copy = moved(&path);
-            copy.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(copy, content)).map_err(words)?;
+            copy.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(copy, content)).map_err(breach)?;
         }
         let vars = fixture.vars().map(|(name, value)| (name, moved(Path::new(value))));
         let host = Host::new(&home).with_vars(vars);

@@ -153,7 +153,8 @@ impl Installer {
         let mut receipts = Receipts::read(&self.receipts)?;
         let wanted: Vec<&Edit> =
             self.edits.iter().filter(|edit| !installing || self.is_wanted(edit.part, &receipts)).collect();
-        let (mut steps, mut reports) = (Vec::new(), Vec::new());
+        let mut steps = Vec::new();
+        let mut reports = Vec::new();
         for edits in by_file(&wanted) {
             let path = &edits[0].path;
             let before = read(path, &edits[0].action)?;

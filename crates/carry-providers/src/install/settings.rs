@@ -16,7 +16,8 @@ pub(super) struct Settings<'a> {
 impl Settings<'_> {
     pub(super) fn install(&self, current: Option<&str>) -> Result<FilePlan, Refusal> {
         let source = current.unwrap_or_default();
-        let (mut document, original) = (self.parse(source)?, self.original()?);
+        let mut document = self.parse(source)?;
+        let original = self.original()?;
         let untouched = document.text();
         let mut kept = Vec::new();
         for edit in self.edits {
@@ -47,7 +48,8 @@ impl Settings<'_> {
         if let Some(receipt) = self.receipt.filter(|receipt| receipt.wrote(source)) {
             return plan(receipt.original.clone(), Vec::new());
         }
-        let (mut document, original) = (self.parse(source)?, self.original()?);
+        let mut document = self.parse(source)?;
+        let original = self.original()?;
         let untouched = document.text();
         let mut kept = Vec::new();
         for edit in self.edits {
@@ -120,9 +122,12 @@ fn is_theirs(document: &dyn Document, original: Option<&dyn Document>, keys: &[S
 /// Sets what differs, and so keeps what the user has added to carry's entry.
 fn merge(document: &mut dyn Document, keys: &[String], value: &Value) -> Result<(), Refusal> {
     match (document.get(keys), value) {
-        (Some(Value::Object(_)), Value::Object(members)) => members
-            .iter()
-            .try_for_each(|(key, value)| merge(document, &[keys, std::slice::from_ref(key)].concat(), value)),
+        (Some(Value::Object(_)), Value::Object(members)) => {
+            for (key, value) in members {
+                merge(document, &[keys, std::slice::from_ref(key)].concat(), value)?;
+            }
+            Ok(())
+        }
         (Some(old), new) if old == *new => Ok(()),
         _ => document.set(keys, value),
     }

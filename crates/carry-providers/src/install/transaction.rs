@@ -15,7 +15,8 @@ pub(super) struct Step {
 }
 
 impl Step {
-    /// Refuses the files that a rename could replace though their owner does not want them written.
+    /// Refuses a read-only file or a broken link. Replacing either by a rename would work, but its owner does not want
+    /// that.
     pub(super) fn new(path: &Path, before: Option<String>, after: Option<String>) -> Result<Self> {
         match fs::metadata(path) {
             Ok(metadata) if metadata.permissions().readonly() => Err(Error::invalid(path, "the file is read-only")),

@@ -94,7 +94,8 @@ impl<T> OpenCalls<T> {
         self.open.remove(self.open.iter().position(|call| call.id == id)?)
     }
 
-    /// The open calls, oldest first. This is for a client whose results have to be matched by something else than an id.
+    /// The open calls, oldest first. This is for a client whose results have to be matched by something else than an
+    /// id.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &OpenCall<T>> {
         self.open.iter()
     }

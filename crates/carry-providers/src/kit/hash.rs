@@ -1,10 +1,10 @@
-//! The two kinds of hash that this crate makes.
+//! Hashes: one that clients use in their stores, and one for a locator's `revision`.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use sha2::{Digest, Sha256};
 
-/// In lower-case hexadecimal.
+/// The SHA-256 of `text`, in lower-case hexadecimal.
 pub fn sha256(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))
 }

@@ -82,7 +82,8 @@ impl Program {
         Self { prompt_flag: Some(flag), ..self }
     }
 
-    /// Sets the option that lets the assistant read another folder. It is used when the handoff lies outside the project.
+    /// Sets the option that lets the assistant read another folder. It is used when the handoff lies outside the
+    /// project.
     pub const fn folder_flag(self, flag: &'static str) -> Self {
         Self { folder_flag: Some(flag), ..self }
     }

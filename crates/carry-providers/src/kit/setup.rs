@@ -1,4 +1,4 @@
-//! What the built-in integrations share. Most clients copied one another's hooks.
+//! Describes the usual edits of `carry install`, and reads a client's settings.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::document;
 
-/// What a hook may take before the client kills it. It is a limit for bad days: a hook is over in milliseconds.
+/// How long a hook may run before the client kills it. A hook normally takes milliseconds.
 pub const TIMEOUT_SECONDS: u64 = 30;
 
 const DESCRIPTION: &str = "Save a handoff of this work with carry, for a fresh session in any assistant";

@@ -11,7 +11,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 /// Every command lists the stores, so none waits long for one. A client's own writes are over well within this.
-const PATIENCE: Duration = Duration::from_secs(1);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
 const MAGIC: &[u8] = b"SQLite format 3\0";
 
 /// A database as it stood when it was first read.
@@ -53,7 +53,7 @@ impl Database {
         let open = || {
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let connection = Connection::open_with_flags(format!("file:{name}?immutable={at_rest}"), flags)?;
-            connection.busy_timeout(PATIENCE)?;
+            connection.busy_timeout(BUSY_TIMEOUT)?;
             // A file from elsewhere could have a view that never ends in place of a table.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
             connection.execute_batch("BEGIN")?;

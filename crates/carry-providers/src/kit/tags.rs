@@ -39,7 +39,8 @@ pub fn replace_elements<'a>(
     wanted: impl Fn(&str) -> bool,
     replace: impl Fn(&Element) -> String,
 ) -> Cow<'a, str> {
-    let (mut replaced, mut copied) = (String::new(), 0);
+    let mut replaced = String::new();
+    let mut copied = 0;
     // Each search for an end that is not there scans the rest of the text, so only a few are made.
     let mut unclosed = 0;
     for at in memchr::memchr_iter(b'<', text.as_bytes()) {

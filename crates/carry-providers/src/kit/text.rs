@@ -15,7 +15,7 @@ pub fn name_images(text: &str) -> String {
     named
 }
 
-/// The first line of a Markdown text, to call a session that opens with a plan by.
+/// The first line of a Markdown text without its `#`. It serves as the title of a session that opens with a plan.
 pub fn heading(markdown: &str) -> Option<String> {
     markdown.lines().next().map(|line| line.trim_start_matches('#').trim().to_owned())
 }
@@ -32,7 +32,7 @@ pub fn says_rate_limit(message: &str) -> bool {
     signs.iter().any(|sign| words.contains(sign))
 }
 
-/// The stop that a failed request to the model amounts to.
+/// Reads a failed request to the model as a rate limit or another error, from its message and HTTP status.
 pub fn api_failure(message: &str, status: Option<u16>) -> Stop {
     if status == Some(429) || says_rate_limit(message) { Stop::RateLimit } else { Stop::Error(message.to_owned()) }
 }

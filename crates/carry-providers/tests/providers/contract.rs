@@ -141,7 +141,9 @@ impl Source for Faulty {
             _ => {}
         }
         let text = if self.0 == "write" { "Read.".into() } else { String::from_utf8_lossy(&bytes) };
-        text.lines().for_each(|line| _ = transcript.prompt(PromptKind::Typed, line));
+        for line in text.lines() {
+            transcript.prompt(PromptKind::Typed, line);
+        }
         Ok(())
     }
 

@@ -20,7 +20,9 @@ impl Home {
     fn with(files: &[(&str, &str)]) -> Self {
         let home = Self(tempfile::tempdir().unwrap());
         fs::create_dir(home.path("shop")).unwrap();
-        files.iter().for_each(|(name, text)| home.write(name, text));
+        for (name, text) in files {
+            home.write(name, text);
+        }
         home
     }
 
@@ -91,11 +93,17 @@ fn twice_changes_nothing_and_uninstalling_leaves_no_trace() {
             assert_eq!(installer.installed().unwrap(), installer.parts());
         }
         let installed = home.tree();
-        installers.iter().for_each(|installer| assert_eq!(installer.install().unwrap(), []));
+        for installer in &installers {
+            assert_eq!(installer.install().unwrap(), []);
+        }
         assert_eq!(home.tree(), installed);
 
-        installers.iter().for_each(|installer| assert_ne!(installer.uninstall().unwrap(), []));
-        installers.iter().for_each(|installer| assert_eq!(installer.uninstall().unwrap(), []));
+        for installer in &installers {
+            assert_ne!(installer.uninstall().unwrap(), []);
+        }
+        for installer in &installers {
+            assert_eq!(installer.uninstall().unwrap(), []);
+        }
         assert_eq!(home.tree(), before);
     }
 }
@@ -219,7 +227,9 @@ fn a_program_that_moved_is_followed_in_place() {
     }
     assert!(home.tree().into_values().flatten().all(|bytes| !String::from_utf8(bytes).unwrap().contains("my tools")));
     assert_eq!(home.json(CLAUDE)["hooks"]["Stop"].as_array().unwrap().len(), 1);
-    ASSISTANTS.iter().for_each(|id| drop(home.installer(id).uninstall().unwrap()));
+    for id in ASSISTANTS {
+        home.installer(id).uninstall().unwrap();
+    }
     assert_eq!(home.tree(), before);
 }
 

@@ -56,7 +56,9 @@ pub(crate) fn print(conversation: &Conversation) -> String {
     let cwd = cwd.as_ref().map(|cwd| cwd.display().to_string());
     let usage = conversation.usage.map(|usage| format!("{}/{}", usage.tokens, usage.window.unwrap_or(0)));
     for (name, value) in [("cwd", &cwd), ("branch", branch), ("title", title), ("model", model), ("tokens", &usage)] {
-        value.iter().for_each(|value| write!(text, " {name}={}", brief(value)).unwrap());
+        if let Some(value) = value {
+            write!(text, " {name}={}", brief(value)).unwrap();
+        }
     }
     format!("{text}{}\n{}", if *headless { " headless" } else { "" }, print_events(conversation))
 }
@@ -80,7 +82,9 @@ pub(crate) fn print_events(conversation: &Conversation) -> String {
                 let actor = if call.actor == Actor::Assistant { String::new() } else { format!("{:?} ", call.actor) };
                 let mut line =
                     format!("  {actor}{:?} {} `{}` {:?}", call.kind, call.tool, brief(&call.subject), call.outcome);
-                call.changes.iter().for_each(|change| write!(line, " [{:?} {}]", change.kind, change.path).unwrap());
+                for change in &call.changes {
+                    write!(line, " [{:?} {}]", change.kind, change.path).unwrap();
+                }
                 if call.output().is_empty() { line } else { format!("{line} > {}", brief(call.output())) }
             }
             other => format!("  {other:?}"),

@@ -15,9 +15,11 @@ const NAME_LENGTH: usize = 200;
 
 /// The folder that the session of `event` works in. `started_in` is the value of `CLAUDE_PROJECT_DIR`.
 pub(super) fn session_folder(event: &HookEvent, started_in: Option<&Path>) -> PathBuf {
-    let (shell, file) = (event.cwd.as_path(), event.transcript.as_deref());
+    let shell = event.cwd.as_path();
+    let file = event.transcript.as_deref();
     let stored_under = file.and_then(|file| file.parent()?.file_name()?.to_str()).unwrap_or_default();
-    let named = shell.ancestors().find(|folder| is_name_of(stored_under, folder));
+    // A name that was cut also fits the subfolders, so the outermost folder that fits is taken.
+    let named = shell.ancestors().filter(|folder| is_name_of(stored_under, folder)).last();
     match named.or(started_in) {
         // Older versions leave the file where it is when the session enters a worktree.
         Some(folder) if shell.starts_with(folder.join(".claude").join("worktrees")) => shell,

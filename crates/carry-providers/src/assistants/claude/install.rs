@@ -56,7 +56,8 @@ impl Integration for Hooks {
 
     fn event(&self, host: &Host, payload: &str) -> Option<HookEvent> {
         let mut event = HOOKS.event(Json::of(payload))?;
-        // Copilot runs a project's Claude hooks too. Claude Code started from Copilot's shell inherits its mark.
+        // Copilot CLI runs a project's Claude Code hooks too, and those calls are ignored. A Claude Code that was
+        // started from Copilot's shell also has Copilot's variable, so the session's id tells the two apart.
         if host.var("COPILOT_CLI").is_some() && host.var("CLAUDE_CODE_SESSION_ID") != Some(&event.session) {
             return None;
         }
@@ -78,7 +79,7 @@ fn settings(setup: &Setup) -> PathBuf {
     setup.path(super::home(&setup.host).join("settings.json"), Path::new(".claude").join("settings.local.json"))
 }
 
-/// A plain copy among the skills loads with no change to the settings.
+/// The mod is copied into the folder of skills, from where the client loads it without any change to its settings.
 fn mod_edits(setup: &Setup, folder: &Path) -> Vec<Edit> {
     let path = |relative: &str| relative.split('/').fold(folder.to_owned(), |path, part| path.join(part));
     let files = carry_claude_mod::FILES.iter().copied().chain([("carry-path", setup.program.as_str())]);

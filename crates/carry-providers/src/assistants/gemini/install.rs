@@ -77,7 +77,8 @@ impl Integration for Hooks {
         HOOKS.reply_with_notice(event, context, notice)
     }
 
-    /// A compression sets the session's id and then writes the summary as a message. A resume sets it and patches.
+    /// A compression writes a record that sets the session's id, and then the summary as a message. A resume sets the
+    /// id too, but follows it with a patch.
     fn compacted_since(&self, event: &HookEvent, offset: u64) -> bool {
         let Some(mut file) = event.transcript.as_ref().and_then(|path| File::open(path).ok()) else { return false };
         let mut after_id = false;

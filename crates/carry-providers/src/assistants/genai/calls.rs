@@ -167,7 +167,9 @@ fn answers(questions: Vec<String>, output: &str, reported: Reported, transcript:
     if let (true, Some((_, all))) = (answers.is_empty(), output.split_once("the following answers:")) {
         answers.push((questions.join("\n"), all.trim().into()));
     }
-    answers.into_iter().for_each(|(question, answer)| _ = transcript.prompt(PromptKind::Answer(question), answer));
+    for (question, answer) in answers {
+        transcript.prompt(PromptKind::Answer(question), answer);
+    }
 }
 
 fn unescape(xml: &str) -> String {

@@ -48,7 +48,8 @@ impl UserMessage {
             kind if kind.starts_with("image/") && !has_results => "[image]".into(),
             _ => part.text.text(),
         });
-        let (mut typed, mut steering) = (Vec::new(), Vec::new());
+        let mut typed = Vec::new();
+        let mut steering = Vec::new();
         for piece in std::iter::once(Cow::Borrowed(&*parts.text)).chain(pieces) {
             if let Some(shell) = Self::shell(&piece) {
                 return shell;

@@ -15,8 +15,8 @@ pub fn search_head(path: &Path, each: impl FnMut(&str) -> serde_json::Result<boo
     Lines::open(path)?.head(HEAD_BYTES).until(each).map(drop)
 }
 
-/// What `take` makes of the last record that holds `marker` and that it wants, within the last 8 MiB of a file of `size`
-/// bytes. Other lines are not parsed.
+/// What `take` makes of the last record that holds `marker` and that it wants, within the last 8 MiB of a file of
+/// `size` bytes. Other lines are not parsed.
 pub fn search_last<T>(
     path: &Path,
     size: u64,

@@ -6,7 +6,10 @@ const WINDOW: usize = 16;
 
 /// What the letter after a backslash stands for, or 0 if it does not stand alone for anything.
 const SHORT: [u8; 256] = {
-    let (mut table, letters, meanings, mut at) = ([0; 256], br#"ntrbf"\/"#, b"\n\t\r\x08\x0c\"\\/", 0);
+    let mut table = [0; 256];
+    let letters = br#"ntrbf"\/"#;
+    let meanings = b"\n\t\r\x08\x0c\"\\/";
+    let mut at = 0;
     while at < letters.len() {
         table[letters[at] as usize] = meanings[at];
         at += 1;
@@ -29,14 +32,18 @@ pub(super) fn unescape(escaped: &str) -> Cow<'_, str> {
 }
 
 fn decode(escaped: &str) -> String {
-    let (bytes, mut text, mut at) = (escaped.as_bytes(), Vec::with_capacity(escaped.len() + WINDOW), 0);
+    let bytes = escaped.as_bytes();
+    let mut text = Vec::with_capacity(escaped.len() + WINDOW);
+    let mut at = 0;
     while at < bytes.len() {
         if let Some(window) = bytes[at..].first_chunk::<{ WINDOW + 2 }>() {
             // No branch here depends on where the escapes are, since that cannot be predicted.
             let words = window.as_chunks().0;
-            let (first, second) = (first_in(words[0], b'\\'), first_in(words[1], b'\\'));
+            let first = first_in(words[0], b'\\');
+            let second = first_in(words[1], b'\\');
             let plain = (first + (first / 8) * second).min(WINDOW);
-            let (is_escape, meaning) = (usize::from(plain < WINDOW), SHORT[usize::from(window[plain + 1])]);
+            let is_escape = usize::from(plain < WINDOW);
+            let meaning = SHORT[usize::from(window[plain + 1])];
             let start = text.len();
             text.extend_from_slice(window);
             text[start + plain] = meaning;

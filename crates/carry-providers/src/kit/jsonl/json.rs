@@ -37,7 +37,7 @@ impl<'de> Visitor<'de> for SourceText {
         Ok(Json(source))
     }
 
-    /// This is the way in from serde_json.
+    /// serde_json calls this, since it does not know the scanner's name for source text.
     fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json<'de>, D::Error> {
         <&RawValue>::deserialize(deserializer).map(|raw| Json(raw.get()))
     }
@@ -75,7 +75,7 @@ impl<'a> Json<'a> {
         self.0.starts_with('"')
     }
 
-    /// A string with its escapes left in: free, and right for ids and for names to match on.
+    /// A string with its escapes left in. This costs nothing, and suits ids and names that are only compared.
     pub fn word(self) -> &'a str {
         self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default()
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::Json;
 
-/// An item takes hundreds of bytes however short its text is. A record with a longer list is not read.
+/// A parsed item takes hundreds of bytes however short its text is, so a record with a longer list is not read.
 const LONGEST_LIST: usize = 50_000;
 
 /// A struct, or its default when the value is no object.

@@ -10,7 +10,7 @@ use super::salvage::salvage;
 
 /// A longer line is skipped and counted. The longest on record is 52 MiB.
 const LINE_BYTES: usize = 128 << 20;
-/// Reads start small, for those who want only the first records, and grow to a size that stays in the CPU's cache.
+/// Reads start small, since some callers want only the first records, and grow to a size that stays in the CPU's cache.
 const READ_BYTES: (usize, usize) = (16 << 10, 512 << 10);
 /// A zstd file may unpack to this many bytes, or to this multiple of its size if that is more. Sessions pack 5 to 30
 /// times.
@@ -134,7 +134,7 @@ impl Lines {
         Ok(false)
     }
 
-    /// Gives the next few records to `each`, for one who reads several files in step. False at the end.
+    /// Gives the next few records to `each`, so that several files can be read in step. Returns false at the end.
     pub(super) fn some(&mut self, mut each: impl FnMut(&str) -> serde_json::Result<()>) -> Result<bool> {
         let mut chunk = Vec::new();
         Ok(self.fill(&mut chunk)? && !offer(split(&chunk), &mut self.lost, |line| each(line).map(|()| false)))
@@ -175,7 +175,8 @@ impl Lines {
             }
             if filled > self.line_bytes {
                 self.lost.oversized += 1;
-                (self.skipping, filled) = (true, 0);
+                self.skipping = true;
+                filled = 0;
             }
         }
         chunk.truncate(filled);
@@ -197,7 +198,10 @@ impl Lines {
                 self.ended = read == 0;
             }
             // A zstd stream that breaks off is a torn file: what came before it is good.
-            (Err(_), Some(_)) => (self.lost.damaged, self.ended) = (self.lost.damaged + 1, true),
+            (Err(_), Some(_)) => {
+                self.lost.damaged += 1;
+                self.ended = true;
+            }
             (Err(cause), None) => return Err(Error::io(&self.path)(cause)),
         }
         Ok(count)
@@ -206,7 +210,8 @@ impl Lines {
 
 /// Whether any of a file's first records is one that `is_ours` knows.
 pub fn opens_with(path: &Path, is_ours: impl Fn(&str) -> serde_json::Result<bool>) -> bool {
-    let (mut records, mut ours) = (0, false);
+    let mut records = 0;
+    let mut ours = false;
     let each = |line: &str| {
         records += 1;
         ours = is_ours(line)?;

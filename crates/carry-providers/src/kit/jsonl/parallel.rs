@@ -43,9 +43,9 @@ enum Batch<'a, S: Sink> {
 impl Lines {
     /// Gives every record to `sink`, in order. A large file is parsed on rayon's threads.
     ///
-    /// A caller that is itself on one of rayon's threads is taken to be reading many sessions side by side, and its file
-    /// is read on that thread alone. A thread that waited for help would start on other sessions in the meantime, and
-    /// any number of them could then be in memory at once.
+    /// A caller that is itself on one of rayon's threads is taken to be reading many sessions side by side, and its
+    /// file is read on that thread alone. A thread that waited for help would start on other sessions in the meantime,
+    /// and any number of them could then be in memory at once.
     pub fn feed<S: Sink>(self, sink: &mut S) -> Result<Lost> {
         if self.size() < LARGE_BYTES || rayon::current_thread_index().is_some() {
             return self.until(|line| take_in(sink, line));
@@ -166,7 +166,8 @@ mod tests {
     fn within_rayon_each_thread_reads_one_file_at_a_time() {
         let file = file(300, |_| 64 << 10);
         for threads in [1, 3] {
-            let (reading, most) = (AtomicUsize::new(0), AtomicUsize::new(0));
+            let reading = AtomicUsize::new(0);
+            let most = AtomicUsize::new(0);
             let count = |_| {
                 most.fetch_max(reading.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
                 let mut count = Count(0);

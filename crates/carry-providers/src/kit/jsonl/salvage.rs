@@ -9,7 +9,9 @@ const FAILED_STARTS: usize = 64;
 /// The whole records in a damaged line, in order, with a `None` for each stretch of it that was lost.
 pub(super) fn salvage(line: &str) -> impl Iterator<Item = Option<&str>> {
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{1a}');
-    let (mut rest, mut in_wreck, mut failed_starts) = (line.trim_matches(is_padding), false, 0);
+    let mut rest = line.trim_matches(is_padding);
+    let mut in_wreck = false;
+    let mut failed_starts = 0;
     std::iter::from_fn(move || {
         while !rest.is_empty() && failed_starts < FAILED_STARTS {
             let object = leading_object(rest);
@@ -40,7 +42,8 @@ mod tests {
 
     #[test]
     fn whole_records_are_found_among_wreckage() {
-        let (a, b) = (r#"{"a":{"x":1}}"#, r#"{"b":"{"}"#);
+        let a = r#"{"a":{"x":1}}"#;
+        let b = r#"{"b":"{"}"#;
         for (line, records, lost) in [
             (format!("{a}{b}"), vec![a, b], 0),
             (format!("\u{feff}{a}\r\0\0\0{b}\0"), vec![a, b], 0),

@@ -59,7 +59,8 @@ impl<'a> Scanner<'a> {
     /// Passes over the string that begins here, and gives what is between its quotes.
     #[inline]
     fn string(&mut self) -> Option<&'a str> {
-        let (bytes, start) = (self.text.as_bytes(), self.at + 1);
+        let bytes = self.text.as_bytes();
+        let start = self.at + 1;
         let mut end = start;
         loop {
             end += find(b'"', bytes.get(end..)?)?;
@@ -104,10 +105,14 @@ impl<'a> Scanner<'a> {
         loop {
             match self.peek()? {
                 b'{' | b'[' => {
-                    (self.at, depth) = (self.at + 1, depth + 1);
+                    self.at += 1;
+                    depth += 1;
                     continue;
                 }
-                b'}' | b']' => (self.at, depth) = (self.at + 1, depth - 1),
+                b'}' | b']' => {
+                    self.at += 1;
+                    depth -= 1;
+                }
                 b'"' => _ = self.string()?,
                 _ => self.scalar()?,
             }
@@ -142,7 +147,8 @@ impl<'de> Deserializer<'de> for &mut Scanner<'de> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.peek() {
             Some(open @ (b'{' | b'[')) if self.depth < DEPTH => {
-                (self.at, self.depth) = (self.at + 1, self.depth + 1);
+                self.at += 1;
+                self.depth += 1;
                 let members = Members { close: if open == b'{' { b'}' } else { b']' }, first: true, scanner: self };
                 let value = if open == b'{' { visitor.visit_map(members) } else { visitor.visit_seq(members) };
                 self.depth -= 1;

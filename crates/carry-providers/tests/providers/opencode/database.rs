@@ -200,3 +200,37 @@ fn a_prompt_that_waits_out_a_rate_limit_is_read() {
     assert!(only_session(&host).ends_with("  Stop(RateLimit)\nTyped: Keep the ledger.\n"));
     assert_ne!(sessions("opencode", &host)[0].session.locator, before);
 }
+
+#[test]
+fn a_session_is_listed_with_its_own_size_also_from_the_index() {
+    for (version, table) in [("1.19.5", "part"), ("2.2.5", "session_message")] {
+        let (_home, host, path) = copy_of(version);
+        let catalog = || Catalog::new(Registry::builtin(), host.clone());
+        let bytes = || catalog().sessions()[0].session.locator.bytes;
+        let before = bytes();
+        assert!((1_000..fs::metadata(&path).unwrap().len()).contains(&before), "{before}");
+
+        let grow = "data = data || printf('%1000s', ''), time_updated = 1800000000000";
+        writer(&path, &format!("UPDATE {table} SET {grow} WHERE id = (SELECT max(id) FROM {table})"));
+        assert_eq!([bytes(), bytes()], [before + 1_000; 2], "{version}");
+        assert_eq!(catalog().open(&path).unwrap().session.locator.bytes, before + 1_000);
+    }
+}
+
+#[test]
+fn a_session_that_moved_began_where_its_first_move_says() {
+    let (_home, host, path) = copy_of("2.2.5");
+    writer(
+        &path,
+        r#"UPDATE session_v2 SET directory = '/blog';
+        INSERT INTO session_message SELECT 'msg_y', id, 'location-switched', 9000, 1, 1,
+            '{"location":{"directory":"/blog"},"previous":{"location":{"directory":"/shop"}}}' FROM session_v2;
+        INSERT INTO session_message SELECT 'msg_z', id, 'user', 9001, 1, 1, '{"text":"Add a feed."}' FROM session_v2"#,
+    );
+    let found = sessions("opencode", &host).remove(0);
+    assert!(found.session.folders().eq(["/shop", "/blog"].map(Path::new)));
+    let events = read(&found, &host).events;
+    let (last, earlier) = events.split_last().unwrap();
+    assert_eq!(last.folder.as_deref(), Some(Path::new("/blog")));
+    assert!(earlier.iter().all(|event| event.folder.is_none()));
+}

@@ -31,7 +31,8 @@ pub(super) struct Calls {
     /// The session's own folder, beside its file.
     folder: PathBuf,
     open: OpenCalls<Effect>,
-    /// A quick tool's result can be written before its call. These are the last such results, as the call's id and the line.
+    /// A quick tool's result can be written before its call. These are the last such results, as the call's id and the
+    /// line.
     early: VecDeque<(String, String)>,
     pub(super) todo_edits: Vec<(EventId, TodoEdit)>,
 }
@@ -42,7 +43,8 @@ impl Calls {
     }
 
     pub(super) fn start(&mut self, block: &Block, record: &Record, actor: Actor, transcript: &mut Transcript) {
-        let (tool, input) = (block.name.word(), &block.input);
+        let tool = block.name.word();
+        let input = &block.input;
         let task = || input.first_of(&["task_id", "shell_id", "bash_id"]).word().to_owned();
         let effect = match tool {
             "TaskStop" | "KillShell" | "KillBash" => Effect::Stop(task()),
@@ -60,7 +62,9 @@ impl Calls {
         if let Some((id, line)) = early {
             let record = Record::parse(&line).unwrap_or_default();
             let results = record.blocks("tool_result").filter(|result| result.tool_use_id.word() == id);
-            results.for_each(|result| self.finish(result, &record, transcript));
+            for result in results {
+                self.finish(result, &record, transcript);
+            }
         }
     }
 
@@ -77,7 +81,9 @@ impl Calls {
             self.early.drain(..self.early.len().saturating_sub(16));
             self.early.push_back((block.tool_use_id.word().to_owned(), record.line.to_owned()));
         }
-        words.into_iter().for_each(|prompt| _ = transcript.push(EventKind::Prompt(prompt)));
+        for prompt in words {
+            transcript.push(EventKind::Prompt(prompt));
+        }
 
         let Some(OpenCall { event, state: effect, .. }) = found else { return };
         let Some(call) = transcript.call_mut(event) else { return };
@@ -85,14 +91,17 @@ impl Calls {
         let task = if launched { details.agent_id.word() } else { details.background_task_id.word() };
         if !task.is_empty() {
             self.open.run_in_background(task, event);
-            (outcome, output) = (Outcome::Running, "");
+            outcome = Outcome::Running;
+            output = "";
         }
         match call.kind {
             CallKind::Shell if details.bash_edit_diff.exists() => {
                 call.changes = tools::shell_changes(details.bash_edit_diff)
             }
             CallKind::Edit if details.r#type.word() == "create" || output.starts_with("File created") => {
-                call.changes.iter_mut().for_each(|change| change.kind = ChangeKind::Created);
+                for change in &mut call.changes {
+                    change.kind = ChangeKind::Created;
+                }
             }
             CallKind::Agent => output = before(output, &["\nagentId: ", "\n<usage>"]),
             _ => {}

@@ -97,11 +97,11 @@ impl UserMessage {
         if opening_tag(text).is_some_and(|tag| tag == "task-notification" || reports(tag)) {
             return Self::Notification(text.to_owned());
         }
-        let said = Self::unwrap(remove_elements(text, is_added).trim(), origin == "human");
-        match &said {
-            Self::Prompt(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => said,
+        let message = Self::unwrap(remove_elements(text, is_added).trim(), origin == "human");
+        match &message {
+            Self::Prompt(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => message,
             Self::Prompt(..) if is_meta || !matches!(origin, "" | "human") => Self::Nothing,
-            _ => said,
+            _ => message,
         }
     }
 
@@ -109,28 +109,29 @@ impl UserMessage {
         let body = |name| element(text, name).unwrap_or_default().trim();
         match opening_tag(text) {
             Some(first @ ("command-message" | "command-name")) => {
-                let (name, arguments) = (body("command-name").trim_start_matches('/'), body("command-args"));
+                let name = body("command-name").trim_start_matches('/');
+                let arguments = body("command-args");
                 let name = format!("/{name}");
                 // The client puts the name first only for the commands that it runs itself.
                 let asks = first == "command-message" || REQUEST_COMMANDS.contains(&&*name) && !arguments.is_empty();
-                if asks { words(PromptKind::Command, &format!("{name} {arguments}")) } else { Self::Nothing }
+                if asks { prompt(PromptKind::Command, &format!("{name} {arguments}")) } else { Self::Nothing }
             }
             Some("bash-input") => Self::Shell(body("bash-input").to_owned()),
             Some("bash-stdout" | "bash-stderr") => {
                 Self::ShellOutput(format!("{}\n{}", body("bash-stdout"), body("bash-stderr")))
             }
-            Some(tag @ "user-memory-input") => words(PromptKind::MidTurn, body(tag)),
-            Some(tag @ "background-task-input") => words(PromptKind::Typed, body(tag)),
+            Some(tag @ "user-memory-input") => prompt(PromptKind::MidTurn, body(tag)),
+            Some(tag @ "background-task-input") => prompt(PromptKind::Typed, body(tag)),
             Some(tag) if is_added(tag) || !surely_typed && is_one_client_element(text) => Self::Nothing,
             _ if is_interrupt(text) => Self::Interrupt,
             _ if text.starts_with(SUMMARY_OPENING) && !surely_typed => Self::Summary(summary(text)),
             _ if is_notice(text) && !surely_typed => Self::Nothing,
-            _ => plan(text).unwrap_or_else(|| words(PromptKind::Typed, text)),
+            _ => plan(text).unwrap_or_else(|| prompt(PromptKind::Typed, text)),
         }
     }
 }
 
-fn words(kind: PromptKind, text: &str) -> UserMessage {
+fn prompt(kind: PromptKind, text: &str) -> UserMessage {
     let text = replace_elements(text, |tag| tag == "pasted_content", |pasted| Prompt::fence(pasted.body));
     let text = name_images(&text);
     if text.trim().is_empty() { UserMessage::Nothing } else { UserMessage::Prompt(kind, text.trim().to_owned()) }
@@ -140,12 +141,13 @@ fn is_added(tag: &str) -> bool {
     ADDED_TAGS.contains(&tag) || ["ide_", "local-command-"].iter().any(|start| tag.starts_with(start))
 }
 
-/// People's own markup has such names too, so the element is the client's only where it is a block by itself.
+/// Whether the client might have added a tag of this name. Users write such tags too, so the element is dropped only
+/// if it is a whole block of the message.
 fn may_be_added(tag: &str) -> bool {
     tag.starts_with("mcp-") || ["-hook", "-notification"].iter().any(|end| tag.ends_with(end))
 }
 
-/// The client names its tags with hyphens, and people seldom send a message that is one such element and no more.
+/// Whether `text` is a single element with a hyphen in its name. The client writes such messages, and users seldom do.
 fn is_one_client_element(text: &str) -> bool {
     leading_element(text).is_some_and(|element| element.name.contains('-') && element.rest.is_empty())
 }
@@ -159,7 +161,7 @@ pub(super) fn is_interrupt(text: &str) -> bool {
     text.starts_with("[Request interrupted by user") && text.trim_end().ends_with(']')
 }
 
-/// `text` up to the first of these closing remarks that it has.
+/// Cuts `text` off before the client's closing `remarks`, if it has any.
 pub(super) fn before<'a>(text: &'a str, remarks: &[&str]) -> &'a str {
     text[..remarks.iter().filter_map(|remark| text.rfind(remark)).min().unwrap_or(text.len())].trim()
 }

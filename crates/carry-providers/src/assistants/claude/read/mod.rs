@@ -107,13 +107,15 @@ fn has_conversation(locator: &Locator) -> bool {
     outliner.read_head(&locator.path).is_ok() && outliner.format.is_listed(&outliner.outline)
 }
 
-/// A subagent can work while the session's own file stays as it is.
+/// Makes the locator change with the subagents' files, since a subagent can work while the session's file stays the
+/// same.
 fn with_revision(mut locator: Locator) -> Locator {
     locator.revision = subagent_files(&folder_of(&locator.path)).iter().map(|file| file.bytes).sum();
     locator
 }
 
-/// Other clients have copied the links and the type names, but not the message's `content`.
+/// Whether Claude Code wrote this record. Other clients use the same types and parent links, so a message counts only
+/// if it has `content`.
 fn is_ours(record: &Record) -> bool {
     let content = &record.message.content;
     match record.r#type.word() {

@@ -41,12 +41,16 @@ impl Queue {
 
     /// The user took the waiting messages back into the editor.
     pub(super) fn withdraw(&mut self, transcript: &mut Transcript) {
-        self.0.extract_if(.., |queued| !queued.absorbed).for_each(|queued| transcript.retract_one(queued.event));
+        for queued in self.0.extract_if(.., |queued| !queued.absorbed) {
+            transcript.retract_one(queued.event);
+        }
     }
 
     /// `text` turned out not to be a message from the user.
     pub(super) fn disown(&mut self, text: &str, transcript: &mut Transcript) {
-        self.0.extract_if(.., |queued| queued.text == text).for_each(|queued| transcript.retract_one(queued.event));
+        for queued in self.0.extract_if(.., |queued| queued.text == text) {
+            transcript.retract_one(queued.event);
+        }
     }
 
     /// A record of its own holds `text`, which may be one queued message or several joined.
@@ -56,7 +60,9 @@ impl Queue {
             Some(same) => transcript.retract_one(self.0.remove(same).event),
             None => {
                 let parts = self.0.extract_if(.., |queued| text.contains(&queued.text));
-                parts.for_each(|queued| transcript.retract_one(queued.event));
+                for queued in parts {
+                    transcript.retract_one(queued.event);
+                }
             }
         }
     }

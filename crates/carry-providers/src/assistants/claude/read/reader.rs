@@ -87,7 +87,9 @@ impl Sink for Reader<'_> {
 
     fn parse(line: &str) -> serde_json::Result<Record<'_>> {
         let mut record = Record::parse(line);
-        record.iter_mut().for_each(Record::decode_outputs);
+        if let Ok(record) = &mut record {
+            record.decode_outputs();
+        }
         record
     }
 
@@ -134,10 +136,12 @@ impl<'r> Reader<'r> {
         }
     }
 
-    /// Moves on to a record's time and branch. False if it repeats an earlier one.
+    /// Sets the transcript's time and branch to those of `record`. Returns false if the record repeats an earlier one.
     fn enter(&mut self, record: &Record, link: Link) -> bool {
         let time = record.timestamp.time();
-        time.into_iter().for_each(|time| self.catch_up(time));
+        if let Some(time) = time {
+            self.catch_up(time);
+        }
         if !self.turns.add(record, link, self.transcript.next_id()) {
             return false;
         }
@@ -155,17 +159,22 @@ impl<'r> Reader<'r> {
         }
     }
 
-    /// Of a subagent only the calls count. Its prompts are not the user's, and its replies are not to the user.
+    /// Takes in a subagent's calls. Its prompts are not the user's and its replies are not to the user, so those are
+    /// left out.
     fn subagent(&mut self, record: &Record) {
         self.transcript.set_time(record.timestamp.time());
-        record.blocks("tool_use").for_each(|block| self.calls.start(block, record, Actor::Subagent, self.transcript));
-        record.blocks("tool_result").for_each(|block| self.calls.finish(block, record, self.transcript));
+        for block in record.blocks("tool_use") {
+            self.calls.start(block, record, Actor::Subagent, self.transcript);
+        }
+        for block in record.blocks("tool_result") {
+            self.calls.finish(block, record, self.transcript);
+        }
     }
 
     fn user(&mut self, record: &Record) {
         let has_results = record.blocks("tool_result").next().is_some();
-        let said = UserMessage::in_record(record);
-        let link = match &said {
+        let message = UserMessage::in_record(record);
+        let link = match &message {
             _ if has_results => Link::Result,
             UserMessage::Prompt(PromptKind::Typed | PromptKind::Command, _)
             | UserMessage::Plan { .. }
@@ -181,20 +190,26 @@ impl<'r> Reader<'r> {
         if !self.enter(record, link) {
             return;
         }
-        record.blocks("tool_result").for_each(|block| self.calls.finish(block, record, self.transcript));
-        match said {
-            UserMessage::Prompt(_, text) if has_results => self.said(UserMessage::Prompt(PromptKind::MidTurn, text)),
-            // What a plugin or a timer submits passes through the queue too.
-            UserMessage::Nothing if !has_results => {
-                record.texts().for_each(|text| self.queue.disown(text.trim(), self.transcript));
+        for block in record.blocks("tool_result") {
+            self.calls.finish(block, record, self.transcript);
+        }
+        match message {
+            UserMessage::Prompt(_, text) if has_results => {
+                self.user_message(UserMessage::Prompt(PromptKind::MidTurn, text))
             }
-            said => self.said(said),
+            // Text from a plugin or a timer passes through the queue too, where it was taken for the user's.
+            UserMessage::Nothing if !has_results => {
+                for text in record.texts() {
+                    self.queue.disown(text.trim(), self.transcript);
+                }
+            }
+            message => self.user_message(message),
         }
     }
 
-    fn said(&mut self, said: UserMessage) {
+    fn user_message(&mut self, message: UserMessage) {
         let transcript = &mut *self.transcript;
-        match said {
+        match message {
             UserMessage::Prompt(kind, text) => {
                 self.queue.deliver(&text, kind != PromptKind::MidTurn, transcript);
                 transcript.prompt(kind, text);
@@ -220,10 +235,13 @@ impl<'r> Reader<'r> {
             }
             UserMessage::Notification(notices) => self.calls.notify(&notices, transcript),
             UserMessage::Summary(summary) => {
-                self.compaction.take().into_iter().for_each(|bare| transcript.retract_one(bare));
+                if let Some(bare) = self.compaction.take() {
+                    transcript.retract_one(bare);
+                }
                 transcript.push(EventKind::Compaction(summary));
             }
-            // A session that a plan opens begins with the interruption of the one that made the plan.
+            // A session that starts from a plan opens with an interruption. That belongs to the session that made the
+            // plan.
             UserMessage::Interrupt if transcript.next_id() != self.start => {
                 _ = transcript.push(EventKind::Stop(Stop::Interrupt))
             }
@@ -233,7 +251,10 @@ impl<'r> Reader<'r> {
 
     fn assistant(&mut self, record: &Record) {
         if record.is_api_error_message.is_true() || record.message.model.word() == "<synthetic>" {
-            return api_error(record).into_iter().for_each(|stop| _ = self.transcript.push(EventKind::Stop(stop)));
+            if let Some(stop) = api_error(record) {
+                self.transcript.push(EventKind::Stop(stop));
+            }
+            return;
         }
         if !record.message.content.text.is_empty() {
             self.reply(&record.message.content.text);
@@ -271,8 +292,8 @@ impl<'r> Reader<'r> {
         let is_meta = attachment.is_meta.is_true() || !matches!(attachment.command_mode.word(), "" | "prompt");
         let text = attachment.prompt.content();
         match UserMessage::in_text(&text, attachment.origin, is_meta) {
-            UserMessage::Prompt(_, text) => self.said(UserMessage::Prompt(PromptKind::MidTurn, text)),
-            notification @ UserMessage::Notification(_) => self.said(notification),
+            UserMessage::Prompt(_, text) => self.user_message(UserMessage::Prompt(PromptKind::MidTurn, text)),
+            notification @ UserMessage::Notification(_) => self.user_message(notification),
             _ => self.queue.disown(text.trim(), self.transcript),
         }
     }
@@ -304,12 +325,14 @@ impl<'r> Reader<'r> {
         self.subagents.lost().report(self.transcript);
         let rewound = self.turns.rewound();
         self.transcript.set_todos(todos::replay(self.calls.todo_edits, &rewound));
-        rewound.into_iter().for_each(|events| self.transcript.retract(events));
+        for events in rewound {
+            self.transcript.retract(events);
+        }
         self.outliner.complete(self.transcript);
     }
 }
 
-/// The failure that a notice in the assistant's role reports, if it reports one.
+/// The client writes its own notices in the assistant's role. If this one reports a failure, returns that.
 fn api_error(record: &Record) -> Option<Stop> {
     let text = record.texts().collect::<Vec<_>>().join("\n");
     let lower = text.to_lowercase();

@@ -129,7 +129,9 @@ impl<'a> Record<'a> {
 
     /// Decodes the outputs of tools now, where [`Block::output`] would otherwise do it.
     pub(super) fn decode_outputs(&mut self) {
-        self.message.0.content.items.iter_mut().for_each(|block| block.output = Some(block.content.content()));
+        for block in &mut self.message.0.content.items {
+            block.output = Some(block.content.content());
+        }
     }
 
     /// Its time, if it is a message.

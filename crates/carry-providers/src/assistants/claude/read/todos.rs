@@ -57,7 +57,9 @@ pub(super) fn replay(edits: Vec<(EventId, TodoEdit)>, rewound: &[Range<EventId>]
             TodoEdit::Update { id, text, status } => {
                 if let Some((_, todo)) = list.iter_mut().rfind(|(known, _)| *known == id) {
                     todo.status = status.unwrap_or(todo.status);
-                    text.into_iter().for_each(|text| todo.text = text);
+                    if let Some(text) = text {
+                        todo.text = text;
+                    }
                 }
             }
         }

@@ -51,7 +51,8 @@ pub(super) fn call(tool: &str, input: &Fields, record: &Record) -> Call {
 
 /// The files that a command changed, where the client took note.
 pub(super) fn shell_changes(diff: Json) -> Vec<Change> {
-    let (created, mut deleted) = (diff.get("createdFiles").items(), diff.get("deletedFiles").items());
+    let created = diff.get("createdFiles").items();
+    let mut deleted = diff.get("deletedFiles").items();
     let files = diff.get("files").items().into_iter();
     deleted.extend(files.filter(|file| file.get("deleted").is_true()).map(|file| file.get("filePath")));
     let mut changed = diff.get("changedFiles").items();

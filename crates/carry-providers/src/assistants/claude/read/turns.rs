@@ -18,7 +18,8 @@ type Position = u32;
 struct Seen {
     /// The record's own position if it is a message, else that of the nearest message above it.
     message: Position,
-    /// Tells a repeat of the record from another whose id a scrubbing tool made the same.
+    /// A hash of the record's time and part. Tools that anonymize a session can give two records the same id, and this
+    /// tells those from a true repeat.
     fingerprint: u32,
 }
 
@@ -39,7 +40,7 @@ pub(super) enum Link {
     Filler,
 }
 
-/// Takes a key that is a hash already as it is.
+/// A hasher for keys that are hashes already. It uses them unchanged.
 #[derive(Default)]
 struct Hashed(u64);
 
@@ -90,7 +91,8 @@ impl Turns {
         true
     }
 
-    /// Where the chain is broken this is the present position, which no other record shares.
+    /// The position of the message that `record` follows. If its parent is unknown, this is the record's own position,
+    /// so that a broken chain is never taken for a rewind.
     fn message_above(&self, record: &Record) -> Position {
         let parent = record.parent_uuid.word();
         if parent.is_empty() {

@@ -23,7 +23,7 @@ struct Reply {
 pub(super) struct Dialogue {
     /// Where each of the user's messages begins, for a rollback.
     starts: Vec<EventId>,
-    /// The user's message by its copy, which counts only if no event follows.
+    /// The user's message as the model's copy has it. It is used only if no event with that message follows.
     copy: Vec<EventKind>,
     has_events: bool,
     in_turn: bool,
@@ -45,7 +45,10 @@ pub(super) struct Dialogue {
 impl Dialogue {
     pub(super) fn event(&mut self, event: &Payload, transcript: &mut Transcript) {
         match event.r#type.word() {
-            "task_started" | "turn_started" => (self.in_turn, self.asked) = (true, false),
+            "task_started" | "turn_started" => {
+                self.in_turn = true;
+                self.asked = false;
+            }
             "user_message" | "UserMessage" => {
                 self.copy.clear();
                 self.has_events = true;
@@ -75,7 +78,8 @@ impl Dialogue {
                 if event.reason.word() != "replaced" {
                     self.stop(Stop::Interrupt, transcript);
                 }
-                (self.in_turn, self.reviewing) = (false, false);
+                self.in_turn = false;
+                self.reviewing = false;
             }
             "task_complete" | "turn_complete" => {
                 if event.error.exists() {
@@ -98,7 +102,7 @@ impl Dialogue {
         }
     }
 
-    /// The model is at work, so a message whose event has not come has none.
+    /// Adds the copy of the user's message, if one is waiting. Once the model is at work, no event for it will come.
     pub(super) fn settle(&mut self, transcript: &mut Transcript) {
         let copy = std::mem::take(&mut self.copy);
         if !copy.is_empty() {
@@ -108,7 +112,8 @@ impl Dialogue {
 
     fn ask(&mut self, sent: Vec<EventKind>, transcript: &mut Transcript) {
         self.starts.push(transcript.next_id());
-        let (mid_turn, plan) = (self.in_turn && self.asked, self.proposed_plan.take());
+        let mid_turn = self.in_turn && self.asked;
+        let plan = self.proposed_plan.take();
         let approves = matches!(&sent[..], [EventKind::Prompt(prompt)] if prompt.text == APPROVAL);
         for mut event in sent {
             match &mut event {
@@ -119,8 +124,12 @@ impl Dialogue {
             }
             transcript.push(event);
         }
-        plan.filter(|_| approves).into_iter().for_each(|plan| _ = transcript.push(EventKind::Plan(plan)));
-        (self.asked, self.answered, self.stopped) = (true, false, false);
+        if approves && let Some(plan) = plan {
+            transcript.push(EventKind::Plan(plan));
+        }
+        self.asked = true;
+        self.answered = false;
+        self.stopped = false;
         if !mid_turn {
             self.unpaired.clear();
         }
@@ -135,7 +144,7 @@ impl Dialogue {
             return;
         }
         self.answered = true;
-        // The event leaves out a proposed plan, so only the openings need agree.
+        // The event leaves out a proposed plan that the copy has, so the two are matched by their first lines.
         let opens = |whole: &str, other: &str| whole.starts_with(other.lines().next().unwrap_or_default());
         let is_twin =
             |reply: &Reply| reply.is_copy != is_copy && (opens(&reply.text, &text) || opens(&text, &reply.text));
@@ -173,7 +182,8 @@ impl Dialogue {
     pub(super) fn roll_back(&mut self, count: usize, transcript: &mut Transcript) -> Option<EventId> {
         let start = self.starts.drain(self.starts.len().saturating_sub(count)..).next()?;
         transcript.retract(start..transcript.next_id());
-        (self.answered, self.goal) = (true, None);
+        self.answered = true;
+        self.goal = None;
         Some(start)
     }
 

@@ -60,7 +60,7 @@ pub(super) fn in_event(event: &Payload) -> Vec<EventKind> {
     sent(&event.message.or(event.content).content(), images)
 }
 
-/// What the user sent, by the copy that the model got. That role also carries much that is not theirs.
+/// What the user sent, according to the copy that the model got. The client also writes its own text in that role.
 pub(super) fn in_copy(message: &Payload) -> Vec<EventKind> {
     let labels = message.labels.get("content_item_kinds").items();
     if !labels.is_empty() && labels.iter().all(|label| label.word() != "user.text") {
@@ -84,7 +84,7 @@ fn sent(text: &str, images: usize) -> Vec<EventKind> {
     if text.starts_with(NOTICES[0]) {
         text = text.find("<INSTRUCTIONS>").map_or("", |start| &text[start..]);
     }
-    // Only what leads is the client's: further on, such a tag is something that the user quotes.
+    // The client adds its elements only at the start. The same tag further on is something that the user quotes.
     while let Some(added) = leading_element(text).filter(is_added) {
         text = added.rest.trim_start();
     }

@@ -14,7 +14,7 @@ use crate::kit::text::heading;
 
 /// Each turn opens with a record of this type, which names the folder that the turn runs in.
 const TURN_CONTEXT: &str = r#""turn_context""#;
-/// A packed file has to be unpacked whole to reach its tail. Above this size its modification time has to do.
+/// A compressed file has to be unpacked whole to reach its end. Above this size, its modification time is used instead.
 const PACKED_BYTES: u64 = 256 << 10;
 
 /// Whether the thread with this header is a script's or another thread's.
@@ -105,7 +105,7 @@ impl Format for Codex {
 /// The first thing that was asked in a file.
 #[derive(Default)]
 struct Opening {
-    /// From the model's copy, which has to do if no event follows.
+    /// The request as the model's copy has it. It is used only if no event follows.
     copy: Option<EventKind>,
     asked: Option<EventKind>,
 }

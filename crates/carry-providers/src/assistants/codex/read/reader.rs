@@ -105,7 +105,9 @@ impl<'r> Reader<'r> {
 
     fn record(&mut self, record: &Record) {
         let time = record.timestamp.time();
-        time.into_iter().for_each(|time| self.subagents.catch_up(time, &self.store, self.transcript));
+        if let Some(time) = time {
+            self.subagents.catch_up(time, &self.store, self.transcript);
+        }
         self.transcript.set_time(time);
         self.outliner.note(record, self.transcript);
         let payload = &record.payload;
@@ -185,7 +187,9 @@ impl<'r> Reader<'r> {
         self.subagents.catch_up(Timestamp::from_millis(i64::MAX), &self.store, self.transcript);
         self.subagents.lost().report(self.transcript);
         self.dialogue.finish(self.transcript);
-        self.dialogue.last_start().into_iter().for_each(|start| self.calls.finish(start, self.transcript));
+        if let Some(start) = self.dialogue.last_start() {
+            self.calls.finish(start, self.transcript);
+        }
         self.transcript.set_todos(self.todos.pop().map(|(_, todos)| todos).unwrap_or_default());
         self.outliner.complete(self.transcript);
         let session = self.transcript.session_mut();

@@ -41,8 +41,9 @@ impl<'s> Script<'s> {
                 let code =
                     rest[..rest.len() - after.len()].split("${").skip(1).filter(|_| first == '`' && !in_template);
                 self.0.push(Token::Text(text));
-                code.filter(|code| code.trim_start_matches('(').starts_with("await "))
-                    .for_each(|code| self.scan(code, true));
+                for code in code.filter(|code| code.trim_start_matches('(').starts_with("await ")) {
+                    self.scan(code, true);
+                }
                 after
             } else {
                 self.0.push(Token::Sign(first));
@@ -64,7 +65,8 @@ impl<'s> Script<'s> {
     }
 }
 
-/// A string's text and the source after it. A quote in a regular expression opens a false one, which ends with its line.
+/// A string's text and the source after it. A quote in a regular expression opens a false one, which ends with its
+/// line.
 fn literal(source: &str, quote: char) -> (String, &str) {
     let mut text = String::new();
     let mut chars = source.chars();

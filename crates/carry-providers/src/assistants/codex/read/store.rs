@@ -42,7 +42,7 @@ pub(super) fn rollouts(home: &Path) -> impl Iterator<Item = Result<Locator>> {
     FOLDERS.iter().flat_map(|folder| find_files(&home.join(folder), 3, &is_rollout))
 }
 
-/// The live file of each thread.
+/// The current file of each thread.
 pub(super) fn threads(home: &Path) -> Vec<Result<Locator>> {
     let names = names(home);
     let mut places = HashMap::new();
@@ -82,7 +82,7 @@ fn names(home: &Path) -> HashMap<String, String> {
         names.insert(entry.get("id").word().to_owned(), entry.get("thread_name").text().into_owned());
         Ok(())
     };
-    // Names are a nicety, and most stores have none.
+    // Most stores have no file of names, and a thread can be listed without its name.
     Lines::open(&home.join(NAMES)).and_then(|lines| lines.each(each)).ok();
     names
 }

@@ -24,7 +24,7 @@ pub(super) struct Subagents {
     merge: Merge,
     threads: HashMap<PathBuf, Thread>,
     hasher: RandomState,
-    /// The parent's calls, by which a copy of them is known in the versions that do not mark it.
+    /// Hashes of the ids of the parent's calls. Some versions copy those into a subagent's file without marking them.
     parents_calls: HashSet<u64>,
 }
 

@@ -28,7 +28,8 @@ impl Calls {
         if self.find(data).is_some() {
             return;
         }
-        let (tool, arguments) = (data.tool_name.word(), data.arguments);
+        let tool = data.tool_name.word();
+        let arguments = data.arguments;
         let mut call = tools::call(tool, arguments);
         call.actor = actor;
         let mut task = String::new();
@@ -52,13 +53,17 @@ impl Calls {
             open.denied = true;
             open.heard = feedback.is_some();
         }
-        feedback.into_iter().for_each(|words| _ = transcript.prompt(PromptKind::Rejection, words));
+        if let Some(words) = feedback {
+            transcript.prompt(PromptKind::Rejection, words);
+        }
     }
 
     /// Takes in the answer to a question or to a plan.
     pub(super) fn response(&mut self, data: &Data, transcript: &mut Transcript) {
         let response = data.response;
-        self.find(data).into_iter().for_each(|open| open.heard = true);
+        if let Some(open) = self.find(data) {
+            open.heard = true;
+        }
         if response.get("responseKind").word() == "exit_plan_mode" {
             let approved = response.get("approved").is_true();
             if approved {
@@ -117,7 +122,7 @@ impl Calls {
                 if outcome != Outcome::Unknown {
                     self.end_task(&open.state.task, outcome, output, transcript);
                 }
-                // A report that names no end, such as an agent's, has no other call to be the output of.
+                // If the report gives no outcome, as an agent's does, its text stays with the call that asked for it.
                 let kept = if outcome == Outcome::Unknown { preview(output).trim_end() } else { "" };
                 return transcript.finish_call(open.event, Outcome::Succeeded, kept);
             }
@@ -163,7 +168,7 @@ fn command_result<'t>(text: &'t str, data: &Data) -> (Outcome, &'t str, Option<&
     (if data.success.raw() == "false" { Outcome::Failed(None) } else { Outcome::Unknown }, printed, None)
 }
 
-/// Of a long output the client keeps the start, and the rest in a temporary file.
+/// The client moves a long output to a temporary file and records only its start. This removes the notice about that.
 fn preview(output: &str) -> &str {
     let preview = output.strip_prefix("Output too large to read at once").and_then(|rest| rest.split_once("chars):\n"));
     preview.map_or(output, |(_, preview)| preview)

@@ -72,7 +72,7 @@ fn sessions(host: &Host) -> PathBuf {
     super::home(host).join("session-state")
 }
 
-/// A new name changes only the workspace file.
+/// Renaming a session changes only its workspace file, so that file's size and time go into the revision.
 fn session_at(path: &Path) -> Option<Locator> {
     let mut locator = locate(path)?;
     locator.revision = beside(path, WORKSPACE).map_or(0, |file| file.modified.millis().unsigned_abs() + file.bytes);

@@ -60,7 +60,9 @@ impl Sink for Reader<'_> {
 
     fn accept(&mut self, record: &Record) {
         self.outliner.note(record, self.transcript);
-        let (kind, data, transcript) = (record.r#type.word(), &*record.data, &mut *self.transcript);
+        let kind = record.r#type.word();
+        let data = &*record.data;
+        let transcript = &mut *self.transcript;
         transcript.set_time(record.timestamp.time());
         let actor = if record.is_from_subagent() { Actor::Subagent } else { Actor::Assistant };
         match kind {
@@ -74,9 +76,13 @@ impl Sink for Reader<'_> {
             "subagent.failed" => {
                 self.calls.end_task(data.tool_call_id.word(), Outcome::Failed(None), &data.error.text(), transcript);
             }
-            // Of a subagent only the calls count. Its prompts are not the user's, and its replies are not to the user.
+            // A subagent's prompts are not the user's and its replies are not to the user, so only its calls are read.
             _ if actor == Actor::Subagent => {}
-            "user.message" => record.prompt().into_iter().for_each(|said| _ = transcript.push(EventKind::Prompt(said))),
+            "user.message" => {
+                if let Some(prompt) = record.prompt() {
+                    transcript.push(EventKind::Prompt(prompt));
+                }
+            }
             _ => self.own_event(kind, data),
         }
     }
@@ -113,7 +119,9 @@ impl Reader<'_> {
     }
 
     fn say(&mut self, kind: fn(String) -> EventKind, text: Json) {
-        text.string().into_iter().for_each(|text| _ = self.transcript.push(kind(text.trim().to_owned())));
+        if let Some(text) = text.string() {
+            self.transcript.push(kind(text.trim().to_owned()));
+        }
     }
 
     fn set_usage(&mut self, tokens: Option<u64>, window: Json) {

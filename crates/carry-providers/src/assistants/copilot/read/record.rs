@@ -77,7 +77,7 @@ impl<'a> Record<'a> {
         jsonl::parse(line)
     }
 
-    /// Subagents write into the same file.
+    /// Whether a subagent wrote this event. Subagents write into the session's own file.
     pub(super) fn is_from_subagent(&self) -> bool {
         self.agent_id.exists() || self.data.parent_tool_call_id.exists()
     }
@@ -89,7 +89,7 @@ impl<'a> Record<'a> {
         (is_message || kind == "tool.execution_start").then(|| self.timestamp.time())?
     }
 
-    /// What the user typed, if this is that.
+    /// The prompt in this event, if the user typed one.
     pub(super) fn prompt(&self) -> Option<Prompt> {
         let data = &*self.data;
         let is_others = OTHER_SOURCES.iter().any(|source| data.source.word().starts_with(source));
@@ -125,7 +125,8 @@ fn is_added(tag: &str) -> bool {
     matches!(tag, "current_datetime" | "reminder" | "system_notification" | "system_reminder")
 }
 
-/// The model gets a command in other words, and a request that merely starts with a path as it is.
+/// Whether `text` is a slash command. The client expands a command before the model gets it, while a request that only
+/// starts with a path reaches the model unchanged.
 fn is_command(text: &str, transformed: &Json) -> bool {
     let name = text.split_whitespace().next().and_then(|word| word.strip_prefix('/'));
     name.is_some_and(|name| !name.contains('/')) && {

@@ -29,9 +29,11 @@ pub(super) fn until(path: &Path, mut each: impl FnMut(&Record, &str) -> bool) ->
     File::open(path).and_then(|file| split(BufReader::with_capacity(64 << 10, file), each)).map_err(Error::io(path))
 }
 
-/// Whether the file opens as a session does. One that has lost its header still has the assistant's name for a type.
+/// Whether the file starts like a session of Gemini CLI. Without its header, it is known by messages of the type
+/// `gemini`.
 pub(super) fn is_ours(path: &Path) -> bool {
-    let (mut records, mut ours) = (0, false);
+    let mut records = 0;
+    let mut ours = false;
     _ = until(path, |record, _| {
         records += 1;
         ours = record.is_header() && record.project_hash.exists()
@@ -44,7 +46,8 @@ pub(super) fn is_ours(path: &Path) -> bool {
 
 /// The id in the file's header.
 pub(super) fn session_id(path: &Path) -> Option<String> {
-    let (mut id, may_come_last) = (None, is_indented(path));
+    let mut id = None;
+    let may_come_last = is_indented(path);
     _ = until(path, |record, _| {
         id = record.session_id.string();
         id.is_some() || !may_come_last
@@ -55,8 +58,13 @@ pub(super) fn session_id(path: &Path) -> Option<String> {
 /// Cuts a document into the header so far, each message, and the whole header. So one message is in memory at a time,
 /// and a file that breaks off gives all that came before.
 fn split(mut input: impl BufRead, mut each: impl FnMut(&str) -> serde_json::Result<bool>) -> io::Result<Lost> {
-    let (mut header, mut message, mut lost) = (Vec::new(), Vec::new(), Lost::default());
-    let (mut depth, mut in_list, mut in_string, mut escaped) = (0_usize, false, false, false);
+    let mut header = Vec::new();
+    let mut message = Vec::new();
+    let mut lost = Lost::default();
+    let mut depth = 0_usize;
+    let mut in_list = false;
+    let mut in_string = false;
+    let mut escaped = false;
     let mut offer = |record: &[u8], lost: &mut Lost| {
         if record.len() >= MESSAGE_BYTES {
             lost.oversized += 1;
@@ -82,7 +90,8 @@ fn split(mut input: impl BufRead, mut each: impl FnMut(&str) -> serde_json::Resu
             b'\\' => (in_string, in_string && !escaped),
             _ => (in_string, false),
         };
-        let (opens, closes) = (is_structure && b"{[".contains(&byte), is_structure && b"}]".contains(&byte));
+        let opens = is_structure && b"{[".contains(&byte);
+        let closes = is_structure && b"}]".contains(&byte);
         depth += usize::from(opens);
         let record = if in_list && depth > 2 { &mut message } else { &mut header };
         let is_padding = is_structure && (byte <= b' ' || depth == 0 || in_list && depth == 2 && !closes);

@@ -57,7 +57,8 @@ pub(super) fn is_labelled(project: &Path) -> bool {
 
 fn names(host: &Host) -> HashMap<String, String> {
     let read = |name| fs::read_to_string(home(host).join(name)).unwrap_or_default();
-    let (projects, trusted) = (read("projects.json"), read("trustedFolders.json"));
+    let projects = read("projects.json");
+    let trusted = read("trustedFolders.json");
     let projects = Json::of(&projects).get("projects").members();
     let listed = projects.iter().copied().chain(Json::of(&trusted).members()).map(|(folder, _)| folder.text());
     let here = host.path_var("PWD").unwrap_or_default();
@@ -66,13 +67,15 @@ fn names(host: &Host) -> HashMap<String, String> {
     hashed.chain(projects.iter().map(|(folder, name)| (name.text().into(), folder.text().into()))).collect()
 }
 
-/// The folder with this hash among the paths that a session mentions, else the one that it shows otherwise. The
-/// hash fits none in a file from which someone has scrubbed their name.
+/// Looks for the folder with this hash among the paths that a session mentions. No path fits in a file that has been
+/// anonymized, and then the folder is taken from the list of workspace folders or from the path of an edit.
 fn mentioned(file: &Path, hash: &str) -> Option<String> {
     static PATH: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?:["' `]|\\n)(/[^"\\]+|[A-Za-z]:(?:\\\\[^"\\]+)+)"#).expect("the pattern is valid")
     });
-    let (mut found, mut named, mut searched) = (None, None, 0);
+    let mut found = None;
+    let mut named = None;
+    let mut searched = 0;
     _ = document::until(file, |record, text| {
         let paths = PATH.captures_iter(text).take(SEARCHED_PATHS).map(|path| path[1].replace(r"\\", r"\"));
         found = paths.inspect(|_| searched += 1).find_map(|path| {
@@ -90,7 +93,8 @@ fn mentioned(file: &Path, hash: &str) -> Option<String> {
 
 /// The folder against which the client resolved an edit's relative path.
 fn base_of(call: &ToolCall) -> Option<String> {
-    let (given, real) = (call.args.get("file_path").string()?, call.result_display.get("filePath").string()?);
+    let given = call.args.get("file_path").string()?;
+    let real = call.result_display.get("filePath").string()?;
     let base = real.replace('\\', "/").strip_suffix(&format!("/{}", given.replace('\\', "/")))?.len();
     (base > 0 && !real.contains(".gemini")).then(|| real[..base].to_owned())
 }

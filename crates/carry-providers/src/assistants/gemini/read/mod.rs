@@ -24,7 +24,8 @@ impl Source for Sessions {
     }
 
     fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
-        let (mut projects, mut problems) = (Vec::new(), Vec::new());
+        let mut projects = Vec::new();
+        let mut problems = Vec::new();
         for root in self.roots(host) {
             match entries(&root) {
                 Ok(entries) => projects.extend(entries.iter().map(|entry| entry.path())),

@@ -90,7 +90,9 @@ pub(super) fn describe(host: &Host, locator: &Locator) -> Result<Option<Session>
         is_main |= !gemini.in_subagent;
         if !is_document && !gemini.in_subagent {
             search_tail(&file, locator.bytes, |line| {
-                Record::parse(line).inspect(|record| gemini.note_all(record)).map(|record| record.model.exists())
+                let record = Record::parse(line)?;
+                gemini.note_all(&record);
+                Ok(record.model.exists())
             })?;
         }
     }

@@ -77,7 +77,7 @@ struct Asked {
     twin: Option<EventId>,
 }
 
-/// Ids and texts are kept as hashes, to keep it small.
+/// The reader keeps ids and texts only as hashes, so that it stays small in a long session.
 struct Reader<'r> {
     transcript: &'r mut Transcript,
     outline: Gemini,
@@ -152,7 +152,9 @@ impl<'r> Reader<'r> {
     fn message(&mut self, record: &Record) {
         self.outline.note(record);
         let time = record.message_time();
-        time.into_iter().for_each(|time| self.catch_up(time));
+        if let Some(time) = time {
+            self.catch_up(time);
+        }
         self.transcript.set_time(time);
         if self.side_file {
             return self.tools(record, Actor::Subagent);
@@ -199,7 +201,8 @@ impl<'r> Reader<'r> {
         let sent = sent.as_ref().unwrap_or(&text);
         let hashes = (self.hasher.hash_one(&text), self.hasher.hash_one(sent));
         let twin = self.texts.get(&hashes.1).copied();
-        // When the client or a hook sends the model on, the last prompt is displayed with what they wrote.
+        // When the client or a hook tells the model to go on, the record displays the user's last prompt again, while
+        // its content is their own text.
         let is_sent_on = kind == PromptKind::Typed
             && hashes.0 != hashes.1
             && self.asked.as_ref().is_some_and(|last| last.hashes.0 == hashes.0 && last.hashes.1 != hashes.1);
@@ -216,13 +219,15 @@ impl<'r> Reader<'r> {
         if starts_turn {
             self.asked = Some(Asked { event, hashes, fresh: Some((text, id)), twin });
         }
-        (self.waiting, self.stop) = (true, None);
+        self.waiting = true;
+        self.stop = None;
         Some(event)
     }
 
     fn answer(&mut self, record: &Record, taken: &mut Taken) {
         let text = record.content.spoken();
-        let (text, hash) = (text.trim(), self.hasher.hash_one(("gemini", text.trim())));
+        let text = text.trim();
+        let hash = self.hasher.hash_one(("gemini", text.trim()));
         let fresh = self.asked.as_mut().and_then(|asked| Some((asked.fresh.take()?, asked.event, asked.twin)));
         // The client leaves the model's name off the messages that it writes itself.
         if !record.model.exists() {
@@ -240,7 +245,8 @@ impl<'r> Reader<'r> {
                         self.summarized = true;
                     }
                 }
-                (self.copying, self.waiting) = (true, false);
+                self.copying = true;
+                self.waiting = false;
                 return;
             }
         } else {
@@ -255,10 +261,14 @@ impl<'r> Reader<'r> {
             }
         }
         if !text.is_empty() && taken.reply.is_none_or(|(_, known)| known != hash) {
-            taken.reply.into_iter().for_each(|(shorter, _)| self.transcript.retract_one(shorter));
+            if let Some((shorter, _)) = taken.reply {
+                self.transcript.retract_one(shorter);
+            }
             let event = self.transcript.reply(text);
             self.texts.insert(hash, event);
-            (taken.reply, self.waiting, self.stop) = (Some((event, hash)), false, None);
+            taken.reply = Some((event, hash));
+            self.waiting = false;
+            self.stop = None;
         }
         if let Some(tokens) = record.tokens.get("input").number() {
             self.transcript.set_usage(Usage::new(tokens, None));
@@ -266,7 +276,7 @@ impl<'r> Reader<'r> {
         self.tools(record, Actor::Assistant);
     }
 
-    /// A call that has no id goes by its message and its place there.
+    /// Identifies a call. One that has no id is identified by its message's id and its place in that message.
     fn call_hash(&self, id: Json, place: usize) -> u64 {
         self.hasher.hash_one((id.word(), place))
     }
@@ -340,15 +350,16 @@ impl<'r> Reader<'r> {
         }
     }
 
-    /// The client writes the same record when it erases a request that failed or was cancelled, with the rest of its
-    /// turn. That work was done all the same.
+    /// Takes back the turns from the prompt `id` on. The client writes the same record when it erases a turn whose
+    /// request failed or was cancelled. The work of such a turn was still done, so it is kept.
     fn rewind(&mut self, id: &str) {
         let Some(start) = self.messages.get(&self.hasher.hash_one(id)).and_then(|taken| taken.prompt) else { return };
         let is_erased =
             std::mem::take(&mut self.waiting) && self.asked.as_ref().is_some_and(|asked| asked.event <= start);
         if !is_erased {
             self.calls.rewind(start, self.transcript);
-            (self.asked, self.stop) = (None, None);
+            self.asked = None;
+            self.stop = None;
         }
     }
 }

@@ -42,13 +42,16 @@ fn is_name(id: &str) -> bool {
 /// The sessions in these folders of the client's.
 pub(super) fn sessions_in(host: &Host, projects: &[PathBuf]) -> Vec<Result<Locator>> {
     let known = folder::Known::new(host);
-    let (mut copies, mut subagent_bytes, mut problems) = (BTreeMap::new(), HashMap::new(), Vec::new());
+    let mut copies = BTreeMap::new();
+    let mut subagent_bytes = HashMap::new();
+    let mut problems = Vec::new();
     for project in projects {
         let listed = entries(&project.join("chats")).map_err(|error| problems.push(Err(error))).unwrap_or_default();
-        // A session is described anew once its folder can be told.
+        // This goes into the revision, so that a session is described again once its folder becomes known.
         let is_placed = !listed.is_empty() && known.of_project(project).is_some();
         for entry in listed {
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+            let path = entry.path();
+            let name = entry.file_name().to_string_lossy().into_owned();
             let stem = name.strip_suffix(".jsonl").or_else(|| name.strip_suffix(".json"));
             match stem.filter(|stem| stem.starts_with("session-")).zip(locate(&path)) {
                 Some((stem, mut locator)) => {

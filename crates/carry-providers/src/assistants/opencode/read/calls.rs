@@ -44,7 +44,9 @@ pub(super) fn call<'a>(part: &Part<'a>) -> (Call, Cow<'a, str>) {
     let (outcome, output) = result(call.kind, state);
     call.outcome = outcome;
     if state.metadata.get("exists").raw() == "false" || output.starts_with("Created file") {
-        call.changes.iter_mut().for_each(|change| change.kind = ChangeKind::Created);
+        for change in &mut call.changes {
+            change.kind = ChangeKind::Created;
+        }
     }
     (call, output)
 }
@@ -86,7 +88,8 @@ fn result<'a>(kind: CallKind, state: &State<'a>) -> (Outcome, Cow<'a, str>) {
 }
 
 fn failure<'a>(state: &State<'a>) -> (Outcome, Cow<'a, str>) {
-    let (message, kind) = (error(state), state.error.get("type").word());
+    let message = error(state);
+    let kind = state.error.get("type").word();
     let text = message.trim_start_matches("Error: ");
     if kind.starts_with("permission") || REFUSALS.iter().any(|refusal| text.starts_with(refusal)) {
         return (Outcome::Rejected, "".into());

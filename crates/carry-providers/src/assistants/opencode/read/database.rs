@@ -75,7 +75,7 @@ pub(super) struct Tables {
 pub(super) fn discover(home: &Path, chosen: Option<PathBuf>) -> Vec<Result<Locator>> {
     let databases = match chosen {
         Some(path) => Vec::from_iter(locate(&path).map(Ok)),
-        None => find_files(home, 0, &is_named_so),
+        None => find_files(home, 0, &has_database_name),
     };
     let mut found = Vec::new();
     for database in databases {
@@ -91,11 +91,11 @@ pub(super) fn discover(home: &Path, chosen: Option<PathBuf>) -> Vec<Result<Locat
 pub(super) fn recognize(file: Locator) -> Option<Locator> {
     match sessions(&file.path) {
         Ok(sessions) => sessions.into_iter().max_by_key(|session| session.modified),
-        Err(_) => is_named_so(file.path.file_name()?.to_str()?).then(|| with_key(file, String::new())),
+        Err(_) => has_database_name(file.path.file_name()?.to_str()?).then(|| with_key(file, String::new())),
     }
 }
 
-fn is_named_so(name: &str) -> bool {
+fn has_database_name(name: &str) -> bool {
     name == "opencode.db" || name.starts_with("opencode-") && name.ends_with(".db")
 }
 
@@ -126,7 +126,9 @@ fn sessions(path: &Path) -> Result<Vec<Locator>> {
     for Layout { sessions: table, written, .. } in layouts(&database)? {
         let query = format!("SELECT id, parent_id, time_updated, ({written}), title, revert IS NULL FROM {table} s");
         database.until(&query, &[], |row| {
-            let (id, parent, times) = (row.text(0), row.text(1), (row.number(2), row.number(3)));
+            let id = row.text(0);
+            let parent = row.text(1);
+            let times = (row.number(2), row.number(3));
             let modified = Timestamp::from_millis(times.0.max(times.1));
             if !parent.is_empty() {
                 touches.push((parent, modified));
@@ -148,7 +150,8 @@ fn sessions(path: &Path) -> Result<Vec<Locator>> {
 }
 
 impl Tables {
-    /// Of a session that is in both sets, takes the copy that went on: version 2's, unless version 1 was used again.
+    /// Opens the tables that hold the session `id`. If both versions have a copy, the one that was updated last is
+    /// used.
     pub(super) fn holding(path: &Path, id: &str) -> Result<Self> {
         let database = Database::open(path, "OpenCode")?;
         let mut copies = Vec::new();

@@ -116,7 +116,8 @@ impl<'a> Message<'a> {
 
     /// The tokens in the context once it was written.
     pub(super) fn context_tokens(&self) -> u64 {
-        let (tokens, cache) = (self.data.tokens, self.data.tokens.get("cache"));
+        let tokens = self.data.tokens;
+        let cache = self.data.tokens.get("cache");
         let counts = [tokens.get("input"), tokens.get("output"), cache.get("read"), cache.get("write")];
         counts.into_iter().filter_map(Json::number).fold(0, u64::saturating_add)
     }
@@ -124,7 +125,8 @@ impl<'a> Message<'a> {
     /// Why the model did not finish it.
     pub(super) fn stop(&self) -> Option<Stop> {
         let error = Some(self.data.error).filter(|error| error.exists())?;
-        let (name, details) = (error.first_of(&["name", "type"]).word(), error.get("data").or(error));
+        let name = error.first_of(&["name", "type"]).word();
+        let details = error.get("data").or(error);
         let message = details.get("message").string().unwrap_or_else(|| name.to_owned());
         Some(match name {
             "MessageAbortedError" | "aborted" => Stop::Interrupt,

@@ -33,7 +33,7 @@ const BOOKKEEPING: &[&str] = &[
     "text",
 ];
 /// A prompt that is stored this soon after a step was typed while the step ran.
-const HANDOVER: Duration = Duration::from_millis(500);
+const MID_TURN_GAP: Duration = Duration::from_millis(500);
 /// Subagents of subagents are followed this far down.
 const DEPTH: usize = 8;
 
@@ -100,7 +100,8 @@ impl Reader<'_> {
             "shell" => {
                 let mut call = Call::new(CallKind::Shell, "shell", data.command.text());
                 call.actor = Actor::User;
-                let (event, output) = (self.transcript.call(call), data.output.get("output").or(data.output).text());
+                let event = self.transcript.call(call);
+                let output = data.output.get("output").or(data.output).text();
                 self.transcript.finish_call(
                     event,
                     data.exit.number().map_or(Outcome::Unknown, Outcome::of_exit),
@@ -111,7 +112,8 @@ impl Reader<'_> {
             "idle" => {
                 let stop = message.stop().or((data.outcome.word() == "interrupted").then_some(Stop::Interrupt));
                 self.stop(stop.filter(|_| !self.state.stopped));
-                (self.state.working, self.state.stopped) = (None, false);
+                self.state.working = None;
+                self.state.stopped = false;
             }
             "" if message.damaged > 0 => {}
             other => self.pass_over(other),
@@ -135,9 +137,9 @@ impl Reader<'_> {
     fn user(&mut self, message: &Message) {
         let added = message.parts.iter().filter(|part| !part.is_own_text());
         self.state.user_command = added.clone().any(|part| part.text.word().ends_with("was executed by the user"));
-        added.filter(|part| part.text.word().starts_with("<task ")).for_each(|part| {
+        for part in added.filter(|part| part.text.word().starts_with("<task ")) {
             self.notice(&part.text.text(), Json::default());
-        });
+        }
         let diffs = message.data.summary.get("diffs").items().into_iter();
         let changes = diffs.filter_map(|diff| match diff.get("status").word() {
             "added" => Some(Change::new(ChangeKind::Created, diff.get("file").text())),
@@ -147,7 +149,7 @@ impl Reader<'_> {
         self.state.turn_changes = changes.collect();
         let Some(mut prompt) = prompts::prompt(message, self.info.headless) else { return };
         let gap = message.began().zip(self.state.working).map(|(sent, ended)| sent.since(ended));
-        if prompt.kind == PromptKind::Typed && gap.is_some_and(|gap| gap < HANDOVER) {
+        if prompt.kind == PromptKind::Typed && gap.is_some_and(|gap| gap < MID_TURN_GAP) {
             prompt.kind = PromptKind::MidTurn;
         }
         self.transcript.push(EventKind::Prompt(prompt));
@@ -166,7 +168,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Of a subagent's step only the calls count, since it does not talk to the user.
+    /// Takes in one step of the model. A subagent does not talk to the user, so only its calls are read.
     fn step(&mut self, message: &Message, actor: Actor) -> Result<()> {
         let mut events = Vec::new();
         for part in &message.parts {
@@ -187,11 +189,14 @@ impl Reader<'_> {
     fn call(&mut self, part: &Part, actor: Actor, ended: Option<Timestamp>) -> Result<EventId> {
         let (mut call, output) = calls::call(part);
         call.actor = actor;
-        let (kind, outcome) = (call.kind, call.outcome);
+        let kind = call.kind;
+        let outcome = call.outcome;
         let event = self.transcript.call(call);
         let whole = calls::whole_output(part, &output, self.saved_outputs);
         finish(event, outcome, whole.as_deref().unwrap_or(&output), self.transcript);
-        calls::prompts(part).into_iter().for_each(|prompt| _ = self.transcript.push(EventKind::Prompt(prompt)));
+        for prompt in calls::prompts(part) {
+            self.transcript.push(EventKind::Prompt(prompt));
+        }
         if outcome == Outcome::Succeeded && kind == CallKind::Bookkeeping && actor == Actor::Assistant {
             self.note_bookkeeping(part.tool(), part.state.input);
         }
@@ -239,9 +244,11 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// The client lists the files that changed during a step. Those that no edit accounts for are its command's.
+    /// The client lists the files that changed during a step. Those that no edit accounts for are put down to its last
+    /// command.
     fn shell_edits(&mut self, message: &Message, events: &[EventId]) {
-        let (mut edited, mut command) = (Vec::new(), None);
+        let mut edited = Vec::new();
+        let mut command = None;
         for &event in events {
             match self.transcript.call_mut(event) {
                 Some(call) if call.kind == CallKind::Agent => return,

@@ -62,7 +62,7 @@ impl Source for Sessions {
 
 fn projects(host: &Host) -> PathBuf {
     let root = host.path_var("QWEN_RUNTIME_DIR").unwrap_or_else(|| super::home(host));
-    // The client expands a `~` that no shell did.
+    // The client expands a leading `~` in these variables itself.
     root.strip_prefix("~").map_or_else(|_| root.clone(), |rest| host.home().join(rest)).join("projects")
 }
 
@@ -74,7 +74,8 @@ fn subagent_files(file: &Path) -> Vec<Locator> {
     find_files(&folder, 0, &|name| name.ends_with(".jsonl")).into_iter().flatten().collect()
 }
 
-/// A subagent can work while the session's own file stays as it is.
+/// Makes the locator change with the subagents' files, since a subagent can work while the session's file stays the
+/// same.
 fn with_revision(mut locator: Locator) -> Locator {
     locator.revision = subagent_files(&locator.path).iter().map(|file| file.bytes).sum();
     locator

@@ -56,7 +56,9 @@ impl Sink for Reader<'_> {
     fn accept(&mut self, record: &Record) {
         self.state.outliner.note(record, self.transcript);
         let time = record.timestamp.time();
-        time.into_iter().for_each(|time| self.catch_up(time));
+        if let Some(time) = time {
+            self.catch_up(time);
+        }
         self.transcript.set_time(time);
         match record.r#type.word() {
             "user" => self.user(record),
@@ -80,7 +82,8 @@ impl Reader<'_> {
     }
 
     fn user(&mut self, record: &Record) {
-        let (state, transcript) = (&mut self.state, &mut *self.transcript);
+        let state = &mut self.state;
+        let transcript = &mut *self.transcript;
         match record.user_message() {
             UserMessage::Prompt(PromptKind::MidTurn, text) => _ = transcript.prompt(PromptKind::MidTurn, text),
             UserMessage::Prompt(kind, text) => {
@@ -95,9 +98,12 @@ impl Reader<'_> {
     }
 
     fn assistant(&mut self, record: &Record) {
-        self.state.failure.take().into_iter().for_each(|retried| self.transcript.retract_one(retried));
+        if let Some(retried) = self.state.failure.take() {
+            self.transcript.retract_one(retried);
+        }
         self.state.waiting = false;
-        let (reasoning, reply) = (record.message.parts.reasoning(), record.message.parts.spoken());
+        let reasoning = record.message.parts.reasoning();
+        let reply = record.message.parts.spoken();
         if !reasoning.is_empty() {
             self.transcript.push(EventKind::Reasoning(reasoning));
         }
@@ -123,12 +129,14 @@ impl Reader<'_> {
 
     /// Gives the last outcome.
     fn finish_calls(&mut self, record: &Record) -> Option<Outcome> {
-        let (details, mut last) = (&record.tool_call_result, None);
+        let details = &record.tool_call_result;
+        let mut last = None;
         for result in record.message.parts.results() {
             let id = result.id.or(details.call_id).word();
             let mut reported = Reported { response: result.response.0, ..Reported::default() };
             if id == details.call_id.word() {
-                (reported.status, reported.display) = (details.status.word(), details.result_display);
+                reported.status = details.status.word();
+                reported.display = details.result_display;
             }
             last = self.state.calls.finish(id, reported, self.transcript);
         }
@@ -171,7 +179,9 @@ impl Reader<'_> {
         if event.get("event.name").word() == "qwen-code.api_error" && !event.get("subagent_name").exists() {
             let stop = api_failure(&event.get("error_message").text(), event.get("status_code").number());
             let earlier = self.state.failure.replace(self.transcript.push(EventKind::Stop(stop)));
-            earlier.into_iter().for_each(|earlier| self.transcript.retract_one(earlier));
+            if let Some(earlier) = earlier {
+                self.transcript.retract_one(earlier);
+            }
         }
     }
 }

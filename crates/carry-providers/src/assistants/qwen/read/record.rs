@@ -45,7 +45,8 @@ impl<'a> Record<'a> {
         jsonl::parse(line)
     }
 
-    /// The links and the type names are Claude Code's, and the parts are Gemini CLI's. Only this client has both.
+    /// Whether Qwen Code wrote this record. It combines Claude Code's envelope with Gemini CLI's parts, as no other
+    /// client does.
     pub(super) fn is_ours(&self) -> bool {
         self.session_id.exists() && (self.system_payload.exists() || !self.message.parts.items.is_empty())
     }

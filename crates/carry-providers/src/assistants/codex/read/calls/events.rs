@@ -58,7 +58,8 @@ impl Calls {
             Some((id, known)) if call.changes.is_empty() && known.outcome == Outcome::Rejected => return id,
             Some((id, known)) => {
                 if !call.changes.is_empty() {
-                    (known.subject, known.changes) = (call.subject, call.changes);
+                    known.subject = call.subject;
+                    known.changes = call.changes;
                 }
                 id
             }
@@ -77,7 +78,8 @@ impl Calls {
         id
     }
 
-    /// The open call that an event is about. A script's calls have no ids, so they are matched by their likeness to `call`.
+    /// The open call that an event is about. A script's calls have no ids, so they are matched by their likeness to
+    /// `call`.
     fn call_of(
         &self,
         event: &Payload,

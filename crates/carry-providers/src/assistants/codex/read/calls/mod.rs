@@ -41,7 +41,7 @@ enum Role {
     Wait(String),
     /// It asks these questions, by id.
     Ask(Vec<(String, String)>),
-    /// It stands for whatever a script does that its source does not show.
+    /// It stands in for the calls that a script computes, which cannot be read from its source.
     Script,
 }
 
@@ -89,10 +89,13 @@ impl Calls {
         true
     }
 
-    /// Some versions record a process's end only if the model polls it, so one from before `last_turn` may well be over.
+    /// Marks the outcome of calls that are still open from before `last_turn` as unknown. Some versions record the end
+    /// of a process only if the model polls it, so these may well be over.
     pub(super) fn finish(&self, last_turn: EventId, transcript: &mut Transcript) {
         for open in self.open.iter().filter(|open| !self.has_command_events && open.event < last_turn) {
-            transcript.call_mut(open.event).into_iter().for_each(|call| call.outcome = Outcome::Unknown);
+            if let Some(call) = transcript.call_mut(open.event) {
+                call.outcome = Outcome::Unknown;
+            }
         }
     }
 
@@ -113,7 +116,8 @@ impl Calls {
     }
 
     fn function(&mut self, item: &Payload, transcript: &mut Transcript) {
-        let (namespace, arguments) = (item.namespace.word(), item.arguments.text());
+        let namespace = item.namespace.word();
+        let arguments = item.arguments.text();
         let tool = match item.name.word() {
             name if namespace.starts_with("mcp__") => {
                 format!("{}__{}", namespace.trim_end_matches('_'), name.trim_start_matches('_'))

@@ -38,7 +38,8 @@ impl Calls {
         }
     }
 
-    /// A script's output is whatever it chose to print, so it tells of a call only where it can be matched to one.
+    /// Takes in what a script printed. That can be anything, so it gives a call's outcome only where it matches the
+    /// call.
     pub(super) fn script_output(&mut self, script: &str, printed: Json, transcript: &mut Transcript) {
         let mut parts: Vec<_> = printed.items().into_iter().map(Json::content).collect();
         if parts.is_empty() {
