@@ -92,8 +92,11 @@ impl Format for Codex {
             let record = Record::parse(line)?;
             Ok(record.payload.cwd.string().filter(|_| record.r#type.word() == "turn_context"))
         };
-        let last = search_last(&locator.path, locator.bytes, TURN_CONTEXT, folder_of_turn)?;
-        let has_moved = outline.has_moved() || last.is_some_and(|last| outline.folder() != Some(Path::new(&last)));
+        let last = search_last(&locator.path, TURN_CONTEXT, folder_of_turn)?.flatten();
+        // A compressed file cannot be searched backwards, but only a small one comes this far.
+        let has_moved = is_packed(&locator.path)
+            || outline.has_moved()
+            || last.is_some_and(|last| outline.folder() != Some(Path::new(&last)));
         Ok(if has_moved { MoveSearch::LinesWith(&[TURN_CONTEXT]) } else { MoveSearch::Nothing })
     }
 
@@ -146,8 +149,7 @@ pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Sessio
         Some(EventKind::Plan(plan)) => outliner.outline.title = heading(&plan),
         _ => return Ok(None),
     }
-    let is_packed = locator.path.extension().is_some_and(|extension| extension == "zst");
-    if !is_packed || locator.bytes <= PACKED_BYTES {
+    if !is_packed(&locator.path) || locator.bytes <= PACKED_BYTES {
         outliner.read_tail(locator)?;
     }
     let mut session = outliner.finish(locator).into_session(super::super::ID, locator);
@@ -155,4 +157,8 @@ pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Sessio
         session.title = store.name_of(&session.id).or(session.title);
     }
     Ok(Some(session))
+}
+
+fn is_packed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zst")
 }
