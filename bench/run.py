@@ -1,6 +1,7 @@
-"""Times carry beside its peers and prints a Markdown table. It needs Python 3.11, git, ripgrep and a Unix system.
+"""Times carry beside its peers and as a project grows, and prints Markdown tables.
 
-Every program runs with a scratch home and an otherwise empty environment. The exit code is 1 if a target is missed.
+It needs Python 3.11, git, ripgrep and a Unix system. Every program runs with a scratch home and an otherwise empty
+environment. The exit code is 1 if a target is missed.
 """
 
 import argparse
@@ -17,6 +18,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+
+import record
 
 PEERS = ["fast-resume==2.14.0", "claude-handoff==0.20.0"]
 SESSION = "00000001-0000-4000-8000-000000000000"
@@ -42,8 +45,7 @@ class Cost:
     megabytes: float
 
     def __str__(self) -> str:
-        duration = f"{self.seconds:.2f} s" if self.seconds >= 1 else f"{self.seconds * 1000:.1f} ms"
-        return f"{duration}, {self.megabytes:.0f} MB"
+        return f"{record.duration(self.seconds)}, {self.megabytes:.0f} MB"
 
 
 @dataclass
@@ -220,16 +222,19 @@ def growth(work: str, whole: Cost, tenth: Cost) -> Row:
 
 def append_prompt(session: Path, text: str, cwd: Path | None = None) -> None:
     message, now = {"role": "user", "content": text}, datetime.now(UTC).isoformat()
-    record = {"type": "user", "message": message, "cwd": cwd and str(cwd), "timestamp": now}
+    line = {"type": "user", "message": message, "cwd": cwd and str(cwd), "timestamp": now}
     session.parent.mkdir(parents=True, exist_ok=True)
     with session.open("a", encoding="utf-8") as file:
-        file.write(json.dumps(record) + "\n")
+        file.write(json.dumps(line) + "\n")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("carry", type=Path, help="the binary, from a release build")
-    parser.add_argument("--only", choices=["store", "handoff", "hook"], help="run one group of rows")
+    parser.add_argument("--only", choices=["store", "handoff", "hook", "record"], help="run one group of rows")
+    parser.add_argument(
+        "--sessions", type=int, nargs="+", default=record.SIZES, metavar="N", help="the sizes for the record's rows"
+    )
     parser.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the made-up input and the peers here for next time"
     )
@@ -238,12 +243,21 @@ def main() -> int:
     )
     parser.add_argument("--long", type=Path, action="append", metavar="FILE", help="hand off this Claude Code session")
     options = parser.parse_args()
+    sizes = sorted(set(options.sessions))
+    if len(sizes) < 2 or sizes[0] < 2:
+        parser.error("--sessions needs two different numbers, each at least 2")
     with tempfile.TemporaryDirectory(prefix="carry-bench-") as scratch:
         bench = Bench(options, Path(scratch).resolve())
         groups = {"store": bench.store_rows, "handoff": bench.handoff_rows, "hook": bench.hook_rows}
         rows = [row for name, group in groups.items() if options.only in (None, name) for row in group()]
-    print("| Work | carry | Beside | Ratio | Target | Holds |", "|---|---|---|---|---|---|", *rows, sep="\n")
-    return 0 if all(row.holds() for row in rows) else 1
+        holds = all(row.holds() for row in rows)
+        if rows:
+            print("| Work | carry | Beside | Ratio | Target | Holds |", "|---|---|---|---|---|---|", *rows, sep="\n")
+        if options.only in (None, "record"):
+            if rows:
+                print()
+            holds &= record.report(bench.carry, bench.scratch, sizes)
+    return 0 if holds else 1
 
 
 if __name__ == "__main__":

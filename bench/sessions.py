@@ -8,6 +8,7 @@ import base64
 import json
 import os
 import random
+import re
 import sys
 import uuid
 from collections.abc import Iterator
@@ -24,6 +25,9 @@ branch test build error value request handler config schema field token batch li
 WORDS = VOCABULARY.split()
 CALLS_A_TURN = 12
 PROJECTS = 40
+OLDEST_WORD = "numbat"
+OLDEST_REQUEST = f"Set up the {OLDEST_WORD} service"
+NEWEST_REQUEST = "Now round the totals"
 
 
 class Writer:
@@ -62,6 +66,15 @@ class Writer:
     def request(self, turn: int) -> str:
         rule = f" Never change the {self.phrase(2)}." if turn % 7 == 0 else ""
         return f"Step {turn}: {self.prose(150)}.{rule}"
+
+
+class PromptedWriter(Writer):
+    """A writer whose requests the caller words."""
+
+    prompt = ""
+
+    def request(self, turn: int) -> str:
+        return self.prompt
 
 
 def claude_call(write: Writer, cwd: str) -> tuple[str, Record, str, Record]:
@@ -197,6 +210,18 @@ def write_store(home: Path, sessions: int) -> None:
         else:
             path = home / f".codex/sessions/{start:%Y/%m/%d}/rollout-{start:%Y-%m-%dT%H-%M-%S}-{session}.jsonl"
         write_session(write, path, cwd, write.dice.randrange(50_000, 2_050_000), start)
+
+
+def write_project(home: Path, project: Path, sessions: int) -> None:
+    """Claude Code sessions of one turn each, an hour apart and ending now. Every seventh states a rule of its own."""
+    write, now = PromptedWriter(), datetime.now(UTC)
+    folder = home / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
+    for number in range(1, sessions + 1):
+        request = {1: OLDEST_REQUEST, sessions: NEWEST_REQUEST}.get(number, f"Add feature {number}")
+        rule = f" From now on never use library{number}x." if number % 7 == 0 else ""
+        write.prompt = f"{request}. {write.phrase(20).capitalize()}.{rule}"
+        start = now - timedelta(hours=sessions - number, minutes=10)
+        write_session(write, folder / f"{write.id()}.jsonl", str(project), 1, start)
 
 
 if __name__ == "__main__":
