@@ -162,7 +162,9 @@ fn compact_all_joins_the_recent_sessions_of_every_assistant() {
     task(world.codex(&uuid(4)).cwd("~/blog"), "Fix the dates in the feed.");
     let mentions = |args: &[&str]| {
         let handoff = world.carry(&[args, &["--stdout"]].concat()).ok();
-        ["parser", "discount", "invoices", "feed"].map(|word| handoff.contains(word))
+        // The others are taken in too, and named as other tasks.
+        let task = handoff.split("## Session notes").next().unwrap();
+        ["parser", "discount", "invoices", "feed"].map(|word| task.contains(word))
     };
     assert_eq!(mentions(&["compact-all"]), [false, true, true, false]);
     assert_eq!(mentions(&["compact-all", "--since", "3w"]), [true, true, true, false]);

@@ -288,11 +288,60 @@ fn failures_go_to_a_bounded_log_without_secrets() {
     let (world, _) = world();
     world.write(LOG, "an old failure\n".repeat(1000));
     world.write(".carry.toml", "budget = \n");
-    assert_eq!(context(hook(&world, "claude", 2, start("startup"))), "");
+    hook(&world, "claude", 2, start("startup")).ok();
     context(world.carry(&["hook", &fake_secret()]));
     let log = world.read(LOG);
     assert!(log.contains(".carry.toml") && log.contains("unknown assistant") && !log.contains(&fake_secret()), "{log}");
     assert_eq!(log.lines().count(), 200);
+}
+
+#[test]
+fn a_start_delivers_while_the_store_is_locked() {
+    let (world, _) = world();
+    world.carry(&["handoff"]).ok();
+    world.claude(&uuid(2)).at(minutes_ago(10)).user("Now round the totals.").reply("Rounded.").save();
+    let lock = File::open(world.path(".git/carry/lock")).unwrap();
+    lock.lock().unwrap();
+    let given = context(hook(&world, "claude", 3, start("startup")));
+    assert!(given.contains(RULE) && given.contains("round the totals"), "{given}");
+    assert!(world.read(LOG).contains("another carry is holding the store"));
+}
+
+/// Folders stand where files are due, and files where folders are, since the tests may run as a user who can write anywhere.
+#[test]
+fn a_start_delivers_when_nothing_can_be_written() {
+    let (world, _) = world();
+    world.carry(&["handoff"]).ok();
+    std::fs::remove_file(world.path(".git/carry/lock")).unwrap();
+    std::fs::create_dir(world.path(".git/carry/lock")).unwrap();
+    world.write("~/.local/share/carry/hooks", "");
+    assert!(context(hook(&world, "claude", 2, start("startup"))).contains(RULE));
+}
+
+#[test]
+fn a_faulty_setting_is_told_and_only_one_about_redaction_stops_the_handoff() {
+    for (settings, is_delivered) in [
+        ("in_project = \"false\"\n", true),
+        ("budget = 1\n[redact]\nextra_patterns = [\"(\"]\n", false),
+        ("[redact\nextra_patterns = []\n", false),
+    ] {
+        let (world, _) = world();
+        world.write(".carry.toml", settings);
+        let reply = hook(&world, "claude", 2, start("startup")).json();
+        let notice = reply["systemMessage"].as_str().unwrap();
+        assert!(notice.contains(".carry.toml:") && !notice.contains('\n'), "{notice}");
+        assert_eq!(reply.to_string().contains(RULE), is_delivered, "{reply}");
+        assert!(!world.path(".carry").exists() && !world.path(".git/carry").exists());
+    }
+}
+
+#[test]
+fn a_start_that_can_deliver_nothing_says_why_unless_none_was_due() {
+    let (world, _) = world();
+    world.write(".git/carry/version", "99\n");
+    let reply = hook(&world, "claude", 2, start("startup")).json();
+    assert!(reply["systemMessage"].as_str().unwrap().contains("newer than this carry"), "{reply}");
+    assert_eq!(hook(&world, "claude", 1, start("resume")).ok(), "");
 }
 
 #[test]

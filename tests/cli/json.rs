@@ -24,7 +24,9 @@ fn shape(path: &str, value: &Value) -> BTreeSet<String> {
         Value::Object(_) if path.ends_with(".settings") => "object",
         Value::Object(fields) if !fields.is_empty() => {
             let is_documented = |name| include_str!("../../docs/json.md").contains(&format!("`{name}`"));
-            fields.keys().for_each(|name| assert!(is_documented(name), "docs/json.md lacks {path}.{name}"));
+            for name in fields.keys() {
+                assert!(is_documented(name), "docs/json.md lacks {path}.{name}");
+            }
             return fields.iter().flat_map(|(name, value)| shape(&format!("{path}.{name}"), value)).collect();
         }
         Value::Array(items) if !items.is_empty() => {

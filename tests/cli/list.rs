@@ -57,7 +57,9 @@ fn sessions_are_listed_newest_first() {
 fn every_listed_id_names_one_session() {
     let world = World::new();
     let ids = ["01a2ae03-e78a-7000-8000-000000000001", "01a2ae03-e78a-7100-8000-000000000002", "ab", "abc"];
-    ids.into_iter().for_each(|id| drop(world.codex(id).user("Add refunds.").reply("Done.").save()));
+    for id in ids {
+        world.codex(id).user(&format!("Add refunds for {id}.")).reply("Done.").save();
+    }
     let list = world.carry(&["list"]).ok();
     let mut listed: Vec<_> = list.lines().skip(1).map(|line| line.split(' ').next().unwrap()).collect();
     listed.sort_unstable();
@@ -125,7 +127,9 @@ fn a_damaged_or_unwritable_index_changes_nothing() {
 #[test]
 fn many_sessions_come_in_the_same_order_with_the_index_as_without() {
     let (world, time) = (World::new(), minutes_ago(60));
-    (0..60).for_each(|n| drop(world.claude(&uuid(n)).at(time).user(&format!("Task {n}")).reply("Done.").save()));
+    for n in 0..60 {
+        world.claude(&uuid(n)).at(time).user(&format!("Task {n}")).reply("Done.").save();
+    }
     let expected: Vec<_> = (0..50).map(|n| format!("Task {n}")).collect();
     assert_eq!([summaries(&world, &[]), summaries(&world, &[])], [expected.clone(), expected]);
 }

@@ -21,7 +21,11 @@ fn sixteen_writers_at_once_lose_no_decision() {
     let texts: Vec<_> = (10..58).map(|number| format!("Shard {number} goes on its own disk")).collect();
     thread::scope(|scope| {
         for own in texts.chunks(3) {
-            scope.spawn(|| own.iter().for_each(|text| drop(world.carry(&["decide", text]).ok())));
+            scope.spawn(|| {
+                for text in own.iter() {
+                    world.carry(&["decide", text]).ok();
+                }
+            });
         }
     });
     let mut log = logged(&world);

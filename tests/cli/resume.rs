@@ -14,7 +14,9 @@ fn world() -> World {
     world.claude(&uuid(2)).at(minutes_ago(40)).user("Add coupons.").save();
     world.claude(&uuid(3)).cwd("~/blog").at(minutes_ago(30)).user("Write a post.").save();
     world.codex(&uuid(4)).at(minutes_ago(20)).user("Add taxes.").save();
-    ["claude", "codex"].into_iter().for_each(|name| recorder(&world, name));
+    for name in ["claude", "codex"] {
+        recorder(&world, name);
+    }
     world
 }
 

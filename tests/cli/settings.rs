@@ -82,7 +82,10 @@ fn a_fault_is_named_with_its_file_and_line() {
         assert!(stderr.contains(&format!("config.toml:2: {cause}")) && !stderr.contains(&fake_secret()), "{stderr}");
     }
     assert!(world.carry(&["--version"]).ok().starts_with("carry "));
-    world.write(USERS, b"\xff\xfeb\0u\0");
+    let utf_16 = "\u{feff}budget = 9000\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    world.write(USERS, Vec::from_iter(utf_16));
+    assert_eq!(world.carry(&["doctor", "--json"]).json()["settings"]["budget"], 9000);
+    world.write(USERS, b"# caf\xe9\n");
     assert!(world.carry(&["status"]).fails(1).contains("UTF-8"));
     world.write(USERS, "");
     assert!(

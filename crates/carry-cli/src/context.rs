@@ -19,6 +19,8 @@ pub(crate) struct Context {
     host: Host,
     cwd: PathBuf,
     dry_run: bool,
+    /// Whether settings with a wrong value are passed over, unless they are about redaction.
+    is_lenient: bool,
     budget: Option<usize>,
     /// Those of another project, whose session is taken into this one.
     visitors_patterns: Vec<String>,
@@ -43,7 +45,6 @@ impl Context {
     }
 
     pub(crate) fn new(cli: Cli, host: Host, cwd: PathBuf) -> Self {
-        let (settings, warnings) = (OnceLock::new(), Arc::default());
         Self {
             cli,
             host: host.with_vars([("PWD", &cwd)]),
@@ -51,8 +52,9 @@ impl Context {
             dry_run: false,
             budget: None,
             visitors_patterns: Vec::new(),
-            settings,
-            warnings,
+            is_lenient: false,
+            settings: OnceLock::new(),
+            warnings: Arc::default(),
         }
     }
 
@@ -72,10 +74,17 @@ impl Context {
         Self { budget: budget.or(self.budget), ..self.clone() }
     }
 
-    /// A context whose engines also mask what the project of `session` does.
+    /// A context whose engines also mask what the projects of `session` do.
     pub(crate) fn hosting(&self, session: &Session) -> Self {
-        let visitors_patterns = session.cwd.as_deref().map(Settings::project_patterns).unwrap_or_default();
+        let visitors_patterns =
+            session.folders().flat_map(|folder| Settings::project_patterns(&self.host, folder)).collect();
         Self { visitors_patterns, ..self.clone() }
+    }
+
+    /// A context that goes on with the sound settings where others are faulty. It writes nothing, since a faulty one may
+    /// have been meant to forbid that.
+    pub(crate) fn lenient(&self) -> Self {
+        Self { dry_run: true, is_lenient: true, settings: OnceLock::new(), ..self.clone() }
     }
 
     /// A context whose warnings go nowhere, for work that the user did not ask for.
@@ -147,8 +156,14 @@ impl Context {
     }
 
     fn load_settings(&self, folder: Option<&Path>) -> Result<Settings> {
-        let settings = Settings::load(&self.host, folder)?;
-        settings.warnings.iter().for_each(|warning| self.warn(warning));
+        let settings = match Settings::load(&self.host, folder) {
+            (settings, None) => settings,
+            (settings, Some(fault)) if self.is_lenient && !fault.may_weaken_redaction => settings,
+            (_, Some(fault)) => return Err(CliError::failure(fault.message)),
+        };
+        for warning in &settings.warnings {
+            self.warn(warning);
+        }
         Ok(settings)
     }
 
@@ -164,10 +179,12 @@ impl Context {
     /// A new catalog, which searches the stores once, when it is first asked. Each session is redacted with the
     /// patterns of its own project. One whose folder is gone may have run in a worktree of this one, so it gets those too.
     pub(crate) fn catalog(&self) -> Result<Catalog> {
-        let (users, here) = (self.load_settings(None)?.extra_patterns, Settings::project_patterns(&self.cwd));
+        let users = self.load_settings(None)?.extra_patterns;
+        let here = Settings::project_patterns(&self.host, &self.cwd);
+        let host = self.host.clone();
         let catalog = Catalog::new(self.registry().clone(), self.host.clone()).with_patterns(move |folder| {
             let is_gone = !here.is_empty() && folder.is_some_and(|folder| !folder.is_dir());
-            let own = folder.map(Settings::project_patterns).unwrap_or_default();
+            let own = folder.map(|folder| Settings::project_patterns(&host, folder)).unwrap_or_default();
             [&users[..], &own, if is_gone { &here[..] } else { &[] }].concat()
         });
         Ok(if self.dry_run { catalog.read_only() } else { catalog })

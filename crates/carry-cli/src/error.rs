@@ -56,7 +56,9 @@ impl CliError {
         if !self.message.is_empty() {
             output::note(format_args!("error: {}", self.message));
         }
-        self.hints.iter().for_each(|hint| output::note(format_args!("hint: {hint}")));
+        for hint in &self.hints {
+            output::note(format_args!("hint: {hint}"));
+        }
         ExitCode::from(self.code)
     }
 }
@@ -81,6 +83,9 @@ impl From<Error> for CliError {
         match error {
             Error::NoHandoff { .. } => failure
                 .hint("`carry handoff` makes one from this project's newest session; `carry log` lists the saved ones"),
+            Error::UnknownEntry { .. } | Error::AmbiguousEntry { .. } | Error::NotInForce { .. } => {
+                failure.hint("`carry decisions` shows the ids")
+            }
             Error::NewerStore { .. } => failure.hint("upgrade carry; the store was left as it is"),
             _ => failure,
         }
@@ -90,7 +95,7 @@ impl From<Error> for CliError {
 /// For embedders, who give their own advice.
 impl From<CliError> for Error {
     fn from(error: CliError) -> Self {
-        Self::Other(error.message)
+        Self::external(error.message)
     }
 }
 
@@ -110,7 +115,9 @@ impl From<LookupError> for CliError {
             }
             LookupError::NoSessions { searched, elsewhere, .. } => {
                 failure.message += ". carry looked in:";
-                searched.iter().for_each(|root| failure.message += &format!("\n  {}", root.display()));
+                for root in &searched {
+                    failure.message += &format!("\n  {}", root.display());
+                }
                 failure.hint(match elsewhere {
                     0 => "name a session file: `carry handoff FILE`".to_owned(),
                     _ => format!("`carry list` shows the {} of other projects", counted(elsewhere, "session")),

@@ -42,9 +42,9 @@ struct InvocationJson<'a> {
 }
 
 impl LaunchArgs {
-    /// The folder in which to go on with `session`.
+    /// The folder in which to go on with `session`, which is the one that it was in last.
     pub(crate) fn folder(&self, context: &Context, session: &Session) -> PathBuf {
-        session.cwd.clone().filter(|_| !self.here).unwrap_or_else(|| context.cwd().to_owned())
+        session.folders().next_back().filter(|_| !self.here).unwrap_or(context.cwd()).to_owned()
     }
 
     /// Shows the invocation or makes it. On Unix the assistant takes this process's place, so that signals, job control
@@ -105,7 +105,9 @@ fn copy(context: &Context, text: &str) -> Result<()> {
     if matches!(copied, Ok(true)) {
         output::note("The handoff is on the clipboard. Paste it into a new chat.");
     } else if io::stderr().is_terminal() {
-        copied.err().into_iter().for_each(|error| context.warn(error));
+        if let Err(error) = copied {
+            context.warn(error);
+        }
         crossterm::execute!(io::stderr(), CopyToClipboard::to_clipboard_from(text)).map_err(CliError::failure)?;
         output::note("Asked the terminal to copy the handoff (OSC 52). Paste it into a new chat.");
         output::note("If nothing was copied, `carry prompt clipboard` prints the same text.");

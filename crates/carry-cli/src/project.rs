@@ -1,15 +1,15 @@
-//! Finds the session that a command is about, and the project that it belongs to.
+//! Passes a command's choice of session to the catalog, and tells the user what came of it.
 
 use std::path::Path;
 use std::time::Duration;
 
 use carry_core::internal::counted;
-use carry_core::{Engine, Found};
-use carry_providers::{Catalog, LookupError};
+use carry_core::{Engine, Error, Found, Handoff, PastSession, Session};
+use carry_providers::{Catalog, LookupError, Projects};
 
 use crate::context::Context;
-use crate::error::Result;
-use crate::output;
+use crate::error::{CliError, Result};
+use crate::summarize::{self, Choice};
 
 /// How far back `carry compact-all` looks by default.
 pub(crate) const RECENT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -24,10 +24,10 @@ pub(crate) struct Located {
 impl Context {
     /// The session that a `SESSION` argument names or, with none, the current one.
     pub(crate) fn session(&self, catalog: &Catalog, engine: &Engine, name: Option<&str>) -> Result<Found, LookupError> {
-        let found = match name {
-            Some(name) => catalog.find(name, self.cwd()),
-            None => self.current_session(catalog, engine),
-        };
+        let found = catalog.choose(engine, name, self.cwd());
+        if let Err(LookupError::NoSessions { forgotten: count @ 1.., .. }) = found {
+            self.warn(format_args!("`carry forget` keeps out this project's {}", counted(count, "session")));
+        }
         // The session that was meant may be among those that could not be read.
         if name.is_none() || matches!(found, Err(LookupError::Unknown { .. })) {
             self.warn_of_problems(catalog);
@@ -35,57 +35,56 @@ impl Context {
         found
     }
 
-    /// The project's current session. If all are forgotten, it says so.
-    fn current_session(&self, catalog: &Catalog, engine: &Engine) -> Result<Found, LookupError> {
-        let mut current = catalog.current_in(engine);
-        if let Err(LookupError::NoSessions { elsewhere, .. }) = &mut current {
-            let forgotten = catalog.sessions().iter().filter(|found| engine.owns(&found.session)).count();
-            *elsewhere -= forgotten;
-            if forgotten > 0 {
-                self.warn(format_args!("`carry forget` keeps out this project's {}", counted(forgotten, "session")));
-            }
-        }
-        current
+    /// A session in its own project. `engine` is the working folder's.
+    pub(crate) fn locate(&self, engine: Engine, found: Found) -> Result<Located> {
+        let located = carry_providers::Located::new(self, engine, self.cwd(), found)?;
+        let context = located.folder.map_or_else(|| self.clone(), |folder| self.at(&folder));
+        Ok(Located { context, engine: located.engine, found: located.found })
     }
 
-    /// Says how many recent sessions beside `chosen` were never taken in, since their rules are in no handoff.
-    pub(crate) fn tell_of_unread(&self, catalog: &Catalog, engine: &Engine, chosen: &Found) {
-        // A store that cannot be read is reported by the work that follows.
-        let unread = engine.unread(catalog.sessions(), RECENT).unwrap_or_default();
-        let count = unread.iter().filter(|found| found.session.key() != chosen.session.key()).count();
-        if count > 0 {
-            output::note(format_args!(
-                "hint: this project has {} not taken in, whose rules may be missing; `carry compact-all` takes in all of the last 7 days",
-                counted(count, "recent session")
-            ));
-        }
-    }
-
-    /// [`Self::session`], in its own project.
-    pub(crate) fn locate(&self, catalog: &Catalog, name: Option<&str>) -> Result<Located> {
+    /// Hands `read` the session that [`Self::session`] means, even if only carry's saved transcript is left of it.
+    pub(crate) fn with_past_session<T>(
+        &self,
+        catalog: &Catalog,
+        name: Option<&str>,
+        read: impl FnOnce(PastSession) -> Result<T>,
+    ) -> Result<T> {
         let engine = self.engine()?;
-        let found = self.session(catalog, &engine, name)?;
-        self.settle(engine, found)
-    }
-
-    /// A session in its own project.
-    pub(crate) fn adopt(&self, found: Found) -> Result<Located> {
-        self.settle(self.engine()?, found)
-    }
-
-    /// [`Self::adopt`], given the working folder's engine.
-    ///
-    /// A session stays with that engine if it ran in the same work tree or in one that is gone, or names no folder.
-    pub(crate) fn settle(&self, engine: Engine, found: Found) -> Result<Located> {
-        let is_owned = engine.owns(&found.session);
-        let may_be_elsewhere = |folder: &&Path| !is_owned || (*folder != self.cwd() && folder.is_dir());
-        if let Some(folder) = found.session.cwd.as_deref().filter(may_be_elsewhere) {
-            let context = self.at(folder);
-            let own = context.engine()?;
-            if !is_owned || (own.root() != engine.root() && own.store_path() == engine.store_path()) {
-                return Ok(Located { engine: own, context, found });
+        let (key, live, engine) = match self.session(catalog, &engine, name) {
+            Ok(found) => {
+                let Located { engine, found, .. } = self.locate(engine, found)?;
+                (found.session.key(), Some(found), engine)
             }
-        }
-        Ok(Located { context: self.clone(), engine, found })
+            Err(error) => (catalog.choose_saved(&engine, name, error)?.key(), None, engine),
+        };
+        let past = engine.past_sessions(live)?.into_iter().find(|past| past.session().key() == key);
+        read(past.ok_or_else(|| CliError::failure("the session's saved transcript has just been removed"))?)
+    }
+}
+
+impl Projects for Context {
+    fn engine(&self, folder: &Path) -> carry_core::Result<Engine> {
+        self.at(folder).engine().map_err(Error::from)
+    }
+
+    fn catalog(&self) -> carry_core::Result<Catalog> {
+        Context::catalog(self).map_err(Error::from)
+    }
+
+    fn engine_for(&self, folder: &Path, session: &Session) -> carry_core::Result<Engine> {
+        self.at(folder).hosting(session).engine().map_err(Error::from)
+    }
+
+    fn ignoring_faults(&self) -> Option<Box<dyn Projects>> {
+        Some(Box::new(self.lenient()))
+    }
+
+    fn summarizes(&self) -> bool {
+        Choice::default().resolve(self).is_ok_and(|summarizer| summarizer.is_some())
+    }
+
+    fn summarize(&self, engine: &Engine, handoff: Handoff) -> carry_core::Result<()> {
+        let summarizer = Choice::default().resolve(self)?;
+        summarize::run(self, engine, summarizer.as_deref(), handoff).map(drop).map_err(Error::from)
     }
 }

@@ -27,7 +27,9 @@ impl Choice {
     /// An unknown one in the settings is only a warning, so that a hook still saves its handoff.
     pub(crate) fn resolve(&self, context: &Context) -> Result<Option<Box<dyn Summarizer>>> {
         let mut settings = context.settings()?.summarizer.clone();
-        self.summarizer.iter().for_each(|id| settings.choose(id));
+        if let Some(id) = &self.summarizer {
+            settings.choose(id);
+        }
         let Some(id) = settings.id.filter(|id| id != NONE) else { return Ok(None) };
         let mut config = Config::new(id);
         config.model = settings.model;

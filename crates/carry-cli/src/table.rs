@@ -41,9 +41,9 @@ pub(crate) fn render<const N: usize>(rows: &[[Cow<'_, str>; N]], width: Option<u
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// The last part of the session's folder.
+/// The last part of the folder that the session was in last.
 pub(crate) fn project_name(session: &Session) -> String {
-    let folder = session.cwd.as_deref().map(|cwd| cwd.to_string_lossy()).unwrap_or_default();
+    let folder = session.folders().next_back().map(|cwd| cwd.to_string_lossy()).unwrap_or_default();
     carry_core::internal::folder_name(&folder).unwrap_or(&folder).to_owned()
 }
 

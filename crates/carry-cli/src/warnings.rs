@@ -20,7 +20,9 @@ pub(crate) struct Warnings {
 impl Context {
     /// Passes on what the engine has to tell the user.
     pub(crate) fn warn_of(&self, engine: &Engine) {
-        engine.take_warnings().into_iter().for_each(|warning| self.warn(warning));
+        for warning in engine.take_warnings() {
+            self.warn(warning);
+        }
     }
 
     /// The result of a call to the engine, once its warnings have been passed on. They matter after a failure too.

@@ -3,6 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
+use carry_redact::PatternError;
+
+use crate::text::counted;
+
 /// A result with carry's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -44,12 +48,114 @@ pub enum Error {
         /// The branch, or the folder's name outside git.
         branch: String,
     },
+    /// Another process held the store's lock for longer than this one could wait.
+    #[error("another carry is holding the store in {}", path.display())]
+    #[non_exhaustive]
+    Locked {
+        /// The store's folder.
+        path: PathBuf,
+    },
+    /// The budget leaves no room for a handoff.
+    #[error("a budget of {budget} is too small: a handoff needs {least} characters")]
+    #[non_exhaustive]
+    BudgetTooSmall {
+        /// The budget that was set.
+        budget: usize,
+        /// The smallest that will do.
+        least: usize,
+    },
+    /// One of the extra patterns is no regular expression.
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
+    /// The assistant's provider reads no sessions.
+    #[error("{assistant} keeps no sessions to read")]
+    #[non_exhaustive]
+    NoSource {
+        /// The assistant's name.
+        assistant: String,
+    },
+    /// The user has had the session forgotten.
+    #[error("the session {session} was forgotten, so carry keeps it out")]
+    #[non_exhaustive]
+    Forgotten {
+        /// The start of its id.
+        session: String,
+    },
+    /// Neither the assistant nor the store has the session's transcript any more.
+    #[error("the saved transcript of session {session} is gone")]
+    #[non_exhaustive]
+    TranscriptGone {
+        /// The start of its id.
+        session: String,
+    },
+    /// The session has no turn of that number.
+    #[error("there is no turn {turn}: session {session} has {}", counted(*turns, "turn"))]
+    #[non_exhaustive]
+    NoSuchTurn {
+        /// The start of its id.
+        session: String,
+        /// The turn that was asked for.
+        turn: usize,
+        /// How many it has.
+        turns: usize,
+    },
+    /// A search has no words, or too many.
+    #[error("a search takes 1 to {most} words, not {words}")]
+    #[non_exhaustive]
+    WordCount {
+        /// How many it has.
+        words: usize,
+        /// How many it may have.
+        most: usize,
+    },
+    /// A search's words are too long to be looked for.
+    #[error("the words of the search are too long")]
+    WordsTooLong,
+    /// The text that was given as a rule or a decision has no words, or is of neither kind.
+    #[error("there is no rule or decision to record in that")]
+    NothingToRecord,
+    /// A rule or a decision is too long for the log.
+    #[error("a rule or decision can have {most} characters at most; record it in parts")]
+    #[non_exhaustive]
+    EntryTooLong {
+        /// How many characters it may have.
+        most: usize,
+    },
+    /// No entry's id starts so.
+    #[error("the entry `{id}` is not in the log")]
+    #[non_exhaustive]
+    UnknownEntry {
+        /// What was asked for.
+        id: String,
+    },
+    /// The ids of several entries start so.
+    #[error("the entry `{id}` could be any of {}", matches.join(", "))]
+    #[non_exhaustive]
+    AmbiguousEntry {
+        /// What was asked for.
+        id: String,
+        /// The ids that start with it.
+        matches: Vec<String>,
+    },
+    /// The entry cannot be reverted, since it is a reversal or is out of force already.
+    #[error("the entry `{id}` is not a rule or decision in force")]
+    #[non_exhaustive]
+    NotInForce {
+        /// What was asked for.
+        id: String,
+    },
+    /// A brief says nothing.
+    #[error("the brief is empty")]
+    EmptyBrief,
+    /// The request that was given as the next step says nothing.
+    #[error("the next step is empty")]
+    EmptyRequest,
+    /// The text that was to be imported has none of a handoff's headings.
+    #[error("this is no handoff: it has none of the headings, such as `## Status`")]
+    NotAHandoff,
     /// A provider, a repository or the program that embeds the engine failed, for a reason of its own.
     #[error(transparent)]
     External(Box<dyn std::error::Error + Send + Sync>),
-    /// Any other failure, in words for the user.
-    #[error("{0}")]
-    Other(String),
 }
 
 impl Error {

@@ -1,10 +1,10 @@
-//! The one way in which carry writes a file.
+//! Reading files, and the one way in which carry replaces one.
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// How the name of a file starts and ends while it is being written.
 pub(crate) const TEMPORARY: (&str, &str) = (".carry-", ".tmp");
@@ -38,7 +38,7 @@ pub(crate) fn write_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::
 }
 
 /// The file that `path` leads to, which need not exist yet.
-pub(crate) fn follow_links(path: &Path) -> io::Result<std::path::PathBuf> {
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..40 {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };
@@ -46,6 +46,15 @@ pub(crate) fn follow_links(path: &Path) -> io::Result<std::path::PathBuf> {
         path.push(target);
     }
     Err(io::Error::other("too many levels of links"))
+}
+
+/// Options that create a file, private to the user, if it is missing.
+pub(crate) fn private_file() -> fs::OpenOptions {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true);
+    options
 }
 
 pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
@@ -61,6 +70,37 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         result => result.map(Some).map_err(Error::io(path)),
     }
+}
+
+/// The file's text, or `None` if there is no such file.
+pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
+    let text = read_if_present(path)?.map(String::from_utf8).transpose();
+    text.map_err(|_| Error::invalid(path, "this is not UTF-8 text; save it as UTF-8"))
+}
+
+/// Replaces a file, unless it already holds `content`.
+pub(crate) fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == content) { Ok(()) } else { write_atomically(path, content) }
+}
+
+pub(crate) fn remove_if_present(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io(path)(error)),
+        _ => Ok(()),
+    }
+}
+
+/// What a folder holds, sorted. One that cannot be read holds nothing.
+pub(crate) fn list_folder(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    entries.sort();
+    entries
+}
+
+/// The files in `folder` and below it. Links are not followed.
+pub(crate) fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let files = |entry: PathBuf| if entry.is_dir() && !entry.is_symlink() { files_under(&entry) } else { vec![entry] };
+    list_folder(folder).into_iter().flat_map(files).collect()
 }
 
 #[cfg(all(test, unix))]

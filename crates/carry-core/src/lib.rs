@@ -24,53 +24,43 @@
 //! | [`Repository`] | branches, commits and uncommitted changes | `carry-git` |
 //! | [`Summarizer`] | a model's brief | `carry-summarize` |
 
-mod brief;
-mod cores;
+mod changes;
 mod digest;
+mod edits;
 mod engine;
 mod error;
-mod export;
 mod files;
-mod host;
-pub mod integration;
+mod handoff;
 #[doc(hidden)]
 pub mod internal;
-pub mod launch;
-mod marker;
-mod memory;
-mod page;
+mod language;
+mod model;
+mod parallel;
+mod plugin;
 mod project;
-mod provider;
+mod publish;
 mod recall;
-mod repository;
-mod session;
+mod record;
 mod store;
-mod summarizer;
-mod targets;
 mod text;
-mod timestamp;
-mod transcript;
 
 pub use async_trait::async_trait;
 pub use carry_redact::{PatternError, Redacted, Redactor, printable};
 
-pub use crate::brief::Brief;
-pub use crate::engine::{
-    Decision, Engine, Handoff, Handover, MIN_BUDGET, Options, SavedHandoff, Start, StartReason, Update,
-};
+pub use crate::changes::{Start, StartReason};
+pub use crate::engine::{Decision, Engine, Update};
 pub use crate::error::{Error, Result};
-use crate::files::write_atomically;
-pub use crate::host::Host;
-pub use crate::marker::is_resume_prompt;
-pub use crate::provider::{Found, Provider, Source};
-pub use crate::recall::{Hit, PastSession, Query, Recall, Voice};
-pub use crate::repository::{BranchHistory, Checkout, Commit, Head, Repository, RepositoryState};
-pub use crate::session::{Locator, Session, SessionKey};
-pub use crate::store::{DecisionKind, Origin};
-pub use crate::summarizer::{Summarizer, SummaryError, SummaryRequest};
-pub use crate::targets::Target;
-pub use crate::timestamp::Timestamp;
-pub use crate::transcript::{
-    Actor, Call, CallKind, Change, ChangeKind, Conversation, Event, EventId, EventKind, Outcome, Prompt, PromptKind,
-    Skipped, Stop, Todo, TodoStatus, Transcript, Usage,
+pub use crate::handoff::Handoff;
+pub use crate::model::{
+    Actor, Brief, Call, CallKind, Change, ChangeKind, Conversation, DecisionKind, Event, EventId, EventKind, Host,
+    Locator, Origin, Outcome, Prompt, PromptKind, Session, SessionKey, Skipped, Stop, Timestamp, Todo, TodoStatus,
+    Transcript, Usage,
 };
+pub use crate::plugin::{
+    BranchHistory, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState, Source, Summarizer,
+    SummaryError, SummaryRequest, Target, integration, launch,
+};
+pub use crate::project::{MIN_BUDGET, Options};
+pub use crate::publish::SavedHandoff;
+pub use crate::recall::{Hit, PastSession, Query, Recall, Voice};
+pub use crate::text::marker::is_resume_prompt;

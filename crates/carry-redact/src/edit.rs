@@ -43,7 +43,9 @@ pub(crate) fn find(text: &str, search: impl Fn(&str, &mut Vec<Edit>)) -> Vec<Edi
     let mut edits = Vec::new();
     if let Some(shown) = Shown::of(text) {
         search(&shown.text, &mut edits);
-        edits.iter_mut().for_each(|edit| edit.range = shown.source(&edit.range));
+        for edit in edits.iter_mut() {
+            edit.range = shown.source(&edit.range);
+        }
     }
     search(text, &mut edits);
     edits.sort_by_key(|edit| (edit.range.start, Reverse(edit.range.end), edit.with));

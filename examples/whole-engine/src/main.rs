@@ -17,7 +17,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let session = catalog.current_in(&engine).map_err(|error| error.to_string())?;
     let handoff = engine.update(Update::new().session(session))?;
-    engine.take_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    for warning in engine.take_warnings() {
+        eprintln!("warning: {warning}");
+    }
     println!("{}", handoff.path.display());
     Ok(())
 }

@@ -32,7 +32,9 @@ impl World {
         let root = if cfg!(windows) { folder.path().to_owned() } else { folder.path().canonicalize().unwrap() };
         let (home, bin) = (root.join("home").join("dev"), root.join("bin"));
         let project = home.join("shop");
-        [&project, &bin].into_iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+        for folder in [&project, &bin] {
+            fs::create_dir_all(folder).unwrap();
+        }
         Self { _folder: folder, root, home, project, bin }
     }
 

@@ -39,6 +39,13 @@ impl<'a> SessionBuilder<'a> {
         Self { cwd: self.world.path(folder), ..self }
     }
 
+    /// Claude Code's `/cd`. Its file moves to the new folder's place in the store when it is next saved.
+    pub(crate) fn cd(self, folder: impl AsRef<Path>) -> Self {
+        let moved = self.cwd(folder);
+        let record = json!({"type": "relocated", "relocatedCwd": moved.cwd});
+        moved.record(record)
+    }
+
     /// The branch of the records that follow. Codex records only the first.
     pub(crate) fn branch(self, branch: &str) -> Self {
         Self { branch: branch.to_owned(), ..self }

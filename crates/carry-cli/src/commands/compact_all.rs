@@ -8,7 +8,7 @@ use carry_core::internal::counted;
 use super::handoff::Shared;
 use crate::context::Context;
 use crate::error::{CliError, Result};
-use crate::output;
+use crate::{output, progress};
 
 /// Write one handoff of this project's recent sessions, from every assistant
 #[derive(clap::Args)]
@@ -36,7 +36,8 @@ impl Args {
             .hint("look further back, as with `--since 30d` or `--since all`"));
         }
         output::note(format_args!("Compacting {}.", counted(sessions.len(), "session")));
-        self.shared.finish(context, &engine, sessions.into_iter().fold(update.join(), Update::session))
+        let update = update.join().earlier(catalog.sessions(), progress::of_earlier_sessions());
+        self.shared.finish(context, &engine, sessions.into_iter().fold(update, Update::session))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use carry_core::{Decision, DecisionKind, Error};
+use carry_core::{Decision, DecisionKind};
 
 use crate::context::Context;
 use crate::error::{CliError, Result};
@@ -49,10 +49,7 @@ impl Args {
             }
             (None, None) => return Err(CliError::usage("there are no words to record")),
         };
-        let entry = context.heeding(&engine, entry).map_err(|error| match error {
-            Error::Other(_) if self.revert.is_some() => CliError::from(error).hint("`carry decisions` shows the ids"),
-            _ => error.into(),
-        })?;
+        let entry = context.heeding(&engine, entry)?;
         if self.json {
             output::json(&DecisionJson::from(&entry))
         } else {

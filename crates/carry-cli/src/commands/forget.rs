@@ -1,12 +1,11 @@
 //! `carry forget`
 
 use carry_core::{Locator, Session};
-use carry_providers::LookupError;
+use carry_providers::{Located, LookupError};
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::output;
-use crate::project::Located;
 use crate::wire::KeyJson;
 
 /// Remove all that carry kept from a session, and keep it out from now on
@@ -32,13 +31,19 @@ impl Args {
             }
             found => found?,
         };
-        let Located { engine: own, found, .. } = context.adopt(found)?;
-        let key = found.session.key();
-        context.heeding(&own, own.forget(&key))?;
-        // `carry to --here` takes another project's session into this one.
-        if engine.store_path() != own.store_path() && engine.store_path().exists() {
-            context.heeding(&engine, engine.forget(&key))?;
+        let located = Located::new(context, context.engine()?, context.cwd(), found)?;
+        let key = located.found.session.key();
+        context.heeding(&located.engine, located.engine.forget(&key))?;
+        // `carry to --here` may have taken it into the working folder's project.
+        let here =
+            (engine.store_path() != located.engine.store_path() && engine.store_path().exists()).then_some(engine);
+        for other in here.map(Ok).into_iter().chain(located.other_holders(&context.unheard())) {
+            match other {
+                Ok(other) => context.heeding(&other, other.forget(&key))?,
+                Err(error) => context.warn(format_args!("a project was not searched for the session: {error}")),
+            }
         }
+        let found = located.found;
         catalog.keep_out_of_index(&key)?;
         if self.json {
             return output::json(&KeyJson::from(&key));

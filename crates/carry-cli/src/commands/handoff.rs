@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::project::Located;
 use crate::wire::HandoffJson;
-use crate::{input, output, summarize};
+use crate::{input, output, progress, summarize};
 
 /// Write a handoff of a session, and print its path
 #[derive(clap::Args)]
@@ -68,19 +68,17 @@ impl Args {
             }
             found => found?,
         };
-        if self.sessions.is_empty() {
-            context.tell_of_unread(&catalog, &engine, &last);
-        }
         let others = others.unwrap_or_default().iter().map(|name| context.session(&catalog, &engine, Some(name)));
         let others = others.collect::<Result<Vec<_>, _>>()?;
 
-        let Located { context, engine, found } = context.settle(engine, last)?;
+        let Located { context, engine, found } = context.locate(engine, last)?;
         let is_stranger = |other: &&Found| other.session.cwd.is_some() && !engine.owns(&other.session);
         if let Some(stranger) = others.iter().find(is_stranger) {
             let (one, other) = (stranger.session.short_id(), found.session.short_id());
             return Err(CliError::usage(format_args!("the sessions {one} and {other} are of different projects"))
                 .hint("a handoff is about one project, so run carry once for each"));
         }
+        let update = update.earlier(catalog.sessions(), progress::of_earlier_sessions());
         let update = if others.is_empty() { update } else { update.join() };
         let done =
             self.shared.finish(&context, &engine, others.into_iter().fold(update, Update::session).session(found));

@@ -2,20 +2,19 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
-use std::process::Command;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::panic::AssertUnwindSafe;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Once, OnceLock};
 use std::time::Duration;
-use std::{env, panic, thread};
+use std::{env, panic, process, thread};
 
-use carry_core::{Engine, Error, Handoff};
-use carry_providers::{Catalog, HookServices, Hooks};
+use carry_core::Error;
+use carry_providers::Hooks;
 use clap::CommandFactory;
 
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
-use crate::summarize::{self, Choice};
 
 const PAYLOAD_BYTES: u64 = 64 << 20;
 /// How long a client is kept waiting at most. Files are replaced whole, so giving up damages none.
@@ -57,67 +56,92 @@ impl Args {
         if !self.worker && io::stdin().is_terminal() {
             return Err(CliError::usage("a hook reads its payload from stdin").hint("`carry install` sets hooks up"));
         }
-        let name = self.assistant.clone().unwrap_or_else(|| "worker".to_owned());
-        let (hooks, panics, panicked) =
-            (Hooks::new(context.host().clone()), Hooks::new(context.host().clone()), name.clone());
+        let call = Arc::new(Call {
+            context: context.clone(),
+            assistant: self.assistant.filter(|_| !self.worker),
+            payload: OnceLock::new(),
+            answered: Once::new(),
+        });
         let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| panics.log(&panicked, &panic.to_string())));
+        panic::set_hook(Box::new({
+            let call = Arc::clone(&call);
+            move |panic| call.log(&panic.to_string())
+        }));
         context.hold_warnings();
-        let (patience, own_context) = (if self.worker { Duration::MAX } else { PATIENCE }, context.clone());
-        let (sender, answer) = mpsc::channel();
-        thread::spawn(move || sender.send(self.answer(&own_context)).is_ok());
-        let outcome = match answer.recv_timeout(patience) {
-            Ok(reply) => reply.and_then(|reply| output::bytes(reply.unwrap_or_default().as_bytes())),
-            Err(RecvTimeoutError::Timeout) => Err(CliError::failure(format_args!(
-                "gave up after {} s: the payload did not end, another carry holds the store, or the disk is slow",
-                PATIENCE.as_secs()
-            ))),
-            // The panic is in the log.
-            Err(RecvTimeoutError::Disconnected) => Ok(()),
-        };
+        let (_running, ended) = mpsc::channel::<()>();
+        if !self.worker {
+            let call = Arc::clone(&call);
+            thread::spawn(move || call.give_up_unless(&ended));
+        }
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| call.reply()));
         panic::set_hook(usual);
-        let failure = outcome.err().map(|error| error.to_string()).filter(|message| !message.is_empty());
-        failure.into_iter().chain(context.release_warnings()).for_each(|message| hooks.log(&name, &message));
+        call.answer(
+            outcome.unwrap_or_else(|_| Ok(call.notice("it crashed; `carry doctor` names the log that says where"))),
+        );
         Ok(())
-    }
-
-    /// What the hook is to print.
-    fn answer(&self, context: &Context) -> Result<Option<String>> {
-        let hooks = Hooks::new(context.host().clone());
-        let Some(assistant) = self.assistant.as_ref().filter(|_| !self.worker) else {
-            hooks.work(&Services(context));
-            return Ok(None);
-        };
-        let mut payload = Vec::new();
-        io::stdin().take(PAYLOAD_BYTES).read_to_end(&mut payload).map_err(Error::io("stdin"))?;
-        Ok(hooks.handle(&**context.provider(assistant)?, &String::from_utf8_lossy(&payload), &Services(context)))
     }
 }
 
-/// The command line's settings and wiring, for the hooks and the watcher.
-pub(super) struct Services<'a>(pub(super) &'a Context);
+/// One call of a hook, or of the worker.
+struct Call {
+    context: Context,
+    /// `None` for the worker.
+    assistant: Option<String>,
+    payload: OnceLock<String>,
+    answered: Once,
+}
 
-impl HookServices for Services<'_> {
-    fn engine(&self, folder: &Path) -> carry_core::Result<Engine> {
-        self.0.at(folder).engine().map_err(Error::from)
+impl Call {
+    /// Does the work, and gives what the hook is to print.
+    fn reply(&self) -> Result<Option<String>> {
+        let context = &self.context;
+        let Some(assistant) = &self.assistant else {
+            hooks(context).work(context);
+            return Ok(None);
+        };
+        let mut bytes = Vec::new();
+        io::stdin().take(PAYLOAD_BYTES).read_to_end(&mut bytes).map_err(Error::io("stdin"))?;
+        let payload = self.payload.get_or_init(|| String::from_utf8_lossy(&bytes).into_owned());
+        Ok(hooks(context).handle(&**context.provider(assistant)?, payload, context))
     }
 
-    fn catalog(&self) -> carry_core::Result<Catalog> {
-        self.0.catalog().map_err(Error::from)
+    /// Ends the process if the work has not `ended` in time.
+    fn give_up_unless(&self, ended: &Receiver<()>) {
+        if ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            let causes = "the payload did not end, another carry holds the store, or the disk is slow";
+            let reason = format!("gave up after {} s: {causes}", PATIENCE.as_secs());
+            self.context.warn(&reason);
+            self.answer(Ok(self.notice(&reason)));
+            process::exit(0);
+        }
     }
 
-    fn summarizes(&self) -> bool {
-        Choice::default().resolve(self.0).is_ok_and(|summarizer| summarizer.is_some())
+    /// What to print so that the user learns why there is no handoff, if one was due.
+    fn notice(&self, reason: &str) -> Option<String> {
+        let provider = self.context.provider(self.assistant.as_ref()?).ok()?;
+        hooks(&self.context).give_up(&**provider, self.payload.get()?, reason)
     }
 
-    fn summarize(&self, engine: &Engine, handoff: Handoff) -> carry_core::Result<()> {
-        let summarizer = Choice::default().resolve(self.0)?;
-        summarize::run(self.0, engine, summarizer.as_deref(), handoff).map(drop).map_err(Error::from)
+    /// Prints a reply and logs what went wrong, unless the call has been answered already.
+    fn answer(&self, reply: Result<Option<String>>) {
+        self.answered.call_once(|| {
+            let outcome = reply.and_then(|reply| output::bytes(reply.unwrap_or_default().as_bytes()));
+            let failure = outcome.err().map(|error| error.to_string()).filter(|message| !message.is_empty());
+            for message in failure.into_iter().chain(self.context.release_warnings()) {
+                self.log(&message);
+            }
+        });
     }
 
-    fn worker(&self) -> Option<Command> {
-        let mut worker = Command::new(env::current_exe().ok()?);
-        worker.args(["hook", "--worker"]);
-        Some(worker)
+    fn log(&self, message: &str) {
+        hooks(&self.context).log(self.assistant.as_deref().unwrap_or("worker"), message);
+    }
+}
+
+fn hooks(context: &Context) -> Hooks {
+    let hooks = Hooks::new(context.host().clone());
+    match env::current_exe() {
+        Ok(program) => hooks.with_worker(program, ["hook", "--worker"]),
+        Err(_) => hooks,
     }
 }

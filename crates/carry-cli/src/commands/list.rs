@@ -59,7 +59,10 @@ impl Args {
         if self.json {
             return output::json(&wire.collect::<Vec<_>>());
         } else if self.jsonl {
-            return wire.into_iter().try_for_each(|session| output::json_line(&session));
+            for session in wire {
+                output::json_line(&session)?;
+            }
+            return Ok(());
         } else if sessions.is_empty() {
             output::note("No sessions found. `carry scan` shows where carry looked.");
             return Ok(());

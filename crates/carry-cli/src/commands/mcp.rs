@@ -197,7 +197,9 @@ impl Server {
 fn get_handoff(context: &Context, call: &GetHandoff) -> Result<String> {
     let catalog = context.catalog()?;
     let handoff = if let Ok(name) = some_words(&call.session) {
-        let Located { engine, found, .. } = context.locate(&catalog, Some(&name))?;
+        let engine = context.engine()?;
+        let found = context.session(&catalog, &engine, Some(&name))?;
+        let Located { engine, found, .. } = context.locate(engine, found)?;
         engine.update(Update::new().session(found))
     } else {
         context.engine()?.handoff(some_words(&call.branch).ok().as_deref(), catalog.sessions())
@@ -238,7 +240,7 @@ fn list_sessions(context: &Context, call: &ListSessions) -> Result<String> {
 fn save_brief(context: &Context, call: &SaveBrief, thread: Option<&str>) -> Result<String> {
     let (catalog, engine) = (context.catalog()?, context.engine()?);
     some_words(&call.brief).map_err(|_| CliError::usage("the brief is empty"))?;
-    let mut update = Update::new().keep_copy().brief(&call.brief);
+    let mut update = Update::new().keep_copy().brief(&call.brief).earlier(catalog.sessions(), |_, _| {});
     let caller = caller(&catalog, &engine, thread);
     if call.all {
         let recent = catalog.recent(&engine, crate::project::RECENT).into_iter();

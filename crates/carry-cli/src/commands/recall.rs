@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use carry_core::{Engine, Found, Hit, Query, Recall, SessionKey, Timestamp};
+use carry_core::{Found, Hit, Query, Recall, SessionKey, Timestamp};
 use carry_providers::Catalog;
 use clap::ValueHint;
 use serde::Serialize;
@@ -80,28 +80,26 @@ impl Args {
             context.warn_of_problems(&catalog);
             search_projects(context, &catalog, &query, self.all)?
         };
-        recall.problems.iter().for_each(|problem| context.warn(problem));
+        for problem in &recall.problems {
+            context.warn(problem);
+        }
         Ok(Answer::Passages(recall))
     }
 }
 
 /// Each session is searched through its own project's engine, which knows what to mask there and what was forgotten.
 fn search_projects(context: &Context, catalog: &Catalog, query: &Query, all: bool) -> Result<Recall> {
-    let mut folders: BTreeMap<_, Vec<Found>> = BTreeMap::new();
-    for found in catalog.sessions() {
-        folders.entry(found.session.cwd.as_deref()).or_default().push(found.clone());
-    }
-    let (engine, mut own) = (context.engine()?, Vec::new());
-    let mut others: Vec<(Engine, Vec<Found>)> = Vec::new();
-    for (folder, sessions) in folders {
-        match folder.filter(|_| all && !engine.owns(&sessions[0].session)).map(|folder| context.at(folder).engine()) {
-            None if all || engine.owns(&sessions[0].session) => own.extend(sessions),
-            None => {}
-            Some(Ok(engine)) => others.push((engine, sessions)),
-            Some(Err(error)) => context.warn(format_args!("a project was not searched: {error}")),
+    let engine = context.engine()?;
+    let mut others = Vec::new();
+    let elsewhere = if all { catalog.elsewhere(&engine) } else { BTreeMap::new() };
+    for (folder, sessions) in elsewhere {
+        match context.at(folder).engine() {
+            Ok(engine) => others.push((engine, sessions)),
+            Err(error) => context.warn(format_args!("a project was not searched: {error}")),
         }
     }
-    let mut sessions = engine.past_sessions(own)?;
+    let is_own = |found: &&Found| engine.owns(&found.session) || (all && found.session.folders().next().is_none());
+    let mut sessions = engine.past_sessions(catalog.sessions().iter().filter(is_own).cloned())?;
     for (engine, found) in &mut others {
         match engine.past_sessions(std::mem::take(found)) {
             Ok(past) => sessions.extend(past),

@@ -1,14 +1,16 @@
 //! `carry to`
 
+use std::path::Path;
+
 use carry_core::{Engine, Found, Handoff, Provider, Session, Update};
-use carry_providers::{LookupError, is_installed};
+use carry_providers::{Catalog, LookupError, is_installed};
 use clap::ValueHint;
 
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::launch::LaunchArgs;
 use crate::project::Located;
-use crate::{editor, output, summarize};
+use crate::{editor, output, progress, summarize};
 
 /// Update the handoff and start a fresh session with it, in any assistant
 #[derive(clap::Args, Default)]
@@ -63,7 +65,12 @@ impl Args {
     fn hand_over(&self, origin: &Context, provider: &dyn Provider, saved: Saved) -> Result<()> {
         let Saved { context, engine, mut handoff, session } = saved;
         let (launch, saved_in) = (&self.launch, format!("the handoff is saved in {}", handoff.path.display()));
-        let mut cwd = session.map_or_else(|| origin.cwd().to_owned(), |session| launch.folder(origin, &session));
+        // A session that changed folder goes on in the last one that it had in the handoff's project.
+        let own = |session: &Session| {
+            session.folders().rfind(|folder| engine.has_folder(session, folder)).map(Path::to_owned)
+        };
+        let mut cwd =
+            session.as_ref().filter(|_| !launch.here).and_then(own).unwrap_or_else(|| origin.cwd().to_owned());
         if !cwd.is_dir() {
             // Only a subfolder or a worktree may be gone, and not the project.
             context.cwd().clone_into(&mut cwd);
@@ -90,9 +97,9 @@ impl Args {
 
 /// Starts a fresh session of `provider` from a handoff of `found`.
 pub(crate) fn start(context: &Context, provider: &dyn Provider, found: Found) -> Result<()> {
-    let Located { context: project, engine, found } = context.adopt(found)?;
+    let Located { context: project, engine, found } = context.locate(context.engine()?, found)?;
     let args = Args::default();
-    args.hand_over(context, provider, args.subject.update(project, engine, Some(found))?)
+    args.hand_over(context, provider, args.subject.update(&context.catalog()?, project, engine, Some(found))?)
 }
 
 impl Subject {
@@ -100,28 +107,26 @@ impl Subject {
     pub(super) fn save(&self, context: &Context, here: bool) -> Result<Saved> {
         let (catalog, engine) = (context.catalog()?, context.engine()?);
         let found = context.session(&catalog, &engine, self.session.as_deref());
-        if let (Ok(found), None) = (&found, &self.session) {
-            context.tell_of_unread(&catalog, &engine, found);
-        }
         match found {
             // A handoff outlives its sessions, and an imported one never had any here.
             Err(LookupError::NoSessions { .. }) if self.next.is_some() || engine.handoff(None, &[]).is_ok() => {
-                self.update(context.clone(), engine, None)
+                self.update(&catalog, context.clone(), engine, None)
             }
             Ok(found) if here => {
                 let context = context.hosting(&found.session);
-                self.update(context.clone(), context.engine()?, Some(found))
+                self.update(&catalog, context.clone(), context.engine()?, Some(found))
             }
             found => {
-                let Located { context, engine, found } = context.settle(engine, found?)?;
-                self.update(context, engine, Some(found))
+                let Located { context, engine, found } = context.locate(engine, found?)?;
+                self.update(&catalog, context, engine, Some(found))
             }
         }
     }
 
-    fn update(&self, context: Context, engine: Engine, found: Option<Found>) -> Result<Saved> {
+    fn update(&self, catalog: &Catalog, context: Context, engine: Engine, found: Option<Found>) -> Result<Saved> {
         let session = found.as_ref().map(|found| found.session.clone());
-        let update = found.into_iter().fold(Update::new().keep_copy(), Update::session);
+        let update = Update::new().keep_copy().earlier(catalog.sessions(), progress::of_earlier_sessions());
+        let update = found.into_iter().fold(update, Update::session);
         let update = self.next.iter().fold(update, |update, next| update.next(next));
         let handoff = context.heeding(&engine, engine.update(update))?;
         Ok(Saved { context, engine, handoff, session })

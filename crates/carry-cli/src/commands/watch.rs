@@ -8,7 +8,6 @@ use carry_core::{Redactor, Timestamp};
 use carry_providers::{WatchEvent, Watcher};
 use serde::Serialize;
 
-use super::hook::Services;
 use crate::context::Context;
 use crate::error::Result;
 use crate::output;
@@ -42,7 +41,7 @@ struct EventJson<'a> {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let idle = self.idle.unwrap_or(context.settings()?.idle_seconds);
-        let mut watcher = Watcher::new(context.cwd(), Duration::from_secs(idle.into()), &Services(context))?;
+        let mut watcher = Watcher::new(context.cwd(), Duration::from_secs(idle.into()), context)?;
         let (stop, stopped) = mpsc::channel();
         if self.exit_with_stdin {
             signal_after(&stop, || io::copy(&mut io::stdin(), &mut io::sink()).is_ok());
@@ -54,7 +53,7 @@ impl Args {
         }
         loop {
             let now = context.host().now();
-            for event in watcher.poll(now, &Services(context)) {
+            for event in watcher.poll(now, context) {
                 self.print(&EventJson::new(&event, &watcher, now))?;
             }
             if stopped.recv_timeout(Watcher::INTERVAL) != Err(RecvTimeoutError::Timeout) {

@@ -54,6 +54,6 @@ fn make(context: &Context, found: Found) -> Result<String> {
         let size = found.session.locator.bytes >> 20;
         return Err(CliError::failure(format_args!("the session has {size} MiB. It can still be handed over.")));
     }
-    let Located { engine, found, .. } = context.adopt(found)?;
+    let Located { engine, found, .. } = context.locate(context.engine()?, found)?;
     Ok(engine.update(Update::new().session(found))?.markdown.into_string())
 }

@@ -6,9 +6,8 @@ use std::path::Path;
 use carry_core::Error;
 use toml::de::{DeTable, DeValue};
 
-use super::Settings;
 use super::keys::{KEYS, Value};
-use crate::error::{CliError, Result};
+use super::{Fault, Settings};
 
 /// Whose word a file is. A project's may have come with a clone.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,21 +17,31 @@ pub(super) enum Owner {
 }
 
 impl Settings {
-    /// Takes in every sound key of the file, if there is one, and gives the first fault.
-    pub(super) fn read(&mut self, path: &Path, owner: Owner) -> Result<()> {
+    /// Takes in every sound key of the file, if there is one, and gives the faults.
+    pub(super) fn read(&mut self, path: &Path, owner: Owner) -> Vec<Fault> {
         if !path.is_file() {
-            return Ok(());
+            return Vec::new();
         }
-        let text = fs::read_to_string(path).map_err(Error::io(path))?;
+        // Where the file cannot be read to its end, there is no telling which keys are lost.
+        let unreadable = |message: String| Fault { message, may_weaken_redaction: true };
+        let bytes = match fs::read(path) {
+            Ok(bytes) => bytes,
+            Err(error) => return vec![unreadable(Error::io(path)(error).to_string())],
+        };
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
+            return vec![unreadable(Error::invalid(path, "this is not UTF-8 text; save it as UTF-8").to_string())];
+        }
         let place = |offset: usize| {
             let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
             format!("{}:{line}", path.display())
         };
-        let (table, faults) = DeTable::parse_recoverable(&text);
-        let mut fault = faults.first().map(|fault| {
+        let (table, errors) = DeTable::parse_recoverable(&text);
+        let syntax_fault = errors.first().map(|fault| {
             let offset = fault.span().map_or(0, |span| span.start);
             format!("{}: {}", place(offset), look_alike(&text, offset).unwrap_or(fault.message().trim_end()))
         });
+        let mut faults = Vec::from_iter(syntax_fault.map(unreadable));
         let mut entries = Vec::new();
         flatten("", table.get_ref(), &mut entries);
         entries.sort_by_key(|(_, offset, _)| *offset);
@@ -45,7 +54,10 @@ impl Settings {
                 }
                 Some(key) => {
                     if let Err(reason) = (key.set)(self, Value::File(value)) {
-                        fault.get_or_insert(format!("{place}: `{name}` {reason}"));
+                        faults.push(Fault {
+                            message: format!("{place}: `{name}` {reason}"),
+                            may_weaken_redaction: key.is_about_redaction(),
+                        });
                     }
                 }
                 None => {
@@ -54,7 +66,7 @@ impl Settings {
             }
         }
         self.files.push(path.to_owned());
-        fault.map_or(Ok(()), |fault| Err(CliError::failure(fault)))
+        faults
     }
 }
 

@@ -60,6 +60,10 @@ impl Key {
         format!("CARRY_{}", self.name.replace('.', "_").to_uppercase())
     }
 
+    pub(super) fn is_about_redaction(&self) -> bool {
+        self.name.starts_with("redact.")
+    }
+
     /// A cloned project must not choose where a session is sent or which program runs.
     pub(super) fn is_users_alone(&self) -> bool {
         self.name.starts_with("summarizer.")

@@ -10,7 +10,6 @@ use carry_core::{Host, Options};
 use serde::Serialize;
 
 use self::keys::{KEYS, Value};
-use crate::error::{CliError, Result};
 
 /// The settings in force. Flags are applied by the commands that have them.
 #[derive(Clone, Debug, Serialize)]
@@ -79,29 +78,39 @@ impl Default for Settings {
     }
 }
 
+/// Something that is wrong with the settings.
+pub(crate) struct Fault {
+    pub(crate) message: String,
+    /// Whether a pattern for secrets may have been lost through it.
+    pub(crate) may_weaken_redaction: bool,
+}
+
 impl Settings {
-    /// The settings for the project that `folder` lies in, or with no folder the user's own.
-    pub(crate) fn load(host: &Host, folder: Option<&Path>) -> Result<Self> {
+    /// The sound settings for the project that `folder` lies in, or with no folder the user's own, and the worst fault
+    /// among the others.
+    pub(crate) fn load(host: &Host, folder: Option<&Path>) -> (Self, Option<Fault>) {
         let mut settings = Self::default();
-        settings.read(&host.config_home().join("carry").join("config.toml"), file::Owner::User)?;
-        if let Some(path) = folder.and_then(project_file) {
-            settings.read(&path, file::Owner::Project)?;
+        let mut faults = settings.read(&host.config_home().join("carry").join("config.toml"), file::Owner::User);
+        for path in folder.into_iter().flat_map(|folder| project_files(host, folder)) {
+            faults.extend(settings.read(&path, file::Owner::Project));
         }
         for key in KEYS {
             let variable = key.variable();
-            if let Some(text) = host.var(&variable) {
-                (key.set)(&mut settings, Value::Variable(text))
-                    .map_err(|reason| CliError::failure(format_args!("{variable} {reason}")))?;
+            if let Some(Err(reason)) = host.var(&variable).map(|text| (key.set)(&mut settings, Value::Variable(text))) {
+                faults.push(Fault {
+                    message: format!("{variable} {reason}"),
+                    may_weaken_redaction: key.is_about_redaction(),
+                });
             }
         }
-        Ok(settings)
+        (settings, faults.into_iter().min_by_key(|fault| !fault.may_weaken_redaction))
     }
 
     /// The patterns that the project of `folder` adds to the user's, even if its file is faulty elsewhere.
-    pub(crate) fn project_patterns(folder: &Path) -> Vec<String> {
+    pub(crate) fn project_patterns(host: &Host, folder: &Path) -> Vec<String> {
         let mut settings = Self::default();
-        if let Some(path) = project_file(folder) {
-            let _ = settings.read(&path, file::Owner::Project);
+        for path in project_files(host, folder) {
+            settings.read(&path, file::Owner::Project);
         }
         settings.extra_patterns
     }
@@ -119,7 +128,13 @@ impl SummarizerSettings {
 }
 
 /// `.carry.toml` at the root of the work tree, or outside git in the folder itself. Another system's folder has none.
-fn project_file(folder: &Path) -> Option<PathBuf> {
-    let root = || folder.ancestors().find(|folder| is_work_tree(folder)).unwrap_or(folder);
-    folder.is_absolute().then(|| root().join(".carry.toml"))
+///
+/// A folder under a repository of dotfiles in the home folder may be a project of its own, so its file is read as well.
+fn project_files(host: &Host, folder: &Path) -> Vec<PathBuf> {
+    if !folder.is_absolute() {
+        return Vec::new();
+    }
+    let root = folder.ancestors().find(|folder| is_work_tree(folder)).unwrap_or(folder);
+    let own = (root != folder && host.home().starts_with(root)).then_some(folder);
+    [root].into_iter().chain(own).map(|folder| folder.join(".carry.toml")).collect()
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
 use super::{Turn, verdict};
-use crate::{Actor, Call, CallKind, Outcome};
+use crate::model::{Actor, Call, CallKind, Outcome};
 
 const SAMPLES: usize = 6;
 
@@ -75,7 +75,9 @@ impl Activity {
     pub(super) fn of(turns: &[Turn]) -> Self {
         let calls = || turns.iter().flat_map(|turn| turn.calls()).filter(|call| call.kind != CallKind::Bookkeeping);
         let mut activity = Self::default();
-        calls().for_each(|call| activity.count(tool_name(call), 1));
+        for call in calls() {
+            activity.count(tool_name(call), 1);
+        }
 
         let is_telling = |call: &&Call| match call.kind {
             CallKind::Shell => call.actor == Actor::User || !commands::only_looks(&call.subject),
@@ -96,7 +98,9 @@ impl Activity {
     }
 
     pub(crate) fn extend(&mut self, later: &Self) {
-        later.counts.iter().for_each(|(tool, calls)| self.count(tool, *calls));
+        for (tool, calls) in &later.counts {
+            self.count(tool, *calls);
+        }
         self.counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         self.samples.retain(|earlier| later.samples.iter().all(|sample| sample.subject != earlier.subject));
         self.samples.extend(later.samples.iter().cloned());

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Turn, questions};
-use crate::text::{clip, is_question, one_line, prose_lines, sentences};
-use crate::{Actor, EventKind, Outcome, Stop};
+use super::turn::Turn;
+use crate::language::announces_work;
+use crate::model::{Actor, EventKind, Outcome, Stop};
+use crate::text::{clip, one_line};
 
 /// How far the assistant got with the user's last words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,29 +61,4 @@ pub(super) fn is_cut_off(turn: Turn) -> bool {
         last => last == Some(&EventKind::Stop(Stop::Interrupt)),
     };
     !by_user && progress(turn) != Progress::Answered
-}
-
-/// "I'll run it now.": the words before a call that never came.
-fn announces_work(reply: &str) -> bool {
-    let Some(last) = reply.trim_end().lines().next_back().filter(|line| line.ends_with(':') || line.ends_with(" now."))
-    else {
-        return false;
-    };
-    let last = sentences(last).pop().unwrap_or_default().replace('’', "'");
-    let is_intent =
-        ["I'll ", "I will ", "Let me ", "Now I'll ", "Now let me "].iter().any(|opening| last.starts_with(opening));
-    is_intent && !last.ends_with("for now.") && !last.starts_with("Let me know")
-}
-
-/// Whether a reply opens by saying that the work could not be done, or by asking what it needs to know.
-pub(crate) fn falls_short(reply: &str) -> bool {
-    const ADMISSIONS: [&str; 7] =
-        ["I couldn't ", "I could not ", "I can't ", "I cannot ", "I was unable ", "I wasn't able ", "I was not able "];
-    let Some(first) = prose_lines(reply).flat_map(sentences).next() else { return false };
-    let plain = first.replace('’', "'");
-    let plain = ["Sorry, ", "Unfortunately, ", "Unfortunately "]
-        .iter()
-        .fold(&*plain, |text, lead| text.trim_start_matches(lead));
-    ADMISSIONS.iter().any(|admission| plain.starts_with(admission))
-        || (is_question(first) && !questions::is_offer(first))
 }

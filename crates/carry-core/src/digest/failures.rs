@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::commands::{self, Step};
 use super::verdict::{error_line, true_outcome};
 use super::{Progress, Turn, files};
-use crate::{Actor, Call, CallKind, Outcome};
+use crate::model::{Actor, Call, CallKind, Outcome};
 
 /// Only this many of the last calls are looked at. Older ones have lost their output anyway.
 const CALLS: usize = 3_000;
@@ -47,7 +47,7 @@ struct Open<'a> {
 impl Failures {
     pub(super) fn of(turns: &[Turn]) -> Self {
         let calls = turns.iter().flat_map(|turn| {
-            let is_over = super::progress(*turn) == Progress::Answered;
+            let is_over = super::ending::progress(*turn) == Progress::Answered;
             turn.calls().map(move |call| (turn.number, is_over, call))
         });
         let mut calls: Vec<_> = calls.rev().take(CALLS).collect();
@@ -57,7 +57,9 @@ impl Failures {
         for (turn, is_over, call) in calls {
             let steps = if call.kind == CallKind::Shell { commands::steps(&call.subject) } else { Vec::new() };
             if !call.changes_made().is_empty() {
-                open.iter_mut().for_each(|failure| failure.edited_since = true);
+                for failure in &mut open {
+                    failure.edited_since = true;
+                }
             }
             match true_outcome(call) {
                 Outcome::Succeeded | Outcome::Running => {
@@ -66,7 +68,7 @@ impl Failures {
                         passed.push(commands::shorten(&call.subject));
                     }
                 }
-                // It ran again and the assistant was content, so the failure is not its last run.
+                // No result is recorded, but the assistant went on to finish the turn, so this run counts as passed.
                 Outcome::Unknown if is_over => open.retain_mut(|failure| !failure.is_made_good(call, &steps)),
                 outcome @ (Outcome::Failed(_) | Outcome::Rejected) if is_worth_telling(call, &steps) => {
                     // The newer failure of the same thing stands for both.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Turn, commands};
-use crate::{CallKind, ChangeKind, EventKind, Outcome, Timestamp};
+use crate::model::{CallKind, ChangeKind, EventKind, Outcome, Timestamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ChangedFile {

@@ -1,133 +1,37 @@
-//! What one session did on one branch: a pure function of its turns.
+//! What happened in a span of turns. A digest is a pure function of its session, so it is made without the store.
 
 mod activity;
 mod commands;
 mod ending;
-mod excerpt;
 mod failures;
 mod files;
-mod pastes;
 mod plan;
 mod questions;
 mod replies;
 mod requests;
-mod rules;
-mod talk;
+mod turn;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::activity::Activity;
-pub(crate) use self::ending::{Progress, falls_short};
+pub(crate) use self::ending::Progress;
 use self::ending::{progress, stop};
-pub(crate) use self::excerpt::{Worth, excerpt};
 pub(crate) use self::failures::{Failure, Failures};
 pub(crate) use self::files::{ChangedFile, Files};
-pub(crate) use self::pastes::Piece;
 pub(crate) use self::plan::Plan;
 pub(crate) use self::questions::Questions;
 pub(crate) use self::requests::{Request, gist};
-pub(crate) use self::rules::{Reach, Rule, TakeBack, reach, rules_in, take_backs_in};
-pub(crate) use self::talk::{goes_on, is_small_talk};
-use crate::text::{clip, clip_middle, one_line};
-use crate::{Call, CallKind, Conversation, Event, EventKind, Outcome, Stop, Timestamp, Todo, cores, marker};
+pub(crate) use self::turn::{Receipt, Turn};
+use crate::language::{Piece, goes_on, is_small_talk, take_backs_in, withdraws_last_message};
+use crate::model::{Conversation, EventKind, Origin, Outcome, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};
+use crate::parallel::ITEMS_PER_THREAD;
+use crate::text::{clip, clip_middle, marker, one_line};
 
+/// Raise this when digests come to say something new. Each session that is still there is then read again.
+pub(crate) const DIGEST_VERSION: u32 = 2;
 /// A reply is kept up to this many characters.
 const REPLY_CHARS: usize = 6_000;
-
-/// One turn of a conversation.
-#[derive(Clone, Copy)]
-pub(crate) struct Turn<'a> {
-    /// Counted from 1 over the whole session.
-    pub(crate) number: usize,
-    /// When it began, or failing that when the last dated event before it happened.
-    pub(crate) began: Timestamp,
-    pub(crate) ended: Timestamp,
-    pub(crate) events: &'a [Event],
-}
-
-impl<'a> Turn<'a> {
-    pub(crate) fn all(conversation: &'a Conversation) -> Vec<Self> {
-        let mut last = conversation.session.created;
-        let turns = conversation.turns().zip(1..).map(|(events, number)| {
-            // The user can compact long after a turn, and on another branch.
-            let dated = events.iter().filter(|event| !matches!(event.kind, EventKind::Compaction(_)));
-            let mut times = dated.filter_map(|event| event.time);
-            let began = times.next().unwrap_or(last);
-            last = times.fold(began, Timestamp::max);
-            Self { number, began, ended: last, events }
-        });
-        turns.collect()
-    }
-
-    pub(crate) fn calls(self) -> impl DoubleEndedIterator<Item = &'a Call> {
-        self.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Call(call) => Some(&**call),
-            _ => None,
-        })
-    }
-
-    fn replies(self) -> impl DoubleEndedIterator<Item = &'a str> {
-        self.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Reply(text) => Some(text.as_str()),
-            _ => None,
-        })
-    }
-
-    /// Whether the assistant did more than read or save a handoff and glance at the project.
-    fn has_work(self) -> bool {
-        self.calls().any(is_work) || self.calls().filter(|call| call.kind != CallKind::Bookkeeping).count() > 6
-    }
-
-    /// When the user last spoke or the assistant last did work.
-    fn last_work(self) -> Timestamp {
-        let last = self.events.iter().rfind(|event| match &event.kind {
-            EventKind::Prompt(prompt) => requests::own_words(prompt).is_some(),
-            EventKind::Call(call) => is_work(call),
-            _ => false,
-        });
-        last.and_then(|event| event.time).unwrap_or(self.began)
-    }
-
-    /// Whether carry or a word of thanks set the turn going, and the assistant only said what it had read or saved.
-    fn is_idle(self) -> bool {
-        let mut prompts = requests::prompts(self).peekable();
-        let asks_nothing = |prompt| requests::own_words(prompt).is_none_or(|words| talk::is_thanks(&words));
-        prompts.peek().is_some() && prompts.all(|(_, prompt)| asks_nothing(prompt)) && !self.has_work()
-    }
-}
-
-fn is_work(call: &Call) -> bool {
-    let is_own = is_about_handoff(call) || call.subject.starts_with("carry ");
-    let acts = match call.kind {
-        CallKind::Shell => !call.changes.is_empty() || !commands::only_looks(&call.subject),
-        kind => matches!(kind, CallKind::Edit | CallKind::Agent),
-    };
-    acts && !is_own
-}
-
-fn is_about_handoff(call: &Call) -> bool {
-    ["handoff.md", "carry/launches/", "carry\\launches\\"].iter().any(|name| call.subject.contains(name))
-}
-
-/// How a session came by an earlier one's handoff, as far as its own records show.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Lead {
-    /// It was resumed from this task.
-    Resumed(String),
-    /// The assistant opened a handoff file.
-    Read,
-}
-
-impl Lead {
-    pub(crate) fn of(turns: &[Turn]) -> Option<Self> {
-        let mut opening = turns.iter().take(3);
-        let mut prompts = opening.clone().flat_map(|turn| requests::prompts(*turn));
-        let resumed =
-            prompts.find_map(|(_, prompt)| marker::task(&prompt.text)).map(|task| Self::Resumed(task.to_owned()));
-        resumed.or_else(|| opening.any(|turn| turn.calls().any(is_about_handoff)).then_some(Self::Read))
-    }
-}
 
 /// A rule or a decision, where it was stated.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -142,12 +46,23 @@ pub(crate) struct Statement {
 #[serde(rename_all = "camelCase")]
 pub(crate) enum StatementKind {
     Rule,
-    /// One of many rules in a specification, and so about its task alone unless it says otherwise.
+    /// One of many rules in a specification. It is about its task alone, unless it says that it lasts.
     Detail,
     /// The user's answer to a question.
     Answer,
     /// A choice that the assistant made.
     Choice,
+}
+
+impl StatementKind {
+    /// Who stated it.
+    pub(crate) fn origin(self) -> Origin {
+        match self {
+            Self::Rule | Self::Detail => Origin::User,
+            Self::Answer => Origin::Answer,
+            Self::Choice => Origin::Assistant,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -163,9 +78,9 @@ pub(crate) struct Digest {
     pub(crate) plan: Option<Plan>,
     /// The client's summary of earlier turns, where the session starts with one.
     pub(crate) summary: Option<String>,
-    /// The last reply, after the one that ended the turn before if the last says little.
+    /// The last reply. If that says little, the one that ended the turn before comes first.
     pub(crate) status: Vec<String>,
-    /// `None` if nothing happened but a greeting of the handoff.
+    /// `None` if the assistant only said that it had read or saved a handoff.
     pub(crate) progress: Option<Progress>,
     pub(crate) stop: Option<Stop>,
     pub(crate) statements: Vec<Statement>,
@@ -181,7 +96,7 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
-    /// Digests `own`, the turns on one branch. What is still open follows the session to its last branch.
+    /// Digests `own`, which are some of `all` the session's turns. What is still open goes with its last turn.
     pub(crate) fn new(conversation: &Conversation, all: &[Turn], own: &[Turn]) -> Self {
         let real = |turns: &[_]| turns.iter().copied().filter(|turn: &Turn| !turn.is_idle()).collect::<Vec<_>>();
         let (turns, session) = (real(own), real(all));
@@ -191,7 +106,11 @@ impl Digest {
         };
         let of_the_user = || (requests::collect(&turns, &session), requests::statements(&turns));
         let ((told, failures, files, activity), ((requests, omitted_requests), mut statements)) =
-            cores::both(turns.len(), of_the_assistant, of_the_user);
+            if turns.len() > ITEMS_PER_THREAD {
+                rayon::join(of_the_assistant, of_the_user)
+            } else {
+                (of_the_assistant(), of_the_user())
+            };
         statements.extend(told);
         statements.sort_by_key(|statement| statement.turn);
         let mut digest = Self {
@@ -233,7 +152,7 @@ impl Digest {
 
     /// The sentences with which the user may have taken a rule back, each with its request.
     pub(crate) fn take_backs(&self) -> impl Iterator<Item = (&Request, String)> {
-        let is_meant = |at: usize| !self.requests.get(at + 1).is_some_and(|next| talk::takes_back(&next.typed()));
+        let is_meant = |at: usize| !self.requests.get(at + 1).is_some_and(|next| withdraws_last_message(&next.typed()));
         let meant = self.requests.iter().enumerate().filter(move |(at, _)| is_meant(*at));
         meant.flat_map(|(_, request)| take_backs_in(&request.typed()).into_iter().map(move |text| (request, text)))
     }
@@ -241,6 +160,33 @@ impl Digest {
     /// The request that set the task.
     pub(crate) fn goal(&self) -> Option<&Request> {
         self.requests.iter().take(8).find(|request| request.sets_task())
+    }
+}
+
+/// What a page says of a session as a whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SessionFacts {
+    pub(crate) key: SessionKey,
+    pub(crate) assistant: String,
+    pub(crate) model: Option<String>,
+    pub(crate) usage: Option<Usage>,
+    pub(crate) turns: usize,
+    pub(crate) compactions: usize,
+    pub(crate) skipped: Skipped,
+}
+
+impl SessionFacts {
+    pub(crate) fn of(conversation: &Conversation) -> Self {
+        let compactions = conversation.events.iter().filter(|event| matches!(event.kind, EventKind::Compaction(_)));
+        Self {
+            key: conversation.session.key(),
+            assistant: conversation.assistant.clone(),
+            model: conversation.session.model.clone(),
+            usage: conversation.usage,
+            turns: conversation.turns().count(),
+            compactions: compactions.count(),
+            skipped: conversation.skipped.clone(),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Turn;
-use crate::EventKind;
+use crate::model::EventKind;
 use crate::text::{clip, list_item, one_line, prose_lines};
 
 /// No record says which steps of a plan were done. After this many more turns, they are no longer shown as pending.

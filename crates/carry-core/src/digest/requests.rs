@@ -4,10 +4,16 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::pastes::{self, Piece};
-use super::{Progress, Statement, StatementKind, Turn, ending, excerpt, rules_in, talk};
-use crate::text::{Fence, clip, clip_middle, clip_start, is_question, one_line, sentences};
-use crate::{EventKind, Prompt, PromptKind, Timestamp, cores, marker};
+use super::ending::Progress;
+use super::turn::Turn;
+use super::{Statement, StatementKind, ending};
+use crate::language::{
+    Piece, crux, excerpt, goes_on, is_bare, is_routine, needs_context, rules_in, split_pastes, withdraws_last_message,
+    without_quotations,
+};
+use crate::model::{EventKind, Prompt, PromptKind, Timestamp};
+use crate::parallel::map_in_parallel;
+use crate::text::{Fence, clip, clip_start, marker, one_line};
 
 /// Of a very long session, this many requests are kept from the start and from the end.
 const KEPT: (usize, usize) = (20, 400);
@@ -18,8 +24,8 @@ const OWN_COMMANDS: [&str; 3] = ["compact-all", "carry", "handoff"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Request {
-    /// 0 for a request that was given to carry, in no session.
-    pub(crate) turn: usize,
+    /// `None` for a request that was given to carry with `--next`, and so is in no session.
+    pub(crate) turn: Option<usize>,
     pub(crate) time: Timestamp,
     pub(crate) kind: PromptKind,
     pub(crate) pieces: Vec<Piece>,
@@ -35,8 +41,8 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    pub(crate) fn new(turn: usize, time: Timestamp, kind: PromptKind, text: &str) -> Self {
-        Self { turn, time, kind, pieces: pastes::split(text), answering: None, reply: None, cut_off: false }
+    pub(crate) fn new(turn: Option<usize>, time: Timestamp, kind: PromptKind, text: &str) -> Self {
+        Self { turn, time, kind, pieces: split_pastes(text), answering: None, reply: None, cut_off: false }
     }
 
     /// The words that were typed, without the pastes.
@@ -57,19 +63,19 @@ impl Request {
 
     /// Whether it only agrees or says to go on.
     pub(crate) fn is_bare(&self) -> bool {
-        !matches!(self.kind, PromptKind::Answer(_)) && self.only_typed().is_some_and(talk::is_bare)
+        !matches!(self.kind, PromptKind::Answer(_)) && self.only_typed().is_some_and(is_bare)
     }
 
     /// Whether it is a chore such as "commit and push".
     pub(crate) fn is_routine(&self) -> bool {
-        self.only_typed().is_some_and(talk::is_routine)
+        self.only_typed().is_some_and(is_routine)
     }
 
     /// Whether it could be the request that set a task.
     pub(crate) fn sets_task(&self) -> bool {
         match self.kind {
             PromptKind::Typed => {
-                !self.is_routine() && !self.only_typed().is_some_and(|text| text.len() < 50 && talk::goes_on(text))
+                !self.is_routine() && !self.only_typed().is_some_and(|text| text.len() < 50 && goes_on(text))
             }
             PromptKind::Command => self.typed().split_whitespace().count() > 4,
             _ => false,
@@ -109,24 +115,29 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
         said.drain(KEPT.0..KEPT.0 + omitted);
     }
     let mut requests: Vec<_> =
-        said.into_iter().map(|(turn, time, kind, text)| Request::new(turn, time, kind.clone(), &text)).collect();
+        said.into_iter().map(|(turn, time, kind, text)| Request::new(Some(turn), time, kind.clone(), &text)).collect();
 
     for turn in turns.iter().rev().take(TURNS_WITH_REPLY) {
-        let mut own = requests.iter_mut().filter(|request| request.turn == turn.number);
+        let mut own = requests.iter_mut().filter(|request| request.turn == Some(turn.number));
         // What the assistant said on its way through an unfinished turn is no answer.
         if ending::progress(*turn) != Progress::Answered {
-            own.for_each(|request| request.cut_off = ending::is_cut_off(*turn));
+            for request in own {
+                request.cut_off = ending::is_cut_off(*turn);
+            }
         } else if let Some(last) = own.next_back() {
             last.reply = turn.replies().next_back().map(gist).filter(|gist| !gist.is_empty());
         }
     }
     if let Some(last) = requests.iter_mut().rfind(|request| request.kind.starts_turn())
-        && last.only_typed().is_some_and(talk::needs_context)
+        && last.only_typed().is_some_and(needs_context)
         && (last.is_bare() || !last.is_routine())
-        && !turns.iter().rfind(|turn| turn.number < last.turn).is_some_and(|turn| ending::is_cut_off(*turn))
+        && !turns.iter().rfind(|turn| Some(turn.number) < last.turn).is_some_and(|turn| ending::is_cut_off(*turn))
     {
-        let before =
-            session.iter().rev().filter(|turn| turn.number < last.turn).find_map(|turn| turn.replies().next_back());
+        let before = session
+            .iter()
+            .rev()
+            .filter(|turn| Some(turn.number) < last.turn)
+            .find_map(|turn| turn.replies().next_back());
         last.answering = before.map(|reply| clip_start(marker::without_own_text(reply).trim(), 1_500).into_owned());
     }
     (requests, omitted)
@@ -139,24 +150,16 @@ pub(crate) fn gist(reply: &str) -> String {
     clip(&one_line(&lines.join(" ")), 400).into_owned()
 }
 
-/// What a question asks, without the explanation around it.
-pub(super) fn crux(question: &str) -> String {
-    let question = one_line(question);
-    let asking = sentences(&question).into_iter().find(|sentence| is_question(sentence) && sentence.len() > 30);
-    clip_middle(asking.unwrap_or(&question), 160).into_owned()
-}
-
 /// The rules that the user stated and the questions that they decided.
 pub(super) fn statements(turns: &[Turn]) -> Vec<Statement> {
-    let said =
-        turns.iter().flat_map(|turn| prompts(*turn).map(move |(time, prompt)| (turn.number, time, prompt, None)));
-    let mut said: Vec<_> = said.collect();
-    cores::for_each(&mut said, |(turn, time, prompt, heard)| {
-        *heard =
-            own_words(prompt).map(|words| (talk::takes_back(&words), stated_in(*turn, *time, &prompt.kind, &words)));
+    let said = turns.iter().flat_map(|turn| prompts(*turn).map(move |(time, prompt)| (turn.number, time, prompt)));
+    let heard = map_in_parallel(said.collect(), |(turn, time, prompt)| {
+        let words = own_words(prompt)?;
+        Some((withdraws_last_message(&words), stated_in(turn, time, &prompt.kind, &words)))
     });
-    let (mut statements, mut before_last_prompt) = (Vec::new(), 0);
-    for (takes_back, stated) in said.into_iter().filter_map(|(.., heard)| heard) {
+    let mut statements = Vec::new();
+    let mut before_last_prompt = 0;
+    for (takes_back, stated) in heard.into_iter().flatten() {
         if takes_back {
             statements.truncate(before_last_prompt);
         }
@@ -171,8 +174,8 @@ fn stated_in(turn: usize, time: Timestamp, kind: &PromptKind, words: &str) -> Ve
     if let PromptKind::Answer(question) = kind {
         return vec![state(StatementKind::Answer, format!("{} → {}", crux(question), excerpt(&one_line(words), 500)))];
     }
-    let typed = Request::new(turn, time, PromptKind::Typed, words).typed();
-    let rules = rules_in(&pastes::without_quotations(&typed));
+    let typed = Request::new(Some(turn), time, PromptKind::Typed, words).typed();
+    let rules = rules_in(&without_quotations(&typed));
     let is_specification = rules.len() > 12 || (rules.len() > 3 && typed.len() > 2_000);
     let kind = if is_specification { StatementKind::Detail } else { StatementKind::Rule };
     rules.into_iter().map(|rule| state(kind, rule)).collect()

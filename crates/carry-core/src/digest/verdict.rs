@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use carry_redact::printable;
 use regex::bytes::Regex;
 
 use super::commands::{self, Step};
+use crate::model::{Call, CallKind, Outcome};
 use crate::text::{clip, one_line};
-use crate::{Call, CallKind, Outcome, printable};
 
 /// The lines with which test runners, compilers and build tools report a failure.
 static FAILURE: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,17 +1,22 @@
 //! Finds again what a handoff left out: searches past sessions, tool output included.
 
+mod export;
 mod past;
 mod search;
-mod words;
+mod terms;
 
 use std::fmt;
 use std::path::PathBuf;
 
-pub use self::past::PastSession;
-use self::words::Words;
-use crate::session::short_id;
+use carry_redact::printable;
+
+use self::terms::Terms;
+use crate::error::Result;
+use crate::model::{SessionKey, Timestamp, short_id};
+use crate::project::folder_name;
 use crate::text::{counted, one_line};
-use crate::{Result, SessionKey, Timestamp, printable};
+
+pub use self::past::PastSession;
 
 /// A search for passages that hold every one of some words, in any case and also as parts of longer words.
 ///
@@ -21,15 +26,15 @@ use crate::{Result, SessionKey, Timestamp, printable};
 pub struct Query {
     /// The most passages to give. 8 by default.
     pub limit: usize,
-    /// The only turn to look in, counted as [`crate::Conversation::turns`] does.
+    /// The only turn to look in, counted as [`crate::Conversation::numbered_turns`] does.
     pub turn: Option<usize>,
-    words: Words,
+    words: Terms,
 }
 
 impl Query {
     /// A search for the words in `text`. It fails if there are none, or too many.
     pub fn new(text: &str) -> Result<Self> {
-        Ok(Self { limit: 8, turn: None, words: Words::new(text)? })
+        Ok(Self { limit: 8, turn: None, words: Terms::new(text)? })
     }
 
     /// Searches `sessions`, which may be those of several engines.
@@ -128,7 +133,7 @@ impl Hit {
     fn write(&self, with_folder: bool) -> String {
         let mut facts = vec![format!("{} {}", self.session.source, short_id(&self.session.id))];
         let folder = self.cwd.as_deref().filter(|_| with_folder).map(|cwd| cwd.to_string_lossy());
-        facts.extend(folder.and_then(|cwd| crate::project::folder_name(&cwd).map(str::to_owned)));
+        facts.extend(folder.and_then(|cwd| folder_name(&cwd).map(str::to_owned)));
         facts.extend([format!("turn {}", self.turn), self.time.date()]);
         facts.push(self.call.clone().unwrap_or_else(|| self.voice.label().to_owned()));
         let excerpt = printable(&self.excerpt);

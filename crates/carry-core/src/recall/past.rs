@@ -1,15 +1,17 @@
 //! Reads a session again, from its client's store or else from the transcript that carry saved.
 
-use std::collections::HashSet;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use carry_redact::Ends;
 
-use crate::export::write_turn;
-use crate::text::counted;
-use crate::transcript::OutputFilter;
-use crate::{Conversation, Engine, Error, Found, Result, Session, Transcript};
+use super::export::write_turn;
+use crate::error::{Error, Result};
+use crate::model::{Conversation, OutputFilter, Session, Transcript};
+use crate::plugin::Found;
+use crate::project::{Project, Reading, restore_beginning, saved_conversation};
+use crate::store::Snapshot;
 
 /// Bytes kept from the start and the end of each output, where one turn is asked for.
 const TURN_OUTPUT: (usize, usize) = (3_000, 3_000);
@@ -19,25 +21,18 @@ const TURN_CHARS: usize = 24_000;
 /// A session that can be read again, under the redaction of its own project.
 #[derive(Clone)]
 pub struct PastSession<'a> {
-    pub(super) engine: &'a Engine,
+    pub(super) project: &'a Project,
+    pub(super) snapshot: Arc<Snapshot>,
     session: Session,
     /// `None` once the client has deleted it.
     pub(super) found: Option<Found>,
 }
 
-impl Engine {
-    /// `sessions`, followed by the others that this project has a transcript of. A forgotten one cannot be read, and a
-    /// search passes over it.
-    pub fn past_sessions(&self, sessions: impl IntoIterator<Item = Found>) -> Result<Vec<PastSession<'_>>> {
-        let mut seen = HashSet::new();
-        let live = sessions.into_iter().map(|found| (found.session.clone(), Some(found)));
-        let all = live.chain(self.saved_sessions()?.into_iter().map(|session| (session, None)));
-        let wanted = all.filter(|(session, _)| seen.insert(session.key()));
-        Ok(wanted.map(|(session, found)| PastSession { engine: self, session, found }).collect())
+impl<'a> PastSession<'a> {
+    pub(crate) fn new(project: &'a Project, snapshot: &Arc<Snapshot>, session: Session, found: Option<Found>) -> Self {
+        Self { project, snapshot: Arc::clone(snapshot), session, found }
     }
-}
 
-impl PastSession<'_> {
     /// Which session it is.
     pub fn session(&self) -> &Session {
         &self.session
@@ -47,37 +42,68 @@ impl PastSession<'_> {
     /// redacted too.
     pub fn conversation(&self) -> Result<Conversation> {
         let mut conversation = self.read(None)?;
-        conversation.session.branch.iter_mut().for_each(|name| self.engine.redactor().redact_in_place(name));
+        if let Some(name) = &mut conversation.session.branch {
+            self.project.redactor.redact_in_place(name);
+        }
         Ok(conversation)
     }
 
     /// One turn as Markdown, with more of its tools' output than [`Self::conversation`] keeps. Turns count from 1.
     pub fn turn(&self, number: usize) -> Result<String> {
         let conversation = self.read(Some(Arc::new(|output| Some(Ends::of(output, TURN_OUTPUT.0, TURN_OUTPUT.1)))))?;
-        let events = number.checked_sub(1).and_then(|index| conversation.turns().nth(index)).ok_or_else(|| {
-            let (name, turns) = (self.session.short_id(), counted(conversation.turns().count(), "turn"));
-            Error::Other(format!("there is no turn {number}: session {name} has {turns}"))
+        let turn = conversation.numbered_turns().find(|(own, _)| *own == number);
+        let (_, events) = turn.ok_or_else(|| Error::NoSuchTurn {
+            session: self.session.short_id().to_owned(),
+            turn: number,
+            turns: conversation.turns().count(),
         })?;
         Ok(write_turn(number, events, TURN_CHARS))
     }
 
+    pub(super) fn is_forgotten(&self) -> bool {
+        self.project.is_forgotten(&self.snapshot, &self.session.key())
+    }
+
+    /// Files that between them hold all of its text. With none, it must be read to tell what it says.
+    pub(super) fn text_files(&self) -> Vec<PathBuf> {
+        let key = self.session.key();
+        let saved = self.snapshot.transcript_file(&key);
+        let Some(found) = &self.found else { return vec![saved] };
+        let source = found.provider.source();
+        let mut files =
+            source.map(|source| source.text_files(&self.project.host, &self.session.locator)).unwrap_or_default();
+        let local = self.snapshot.local_sessions().get(&key).filter(|local| local.saved.is_some());
+        // A file that has changed since it was taken in may have lost its beginning meanwhile.
+        if !files.is_empty() && local.is_some_and(|local| local.lost_beginning || local.locator != self.session.locator)
+        {
+            files.push(saved);
+        }
+        files
+    }
+
     pub(super) fn read(&self, filter: Option<OutputFilter>) -> Result<Conversation> {
-        if self.engine.is_forgotten(&self.session.key())? {
-            return Err(Error::Other(format!("session {} was forgotten", self.session.short_id())));
+        let session = self.session.short_id().to_owned();
+        if self.is_forgotten() {
+            return Err(Error::Forgotten { session });
         }
         let read = self.found.as_ref().map(|found| {
             let mut transcript = Transcript::new(found.provider.label(), found.session.clone());
             if let Some(filter) = filter {
                 transcript = transcript.filtering_output(filter);
             }
-            found.read_into(self.engine.host(), transcript)
+            found.read_into(&self.project.host, transcript)
         });
         let problem = match read {
-            Some(Ok(transcript)) => return Ok(self.engine.redact(transcript)),
+            Some(Ok(transcript)) => {
+                let mut reading =
+                    Reading { conversation: self.project.redact(transcript), file_begins: Some(self.session.created) };
+                restore_beginning(self.project, &self.snapshot, &mut reading);
+                return Ok(reading.conversation);
+            }
             Some(Err(error)) => error,
-            None => Error::Other(format!("the saved transcript of session {} is gone", self.session.short_id())),
+            None => Error::TranscriptGone { session },
         };
-        self.engine.saved_conversation(&self.session.key())?.ok_or(problem)
+        saved_conversation(self.project, &self.snapshot, &self.session.key())?.ok_or(problem)
     }
 }
 

@@ -2,23 +2,25 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use carry_redact::Ends;
+use carry_redact::{Ends, printable};
+use rayon::prelude::*;
 use regex::Regex;
 
-use super::words::Fit;
-use super::{Hit, PastSession, Query, Recall, Voice};
-use crate::marker::without_own_text;
+use super::past::PastSession;
+use super::terms::Fit;
+use super::{Hit, Query, Recall, Voice};
+use crate::error::Result;
+use crate::model::{Call, CallKind, Conversation, EventKind, PromptKind, Stop};
+use crate::text::marker::without_own_text;
 use crate::text::{clip, key, one_line};
-use crate::{Call, CallKind, Conversation, EventKind, PromptKind, Result, Stop, cores, printable};
 
 /// A search that has enough passages stops after it has read this much. Up to there it goes on, since an older session
 /// may have the user's own words.
 const ENOUGH_BYTES: u64 = 64 << 20;
-/// Each thread holds a transcript, and the disk is the limit anyway.
-const MOST_THREADS: usize = 8;
 /// Bytes shown before the words.
 const REACH: usize = 120;
 const CALL_CHARS: usize = 80;
@@ -62,7 +64,11 @@ pub(super) fn run(query: &Query, sessions: &[PastSession]) -> Recall {
     let mut sessions: Vec<_> = sessions.iter().collect();
     sessions.sort_by_key(|past| past.found.is_none());
     let mut seen = HashSet::new();
-    sessions.retain(|past| seen.insert(past.session().key()));
+    // A session that changed folder has a part in each of its projects.
+    sessions.retain(|past| {
+        let has_moved = !past.session().moves.is_empty();
+        seen.insert((past.session().key(), has_moved.then(|| past.snapshot.layout.folder())))
+    });
     sessions.sort_by_key(|past| Reverse(past.session().updated));
 
     // Threads may have gone further than was needed. Leaving that out makes the result the same on every run.
@@ -96,54 +102,49 @@ fn choose(hits: Vec<Hit>, limit: usize) -> Vec<Hit> {
 
 /// The results of the first so many sessions, in their order.
 fn search_until_enough(query: &Query, sessions: &[&PastSession]) -> Vec<Searched> {
-    let shared = Mutex::new((Vec::<Searched>::new(), Tally::default()));
-    let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
-    let take = || {
-        let (results, tally) = &mut *lock();
-        let index = results.len();
-        (index < sessions.len() && !tally.is_enough(query)).then(|| results.push(Searched::default())).map(|()| index)
-    };
-    let work = || {
-        // A regular expression is fastest on the thread that first used it.
-        let (query, mut buffer) = (query.clone(), Vec::new());
-        while let Some(index) = take() {
-            let searched = search(&query, sessions[index], &mut buffer).unwrap_or_else(|error| {
-                let problem = format!("session {} was not searched: {error}", sessions[index].session().short_id());
+    let tally = Mutex::new(Tally::default());
+    let tally = || tally.lock().unwrap_or_else(PoisonError::into_inner);
+    // The bridge hands the sessions out in their order, so those that are searched are the newest.
+    let due = sessions.iter().enumerate().take_while(|_| !tally().is_enough(query)).par_bridge();
+    // A regular expression is fastest on the thread that first used it.
+    let searched = due.map_init(
+        || (query.clone(), Vec::new()),
+        |(query, buffer), (at, past)| {
+            let searched = search(query, past, buffer).unwrap_or_else(|error| {
+                let problem = format!("session {} was not searched: {error}", past.session().short_id());
                 Searched { problem: Some(problem), ..Searched::default() }
             });
-            let (results, tally) = &mut *lock();
-            tally.add(&searched);
-            results[index] = searched;
-        }
-    };
-    cores::run_on(MOST_THREADS.min(sessions.len()), work);
-    std::mem::take(&mut lock().0)
+            tally().add(&searched);
+            (at, searched)
+        },
+    );
+    searched.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 fn search(query: &Query, past: &PastSession, buffer: &mut Vec<u8>) -> Result<Searched> {
-    let locator = &past.session().locator;
-    let source = past.found.as_ref().and_then(|found| found.provider.source());
-    let files = source.map(|source| source.text_files(past.engine.host(), locator)).unwrap_or_default();
-    if !query.words.may_be_in_files(&files, buffer) || past.engine.is_forgotten(&past.session().key())? {
+    let files = past.text_files();
+    if past.is_forgotten() || !query.words.may_be_in_files(&files, buffer) {
         return Ok(Searched::default());
     }
     // An output is redacted whole before any of it is cut, since a secret is often known only by what is around it.
-    let (words, redactor) = (query.words.clone(), past.engine.redactor().clone());
-    let conversation = past.read(Some(Arc::new(move |output| {
+    let words = query.words.clone();
+    let redactor = past.project.redactor.clone();
+    let mut conversation = past.read(Some(Arc::new(move |output| {
         let output = words.may_be_in(output).then(|| without_own_text(output))?;
         let excerpt = words.excerpt(&redactor.redact(&printable(&output)), 2 * REACH)?;
         Some(Ends::of(&excerpt, excerpt.len(), 0))
     })))?;
+    past.project.keep_own_turns(&mut conversation);
     let hits = find(query, &conversation);
     // A session that had to be read to rule it out is no reason to stop sooner.
-    let bytes_read = if files.is_empty() && hits.is_empty() { 0 } else { locator.bytes };
+    let bytes_read = if files.is_empty() && hits.is_empty() { 0 } else { past.session().locator.bytes };
     Ok(Searched { hits, bytes_read, problem: None })
 }
 
 fn find(query: &Query, conversation: &Conversation) -> Vec<(Hit, Fit)> {
     let session = &conversation.session;
-    let turns = conversation.turns().zip(1..).filter(|(_, turn)| query.turn.is_none_or(|wanted| wanted == *turn));
-    let events = turns.flat_map(|(events, turn)| events.iter().map(move |event| (event, turn)));
+    let turns = conversation.numbered_turns().filter(|(turn, _)| query.turn.is_none_or(|wanted| wanted == *turn));
+    let events = turns.flat_map(|(turn, events)| events.iter().map(move |event| (event, turn)));
     let hits = events.filter_map(|(event, turn)| {
         let (voice, texts) = passages(&event.kind)?;
         let excerpt = texts.iter().find_map(|text| query.words.excerpt(&without_own_text(text), REACH))?;
@@ -157,7 +158,18 @@ fn find(query: &Query, conversation: &Conversation) -> Vec<(Hit, Fit)> {
             _ => None,
         };
         let (time, fit) = (event.time.unwrap_or(session.updated), query.words.fit(&excerpt));
-        Some((Hit { session: session.key(), cwd: session.cwd.clone(), turn, time, voice, call, excerpt }, fit))
+        Some((
+            Hit {
+                session: session.key(),
+                cwd: event.folder.as_deref().or(session.cwd.as_deref()).map(Path::to_owned),
+                turn,
+                time,
+                voice,
+                call,
+                excerpt,
+            },
+            fit,
+        ))
     });
     let mut hits: Vec<_> = hits.collect();
     hits.reverse();

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use carry_redact::printable;
+
 use super::{list_item, one_line};
-use crate::printable;
 
 /// The line that opened a code block.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +36,9 @@ impl Fence {
     /// The code block that is still open at the end of `text`.
     pub(crate) fn open_after(text: &str) -> Option<Self> {
         let mut open = None;
-        text.lines().for_each(|line| _ = Self::step(&mut open, line));
+        for line in text.lines() {
+            Self::step(&mut open, line);
+        }
         open
     }
 }
@@ -79,6 +82,18 @@ pub(crate) fn code(text: &str) -> String {
     let ticks = "`".repeat(longest_ticks(&text) + 1);
     let pad = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// An item without its check box and its tag. Formatters write the tag's `_` as `*`.
+pub(crate) fn bare_item(item: &str) -> &str {
+    let item = item.strip_prefix("[ ]").unwrap_or(item).trim_start_matches([' ', '>']).trim_end();
+    let tag = [(" _(", ")_"), (" *(", ")*")].iter().find_map(|(open, close)| item.strip_suffix(close)?.rfind(open));
+    &item[..tag.unwrap_or(item.len())]
+}
+
+/// A line of a handoff without its bullet, its check box and its tag.
+pub(crate) fn item_text(line: &str) -> &str {
+    bare_item(list_item(line).unwrap_or(line))
 }
 
 /// The length of the longest run of backticks.

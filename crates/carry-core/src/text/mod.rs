@@ -1,14 +1,17 @@
 //! Measuring, shortening and comparing text, and putting it in Markdown.
 
 mod markdown;
+pub(crate) mod marker;
+pub(crate) mod names;
+mod sections;
 mod sentences;
 mod wording;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
 pub use self::markdown::Fence;
-pub(crate) use self::markdown::{code, inline, longest_ticks, quote};
+pub(crate) use self::markdown::{bare_item, code, inline, item_text, longest_ticks, quote};
+pub(crate) use self::sections::{sections, unstruck};
 pub(crate) use self::sentences::{is_question, list_item, prose_lines, sentences};
 pub(crate) use self::wording::Wording;
 
@@ -70,7 +73,7 @@ pub(crate) fn clip_start(text: &str, max: usize) -> Cow<'_, str> {
 }
 
 /// Scripts that put no space between words may be cut anywhere.
-fn is_unspaced(c: char) -> bool {
+pub(crate) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{e00}'..='\u{eff}' | '\u{2e80}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}')
 }
 
@@ -117,24 +120,6 @@ pub(crate) fn key(text: &str) -> String {
         }
     }
     key
-}
-
-/// Stems of the words that say what a text is about, for judging whether two texts are about the same thing.
-pub(crate) fn topics(text: &str) -> BTreeSet<String> {
-    const COMMON: &str = "about after again also anything been before both could does done each else first from have \
-        here into just like make more need next only other please should some that their them then there these they \
-        thing this those want well were what when where which while will with would your";
-    let lower = text.to_lowercase();
-    let mut topics = BTreeSet::new();
-    for word in lower.split(|c: char| !c.is_alphanumeric()) {
-        let letters: Vec<char> = word.chars().collect();
-        if word.contains(is_unspaced) {
-            topics.extend(letters.windows(2).map(String::from_iter));
-        } else if letters.len() >= 4 && !is_in(COMMON, word) {
-            topics.insert(word.trim_end_matches('s').chars().take(6).collect());
-        }
-    }
-    topics
 }
 
 /// `1 file`, `2 files`.

@@ -4,6 +4,6 @@ mod hooks;
 mod launching;
 mod watcher;
 
-pub use self::hooks::{HookServices, Hooks};
+pub use self::hooks::Hooks;
 pub use self::launching::{Invocation, LaunchError, is_installed, prompt_to_paste};
 pub use self::watcher::{WatchEvent, Watcher};

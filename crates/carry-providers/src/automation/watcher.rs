@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use carry_core::{Engine, Found, Handoff, Locator, Result, SessionKey, Timestamp, Update};
+use carry_core::internal::{Pending, pending_sessions};
+use carry_core::{Engine, Found, Handoff, Locator, Result, SessionKey, Timestamp};
 
-use crate::HookServices;
+use crate::Projects;
 use crate::kit::files::modified;
 
 /// The longest that a change to a session goes unnoticed.
@@ -61,10 +62,10 @@ impl Watcher {
     pub const INTERVAL: Duration = Duration::from_millis(500);
 
     /// Watches the project that `folder` lies in. A session is saved once it has not changed for `idle`.
-    pub fn new(folder: &Path, idle: Duration, services: &dyn HookServices) -> Result<Self> {
+    pub fn new(folder: &Path, idle: Duration, projects: &dyn Projects) -> Result<Self> {
         Ok(Self {
             folder: folder.to_owned(),
-            engine: services.engine(folder)?,
+            engine: projects.engine(folder)?,
             idle,
             branch: None,
             handoff: None,
@@ -86,9 +87,9 @@ impl Watcher {
     }
 
     /// Does what is due at `now`.
-    pub fn poll(&mut self, now: Timestamp, services: &dyn HookServices) -> Vec<WatchEvent> {
+    pub fn poll(&mut self, now: Timestamp, projects: &dyn Projects) -> Vec<WatchEvent> {
         let mut events = Vec::new();
-        let error = self.step(now, services, &mut events).err().map(|error| error.to_string());
+        let error = self.step(now, projects, &mut events).err().map(|error| error.to_string());
         events.extend(self.engine.take_warnings().into_iter().map(warning));
         if error.is_some() && error != self.last_error {
             events.extend(error.clone().map(warning));
@@ -97,10 +98,10 @@ impl Watcher {
         events
     }
 
-    fn step(&mut self, now: Timestamp, services: &dyn HookServices, events: &mut Vec<WatchEvent>) -> Result<()> {
+    fn step(&mut self, now: Timestamp, projects: &dyn Projects, events: &mut Vec<WatchEvent>) -> Result<()> {
         let branch = Some(self.engine.branch()?);
         if branch != self.branch {
-            self.engine = services.engine(&self.folder)?;
+            self.engine = projects.engine(&self.folder)?;
             let handoff = self.engine.activate(&self.sessions)?;
             self.remember(handoff);
             let is_first = std::mem::replace(&mut self.branch, branch).is_none();
@@ -110,15 +111,11 @@ impl Watcher {
         let mut saved = Vec::new();
         if now >= self.next_search {
             self.next_search = after(now, (self.idle / 4).min(SEARCH_AT_LEAST_EVERY));
-            self.engine = services.engine(&self.folder)?;
-            self.sessions = services.catalog()?.sessions().to_vec();
-            for found in self.idle_sessions(now)? {
-                let session = found.session.key();
-                match self.engine.update(Update::new().session(found)) {
-                    Ok(_) => saved.push(session),
-                    Err(error) => events.push(warning(error.to_string())),
-                }
-            }
+            self.engine = projects.engine(&self.folder)?;
+            self.sessions = projects.catalog()?.sessions().to_vec();
+            let idle = self.idle_sessions(now)?;
+            saved = self.engine.catch_up(&idle, |_, _| {})?;
+            saved.reverse();
         } else if self.handoff.as_ref().is_none_or(|(path, written)| modified(path) == *written) {
             return Ok(());
         }
@@ -130,11 +127,11 @@ impl Watcher {
         Ok(())
     }
 
-    /// The changed sessions that have become idle, oldest first. The next search is no later than the next of those.
+    /// The changed sessions that have become idle. The next search is no later than the next of those.
     fn idle_sessions(&mut self, now: Timestamp) -> Result<Vec<Found>> {
         let known = std::mem::take(&mut self.quiet_since);
         let mut idle = Vec::new();
-        for found in self.engine.changed(&self.sessions)? {
+        for Pending { found, .. } in pending_sessions(&self.engine, &self.sessions)? {
             let locator = found.session.locator.clone();
             // A file's time can lie in the future.
             let mut since = known.get(&locator).copied().unwrap_or(Some(locator.modified.min(now)));
@@ -148,7 +145,6 @@ impl Watcher {
             }
             self.quiet_since.insert(locator, since);
         }
-        idle.sort_by_key(|found| found.session.updated);
         Ok(idle)
     }
 

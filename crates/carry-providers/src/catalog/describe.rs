@@ -28,6 +28,12 @@ struct Mask {
     redactor: OnceLock<Option<Redactor>>,
 }
 
+impl Mask {
+    fn new(patterns: Vec<String>) -> Self {
+        Self { hash: fingerprint(&patterns), patterns, redactor: OnceLock::new() }
+    }
+}
+
 impl<'a> Describer<'a> {
     pub(super) fn new(catalog: &'a Catalog) -> Self {
         Self { catalog, masks: Mutex::default() }
@@ -41,7 +47,7 @@ impl<'a> Describer<'a> {
         if session.first_prompt.as_deref().is_some_and(is_resume_prompt) {
             session.first_prompt = Some("Continued from a handoff".to_owned());
         }
-        let mask = self.mask(session.cwd.as_deref());
+        let mask = self.mask(&session);
         let redactor = mask.redactor.get_or_init(|| self.redactor(&mask.patterns, session.cwd.as_deref()));
         for field in [&mut session.title, &mut session.first_prompt, &mut session.model] {
             let redacted = field.as_deref().zip(redactor.as_ref()).map(|(text, by)| by.redact(&printable(text)));
@@ -55,15 +61,23 @@ impl<'a> Describer<'a> {
 
     /// Whether an entry was redacted with the patterns that hold now.
     pub(super) fn is_current(&self, entry: &Entry) -> bool {
-        entry.session.as_ref().is_none_or(|session| self.mask(session.cwd.as_deref()).hash == entry.patterns)
+        entry.session.as_ref().is_none_or(|session| self.mask(session).hash == entry.patterns)
     }
 
-    fn mask(&self, folder: Option<&Path>) -> Arc<Mask> {
+    /// A session that has changed folder is masked with the patterns of all its projects.
+    fn mask(&self, session: &Session) -> Arc<Mask> {
+        if session.moves.is_empty() {
+            return self.mask_in(session.cwd.as_deref());
+        }
+        let patterns = session.folders().flat_map(|folder| self.mask_in(Some(folder)).patterns.clone());
+        Arc::new(Mask::new(patterns.collect()))
+    }
+
+    fn mask_in(&self, folder: Option<&Path>) -> Arc<Mask> {
         let name = folder.map(Path::as_os_str).unwrap_or_default();
         let mut masks = self.masks.lock().unwrap_or_else(PoisonError::into_inner);
         masks.get(name).cloned().unwrap_or_else(|| {
-            let patterns = (self.catalog.patterns)(folder);
-            let mask = Arc::new(Mask { hash: fingerprint(&patterns), patterns, redactor: OnceLock::new() });
+            let mask = Arc::new(Mask::new((self.catalog.patterns)(folder)));
             masks.insert(name.to_owned(), Arc::clone(&mask));
             mask
         })

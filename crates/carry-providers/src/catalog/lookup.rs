@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf, is_separator};
 use std::time::Duration;
 
+use carry_core::internal::is_small_talk;
 use carry_core::{Engine, Error, Found, Session};
 
 use super::Catalog;
@@ -52,6 +53,8 @@ pub enum LookupError {
         searched: Vec<PathBuf>,
         /// How many sessions other projects have.
         elsewhere: usize,
+        /// How many of this project's the user has had forgotten.
+        forgotten: usize,
     },
     /// The file cannot be read.
     #[error(transparent)]
@@ -67,7 +70,7 @@ impl Catalog {
         if name.contains(is_separator) || path.is_file() {
             return self.open(&path);
         }
-        match self.choose(name, self.sessions()) {
+        match self.by_id(name, self.sessions()) {
             Err(LookupError::Unknown { .. }) if !name.is_empty() && (path.extension().is_some() || path.is_dir()) => {
                 self.open(&path)
             }
@@ -78,10 +81,10 @@ impl Catalog {
     /// [`Self::find`] by id among other sessions, such as those that an engine has saved.
     pub fn find_among(&self, name: &str, sessions: impl IntoIterator<Item = Session>) -> Result<Found, LookupError> {
         let found = |session: Session| Some(Found::new(self.registry.get(&session.source)?.clone(), session));
-        self.choose(name, &sessions.into_iter().filter_map(found).collect::<Vec<_>>())
+        self.by_id(name, &sessions.into_iter().filter_map(found).collect::<Vec<_>>())
     }
 
-    fn choose(&self, name: &str, sessions: &[Found]) -> Result<Found, LookupError> {
+    fn by_id(&self, name: &str, sessions: &[Found]) -> Result<Found, LookupError> {
         let qualified = name.split_once(':').filter(|(source, _)| self.registry.get(source).is_some());
         let (source, id) = qualified.map_or((None, name), |(source, id)| (Some(source), id));
         let mut seen = HashSet::new();
@@ -117,7 +120,7 @@ impl Catalog {
             let described = Describer::new(self).describe(provider.id(), source, &locator)?.session;
             let name = path.file_stem().unwrap_or_default().to_string_lossy();
             let mut session = described.unwrap_or_else(|| Session::new(provider.id(), name, locator.clone()));
-            locator.bytes = session.locator.bytes;
+            locator.bytes = locator.bytes.max(session.locator.bytes);
             session.locator = locator;
             return Ok(Found::new(provider.clone(), session));
         }
@@ -140,15 +143,26 @@ impl Catalog {
             .or_else(|| newest(&|session| session.headless && in_project(session)))
             .or_else(|| newest(&calls))
             .cloned()
-            .ok_or_else(|| LookupError::NoSessions { searched: self.roots(), elsewhere: self.sessions().len() })
+            .ok_or_else(|| LookupError::NoSessions {
+                searched: self.roots(),
+                elsewhere: self.sessions().len(),
+                forgotten: 0,
+            })
     }
 
     /// [`Self::current`] in the engine's project, as `carry handoff` chooses it: never a forgotten session, and one with
     /// no request in it only where there is no other.
     pub fn current_in(&self, engine: &Engine) -> Result<Found, LookupError> {
-        let (newest, mut passed) = (self.current(|session| is_kept_by(engine, session))?, Vec::new());
+        let newest = self.current(|session| is_kept_by(engine, session)).map_err(|mut error| {
+            if let LookupError::NoSessions { elsewhere, forgotten, .. } = &mut error {
+                *forgotten = self.sessions().iter().filter(|found| engine.owns(&found.session)).count();
+                *elsewhere -= *forgotten;
+            }
+            error
+        })?;
+        let mut passed = Vec::new();
         let mut found = newest.clone();
-        while engine.is_small_talk(&found) {
+        while is_small_talk(engine, &found) {
             passed.push(found.session.key());
             let is_left = |session: &Session| is_kept_by(engine, session) && !passed.contains(&session.key());
             match self.current(is_left) {

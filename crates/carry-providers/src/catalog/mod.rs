@@ -5,6 +5,7 @@ mod excluded;
 mod health;
 mod index;
 mod lookup;
+mod projects;
 mod scan;
 
 use std::path::Path;
@@ -15,6 +16,7 @@ use carry_core::{Error, Found, Host, SessionKey};
 use self::excluded::Excluded;
 pub use self::health::Health;
 pub use self::lookup::LookupError;
+pub use self::projects::{Located, Projects};
 use crate::Registry;
 
 type Patterns = dyn Fn(Option<&Path>) -> Vec<String> + Send + Sync;
@@ -66,7 +68,7 @@ impl Catalog {
     }
 
     /// Masks more than the built-in secret rules do. `patterns` gives the regular expressions for the sessions that
-    /// were started in a folder.
+    /// have worked in a folder.
     #[must_use]
     pub fn with_patterns(mut self, patterns: impl Fn(Option<&Path>) -> Vec<String> + Send + Sync + 'static) -> Self {
         self.patterns = Arc::new(patterns);
@@ -97,9 +99,10 @@ impl Catalog {
         &self.listing().problems
     }
 
-    /// Takes a session's title and first prompt out of the index for good. It is still listed, from its own store.
+    /// Takes a session's title and first prompt out of the index for good, and keeps every project from taking it in.
+    /// It is still listed, from its own store.
     pub fn keep_out_of_index(&self, session: &SessionKey) -> Result<(), Error> {
-        Excluded::load(&self.host).add(&self.host, session)
+        Excluded::add(&self.host, session)
     }
 
     fn listing(&self) -> &Listing {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, LazyLock};
 
+use carry_core::internal::note_worktrees;
 use carry_core::{Error, Found, Locator, Provider, Session, Source};
 use rayon::prelude::*;
 
@@ -43,6 +44,7 @@ pub(super) fn scan(catalog: &Catalog) -> Listing {
     if catalog.writes_index && (!catalog.reads_index || !new.is_empty() || kept.len() != index.stamps().len()) {
         // Where it cannot be written, as in an assistant's sandbox, the next scan just takes longer.
         let _ = index.save(host, &kept, &new);
+        note_worktrees(host, new.iter().flat_map(|(_, entry)| &entry.session).flat_map(Session::folders));
     }
     for (result, ((provider, _), locator)) in described.into_iter().zip(unknown) {
         match result {
@@ -85,7 +87,7 @@ impl<'a> Walk<'a> {
 impl Listing {
     fn add(&mut self, provider: &Arc<dyn Provider>, entry: Entry, mut locator: Locator) {
         if let Some(mut session) = entry.session {
-            locator.bytes = session.locator.bytes;
+            locator.bytes = locator.bytes.max(session.locator.bytes);
             session.locator = locator;
             self.sessions.push(Found::new(provider.clone(), session));
         }

@@ -20,7 +20,9 @@ fn home_with(script: &str) -> (TempDir, Host) {
     fs::write(home.path().join("servers"), "[]").unwrap();
     // A program that was written a moment ago cannot be run while another test forks, so this one is checked in.
     let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/summarize/stand-in");
-    CLIENTS.iter().for_each(|name| symlink(stand_in, home.path().join(name)).unwrap());
+    for name in CLIENTS {
+        symlink(stand_in, home.path().join(name)).unwrap();
+    }
     let path = home.path().to_str().unwrap();
     let vars = [("HOME", path), ("PATH", &format!("{path}:/usr/bin:/bin")), ("CLAUDECODE", "1")];
     let host = Host::new(path).with_vars(vars);

@@ -11,6 +11,18 @@ use serde::{Deserialize, Serialize};
 use super::records::file_name;
 use crate::Catalog;
 use crate::kit::files::files_in;
+use crate::kit::hash::sha256;
+
+/// Something for the worker to do.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Chore {
+    Save(Job),
+    /// Take in every session that the project at this root lacks.
+    CatchUp {
+        project: PathBuf,
+    },
+}
 
 /// A session to save.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +52,7 @@ impl Job {
     }
 }
 
-/// A file for each job, so that asking twice is asking once.
+/// A file for each chore, so that asking twice is asking once.
 pub(super) struct Queue {
     jobs: PathBuf,
     lock: PathBuf,
@@ -51,10 +63,14 @@ impl Queue {
         Self { jobs: folder.join("queue"), lock: folder.join("worker.lock") }
     }
 
-    pub(super) fn push(&self, job: &Job) -> Result<()> {
-        let kind = if job.milestone { "milestone" } else { "refresh" };
-        let path = self.jobs.join(format!("{}-{kind}.json", file_name(&job.session)));
-        write_atomically(&path, &serde_json::to_vec(job).map_err(|error| Error::invalid(&path, error))?)
+    pub(super) fn push(&self, chore: &Chore) -> Result<()> {
+        let name = match chore {
+            Chore::Save(job) if job.milestone => format!("{}-milestone", file_name(&job.session)),
+            Chore::Save(job) => format!("{}-refresh", file_name(&job.session)),
+            Chore::CatchUp { project } => format!("{}-catch-up", &sha256(&project.to_string_lossy())[..24]),
+        };
+        let path = self.jobs.join(name + ".json");
+        write_atomically(&path, &serde_json::to_vec(chore).map_err(|error| Error::invalid(&path, error))?)
     }
 
     /// Starts `worker` so that it outlives the client and holds none of its pipes, unless one is running.
@@ -74,15 +90,17 @@ impl Queue {
         worker.spawn().map(drop).map_err(Error::io(worker.get_program()))
     }
 
-    /// Runs jobs until none is left. Each is removed first, so one that kills the worker is not tried for ever.
-    pub(super) fn drain(&self, mut run: impl FnMut(Job)) -> Result<()> {
-        // The queue is looked at again after the lock is let go, for a job whose hook saw the lock still held.
+    /// Does chores until none is left. Each is removed first, so one that kills the worker is not tried for ever.
+    pub(super) fn drain(&self, mut run: impl FnMut(Chore)) -> Result<()> {
+        // The queue is looked at again after the lock is let go, for a chore whose hook saw the lock still held.
         while !self.waiting().is_empty() {
             let Some(_lock) = self.try_lock()? else { break };
             for path in self.waiting() {
-                let job = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+                let chore = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
                 fs::remove_file(&path).map_err(Error::io(&path))?;
-                job.map(&mut run);
+                if let Some(chore) = chore {
+                    run(chore);
+                }
             }
         }
         Ok(())

@@ -1,0 +1,95 @@
+//! Finds the sessions that go on with an earlier task, and joins their own task into it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::prepare::{Prepared, own_task};
+use super::tasks::join_into;
+use crate::digest::{Digest, Progress, Receipt, Request};
+use crate::error::Result;
+use crate::handoff::{Sources, View, task_view};
+use crate::language::{goes_on, topics};
+use crate::model::{SessionKey, TaskId, TaskRef, Timestamp};
+use crate::project::Context;
+use crate::record::{Record, Span};
+use crate::store::Draft;
+
+/// `batch` is oldest first, and is in the record already. That a session goes on with a task may show only after some
+/// turns, so this is asked each time that it is taken in.
+pub(super) fn join_continuations(context: &Context, draft: &mut Draft, batch: &[&Prepared]) {
+    let sources = Sources::new(context, draft);
+    let record = draft.record();
+    let origins = fork_origins(record, batch);
+    let mut joins = Vec::new();
+    for session in batch {
+        let own = own_task(session.key());
+        let spans = record.sessions.get(session.key()).map_or(&[][..], |known| &known.spans);
+        let first = spans.iter().min_by_key(|span| span.began).filter(|span| *record.task_now(&span.task) == own);
+        let Some(first) = first else { continue };
+        let forked = || {
+            let (origin, span) = origins.get(&opening_of(session.key(), first))?;
+            (*origin != session.key()).then(|| span.task.clone())
+        };
+        let continued = match &session.receipt {
+            Some(Receipt::Resumed(task)) => Some(task.clone()),
+            _ => forked().or_else(|| context.project.or_warn(went_on_with(&sources, session, first))),
+        };
+        joins.extend(continued.map(|task| (own, task)));
+    }
+    for (own, continued) in &joins {
+        join_into(draft, own, continued);
+    }
+}
+
+/// What a fork shares with its origin: it repeats the first turn, to the millisecond.
+type Opening<'a> = (&'a str, Timestamp, &'a str);
+
+fn opening_of<'a>(session: &'a SessionKey, span: &'a Span) -> Opening<'a> {
+    (&session.source, span.began, &span.gist)
+}
+
+/// For each opening in `batch`, the session whose task the others with that opening are to join.
+fn fork_origins<'a>(record: &'a Record, batch: &[&Prepared]) -> HashMap<Opening<'a>, (&'a SessionKey, &'a Span)> {
+    let times: HashSet<Timestamp> =
+        batch.iter().flat_map(|session| &session.summary.spans).map(|span| span.began).collect();
+    let new: HashSet<&SessionKey> = batch.iter().map(|session| session.key()).collect();
+    let spans = record.sessions.iter().flat_map(|session| session.spans.iter().map(move |span| (session, span)));
+    let mut alike: Vec<_> = spans.filter(|(_, span)| times.contains(&span.began) && !span.gist.is_empty()).collect();
+    // A task that was there before keeps its id, since handoffs name it.
+    alike.sort_by_key(|(session, _)| (new.contains(&session.key), session.updated));
+    let mut origins = HashMap::new();
+    for (session, span) in alike {
+        origins.entry(opening_of(&session.key, span)).or_insert((&session.key, span));
+    }
+    origins
+}
+
+/// The task whose handoff a session was given, if it plainly went on with that work.
+fn went_on_with(sources: &Sources, session: &Prepared, first: &Span) -> Result<Option<TaskId>> {
+    let branch = sources.index.place_of(first).branch;
+    let start = sources.snapshot.state().starts.iter().find(|start| start.session == *session.key());
+    let last_before = || {
+        let earlier = sources.index.tasks(&branch).iter().filter(|task| task.began() < first.began);
+        earlier.max_by_key(|task| (!task.is_small_talk(), task.updated())).map(|task| task.id)
+    };
+    let given = start.and_then(|start| start.task.as_ref());
+    let task = given.or_else(|| (session.receipt == Some(Receipt::Read)).then(last_before)?).cloned();
+    let Some(digest) = session.digests.of(first).filter(|_| task.is_some()) else { return Ok(None) };
+    let earlier = task_view(sources, &TaskRef { branch: branch.clone(), task: task.clone() })?;
+    Ok(task.filter(|_| plainly_goes_on(digest, &earlier)))
+}
+
+/// Being shown a handoff is not enough, since `/clear` is also how people start something new.
+fn plainly_goes_on(digest: &Digest, earlier: &View) -> bool {
+    let telling = digest.requests.iter().take(3).find(|request| !request.is_bare() || goes_on(&request.typed()));
+    let Some(words) = telling.map(Request::typed) else { return false };
+    let work = &earlier.work;
+    let asked = topics(&words);
+    let shared = |text: &str| topics(text).intersection(&asked).count();
+    let last_request = work.requests.last().filter(|_| earlier.progress != Progress::Answered).map(Request::typed);
+    let open = earlier.pending.iter().chain(&earlier.questions).map(|item| item.text.clone());
+    let mut open = open.chain(last_request).chain(earlier.brief_next_step.as_ref().map(|prose| prose.text.clone()));
+    let takes_up = |item: String| shared(&item) >= 2 && shared(&item) * 2 >= topics(&item).len().min(asked.len());
+    let same_files = digest.files.0.iter().any(|file| work.files.0.iter().any(|earlier| earlier.path == file.path));
+    let same_subject = || work.goal.is_some_and(|goal| shared(&work.requests[goal].typed()) >= 2.max(asked.len() / 2));
+    goes_on(&words) || open.any(takes_up) || (same_files && same_subject())
+}

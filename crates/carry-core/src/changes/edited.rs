@@ -1,0 +1,124 @@
+//! Takes in what was edited in a handoff.
+
+use std::collections::HashSet;
+
+use super::briefs::take_edits;
+use super::log::{add_reversal, reverted_text};
+use crate::edits::{Edits, Sections, deleted_sentences};
+use crate::error::Result;
+use crate::handoff::{Sources, compose, sentence_hash, view};
+use crate::model::{BranchId, Brief, DecisionKind, Origin, TaskRef, Timestamp};
+use crate::project::Context;
+use crate::record::{Deletion, Entry, Fact, Index, Task};
+use crate::store::{Draft, Revision};
+use crate::text::{key, marker, sentences, unstruck};
+
+/// Records how `edited`, which was saved at `time`, differs from `revision`. Gives the task that the edits went to.
+pub(crate) fn take_edited(
+    context: &Context,
+    draft: &mut Draft,
+    revision: &Revision,
+    edited: &str,
+    time: Timestamp,
+) -> TaskRef {
+    let before = Sections::parse(&revision.markdown);
+    let after = Sections::parse(edited);
+    let mut edits = after.edits_since(&before);
+    let has_marker = marker::revision(edited).is_some();
+    if !has_marker {
+        // It was written anew rather than edited, so what it lacks was not deleted.
+        edits.revoked.clear();
+        edits.dismissed.clear();
+    }
+    let index = Index::new(draft.record());
+    let branch = index.lineage.name_now(&revision.branch, revision.time).clone();
+    let mut place = match &revision.task {
+        Some(task) => TaskRef { branch, task: Some(index.record.task_now(task).clone()) },
+        None => context.current_task(&index, &branch),
+    };
+    let is_edited_copy = has_marker || after.is_closed();
+    if is_edited_copy {
+        context.project.or_warn(note_deletions(context, draft, &place, &before, &after, time));
+    }
+    if edits != Edits::default() {
+        undo_deletions(draft, &place.branch, &edits.brief);
+        revoke(context, draft, &place, revision, &mut edits);
+        take_edits(context, draft, &mut place, edits, Origin::Edited, time);
+    }
+    if is_edited_copy {
+        context.project.or_warn(warn_of_returns(&Sources::new(context, draft), &place, &before, &after));
+    }
+    place
+}
+
+/// Reverts the rules and decisions whose lines were deleted. The deleted line of a reversal is only dismissed.
+fn revoke(context: &Context, draft: &mut Draft, place: &TaskRef, revision: &Revision, edits: &mut Edits) {
+    if edits.revoked.is_empty() {
+        return;
+    }
+    let index = Index::new(draft.record());
+    let log = index.log();
+    let visibility = index.lineage.visibility(&place.branch);
+    let shown = revision.entries.iter().filter_map(|id| log.get(id));
+    let in_force = shown.filter(|logged| !logged.is_rewound && log.reverted_at(logged, &visibility).is_none());
+    let is_deleted =
+        |entry: &&Entry| edits.revoked.contains(&key(&unstruck(&context.project.redactor.redact(&entry.text))));
+    let deleted: Vec<Entry> = in_force.map(|logged| logged.entry).filter(is_deleted).cloned().collect();
+    for entry in deleted {
+        match entry.kind {
+            DecisionKind::Reversal => _ = edits.dismissed.insert(key(&entry.text)),
+            _ => _ = add_reversal(context, draft, &entry.id, &reverted_text(&entry.text), place, Origin::Edited),
+        }
+    }
+}
+
+/// Records which of the sentences that `before` quoted are not in `after`.
+fn note_deletions(
+    context: &Context,
+    draft: &mut Draft,
+    place: &TaskRef,
+    before: &Sections,
+    after: &Sections,
+    time: Timestamp,
+) -> Result<()> {
+    if before.quotations(after) == after.quotations(after) {
+        return Ok(());
+    }
+    let sources = Sources::new(context, draft);
+    let Some(view) = view(&sources, place)? else { return Ok(()) };
+    // A session's clock may be ahead of this one.
+    let until = time.max(view.ended.unwrap_or_default());
+    let branch = sources.index.lineage.name_at(&place.branch, until);
+    let gists: Vec<&str> = sources.index.tasks(&place.branch).iter().map(Task::gist).collect();
+    for sentence in deleted_sentences(view, &gists, before, after) {
+        draft.put(Deletion { branch: branch.clone(), sentence, until });
+    }
+    draft.touch(&place.branch);
+    Ok(())
+}
+
+/// Lets sentences that were written back into the page be shown again.
+fn undo_deletions(draft: &mut Draft, branch: &BranchId, brief: &Brief) {
+    let lines = [&brief.goal, &brief.status, &brief.next_step].into_iter().flat_map(|text| text.lines());
+    let written: HashSet<String> = lines.flat_map(sentences).map(sentence_hash).collect();
+    let index = Index::new(draft.record());
+    let undone: Vec<_> =
+        index.deletions(branch).filter(|deletion| written.contains(&deletion.sentence)).map(Deletion::id).collect();
+    for id in &undone {
+        draft.remove::<Deletion>(id);
+    }
+}
+
+/// Tells the user if the next page has something that they took out of this one.
+fn warn_of_returns(sources: &Sources, place: &TaskRef, before: &Sections, after: &Sections) -> Result<()> {
+    let Some((next, _)) = compose(sources, place, &[])? else { return Ok(()) };
+    let headings = Sections::parse(&next.markdown).bringing_back(before, after);
+    if !headings.is_empty() {
+        sources.context.project.warn(format!(
+            "text that was deleted from the handoff comes back under {} when it is refreshed; to keep it out, add a \
+             pattern to `redact.extra_patterns` or run `carry forget SESSION`",
+            headings.join(", ")
+        ));
+    }
+    Ok(())
+}

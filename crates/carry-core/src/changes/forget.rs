@@ -1,0 +1,104 @@
+//! Removes from the record all that was kept from a session.
+
+use std::collections::BTreeSet;
+
+use super::take_backs::hear_since;
+use crate::handoff::description;
+use crate::model::{Origin, Scope, SessionKey, TaskId};
+use crate::project::Context;
+use crate::record::{Entry, Fact, Index, Log, Logged, Merge, OpenItems, SessionSummary, TaskChange, TaskFact};
+use crate::store::{Draft, LocalSession, Transaction};
+use crate::text::key;
+
+/// What a forgotten session may have left in pages that were written earlier.
+#[derive(Default)]
+pub(crate) struct Traces {
+    /// The tasks that it worked on.
+    pub(crate) tasks: BTreeSet<TaskId>,
+    /// The keys of its rules and decisions, and of its tasks' names.
+    pub(crate) keys: Vec<String>,
+}
+
+/// `None` if the record had nothing of the session. Either way it is kept out from now on.
+pub(crate) fn forget(context: &Context, transaction: &mut Transaction, session: &SessionKey) -> Option<Traces> {
+    for file in [transaction.layout.transcript(session), transaction.layout.digests(session)] {
+        transaction.remove_file(file);
+    }
+    let state = transaction.state_mut();
+    state.starts.retain(|start| start.session != *session);
+    state.last_kept.take_if(|(kept, _)| kept == session);
+    let known = transaction.record().sessions.get(session).cloned();
+    let record = transaction.record();
+    let own = record.entries.iter().filter(|entry| entry.session.as_ref() == Some(session));
+    let first_reverted =
+        own.filter_map(|entry| record.entries.get(entry.reverts.as_ref()?)).map(|rule| rule.time).min();
+    let traces = known.map(|known| erase(transaction, &known));
+    transaction.remove::<SessionSummary>(session);
+    transaction.remove_local::<LocalSession>(session);
+    // Another session, such as its fork, may have taken the same rules back.
+    hear_since(context, transaction, first_reverted);
+    traces
+}
+
+fn erase(draft: &mut Draft, session: &SessionSummary) -> Traces {
+    let before = draft.record().clone();
+    let index = Index::new(&before);
+    let tasks: BTreeSet<TaskId> = session.spans.iter().map(|span| before.task_now(&span.task).clone()).collect();
+    let is_its_task = |task: Option<&TaskId>| task.is_some_and(|task| tasks.contains(before.task_now(task)));
+    // What a model wrote about the task since the session began may repeat it.
+    let is_derived = |origin, time| matches!(origin, Origin::Brief | Origin::Summarizer) && time >= session.created;
+
+    let mut keys = erase_entries(draft, index.log(), |entry| {
+        entry.session.as_ref() == Some(&session.key)
+            || (is_its_task(entry.task.as_ref()) && is_derived(entry.origin, entry.time))
+    });
+    for fact in before.task_facts.iter().filter(|fact| is_its_task(Some(&fact.task))) {
+        let is_unwanted = match &fact.change {
+            TaskChange::Brief(stored) => is_derived(stored.origin, fact.time),
+            TaskChange::Dismissed(_) | TaskChange::Summarized(_) => true,
+            _ => false,
+        };
+        if is_unwanted {
+            draft.remove::<TaskFact>(&fact.id());
+        }
+    }
+    for merge in before.merges.iter() {
+        if merge.open.as_ref().is_some_and(|open| is_its_task(open.task.as_ref())) {
+            draft.put(Merge { open: Some(OpenItems::default()), ..merge.clone() });
+        }
+    }
+    for branch in index.lineage.names() {
+        let own = index.tasks(branch).iter().filter(|task| tasks.contains(task.id));
+        keys.extend(own.map(|task| key(&description(task.gist()))));
+        draft.touch(branch);
+    }
+    keys.retain(|key| !key.is_empty());
+    Traces { tasks, keys }
+}
+
+/// Removes the `unwanted` entries and their reversals, and gives their keys.
+///
+/// A reversal stays if it also holds back the same words from elsewhere, and then names an entry with those.
+fn erase_entries(draft: &mut Draft, log: &Log, unwanted: impl Fn(&Entry) -> bool) -> Vec<String> {
+    let mut keys = Vec::new();
+    for entry in log.entries().iter().map(|logged| logged.entry) {
+        let target = entry.reverts.as_ref().and_then(|id| log.get(id)).filter(|target| unwanted(target.entry));
+        let survivor = target.filter(|_| !unwanted(entry)).and_then(|target| {
+            let is_held_back = |twin: &&Logged| {
+                !unwanted(twin.entry)
+                    && twin.entry.time < entry.time
+                    && (target.entry.scope == Scope::Branch || twin.task == target.task)
+            };
+            log.saying(target.entry.kind, &target.entry.text)
+                .filter(is_held_back)
+                .min_by_key(|twin| twin.entry.scope != target.entry.scope)
+        });
+        if let Some(survivor) = survivor {
+            draft.put(Entry { reverts: Some(survivor.entry.id.clone()), ..entry.clone() });
+        } else if unwanted(entry) || target.is_some() {
+            draft.remove::<Entry>(&entry.id);
+            keys.push(key(&entry.text));
+        }
+    }
+    keys
+}

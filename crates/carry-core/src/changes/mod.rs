@@ -1,0 +1,29 @@
+//! The changes that commands make to the record, as functions that add facts to a [`Draft`]. None of them writes a file.
+
+mod branches;
+mod briefs;
+mod continuations;
+mod edited;
+mod forget;
+mod intake;
+mod log;
+mod merges;
+mod prepare;
+mod starts;
+mod statements;
+mod summary;
+mod take_backs;
+mod tasks;
+
+pub(crate) use self::branches::{follow, stored_branch};
+pub(crate) use self::briefs::{ask, import, take_brief, take_from_memory_file};
+pub(crate) use self::edited::take_edited;
+pub(crate) use self::forget::{Traces, forget};
+pub(crate) use self::intake::{expire_transcripts, note_refusal, take_in};
+pub(crate) use self::log::{decide, judge_log, revert};
+pub(crate) use self::merges::{find_merges, import_branch};
+pub(crate) use self::prepare::{Prepared, prepare};
+pub use self::starts::{Start, StartReason};
+pub(crate) use self::starts::{note_launch, task_for_start};
+pub(crate) use self::summary::{summary_request, take_summary};
+pub(crate) use self::tasks::{join, mark_up_to_date};

@@ -1,0 +1,178 @@
+//! Digests a session and stages its files. This is the slow part of taking one in, and it needs no lock.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::digest::{Digest, Receipt, Request, SessionFacts, Turn};
+use crate::model::{BranchId, Conversation, EventKind, Session, SessionKey, SpanId, TaskId, Timestamp};
+use crate::project::{Context, Git, Project, Reading, restore_beginning, turn_branches};
+use crate::record::{Lineage, SessionSummary, Span};
+use crate::store::{Digests, LocalSession, Snapshot, Staging};
+use crate::text::{clip, one_line, prose_lines, sentences};
+
+/// A session that is ready to be taken in.
+pub(crate) struct Prepared {
+    /// Each of its spans is of the session's own task.
+    pub(super) summary: SessionSummary,
+    pub(super) local: LocalSession,
+    pub(super) digests: Arc<Digests>,
+    /// Today's name of each span's branch.
+    pub(super) branches: Vec<BranchId>,
+    pub(super) receipt: Option<Receipt>,
+    /// The times at which the user or the assistant said something. An entry of any other time has been rewound.
+    pub(super) said_at: HashSet<Timestamp>,
+    /// What the record has from before this time stays as it is, since those turns can no longer be read.
+    pub(super) readable_from: Timestamp,
+    /// The work trees that it ran in.
+    pub(super) roots: Vec<PathBuf>,
+}
+
+impl Prepared {
+    pub(crate) fn key(&self) -> &SessionKey {
+        &self.summary.key
+    }
+}
+
+/// The turns of one span.
+struct SpanTurns<'a> {
+    branch: &'a BranchId,
+    /// Whether they were on a deleted branch whose name another has been given since.
+    is_on_namesake: bool,
+    turns: Vec<Turn<'a>>,
+}
+
+/// Also gives the session as the project now has it.
+pub(crate) fn prepare(
+    context: &Context,
+    snapshot: &Snapshot,
+    lineage: &Lineage,
+    staging: &Staging,
+    mut reading: Reading,
+) -> (Prepared, Conversation) {
+    let project = context.project;
+    let lost_beginning = restore_beginning(project, snapshot, &mut reading);
+    let mut conversation = reading.conversation;
+    let first_time = conversation.events.iter().find_map(|event| event.time).unwrap_or(Timestamp::END);
+    let readable_from = if lost_beginning { first_time } else { Timestamp::BEGINNING };
+    project.keep_own_turns(&mut conversation);
+
+    let session = &conversation.session;
+    let key = session.key();
+    let turns = Turn::all(&conversation);
+    let names = turn_branches(context, snapshot, lineage, session, &turns);
+    let receipt = Receipt::of(&turns);
+    let (mut spans, mut digests) = unreadable_spans(project, snapshot, &key, readable_from);
+    for group in split_into_spans(&context.git, lineage, &turns, &names) {
+        let digest = Digest::new(&conversation, &turns, &group.turns);
+        let span = span(project, lineage, session, &group, &digest);
+        let has_content = digest.progress.is_some() || matches!(receipt, Some(Receipt::Resumed(_)));
+        digests.insert(span.id.clone(), digest);
+        spans.extend(has_content.then_some(span));
+    }
+    spans.sort_by_key(|span| span.ended);
+
+    let digests = Arc::new(Digests { facts: SessionFacts::of(&conversation), spans: digests });
+    staging.add(snapshot.layout.digests(&key), &digests);
+    let keeps_transcript = project.options.keep_days > 0 && !turns.is_empty();
+    if keeps_transcript {
+        staging.add(snapshot.layout.transcript(&key), &conversation);
+    }
+    let mut branches: Vec<_> = turns.iter().map(|turn| turn.ended).zip(&names).collect();
+    branches.dedup_by(|later, earlier| later.1 == earlier.1);
+    branches.retain(|(_, name)| **name != BranchId::unknown());
+    let branches = branches.into_iter().map(|(time, name)| (time, lineage.name_at(name, time))).collect();
+    let said =
+        conversation.events.iter().filter(|event| matches!(event.kind, EventKind::Prompt(_) | EventKind::Reply(_)));
+    let prepared = Prepared {
+        branches: spans.iter().map(|span| lineage.name_now(&span.branch, span.ended).clone()).collect(),
+        summary: SessionSummary::of(session, spans),
+        local: LocalSession {
+            branches,
+            saved: keeps_transcript.then_some(context.now),
+            lost_beginning,
+            ..LocalSession::of(session)
+        },
+        digests,
+        receipt,
+        said_at: said.filter_map(|event| event.time).collect(),
+        readable_from,
+        roots: session
+            .folders()
+            .filter_map(|folder| project.place_of(session, folder))
+            .map(|place| place.root.clone())
+            .collect(),
+    };
+    (prepared, conversation)
+}
+
+/// A session's spans that began before `readable_from`, and their digests, as they were stored.
+fn unreadable_spans(
+    project: &Project,
+    snapshot: &Snapshot,
+    session: &SessionKey,
+    readable_from: Timestamp,
+) -> (Vec<Span>, BTreeMap<SpanId, Digest>) {
+    let known = snapshot.record().sessions.get(session).into_iter().flat_map(|known| &known.spans);
+    let spans: Vec<Span> = known.filter(|span| span.began < readable_from).cloned().collect();
+    let stored = if spans.is_empty() { None } else { project.or_warn(snapshot.digests(session)) };
+    let digests = spans.iter().filter_map(|span| Some((span.id.clone(), stored.as_ref()?.of(span)?.clone()))).collect();
+    (spans, digests)
+}
+
+/// Groups turns by branch, in the order in which the session last left each.
+fn split_into_spans<'a>(
+    git: &Git,
+    lineage: &Lineage,
+    turns: &[Turn<'a>],
+    branches: &'a [BranchId],
+) -> Vec<SpanTurns<'a>> {
+    let mut groups: Vec<SpanTurns> = Vec::new();
+    let mut reuses = BTreeMap::new();
+    for (turn, branch) in turns.iter().zip(branches) {
+        let reused = reuses.entry(branch).or_insert_with(|| git.name_reused(lineage, branch));
+        let is_on_namesake = reused.is_some_and(|reused| turn.ended < reused);
+        let known = groups.iter().position(|group| group.branch == branch && group.is_on_namesake == is_on_namesake);
+        let mut group =
+            known.map_or_else(|| SpanTurns { branch, is_on_namesake, turns: Vec::new() }, |at| groups.remove(at));
+        group.turns.push(*turn);
+        groups.push(group);
+    }
+    groups
+}
+
+fn span(project: &Project, lineage: &Lineage, session: &Session, group: &SpanTurns, digest: &Digest) -> Span {
+    let plan =
+        digest.plan.as_ref().filter(|plan| plan.opens).map(|plan| plan.text.trim_start_matches(['#', ' ']).to_owned());
+    let goal = plan.or(digest.goal().or(digest.requests.first()).map(Request::typed)).unwrap_or_default();
+    let runs = group.turns.chunk_by(|turn, next| turn.number + 1 == next.number);
+    let place = group.turns[0].folder.and_then(|folder| project.place_of(session, folder));
+    Span {
+        id: Span::id_of(&session.key(), group.branch, digest.began),
+        task: own_task(&session.key()),
+        branch: lineage.name_at(group.branch, digest.ended),
+        turns: runs.map(|run| (run[0].number, run[run.len() - 1].number)).collect(),
+        began: digest.began,
+        ended: digest.ended,
+        folder: place.map(|place| place.folder.clone()).unwrap_or_default(),
+        small_talk: digest.is_small_talk(),
+        gist: opening(&goal),
+    }
+}
+
+/// The task that a session begins, unless it turns out to go on with another.
+pub(super) fn own_task(session: &SessionKey) -> TaskId {
+    TaskId::of(&[&session.source, &session.id])
+}
+
+/// The first sentence of a goal that says enough. No more is taken, so that naming a task does not quote its rules.
+fn opening(goal: &str) -> String {
+    let mut opening = String::new();
+    for sentence in prose_lines(goal).flat_map(sentences) {
+        if opening.chars().count() >= 12 {
+            break;
+        }
+        opening = one_line(&format!("{opening} {sentence}"));
+    }
+    clip(&opening, 100).into_owned()
+}

@@ -1,0 +1,120 @@
+//! What a summarizer is asked, and what becomes of its answer.
+
+use std::sync::Arc;
+
+use carry_redact::Redactor;
+
+use super::briefs::take_edits;
+use super::tasks::{add_task_fact, open_task, remove_task_facts};
+use crate::digest::Turn;
+use crate::edits::Edits;
+use crate::error::Result;
+use crate::handoff::{Deletions, LogItem, Said, Sources, render_repository, view};
+use crate::model::{Brief, Conversation, Event, EventKind, Origin, SessionKey, TaskRef};
+use crate::plugin::SummaryRequest;
+use crate::project::Context;
+use crate::record::{Index, Summarized, TaskChange};
+use crate::store::Draft;
+use crate::text::marker;
+
+/// The request for a task's turns that no summarizer has seen, and how far it reaches into each session. `None` if
+/// there are no such turns.
+pub(crate) fn summary_request(
+    sources: &Sources,
+    place: &TaskRef,
+    conversation: impl Fn(&SessionKey) -> Result<Option<Arc<Conversation>>>,
+) -> Result<Option<(SummaryRequest, Vec<Summarized>)>> {
+    let Some((view, task)) = view(sources, place)?.zip(sources.index.task(place)) else { return Ok(None) };
+    let mut events = Vec::new();
+    let mut coverage = Vec::new();
+    for session in view.sessions.iter().map(|facts| &facts.key) {
+        let Some(conversation) = conversation(session)? else { continue };
+        let is_of_task =
+            |turn: &Turn| task.spans.iter().any(|part| part.session.key == *session && part.span.has_turn(turn.number));
+        let seen = task.summarized(session);
+        let mut turns = Turn::all(&conversation);
+        turns.retain(|turn| is_of_task(turn) && seen.is_none_or(|seen| is_after(turn, seen)));
+        events.extend(turns.iter().flat_map(|turn| turn.events).filter_map(as_sent));
+        if let Some(last) = turns.last() {
+            coverage.push(Summarized {
+                session: session.clone(),
+                turn: last.number,
+                events: last.events.len(),
+                ended: last.ended,
+            });
+        }
+    }
+    if events.is_empty() {
+        return Ok(None);
+    }
+    let deletions = Deletions::of(&sources.index, &place.branch);
+    for event in &mut events {
+        let time = event.time.unwrap_or_default();
+        match &mut event.kind {
+            EventKind::Prompt(prompt) => deletions.strike(&mut prompt.text, Said::ByUser(time)),
+            EventKind::Reply(text) => deletions.strike(text, Said::ByOther(time)),
+            _ => {}
+        }
+    }
+    let redactor = &sources.context.project.redactor;
+    let texts = |entries: &[LogItem]| entries.iter().map(|entry| redactor.redact(&entry.text)).collect();
+    let previous = task.briefs().map(|(_, stored)| stored).rfind(|stored| stored.origin != Origin::Edited);
+    let request = SummaryRequest {
+        previous: previous.map(|stored| redacted_again(stored.brief.clone(), redactor)),
+        rules: texts(&view.rules),
+        decisions: texts(&view.decisions),
+        repository: render_repository(&view, redactor),
+        events,
+    };
+    Ok(Some((request, coverage)))
+}
+
+fn is_after(turn: &Turn, seen: &Summarized) -> bool {
+    turn.number > seen.turn || turn.ended > seen.ended || (turn.number == seen.turn && turn.events.len() != seen.events)
+}
+
+fn redacted_again(mut brief: Brief, redactor: &Redactor) -> Brief {
+    let lists = [&mut brief.pending, &mut brief.questions, &mut brief.gotchas].into_iter().flatten();
+    for text in lists.chain([&mut brief.description, &mut brief.goal, &mut brief.status, &mut brief.next_step]) {
+        redactor.redact_in_place(text);
+    }
+    brief
+}
+
+/// An event without carry's own text, and without its folder, which is a real path.
+fn as_sent(event: &Event) -> Option<Event> {
+    let mut event = Event { folder: None, ..event.clone() };
+    match &mut event.kind {
+        EventKind::Prompt(prompt) => prompt.text = marker::without_own_text(&prompt.text).trim().to_owned(),
+        EventKind::Call(call) if marker::revision(&call.output).is_some() => call.output.clear(),
+        _ => {}
+    }
+    Some(event).filter(|event| !matches!(&event.kind, EventKind::Prompt(prompt) if prompt.text.is_empty()))
+}
+
+/// Takes in a summarizer's brief, or records the redacted reason why there is none.
+pub(crate) fn take_summary(
+    context: &Context,
+    draft: &mut Draft,
+    place: &mut TaskRef,
+    answer: &Result<Brief, String>,
+    coverage: &[Summarized],
+) {
+    // The task, or one of its sessions, may have been forgotten while the model was thinking.
+    let record = draft.record();
+    if Index::new(record).task(place).is_none() || coverage.iter().any(|seen| record.is_forgotten(&seen.session)) {
+        return;
+    }
+    open_task(context, draft, place);
+    remove_task_facts(draft, place, |change| matches!(change, TaskChange::SummarizerFailed(_)));
+    let brief = match answer {
+        Ok(brief) => brief.clone(),
+        Err(why) => return add_task_fact(draft, place, context.now, TaskChange::SummarizerFailed(why.clone())),
+    };
+    for seen in coverage {
+        add_task_fact(draft, place, context.now.max(seen.ended), TaskChange::Summarized(seen.clone()));
+    }
+    // It is as new as the last turn that it saw, however long the model took.
+    let time = coverage.iter().map(|seen| seen.ended).max().unwrap_or_default();
+    take_edits(context, draft, place, Edits { brief, ..Edits::default() }, Origin::Summarizer, time);
+}

@@ -1,0 +1,104 @@
+//! The turns of a conversation.
+
+use std::path::Path;
+
+use super::{commands, requests};
+use crate::language::is_thanks;
+use crate::model::{Call, CallKind, Conversation, Event, EventKind, TaskId, Timestamp};
+use crate::text::marker;
+
+/// One turn of a conversation.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn<'a> {
+    /// Counted from 1 over the whole session.
+    pub(crate) number: usize,
+    /// When it began, or failing that when the last dated event before it happened.
+    pub(crate) began: Timestamp,
+    pub(crate) ended: Timestamp,
+    /// The folder that the session was in when the turn ended.
+    pub(crate) folder: Option<&'a Path>,
+    pub(crate) events: &'a [Event],
+}
+
+impl<'a> Turn<'a> {
+    pub(crate) fn all(conversation: &'a Conversation) -> Vec<Self> {
+        let mut last = conversation.session.created;
+        let turns = conversation.numbered_turns().map(|(number, events)| {
+            // The user can compact long after a turn, and on another branch.
+            let dated = events.iter().filter(|event| !matches!(event.kind, EventKind::Compaction(_)));
+            let mut times = dated.filter_map(|event| event.time);
+            let began = times.next().unwrap_or(last);
+            last = times.fold(began, Timestamp::max);
+            Self { number, began, ended: last, folder: conversation.folder_of(events), events }
+        });
+        turns.collect()
+    }
+
+    pub(crate) fn calls(self) -> impl DoubleEndedIterator<Item = &'a Call> {
+        self.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Call(call) => Some(&**call),
+            _ => None,
+        })
+    }
+
+    pub(super) fn replies(self) -> impl DoubleEndedIterator<Item = &'a str> {
+        self.events.iter().filter_map(|event| match &event.kind {
+            EventKind::Reply(text) => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether the assistant did more than read or save a handoff and glance at the project.
+    fn has_work(self) -> bool {
+        self.calls().any(is_work) || self.calls().filter(|call| call.kind != CallKind::Bookkeeping).count() > 6
+    }
+
+    /// When the user last spoke or the assistant last did work.
+    pub(super) fn last_work(self) -> Timestamp {
+        let last = self.events.iter().rfind(|event| match &event.kind {
+            EventKind::Prompt(prompt) => requests::own_words(prompt).is_some(),
+            EventKind::Call(call) => is_work(call),
+            _ => false,
+        });
+        last.and_then(|event| event.time).unwrap_or(self.began)
+    }
+
+    /// Whether nothing happened in it: its prompt was carry's own or a word of thanks, and the assistant did no work.
+    pub(super) fn is_idle(self) -> bool {
+        let mut prompts = requests::prompts(self).peekable();
+        let asks_nothing = |prompt| requests::own_words(prompt).is_none_or(|words| is_thanks(&words));
+        prompts.peek().is_some() && prompts.all(|(_, prompt)| asks_nothing(prompt)) && !self.has_work()
+    }
+}
+
+fn is_work(call: &Call) -> bool {
+    let is_own = is_about_handoff(call) || call.subject.starts_with("carry ");
+    let acts = match call.kind {
+        CallKind::Shell => !call.changes.is_empty() || !commands::only_looks(&call.subject),
+        kind => matches!(kind, CallKind::Edit | CallKind::Agent),
+    };
+    acts && !is_own
+}
+
+fn is_about_handoff(call: &Call) -> bool {
+    ["handoff.md", "carry/launches/", "carry\\launches\\"].iter().any(|name| call.subject.contains(name))
+}
+
+/// How a session received an earlier one's handoff, as far as its own records show.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Receipt {
+    /// It was resumed from this task.
+    Resumed(TaskId),
+    /// The assistant opened a handoff file.
+    Read,
+}
+
+impl Receipt {
+    pub(crate) fn of(turns: &[Turn]) -> Option<Self> {
+        let mut opening = turns.iter().take(3);
+        let mut prompts = opening.clone().flat_map(|turn| requests::prompts(*turn));
+        let resumed =
+            prompts.find_map(|(_, prompt)| marker::task(&prompt.text)).map(|task| Self::Resumed(TaskId::new(task)));
+        resumed.or_else(|| opening.any(|turn| turn.calls().any(is_about_handoff)).then_some(Self::Read))
+    }
+}

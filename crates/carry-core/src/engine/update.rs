@@ -1,0 +1,138 @@
+//! Takes sessions and briefs in, and gives the handoff that results.
+
+use super::Engine;
+use super::intake::{Batch, Input};
+use super::operation::CommitOptions;
+use super::sessions::pending_sessions;
+use crate::changes::{ask, join, mark_up_to_date, take_brief};
+use crate::error::Result;
+use crate::handoff::Handoff;
+use crate::model::{SessionKey, TaskRef, Timestamp, Transcript};
+use crate::plugin::Found;
+use crate::project::Context;
+use crate::record::Index;
+use crate::store::Snapshot;
+
+/// What [`Engine::update`] is to take in.
+#[derive(Default)]
+#[must_use]
+pub struct Update {
+    inputs: Vec<Input>,
+    earlier: Option<Earlier>,
+    join: bool,
+    brief: Option<String>,
+    next: Option<String>,
+    keep_copy: bool,
+}
+
+/// The sessions among which to look for earlier ones, and whom to tell how far that has got.
+type Earlier = (Vec<Found>, Box<dyn Fn(usize, usize) + Send + Sync>);
+
+impl Update {
+    /// An update that takes in nothing but edits and the repository's state.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a session. It is read only if it has changed since it was last digested.
+    pub fn session(mut self, found: Found) -> Self {
+        self.inputs.push(Input::Session(Box::new(found)));
+        self
+    }
+
+    /// Adds a session that has already been read.
+    pub fn transcript(mut self, transcript: Transcript) -> Self {
+        self.inputs.push(Input::Transcript(Box::new(transcript)));
+        self
+    }
+
+    /// Also takes in those of `sessions` that are this project's and ended no later than the ones that were added, as
+    /// [`Engine::catch_up`] does.
+    pub fn earlier(mut self, sessions: &[Found], progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        self.earlier = Some((sessions.to_vec(), Box::new(progress)));
+        self
+    }
+
+    /// Makes one task of the sessions.
+    pub fn join(mut self) -> Self {
+        self.join = true;
+        self
+    }
+
+    /// Adds a brief: Markdown under a handoff's headings. A `# Title` is its description, and bare text its status.
+    pub fn brief(mut self, markdown: &str) -> Self {
+        self.brief = Some(markdown.to_owned());
+        self
+    }
+
+    /// Sets a new goal, in the user's words. It is the next step until a session has worked on it.
+    pub fn next(mut self, text: &str) -> Self {
+        self.next = Some(text.to_owned());
+        self
+    }
+
+    /// Also saves a copy that is named after the session and the task.
+    pub fn keep_copy(mut self) -> Self {
+        self.keep_copy = true;
+        self
+    }
+}
+
+impl Engine {
+    /// Digests sessions, takes in a brief, and saves.
+    ///
+    /// It gives the handoff of the last session's task, or without sessions the checked-out branch's. A session that
+    /// cannot be read is a failure if it is the only one, and otherwise a warning.
+    pub fn update(&self, update: Update) -> Result<Handoff> {
+        let Update { inputs, earlier, join: joins, brief, next, keep_copy } = update;
+        let mut context = Context::new(&self.project);
+        let last_end = inputs.iter().map(|input| input.session().updated).max().unwrap_or(Timestamp::END);
+        let mut batch = self.read_named(&context, inputs)?;
+        let keys = std::mem::take(&mut batch.keys);
+        if let Some((sessions, progress)) = earlier {
+            let mut pending =
+                Vec::from_iter(pending_sessions(self, &sessions)?.into_iter().map(|pending| pending.found));
+            pending.retain(|found| found.session.updated <= last_end && !keys.contains(&found.session.key()));
+            if !pending.is_empty() {
+                // The sessions that were asked for go first, so that an interruption leaves their handoff.
+                self.commit_batch(&context, &std::mem::replace(&mut batch, Batch::new(&self.store)))?;
+                self.catch_up(&pending, progress)?;
+                context = Context::new(&self.project);
+            }
+        }
+        let changed =
+            self.change(&context, CommitOptions { staging: Some(&batch.staging), patience: None }, |operation| {
+                let context = operation.context;
+                let transaction = &mut operation.transaction;
+                batch.take_in(context, transaction);
+                if joins {
+                    join(transaction, &keys);
+                }
+                let mut place = task_to_show(context, transaction, &keys, joins);
+                if let Some(markdown) = &brief {
+                    take_brief(context, transaction, &mut place, markdown)?;
+                }
+                if let Some(text) = &next {
+                    ask(context, transaction, &mut place, text)?;
+                }
+                mark_up_to_date(context, transaction, [&place]);
+                transaction.touch(&place.branch);
+                operation.deliver(&place, keep_copy)
+            })?;
+        changed.into_handoff(&self.project)
+    }
+}
+
+/// The task of the last of `sessions` that is more than small talk or, with none, the checked-out branch's.
+fn task_to_show(context: &Context, snapshot: &Snapshot, sessions: &[SessionKey], are_joined: bool) -> TaskRef {
+    let index = Index::new(snapshot.record());
+    let head = &context.git.head;
+    let places = sessions.iter().rev().filter_map(|session| index.last_place_of(session));
+    // Joined sessions are one task on each of their branches, and the one to show is the one at hand.
+    let best = places.min_by_key(|place| (index.is_small_talk(place), !(are_joined && place.branch == *head)));
+    let place = best.unwrap_or_else(|| context.current_task(&index, head));
+    if place.branch != *head && !are_joined {
+        context.project.warn(format!("the session's last turn was on {}, and {head} is checked out", place.branch));
+    }
+    place
+}

@@ -1,0 +1,178 @@
+//! Fits a page to its budget.
+//!
+//! Each item offers forms, from its shortest to its fullest, and each form has a rank. Forms are taken in order of rank
+//! for as long as they fit, so the least valuable text is what is missing, and every item is whole or cut by its owner.
+
+use std::collections::BTreeSet;
+
+use super::Heading;
+use super::rank::Rank;
+use crate::text::{clip, item_text, key, length};
+
+/// One paragraph or list item.
+#[derive(Default)]
+pub(super) struct Item {
+    forms: Vec<(Rank, String)>,
+    /// Among forms of equal rank, a higher one is taken first.
+    urgency: usize,
+    /// Whether leaving it out is counted.
+    counted: bool,
+}
+
+impl Item {
+    /// An item that counts towards "3 more" when it is left out.
+    pub(super) fn entry(urgency: usize) -> Self {
+        Self { forms: Vec::new(), urgency, counted: true }
+    }
+
+    /// Adds a fuller form, unless it says no more than the last.
+    pub(super) fn form(mut self, rank: Rank, text: String) -> Self {
+        if self.forms.last().is_none_or(|(_, last)| *last != text) && !text.is_empty() {
+            self.forms.push((rank, text));
+        }
+        self
+    }
+}
+
+#[derive(Default)]
+struct Section {
+    items: Vec<Item>,
+    /// Entries that were never offered.
+    unoffered: usize,
+}
+
+pub(super) struct Page<'a> {
+    header: String,
+    sections: [Section; Heading::ALL.len()],
+    dismissed: &'a BTreeSet<String>,
+}
+
+impl<'a> Page<'a> {
+    pub(super) fn new(header: String, dismissed: &'a BTreeSet<String>) -> Self {
+        Self { header, sections: Default::default(), dismissed }
+    }
+
+    pub(super) fn add(&mut self, heading: Heading, item: Item) {
+        let can_be_dismissed =
+            matches!(heading, Heading::Pending | Heading::Questions | Heading::Gotchas | Heading::Notes);
+        if item
+            .forms
+            .first()
+            .is_some_and(|(_, text)| !(can_be_dismissed && self.dismissed.contains(&key(item_text(text)))))
+        {
+            self.sections[heading as usize].items.push(item);
+        }
+    }
+
+    /// Adds an item with one form, whose absence needs no mention.
+    pub(super) fn add_line(&mut self, heading: Heading, rank: Rank, text: String) {
+        self.add(heading, Item::default().form(rank, text));
+    }
+
+    pub(super) fn leave_out(&mut self, heading: Heading, entries: usize) {
+        self.sections[heading as usize].unoffered += entries;
+    }
+
+    /// The page in at most `room` characters.
+    pub(super) fn fit(&self, room: usize) -> String {
+        let mut offers = Vec::new();
+        for (s, section) in self.sections.iter().enumerate() {
+            for (i, item) in section.items.iter().enumerate() {
+                offers.extend(
+                    item.forms
+                        .iter()
+                        .enumerate()
+                        .map(|(f, (rank, _))| (*rank, std::cmp::Reverse(item.urgency), s, i, f)),
+                );
+            }
+        }
+        offers.sort_unstable();
+
+        let mut fills: Vec<Fill> = self
+            .sections
+            .iter()
+            .zip(Heading::ALL)
+            .map(|(section, (heading, ..))| Fill::new(heading, section))
+            .collect();
+        let fixed = length(&self.header) + 1;
+        for (_, _, s, i, f) in offers {
+            let before = fills[s].choose(i, Some(f));
+            let size = fixed + fills.iter().map(Fill::size).sum::<usize>() + length(&footer(&fills));
+            if size > room || before > Some(f) {
+                fills[s].choose(i, before);
+            }
+        }
+        let text = format!("{}\n{}{}", self.header, fills.iter().map(Fill::text).collect::<String>(), footer(&fills));
+        if length(&text) <= room { text } else { clip(&text, room / 2).into_owned() }
+    }
+}
+
+/// The forms chosen so far in one section.
+struct Fill<'a> {
+    heading: Heading,
+    section: &'a Section,
+    chosen: Vec<Option<usize>>,
+    shown: usize,
+    missing: usize,
+    /// The length of the chosen forms, with their line breaks.
+    used: usize,
+}
+
+/// List items follow each other directly. Anything else has a blank line on both sides.
+fn is_list_item(text: &str) -> bool {
+    text.starts_with("- ")
+}
+
+impl<'a> Fill<'a> {
+    fn new(heading: Heading, section: &'a Section) -> Self {
+        let missing = section.unoffered + section.items.iter().filter(|item| item.counted).count();
+        Self { heading, section, chosen: vec![None; section.items.len()], shown: 0, missing, used: 0 }
+    }
+
+    /// Gives an item another form, and returns the one that it had.
+    fn choose(&mut self, index: usize, form: Option<usize>) -> Option<usize> {
+        let item = &self.section.items[index];
+        let before = std::mem::replace(&mut self.chosen[index], form);
+        let cost = |form: Option<usize>| {
+            form.map_or(0, |form| length(&item.forms[form].1) + if is_list_item(&item.forms[form].1) { 1 } else { 3 })
+        };
+        self.used = self.used + cost(form) - cost(before);
+        self.shown = self.shown + usize::from(form.is_some()) - usize::from(before.is_some());
+        if item.counted {
+            self.missing = self.missing + usize::from(before.is_some()) - usize::from(form.is_some());
+        }
+        before
+    }
+
+    fn more(&self) -> String {
+        if self.missing == 0 { String::new() } else { format!("- _({} more)_\n", self.missing) }
+    }
+
+    /// No less than the length of [`Self::text`].
+    fn size(&self) -> usize {
+        if self.shown == 0 { 0 } else { "\n## \n".len() + self.heading.title().len() + self.used + self.more().len() }
+    }
+
+    fn text(&self) -> String {
+        if self.shown == 0 {
+            return String::new();
+        }
+        let mut text = format!("\n## {}\n", self.heading.title());
+        let mut last: Option<&str> = None;
+        for form in self.section.items.iter().zip(&self.chosen).filter_map(|(item, form)| Some(&item.forms[(*form)?].1))
+        {
+            let follows_directly =
+                last.is_none_or(|last| is_list_item(form) && (is_list_item(last) || last.ends_with(':')));
+            text.extend([if follows_directly { "" } else { "\n" }, form, "\n"]);
+            last = Some(form);
+        }
+        text + &self.more()
+    }
+}
+
+/// Names the sections that are missing altogether.
+fn footer(fills: &[Fill]) -> String {
+    let is_missing = |fill: &&Fill| fill.shown == 0 && (fill.missing > 0 || !fill.section.items.is_empty());
+    let missing: Vec<&str> = fills.iter().filter(is_missing).map(|fill| fill.heading.title()).collect();
+    if missing.is_empty() { String::new() } else { format!("\n_(Left out: {})_\n", missing.join(", ")) }
+}

@@ -1,0 +1,153 @@
+//! The sections that list what holds and what is open: `Rules`, `Key decisions`, `Pending`, `Open questions`, `Gotchas`.
+
+use std::collections::HashMap;
+
+use super::Heading;
+use super::formatter::Formatter;
+use super::layout::{Item, Page};
+use super::rank::Rank;
+use crate::digest::Failure;
+use crate::handoff::view::{ListItem, LogItem, View};
+use crate::language::Worth;
+use crate::model::{CallKind, Outcome};
+use crate::text::length;
+
+/// No list item is longer.
+pub(crate) const ITEM_CHARS: usize = 700;
+/// Of a list of open items or decisions, this many have the higher rank.
+const MAIN_ITEMS: usize = 6;
+/// What a bullet, a line break and the marks around a tag add to an entry.
+const MARKUP: usize = "- \n _()_".len();
+
+/// How many characters the page has, and how many of them a list may spend on entries of earlier tasks.
+struct Room {
+    budget: usize,
+    for_earlier: usize,
+}
+
+pub(super) fn rules(page: &mut Page, view: &View, budget: usize, formatter: &Formatter) {
+    log_items(
+        page,
+        Heading::Rules,
+        &view.rules,
+        [Rank::Rule, Rank::EarlierRule],
+        Room { budget, for_earlier: budget / 5 },
+        formatter,
+    );
+}
+
+pub(super) fn open_items(page: &mut Page, view: &View, budget: usize, formatter: &Formatter) {
+    // Rules and decisions of earlier tasks share a fifth of the budget, and rules come first.
+    let mut earlier_rules = view.rules.iter().filter(|rule| !rule.of_this_task);
+    let room = earlier_rules.try_fold(budget / 5, |room, rule| room.checked_sub(size(rule)));
+    let room = room.unwrap_or_default();
+    log_items(
+        page,
+        Heading::Decisions,
+        &view.decisions,
+        [Rank::Decision, Rank::EarlierDecision],
+        Room { budget, for_earlier: room },
+        formatter,
+    );
+
+    notes(page, Heading::Pending, "- [ ] ", &view.pending, formatter);
+    notes(page, Heading::Questions, "- ", &view.questions, formatter);
+    for (at, failed) in view.work.failures.iter().enumerate() {
+        let rank = if view.work.failures.len() - at <= 3 { Rank::OpenItem } else { Rank::OtherOpenItem };
+        page.add(Heading::Gotchas, Item::entry(at).form(rank, failure(failed, formatter)));
+    }
+    notes(page, Heading::Gotchas, "- ", &view.gotchas, formatter);
+}
+
+/// About how much room an entry takes with its tag. It is not redacted for this, since that seldom changes stored text.
+fn size(entry: &LogItem) -> usize {
+    length(&entry.text) + length(&entry.tag()) + MARKUP
+}
+
+/// Lists entries in their order. Those of earlier tasks get `room` at most, the weightiest and then the newest first.
+fn log_items(
+    page: &mut Page,
+    heading: Heading,
+    entries: &[LogItem],
+    ranks: [Rank; 2],
+    Room { budget, for_earlier: mut room }: Room,
+    formatter: &Formatter,
+) {
+    let mut by_value: Vec<usize> = (0..entries.len()).collect();
+    by_value.sort_by_key(|&at| entries[at].weight);
+    let mut items = Vec::new();
+    let mut offered = 0;
+    let mut tags = HashMap::new();
+    for (urgency, &at) in by_value.iter().enumerate().rev() {
+        let entry = &entries[at];
+        // A project can have thousands of entries, and most need not be redacted to show that they do not fit.
+        let is_crowded_out = match entry.of_this_task {
+            true => offered > budget,
+            false => length(&entry.text) > room || size(entry) > room,
+        };
+        if is_crowded_out {
+            page.leave_out(heading, 1);
+            continue;
+        }
+        offered += if entry.of_this_task { length(&entry.text) } else { 0 };
+        let line = format!("- {}", formatter.line(&entry.text, ITEM_CHARS));
+        let whole = line.clone() + tags.entry(entry.tag()).or_insert_with_key(|tag| formatter.tag(tag));
+        if !entry.of_this_task {
+            let Some(left) = room.checked_sub(length(&whole) + 1) else {
+                page.leave_out(heading, 1);
+                continue;
+            };
+            room = left;
+        }
+        let rank = match ranks[usize::from(!entry.of_this_task)] {
+            Rank::Decision if items.len() >= MAIN_ITEMS && Worth::of(&entry.text) < Worth::Directive => {
+                Rank::OtherDecision
+            }
+            rank => rank,
+        };
+        let brief = if entry.is_users() { line } else { whole.clone() };
+        items.push((at, Item::entry(urgency).form(rank, brief).form(rank.max(Rank::Tag), whole)));
+    }
+    items.sort_by_key(|(at, _)| *at);
+    for (_, item) in items {
+        page.add(heading, item);
+    }
+}
+
+pub(super) fn note(bullet: &str, note: &ListItem, formatter: &Formatter) -> String {
+    format!(
+        "{bullet}{}{}",
+        formatter.line(&note.text, ITEM_CHARS),
+        note.tag.as_ref().map(|tag| formatter.tag(tag)).unwrap_or_default()
+    )
+}
+
+fn notes(page: &mut Page, heading: Heading, bullet: &str, notes: &[ListItem], formatter: &Formatter) {
+    for (at, item) in notes.iter().enumerate() {
+        let rank = if at < MAIN_ITEMS { Rank::OpenItem } else { Rank::OtherOpenItem };
+        page.add(heading, Item::entry(notes.len() - at).form(rank, note(bullet, item, formatter)));
+    }
+}
+
+pub(super) fn failure(failure: &Failure, formatter: &Formatter) -> String {
+    let what = match (failure.kind, failure.subject.is_empty()) {
+        (CallKind::Shell, _) => formatter.code(&failure.subject),
+        (CallKind::Edit, false) => format!("An edit of {}", formatter.code(&failure.subject)),
+        (CallKind::Edit, true) => "An edit".to_owned(),
+        (_, false) => format!("{} {}", formatter.line(&failure.tool, 60), formatter.code(&failure.subject)),
+        (_, true) => formatter.line(&failure.tool, 60),
+    };
+    let verdict = match failure.outcome {
+        Outcome::Rejected => return format!("- {what} was refused and did not run"),
+        Outcome::Failed(Some(code)) if failure.kind == CallKind::Shell => format!("failed when last run (exit {code})"),
+        _ if failure.kind == CallKind::Shell => "failed when last run".to_owned(),
+        _ => "failed".to_owned(),
+    };
+    let error = if failure.error.is_empty() { String::new() } else { format!(": {}", formatter.code(&failure.error)) };
+    let since = if failure.edited_since && failure.kind == CallKind::Shell {
+        formatter.tag("files were edited since")
+    } else {
+        String::new()
+    };
+    format!("- {what} {verdict}{error}{since}")
+}

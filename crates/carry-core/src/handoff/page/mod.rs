@@ -1,0 +1,116 @@
+//! The handoff as Markdown, within a budget.
+
+mod facts;
+mod formatter;
+mod header;
+mod layout;
+mod lists;
+mod quoter;
+mod rank;
+mod requests;
+mod situation;
+
+use carry_redact::{Redacted, Redactor};
+
+use self::formatter::Formatter;
+pub(crate) use self::header::Audience;
+use self::layout::Page;
+pub(crate) use self::lists::ITEM_CHARS;
+use super::view::{ListItem, View};
+use crate::digest::Failure;
+use crate::text::{item_text, length, marker};
+
+/// The headings of a handoff, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Heading {
+    NextStep,
+    Goal,
+    Status,
+    Rules,
+    Decisions,
+    Pending,
+    Questions,
+    Gotchas,
+    Requests,
+    Files,
+    Activity,
+    Repository,
+    Background,
+    Notes,
+}
+
+impl Heading {
+    /// Each heading with its title, and the other titles that it has in briefs and in other tools' handoffs.
+    pub(crate) const ALL: [(Self, &str, &[&str]); 14] = [
+        (Self::NextStep, "Next step", &["Next steps", "Next"]),
+        (Self::Goal, "Goal", &["Task", "Objective"]),
+        (Self::Status, "Status", &["Summary", "Progress", "Current state"]),
+        (Self::Rules, "Rules", &[]),
+        (Self::Decisions, "Key decisions", &["Decisions"]),
+        (Self::Pending, "Pending", &["Open threads", "Todo", "Checklist", "Pending checklist"]),
+        (Self::Questions, "Open questions", &["Questions"]),
+        (Self::Gotchas, "Gotchas", &["Known issues"]),
+        (Self::Requests, "Requests", &[]),
+        (Self::Files, "Files changed", &[]),
+        (Self::Activity, "Tool activity", &[]),
+        (Self::Repository, "Repository state", &[]),
+        (Self::Background, "Background", &[]),
+        (Self::Notes, "Session notes", &["Notes"]),
+    ];
+
+    pub(crate) fn title(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+/// Stands for the revision until the text that it is a hash of is known.
+const NO_REVISION: &str = "000000000000";
+
+/// Writes the handoff in at most `budget` characters. `revise` names its revision, given the rest of its text.
+pub(super) fn write_page(
+    view: &View,
+    audience: &Audience,
+    budget: usize,
+    redactor: &Redactor,
+    revise: impl Fn(&str) -> String,
+) -> Redacted {
+    let formatter = Formatter::new(redactor);
+    let mut page = Page::new(header::write(view, audience, &formatter), &view.dismissed);
+    lists::rules(&mut page, view, budget, &formatter);
+    if !matches!(audience, Audience::Expired(_)) {
+        situation::write(&mut page, view, &formatter);
+        lists::open_items(&mut page, view, budget, &formatter);
+        facts::write(&mut page, view, &formatter);
+    }
+    let branch = formatter.raw(view.branch.as_deref().unwrap_or_default());
+    let wrap = |body: &str, revision: &str| {
+        format!(
+            "{}\n{body}\n{}\n",
+            marker::open(&branch, view.task.as_deref().unwrap_or_default(), revision),
+            marker::CLOSE
+        )
+    };
+    let mut room = budget.saturating_sub(length(&wrap("", NO_REVISION)));
+    loop {
+        let body = page.fit(room);
+        // Joining lines can reveal a secret, and its mask can be longer than it was.
+        let text = redactor.redact(&wrap(&body, &revise(&body)));
+        match length(&text).saturating_sub(budget) {
+            0 => return text,
+            _ if room == 0 => return redactor.redact(""),
+            over => room = room.saturating_sub(over),
+        }
+    }
+}
+
+/// A failure in the words that `Gotchas` has for it.
+pub(crate) fn failure_item(failure: &Failure, redactor: &Redactor) -> ListItem {
+    ListItem::new(item_text(&lists::failure(failure, &Formatter::new(redactor))), None)
+}
+
+/// What git says, for a summarizer.
+pub(crate) fn render_repository(view: &View, redactor: &Redactor) -> Redacted {
+    let mut page = Page::new(String::new(), &view.dismissed);
+    facts::repository(&mut page, view, &Formatter::new(redactor));
+    redactor.redact(page.fit(4_000).trim())
+}

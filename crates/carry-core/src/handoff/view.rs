@@ -1,0 +1,155 @@
+//! Everything that one handoff could say.
+
+use std::collections::BTreeSet;
+
+use crate::digest::{Activity, Failure, Files, Plan, Progress, Request, SessionFacts};
+use crate::model::{BranchId, EntryId, Origin, Stop, TaskId, Timestamp};
+use crate::plugin::RepositoryState;
+use crate::text::key;
+
+#[derive(Default)]
+pub(crate) struct View {
+    pub(crate) project: String,
+    pub(crate) branch: Option<String>,
+    pub(crate) task: Option<TaskId>,
+    pub(crate) updated: Option<Timestamp>,
+    /// When the last session's last turn ended. An edit or a brief may be later.
+    pub(crate) ended: Option<Timestamp>,
+    pub(crate) stop: Option<Stop>,
+    pub(crate) stale: Option<String>,
+    pub(crate) work: Work,
+    /// How far the last request got.
+    pub(crate) progress: Progress,
+    /// Whether the last request was deleted from the page, with nothing put in its place.
+    pub(crate) is_request_deleted: bool,
+    pub(crate) status: Vec<String>,
+    pub(crate) brief_goal: Option<Prose>,
+    pub(crate) brief_status: Option<Prose>,
+    pub(crate) brief_next_step: Option<Prose>,
+    pub(crate) rules: Vec<LogItem>,
+    /// Rules that were taken out of force.
+    pub(crate) withdrawn: Vec<String>,
+    pub(crate) decisions: Vec<LogItem>,
+    pub(crate) pending: Vec<ListItem>,
+    pub(crate) questions: Vec<ListItem>,
+    pub(crate) gotchas: Vec<ListItem>,
+    /// The keys of list items that the user deleted.
+    pub(crate) dismissed: BTreeSet<String>,
+    pub(crate) activity: Activity,
+    pub(crate) repository: Option<RepositoryView>,
+    pub(crate) background: Option<Background>,
+    /// Oldest first.
+    pub(crate) sessions: Vec<SessionFacts>,
+    /// How many sessions from the middle of a very long task it knows nothing of, beyond their rules and decisions.
+    pub(crate) unread_sessions: usize,
+    pub(crate) summarizer_failure: Option<String>,
+    pub(crate) notes: Vec<ListItem>,
+    pub(crate) reasoning: Vec<String>,
+    pub(crate) other_tasks: Vec<ListItem>,
+}
+
+impl View {
+    /// The ids of the rules and decisions that its page could show.
+    pub(crate) fn entry_ids(&self) -> impl Iterator<Item = &EntryId> {
+        self.rules.iter().chain(&self.decisions).map(|entry| &entry.id)
+    }
+
+    /// Whether a successor should set to work. What the user interrupted, they may not want finished.
+    pub(super) fn is_unanswered(&self) -> bool {
+        let was_interrupted = self.stop == Some(Stop::Interrupt);
+        let is_wanted = match self.work.requests.last() {
+            Some(request) => request.turn.is_none() || !was_interrupted,
+            // A session that opens with a plan has no request but that.
+            None => self.work.plan.is_some() && !was_interrupted,
+        };
+        is_wanted && self.progress != Progress::Answered && !self.is_request_deleted
+    }
+
+    /// Whether an open item was deleted from the page.
+    pub(crate) fn is_dismissed(&self, item: &ListItem) -> bool {
+        self.dismissed.contains(&key(&item.text))
+    }
+}
+
+/// What was asked and done in a task on one branch.
+#[derive(Default)]
+pub(crate) struct Work {
+    pub(crate) requests: Vec<Request>,
+    pub(crate) omitted_requests: usize,
+    /// Which of `requests` set the task.
+    pub(crate) goal: Option<usize>,
+    pub(crate) plan: Option<Plan>,
+    pub(crate) summary: Option<String>,
+    pub(crate) failures: Vec<Failure>,
+    pub(crate) files: Files,
+}
+
+/// Part of a brief.
+pub(crate) struct Prose {
+    pub(crate) text: String,
+    /// Who wrote it and when.
+    pub(crate) tag: String,
+    /// Whether no work has been done since.
+    pub(crate) current: bool,
+}
+
+/// An open item or a note.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ListItem {
+    pub(crate) text: String,
+    pub(crate) tag: Option<String>,
+    /// Who wrote it, if it comes from a brief.
+    pub(crate) origin: Option<Origin>,
+}
+
+impl ListItem {
+    pub(crate) fn new(text: impl Into<String>, tag: Option<&str>) -> Self {
+        Self { text: text.into(), tag: tag.map(str::to_owned), origin: None }
+    }
+}
+
+/// A rule or a decision that is in force.
+pub(crate) struct LogItem {
+    pub(crate) id: EntryId,
+    pub(crate) text: String,
+    pub(crate) time: Timestamp,
+    pub(crate) branch: BranchId,
+    pub(crate) origin: Origin,
+    pub(crate) of_this_task: bool,
+    /// Higher for explicit and repeated ones.
+    pub(crate) weight: usize,
+}
+
+impl LogItem {
+    /// When, where and by whom it was stated.
+    pub(super) fn tag(&self) -> String {
+        let origin = (self.origin != Origin::Assistant).then(|| self.origin.label());
+        let date = self.time.date();
+        [Some(date.as_str()), self.branch.name(), origin].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+
+    /// Whether the user stated it in a session, so that its tag can go when space is short.
+    pub(super) fn is_users(&self) -> bool {
+        matches!(self.origin, Origin::User | Origin::Answer)
+    }
+}
+
+pub(crate) enum RepositoryView {
+    Read {
+        state: Box<RepositoryState>,
+        /// How many uncommitted changes there are beyond those in `state`.
+        unlisted: usize,
+        /// When it was read, if the branch is no longer checked out.
+        as_of: Option<Timestamp>,
+        /// Edits that git shows no sign of.
+        unseen: Vec<String>,
+    },
+    Unreadable(String),
+}
+
+/// The work that a branch grew out of.
+pub(crate) struct Background {
+    pub(crate) branch: BranchId,
+    pub(crate) same_session: bool,
+    pub(crate) work: Work,
+}

@@ -1,0 +1,72 @@
+//! Finds the questions in a reply, and tells an offer from a question that needs deciding.
+
+use super::topics::topics;
+use crate::text::{clip_middle, is_question, key, list_item, one_line, prose_lines, sentences};
+
+/// How an offer of more work, or a request for a go-ahead, opens. The user's next words settle it, whatever they are.
+const OFFERS: &str = "want me|want to|do you want me|do you want to|would you like|shall i|shall we|should i|can i|may i|\
+    ready|anything else|is there anything|what would you like|what do you want|what's next|what next|how can i|\
+    what can i|how would you like|sound good|make sense|does that|does this|can you|could you";
+
+/// Whether `words` name one of the question's options, as "UTC" does after "UTC or local time?".
+pub(crate) fn picks(words: &str, question: &str) -> bool {
+    let is_option = |word: &str| question.split_whitespace().any(|option| key(option) == key(word));
+    question.contains(" or ") && words.split_whitespace().nth(2).is_none() && words.split_whitespace().any(is_option)
+}
+
+/// What a question asks, without the explanation around it.
+pub(crate) fn crux(question: &str) -> String {
+    let question = one_line(question);
+    let asking = sentences(&question).into_iter().find(|sentence| is_question(sentence) && sentence.len() > 30);
+    clip_middle(asking.unwrap_or(&question), 160).into_owned()
+}
+
+/// Whether a short answer to `question` decides something, where a yes to an offer is only a go-ahead.
+pub(crate) fn is_choice(question: &str) -> bool {
+    (!is_offer(question) || question.contains("hould I") || question.contains(" or ")) && topics(question).len() > 1
+}
+
+pub(crate) fn is_offer(question: &str) -> bool {
+    let lower = question.to_lowercase().replace('’', "'");
+    let mut clauses = lower.split([',', ':', '—', '.']).map(|clause| clause.trim_start_matches([' ', '*']));
+    clauses.any(|clause| OFFERS.split('|').any(|opening| clause.starts_with(opening)))
+}
+
+/// The questions that a reply ends with. Earlier ones, and ones that it goes on to answer, are rhetorical.
+pub(crate) fn closing_questions(reply: &str) -> Vec<String> {
+    let lines: Vec<&str> =
+        prose_lines(reply).filter(|line| !line.trim().is_empty() && !line.starts_with('#')).collect();
+    let mut questions = Vec::new();
+    let mut plain_lines = 0;
+    for (from_end, line) in lines.iter().rev().enumerate() {
+        let sentences = sentences(line);
+        let closes = from_end == 0 || sentences.last().is_some_and(|last| is_question(last));
+        let own: Vec<&str> = sentences.iter().copied().filter(|sentence| closes && is_question(sentence)).collect();
+        // "Which one?" needs the sentence before it.
+        let text = if own.concat().len() < 20 {
+            sentences[sentences.len().saturating_sub(2)..].join(" ")
+        } else {
+            own.join(" ")
+        };
+        if !own.is_empty() {
+            questions.insert(0, text);
+        } else if list_item(line).is_none() {
+            plain_lines += 1;
+        }
+        if plain_lines > 1 || questions.len() == 5 || from_end == 10 {
+            break;
+        }
+    }
+    questions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_closing_questions_count() {
+        let reply = "Why did it fail? The port was taken.\n\nIt works.\n\nTwo things:\n1. Which port do you want to use?\n2. Is TLS needed in staging?";
+        assert_eq!(closing_questions(reply), ["Which port do you want to use?", "Is TLS needed in staging?"]);
+    }
+}

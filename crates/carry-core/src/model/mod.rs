@@ -1,0 +1,24 @@
+//! Sessions, what happens in them, and the names of things. It is plain data that every other module uses.
+
+mod brief;
+mod host;
+mod ids;
+mod kinds;
+mod session;
+mod timestamp;
+mod transcript;
+
+pub use self::brief::Brief;
+pub use self::host::Host;
+pub(crate) use self::ids::{Author, BranchId, EntryId, SpanId, TaskId, TaskRef};
+pub(crate) use self::kinds::Scope;
+pub use self::kinds::{DecisionKind, Origin};
+pub(crate) use self::session::short_id;
+pub use self::session::{Locator, Session, SessionKey, is_branch_name};
+pub use self::timestamp::Timestamp;
+pub(crate) use self::timestamp::days;
+pub(crate) use self::transcript::OutputFilter;
+pub use self::transcript::{
+    Actor, Call, CallKind, Change, ChangeKind, Conversation, Event, EventId, EventKind, Outcome, Prompt, PromptKind,
+    Skipped, Stop, Todo, TodoStatus, Transcript, Usage,
+};

@@ -1,0 +1,322 @@
+//! What happens in a session, in terms that are the same for every assistant.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::timestamp::Timestamp;
+
+/// One thing that happened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// When, if it is recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<Timestamp>,
+    /// The git branch that was checked out, if the client records that for each turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<Arc<str>>,
+    /// The folder that the session had moved to. `None` until it has left [`Session::cwd`](crate::Session::cwd).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<Arc<Path>>,
+    /// What.
+    pub kind: EventKind,
+}
+
+/// The kinds of [`Event`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The user's own words. Never text that the client, a hook or another agent put in the user's place.
+    Prompt(Prompt),
+    /// What the assistant said to the user. Never an API error.
+    Reply(String),
+    /// The assistant's readable reasoning.
+    Reasoning(String),
+    /// A tool call with its result.
+    Call(Box<Call>),
+    /// A plan that the assistant wrote and the user approved, or that the client opened the session with.
+    Plan(String),
+    /// The client compacted the conversation, with this summary. Empty if the summary is not readable.
+    Compaction(String),
+    /// The assistant stopped before it had finished.
+    Stop(Stop),
+}
+
+/// The user's words.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Prompt {
+    /// The text as typed. What is known to be pasted stands in a fenced block; see [`Prompt::fence`].
+    pub text: String,
+    /// How it was given.
+    pub kind: PromptKind,
+}
+
+impl Prompt {
+    /// Words given in the way that `kind` says.
+    pub fn new(kind: PromptKind, text: impl Into<String>) -> Self {
+        Self { text: text.into(), kind }
+    }
+
+    /// Wraps pasted text for use in a prompt, so that it is never taken for the user's own rules.
+    pub fn fence(pasted: &str) -> String {
+        let fence = "`".repeat(crate::text::longest_ticks(pasted).max(2) + 1);
+        format!("\n{fence}\n{}\n{fence}\n", pasted.trim_matches(['\r', '\n']))
+    }
+}
+
+/// How the user's words were given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum PromptKind {
+    /// At the prompt. It starts a turn.
+    Typed,
+    /// As `/name arguments`: a custom command or skill that sets the assistant to work. It starts a turn.
+    Command,
+    /// While the assistant was working.
+    MidTurn,
+    /// As the reason for refusing a tool call or sending back a plan.
+    Rejection,
+    /// In answer to this question, which the assistant asked through a tool.
+    Answer(String),
+}
+
+impl PromptKind {
+    pub(crate) fn starts_turn(&self) -> bool {
+        matches!(self, Self::Typed | Self::Command)
+    }
+}
+
+/// Why the assistant stopped early.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Stop {
+    /// A rate limit, usage limit or quota.
+    RateLimit,
+    /// The user interrupted it.
+    Interrupt,
+    /// Another failure of the model's service, with its message.
+    Error(String),
+}
+
+/// A tool call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Call {
+    /// What sort of tool it is.
+    pub kind: CallKind,
+    /// The client's name for the tool.
+    pub tool: String,
+    /// What it was about: the command without its shell wrapper, the path, the pattern, the address or the question.
+    pub subject: String,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The files that it changed or was to change. They count only if it succeeded or was a shell command.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// Who made the call.
+    #[serde(default, skip_serializing_if = "Actor::is_assistant")]
+    pub actor: Actor,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) output: String,
+}
+
+impl Call {
+    /// A call by the assistant that has no result yet.
+    pub fn new(kind: CallKind, tool: impl Into<String>, subject: impl Into<String>) -> Self {
+        let (tool, subject) = (tool.into(), subject.into());
+        let (outcome, actor) = (Outcome::Unknown, Actor::Assistant);
+        Self { kind, tool, subject, outcome, changes: Vec::new(), actor, output: String::new() }
+    }
+
+    /// The clipped output. It is empty until the transcript is redacted; see [`crate::Transcript::set_output`].
+    pub fn output(&self) -> &str {
+        &self.output
+    }
+
+    /// Those of [`Self::changes`] that took place. A command that ran may have changed files even if it failed.
+    pub fn changes_made(&self) -> &[Change] {
+        let ran = self.kind == CallKind::Shell && self.outcome != Outcome::Rejected;
+        if ran || self.outcome == Outcome::Succeeded { &self.changes } else { &[] }
+    }
+}
+
+/// Sorts of tools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum CallKind {
+    /// Runs a command.
+    Shell,
+    /// Creates, changes or deletes files.
+    Edit,
+    /// Reads a file.
+    Read,
+    /// Searches or lists files.
+    Search,
+    /// Fetches or searches the web.
+    Web,
+    /// Gives work to a subagent.
+    Agent,
+    /// Asks the user a question. An answer is a [`PromptKind::Answer`].
+    Question,
+    /// Keeps the client's own books: todo lists, plan mode, tool lookup, waiting. Handoffs leave these out.
+    Bookkeeping,
+    /// Any other, such as an MCP tool.
+    Other,
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// No record says.
+    Unknown,
+    /// It worked.
+    Succeeded,
+    /// It failed, with this exit code if it has one.
+    Failed(Option<i32>),
+    /// The user or a policy refused it, so it never ran.
+    Rejected,
+    /// It was stopped while it ran.
+    Interrupted,
+    /// It went on in the background, and no record says that it ended.
+    Running,
+}
+
+impl Outcome {
+    /// The outcome of a command that exited with `code`.
+    pub fn of_exit(code: i32) -> Self {
+        if code == 0 { Self::Succeeded } else { Self::Failed(Some(code)) }
+    }
+}
+
+/// In a word or two: `ok`, `exit 1`, `refused`.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Failed(Some(code)) => return write!(f, "exit {code}"),
+            Self::Failed(None) => "failed",
+            Self::Succeeded => "ok",
+            Self::Rejected => "refused",
+            Self::Interrupted => "interrupted",
+            Self::Running => "left running",
+            Self::Unknown => "no result recorded",
+        })
+    }
+}
+
+/// Who made a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Actor {
+    /// The assistant that the user talks to.
+    #[default]
+    Assistant,
+    /// An agent that it started.
+    Subagent,
+    /// The user, as with `!command`.
+    User,
+}
+
+impl Actor {
+    fn is_assistant(&self) -> bool {
+        *self == Self::Assistant
+    }
+}
+
+/// A change to one file. A move is a deletion and a creation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// Absolute, or relative to the session's folder.
+    pub path: String,
+    /// What became of it.
+    pub kind: ChangeKind,
+}
+
+impl Change {
+    /// A change to the file at `path`.
+    pub fn new(kind: ChangeKind, path: impl Into<String>) -> Self {
+        Self { path: path.into(), kind }
+    }
+}
+
+/// What became of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// It did not exist before.
+    Created,
+    /// Its content changed.
+    Modified,
+    /// It is gone.
+    Deleted,
+}
+
+/// An item of the assistant's todo list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Todo {
+    /// What is to be done.
+    pub text: String,
+    /// How far it got.
+    pub status: TodoStatus,
+}
+
+impl Todo {
+    /// An item in this state.
+    pub fn new(status: TodoStatus, text: impl Into<String>) -> Self {
+        Self { text: text.into(), status }
+    }
+}
+
+/// How far a todo got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum TodoStatus {
+    /// Not begun, or blocked.
+    Pending,
+    /// Begun.
+    InProgress,
+    /// Finished or cancelled.
+    Done,
+}
+
+impl TodoStatus {
+    /// Reads the words that clients use, such as `in_progress` and `completed`. An unknown one is still pending.
+    pub fn from_word(word: &str) -> Self {
+        match word {
+            "in_progress" | "in-progress" | "inProgress" => Self::InProgress,
+            "completed" | "done" | "closed" | "cancelled" | "canceled" | "deleted" => Self::Done,
+            _ => Self::Pending,
+        }
+    }
+}
+
+/// How full the model's context is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Usage {
+    /// The tokens in the context after the last reply or compaction. Not a running total.
+    pub tokens: u64,
+    /// The size of the context, where the session records it.
+    pub window: Option<u64>,
+}
+
+impl Usage {
+    /// `tokens` used out of `window`.
+    pub fn new(tokens: u64, window: Option<u64>) -> Self {
+        Self { tokens, window }
+    }
+}

@@ -1,0 +1,145 @@
+//! Makes a redacted conversation of a transcript.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use carry_redact::Redactor;
+
+use super::conversation::Conversation;
+use super::event::{Event, EventKind, Prompt, PromptKind, Stop};
+use super::{Transcript, paths};
+use crate::model::session::Session;
+use crate::model::timestamp::Timestamp;
+use crate::parallel::map_in_parallel;
+
+/// The redactor for each folder that a session has been in. The first is for the one that it began in.
+struct Redactors(Vec<(Option<Arc<Path>>, Redactor)>);
+
+impl Redactors {
+    fn of(&self, event: &Event) -> &Redactor {
+        &self.0.iter().find(|(folder, _)| *folder == event.folder).unwrap_or(&self.0[0]).1
+    }
+}
+
+impl Transcript {
+    /// Ends the reading. Paths in the session's folder become `./`.
+    pub fn redact(self, redactor: &Redactor) -> Conversation {
+        self.redact_by(|folder| match folder {
+            Some(folder) => redactor.clone().with_project(&folder.to_string_lossy()),
+            None => redactor.clone(),
+        })
+    }
+
+    /// Ends the reading. Each event is redacted by what `redactor_in` gives for the folder that it happened in.
+    pub(crate) fn redact_by(mut self, redactor_in: impl Fn(Option<&Path>) -> Redactor) -> Conversation {
+        let cwd = self.session().cwd.clone();
+        let mut redactors = Redactors(vec![(None, redactor_in(cwd.as_deref()))]);
+        for folder in self.events.iter().flatten().filter_map(|event| event.folder.as_ref()) {
+            if redactors.0.iter().all(|(known, _)| known.as_ref() != Some(folder)) {
+                redactors.0.push((Some(Arc::clone(folder)), redactor_in(Some(folder))));
+            }
+        }
+        for (id, ends) in std::mem::take(&mut self.clipped) {
+            let Some(event) = &mut self.events[id.0] else { continue };
+            let redacted = redactors.of(event).redact_ends(&ends).into_string();
+            match &mut event.kind {
+                EventKind::Call(call) => call.subject = redacted,
+                EventKind::Reasoning(text) => *text = redacted,
+                _ => {}
+            }
+        }
+        map_in_parallel(self.events.iter_mut().flatten().collect(), |event| {
+            let folder = event.folder.as_deref().or(cwd.as_deref());
+            if let (EventKind::Call(call), Some(folder)) = (&mut event.kind, folder) {
+                for change in &mut call.changes {
+                    paths::anchor(&mut change.path, &folder.to_string_lossy());
+                }
+            }
+            redact_event(event, redactors.of(event));
+        });
+        let kept = std::mem::take(&mut self.outputs).into_kept().collect();
+        let outputs = map_in_parallel(kept, |(id, ends)| {
+            Some((id, redactors.of(self.events[id.0].as_ref()?).redact_ends(&ends).into_string()))
+        });
+        for (id, output) in outputs.into_iter().flatten() {
+            if let Some(call) = self.call_mut(id) {
+                call.output = output;
+            }
+        }
+        let mut conversation = self.conversation;
+        // `filter_map` collects in place, where `flatten` would make a second list.
+        conversation.events = self.events.into_iter().filter_map(|event| event.filter(has_content)).collect();
+        conversation.complete_session();
+        for (_, redactor) in &redactors.0 {
+            conversation.redact_outline(redactor);
+        }
+        conversation
+    }
+}
+
+impl Conversation {
+    /// Redacts a stored conversation again, so that newer patterns apply.
+    pub(crate) fn redact_again(&mut self, redactor: &Redactor) {
+        for event in &mut self.events {
+            redact_event(event, redactor);
+        }
+        self.redact_outline(redactor);
+    }
+
+    fn redact_outline(&mut self, redactor: &Redactor) {
+        let Session { title, first_prompt, model, .. } = &mut self.session;
+        let todos = self.todos.iter_mut().map(|todo| &mut todo.text);
+        for text in [title, first_prompt, model].into_iter().flatten().chain(todos) {
+            redactor.redact_in_place(text);
+        }
+    }
+
+    fn complete_session(&mut self) {
+        let mut times = self.events.iter().filter_map(|event| event.time);
+        if let Some(first) = times.next() {
+            self.session.created = first;
+            self.session.updated = times.fold(first, Timestamp::max);
+        }
+        let mut moves: Vec<_> = self.events.iter().filter_map(|event| event.folder.as_deref()).collect();
+        moves.dedup();
+        self.session.moves = moves.into_iter().map(Into::into).collect();
+        self.session.first_prompt = self.first_prompt().or(self.session.first_prompt.take());
+    }
+}
+
+fn has_content(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Prompt(Prompt { text, .. })
+        | EventKind::Reply(text)
+        | EventKind::Reasoning(text)
+        | EventKind::Plan(text) => !text.trim().is_empty(),
+        EventKind::Call(_) | EventKind::Compaction(_) | EventKind::Stop(_) => true,
+    }
+}
+
+fn redact_event(event: &mut Event, redactor: &Redactor) {
+    let redact = |text: &mut String| redactor.redact_in_place(text);
+    match &mut event.kind {
+        EventKind::Prompt(prompt) => {
+            redact(&mut prompt.text);
+            if let PromptKind::Answer(question) = &mut prompt.kind {
+                redact(question);
+            }
+        }
+        EventKind::Call(call) => {
+            redact(&mut call.tool);
+            redact(&mut call.subject);
+            redact(&mut call.output);
+            for change in &mut call.changes {
+                redact(&mut change.path);
+                paths::use_forward_slashes(&mut change.path);
+            }
+        }
+        EventKind::Reply(text)
+        | EventKind::Reasoning(text)
+        | EventKind::Plan(text)
+        | EventKind::Compaction(text)
+        | EventKind::Stop(Stop::Error(text)) => redact(text),
+        EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => {}
+    }
+}

@@ -1,0 +1,141 @@
+//! Starting an assistant.
+//!
+//! A [`Launcher`] only describes a start, as data. `carry-providers` finds the program and runs it, never through a
+//! shell. This is a whole provider for an assistant that takes its first prompt as an argument:
+//!
+//! ```
+//! use carry_core::launch::{Launch, Launcher, Request};
+//! use carry_core::{Provider, Result};
+//!
+//! struct Pilot;
+//!
+//! impl Provider for Pilot {
+//!     fn id(&self) -> &str { "pilot" }
+//!     fn label(&self) -> &str { "Pilot" }
+//!     fn launcher(&self) -> Option<&dyn Launcher> { Some(self) }
+//! }
+//!
+//! impl Launcher for Pilot {
+//!     fn programs(&self) -> &[&str] { &["pilot"] }
+//!     fn start(&self, request: &Request) -> Result<Launch> {
+//!         Ok(Launch::new().args(request.args).arg("--prompt").arg(request.prompt()))
+//!     }
+//! }
+//! # assert_eq!(Pilot.launcher().unwrap().programs(), ["pilot"]);
+//! ```
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::handover::Handover;
+use crate::error::Result;
+use crate::model::{Host, Session};
+
+/// Starts an assistant.
+pub trait Launcher: Send + Sync {
+    /// The names that its program may have on PATH, the preferred one first. None where there is nothing to run, as
+    /// for the clipboard.
+    fn programs(&self) -> &[&str];
+
+    /// How to start a fresh, interactive session that gets the handoff without asking the user's leave.
+    ///
+    /// It must write nothing, since a dry run calls it too: [`Launch::file`] is for that.
+    fn start(&self, request: &Request) -> Result<Launch>;
+
+    /// How to reopen one of its own sessions, with the user's `args`. `None` if it cannot.
+    fn resume(&self, _session: &Session, _args: &[OsString]) -> Result<Option<Launch>> {
+        Ok(None)
+    }
+
+    /// The variables by which a program knows that one of this assistant's sessions started it.
+    ///
+    /// They are taken out of the environment of every assistant that carry starts, which would otherwise pass for a
+    /// part of that session.
+    fn session_vars(&self) -> &[&str] {
+        &[]
+    }
+
+    /// A command or an address from which to get the program.
+    fn install_hint(&self) -> Option<&str> {
+        None
+    }
+}
+
+/// What a fresh session is to be started with.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Request<'a> {
+    /// The machine.
+    pub host: &'a Host,
+    /// The handoff, and the prompts that present it.
+    pub handover: &'a Handover,
+    /// The folder that the assistant will start in.
+    pub cwd: &'a Path,
+    /// The user's own arguments for the assistant, all of which are to be passed on.
+    pub args: &'a [OsString],
+    /// The one of [`Launcher::programs`] that was found.
+    pub program: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    /// A request with no arguments from the user.
+    pub fn new(host: &'a Host, handover: &'a Handover, cwd: &'a Path) -> Self {
+        Self { host, handover, cwd, args: &[], program: None }
+    }
+
+    /// The one-line prompt that names the handoff's file.
+    pub fn prompt(&self) -> String {
+        self.handover.prompt_for(&self.handover.path)
+    }
+
+    /// The folder of the handoff's file, if that lies outside [`Self::cwd`], where most assistants ask before they read.
+    pub fn outside_folder(&self) -> Option<&'a Path> {
+        self.handover.path.parent().filter(|folder| !folder.starts_with(self.cwd))
+    }
+}
+
+/// A start of an assistant's program, and what must be in place before it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Launch {
+    /// The program's arguments. On Windows, a program that npm installed cannot be given a line break.
+    pub args: Vec<OsString>,
+    /// Files to write first, with their text.
+    pub files: Vec<(PathBuf, String)>,
+    /// Text to put on the clipboard first, for the user to paste.
+    pub clipboard: Option<String>,
+}
+
+impl Launch {
+    /// A start with no arguments.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an argument.
+    #[must_use]
+    pub fn arg(self, arg: impl Into<OsString>) -> Self {
+        self.args([arg])
+    }
+
+    /// Adds arguments.
+    #[must_use]
+    pub fn args<T: Into<OsString>>(mut self, args: impl IntoIterator<Item = T>) -> Self {
+        self.args.extend(args.into_iter().map(Into::into));
+        self
+    }
+
+    /// Has a file written first, private to the user.
+    #[must_use]
+    pub fn file(mut self, path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        self.files.push((path.into(), text.into()));
+        self
+    }
+
+    /// Has `text` put on the clipboard first.
+    #[must_use]
+    pub fn clipboard(mut self, text: impl Into<String>) -> Self {
+        self.clipboard = Some(text.into());
+        self
+    }
+}

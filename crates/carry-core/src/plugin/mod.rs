@@ -1,0 +1,16 @@
+//! The traits by which assistants, version control and summarizers plug in, and the data that passes through them.
+
+mod handover;
+pub mod integration;
+pub mod launch;
+mod provider;
+mod repository;
+mod summarizer;
+mod target;
+
+pub use self::handover::Handover;
+pub use self::provider::{Found, Provider, Source};
+pub use self::repository::{BranchHistory, Checkout, Commit, Head, Repository, RepositoryState};
+pub use self::summarizer::{Summarizer, SummaryError, SummaryRequest};
+pub use self::target::Target;
+pub(crate) use self::target::TargetFiles;

@@ -1,0 +1,46 @@
+//! A project's settings.
+
+use std::time::Duration;
+
+use crate::model::days;
+use crate::plugin::Target;
+
+/// The smallest budget, in characters, that leaves room for more than a handoff's header.
+pub const MIN_BUDGET: usize = 1_000;
+
+/// The engine's settings. Start from [`Options::default`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The most characters that a handoff may have. At least [`MIN_BUDGET`].
+    pub budget: usize,
+    /// Where else the checked-out branch's handoff goes.
+    pub targets: Vec<Target>,
+    /// Whether carry may keep files in the work tree.
+    pub in_project: bool,
+    /// After this many days, a starting session is given only a handoff's rules.
+    pub stale_days: u32,
+    /// How many days a redacted transcript is kept after it was last saved. With 0, none is.
+    pub keep_days: u32,
+    /// Regular expressions for secrets that the built-in rules do not know.
+    pub extra_patterns: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            budget: 16_000,
+            targets: Vec::new(),
+            in_project: true,
+            stale_days: 7,
+            keep_days: 90,
+            extra_patterns: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn stale_after(&self) -> Duration {
+        days(self.stale_days)
+    }
+}

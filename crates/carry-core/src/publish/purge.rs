@@ -1,0 +1,81 @@
+//! Removes a forgotten session's words from the pages that were written before.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::folder::{FOLDER, active_file};
+use crate::changes::Traces;
+use crate::error::Result;
+use crate::files::{list_folder, read_text};
+use crate::project::Project;
+use crate::record::{Fact, Lineage};
+use crate::store::{NamedCopy, Snapshot, Transaction};
+use crate::text::{item_text, key, marker};
+
+/// A key shorter than this turns up inside other lines by chance.
+const DISTINCT_KEY: usize = 12;
+
+pub(crate) fn purge(project: &Project, transaction: &mut Transaction, traces: &Traces) -> Result<()> {
+    purge_named_copies(transaction, traces)?;
+    for file in frozen_pages(project, transaction) {
+        transaction.remove_file(file);
+    }
+    let state = transaction.state_mut();
+    state.revisions.clear();
+    state.target_copies.clear();
+    Ok(())
+}
+
+/// Removes the copies of the session's tasks. Those of other tasks lose the lines that quote its rules or name its task.
+fn purge_named_copies(transaction: &mut Transaction, traces: &Traces) -> Result<()> {
+    let record = transaction.record();
+    let lineage = Lineage::new(record);
+    let copies = transaction.named_copies().iter().map(|copy| {
+        let file = transaction.layout.named_copy(lineage.name_now(&copy.branch, copy.saved), &copy.file);
+        (copy.id(), file, copy.task.as_ref().is_some_and(|task| traces.tasks.contains(record.task_now(task))))
+    });
+    for (id, file, is_of_its_task) in Vec::from_iter(copies) {
+        if is_of_its_task {
+            transaction.remove_file(file);
+            transaction.remove_local::<NamedCopy>(&id);
+        } else if let Some(text) = read_text(&file)? {
+            let clean = text.split_inclusive('\n').filter(|line| !has_trace(line, &traces.keys));
+            transaction.write_file(file, String::from_iter(clean));
+        }
+    }
+    Ok(())
+}
+
+fn has_trace(line: &str, traces: &[String]) -> bool {
+    let item = item_text(line.trim_end());
+    let whole = key(item);
+    let after_label = item.split_once(": ").map(|(_, rest)| key(rest));
+    traces.iter().any(|trace| match trace.len() {
+        ..DISTINCT_KEY => whole == *trace || after_label.as_ref() == Some(trace),
+        _ => whole.contains(trace),
+    })
+}
+
+/// The revisions, the copies for launches and targets, and each work tree's handoff unless it has been edited.
+fn frozen_pages(project: &Project, snapshot: &Snapshot) -> Vec<PathBuf> {
+    let state = snapshot.state();
+    let mut files = Vec::new();
+    for place in &state.revisions {
+        let active = active_file(&place.root);
+        let revision = project.or_warn(snapshot.revision(&place.id));
+        if revision.is_some_and(|revision| fs::read(&active).is_ok_and(|text| text == revision.markdown.as_bytes())) {
+            files.push(active);
+        }
+    }
+    let is_carrys = |copy: &&PathBuf| {
+        let text = fs::read_to_string(copy).unwrap_or_default();
+        marker::revision(text.lines().next().unwrap_or_default()).is_some()
+    };
+    files.extend(state.target_copies.iter().filter(is_carrys).cloned());
+    let in_work_trees = state.roots.iter().map(|root| root.join(FOLDER).join("launches"));
+    let folders = in_work_trees.filter(|folder| !folder.ancestors().take(2).any(Path::is_symlink));
+    for folder in folders.chain([snapshot.layout.launches(), snapshot.layout.revisions()]) {
+        files.extend(list_folder(&folder));
+    }
+    files
+}

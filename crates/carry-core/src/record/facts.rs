@@ -1,0 +1,354 @@
+//! The facts that a record holds.
+//!
+//! A fact names a branch as that was called at the fact's own time, and a task by the id that it had then. Renames and
+//! joins are facts of their own, so neither rewrites any other.
+
+use serde::{Deserialize, Serialize};
+
+use super::table::Fact;
+use crate::model::{
+    BranchId, Brief, DecisionKind, EntryId, Origin, Scope, Session, SessionKey, SpanId, TaskId, TaskRef, Timestamp,
+};
+use crate::text::{clip, marker, names, one_line};
+
+/// A session that has been taken in. Removing it forgets the session for good.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SessionSummary {
+    pub(crate) key: SessionKey,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) title: Option<String>,
+    pub(crate) first_prompt: Option<String>,
+    pub(crate) model: Option<String>,
+    /// The last branch that the session itself names.
+    pub(crate) branch: Option<String>,
+    pub(crate) created: Timestamp,
+    pub(crate) updated: Timestamp,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) headless: bool,
+    /// In the order of their ends.
+    pub(crate) spans: Box<[Span]>,
+}
+
+impl SessionSummary {
+    /// What can be shared of a redacted `session`.
+    pub(crate) fn of(session: &Session, spans: Vec<Span>) -> Self {
+        let opening = |text: &str| clip(&one_line(&marker::without_own_text(text)), 120).into_owned();
+        Self {
+            key: session.key(),
+            title: session.title.clone(),
+            first_prompt: session.first_prompt.as_deref().map(opening).filter(|text| !text.is_empty()),
+            model: session.model.clone(),
+            branch: session.branch.clone(),
+            created: session.created,
+            updated: session.updated,
+            headless: session.headless,
+            spans: spans.into(),
+        }
+    }
+}
+
+impl Fact for SessionSummary {
+    type Id = SessionKey;
+
+    const REMOVAL_IS_FINAL: bool = true;
+
+    fn id(&self) -> SessionKey {
+        self.key.clone()
+    }
+}
+
+/// The turns that one session spent on one task and one branch. Each span has a digest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub(crate) id: SpanId,
+    pub(crate) task: TaskId,
+    pub(crate) branch: BranchId,
+    /// The first and last number of each run of its turns. A session can leave a branch and come back.
+    pub(crate) turns: Box<[(usize, usize)]>,
+    pub(crate) began: Timestamp,
+    pub(crate) ended: Timestamp,
+    /// The folder that it began in, from the work tree's root.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) folder: String,
+    /// Whether nothing was asked or done in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) small_talk: bool,
+    /// The start of its goal.
+    pub(crate) gist: String,
+}
+
+impl Span {
+    pub(crate) fn id_of(session: &SessionKey, branch: &BranchId, began: Timestamp) -> SpanId {
+        SpanId::new(names::hash(&[&session.source, &session.id, &branch.to_string(), &began.to_string()], 12))
+    }
+
+    pub(crate) fn has_turn(&self, number: usize) -> bool {
+        self.turns.iter().any(|(first, last)| (*first..=*last).contains(&number))
+    }
+}
+
+/// An entry of the log: one stating of a rule or a decision, or the reversal of one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// See [`Self::identified`]. An entry of format 1 keeps the id that it had there.
+    pub(crate) id: EntryId,
+    pub(crate) kind: DecisionKind,
+    pub(crate) text: String,
+    pub(crate) time: Timestamp,
+    /// Orders the entries that have the same time, as those of one message do.
+    #[serde(default)]
+    pub(crate) position: usize,
+    pub(crate) branch: BranchId,
+    pub(crate) origin: Origin,
+    pub(crate) scope: Scope,
+    /// Whether the user made plain that it is to last, by its wording or by recording it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) explicit: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) task: Option<TaskId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) session: Option<SessionKey>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) turn: Option<usize>,
+    /// The entry that it takes out of force.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reverts: Option<EntryId>,
+    /// The entry that already said the same when this one was logged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) repeats: Option<EntryId>,
+}
+
+impl Entry {
+    /// An entry of no session, which binds its branch. It has no id until it is [`Self::identified`].
+    pub(crate) fn new(kind: DecisionKind, text: String, time: Timestamp, place: &TaskRef, origin: Origin) -> Self {
+        Self {
+            id: EntryId::new(""),
+            kind,
+            text,
+            time,
+            position: 0,
+            branch: place.branch.clone(),
+            origin,
+            scope: Scope::Branch,
+            explicit: false,
+            task: place.task.clone(),
+            session: None,
+            turn: None,
+            reverts: None,
+            repeats: None,
+        }
+    }
+
+    /// Gives it its id, which is a hash of what was said, when and where. So reading the same words again, here or in
+    /// another clone, gives the same entry.
+    pub(crate) fn identified(self) -> Self {
+        let place = match &self.session {
+            Some(session) => format!("{}:{}", session.source, session.id),
+            None => self.branch.to_string(),
+        };
+        let kind = match self.kind {
+            DecisionKind::Rule => "rule",
+            DecisionKind::Decision => "decision",
+            DecisionKind::Reversal => "reversal",
+        };
+        let parts = [kind, &self.text, &self.time.to_string(), &place, self.reverts.as_deref().unwrap_or_default()];
+        Self { id: EntryId::new(names::hash(&parts, 12)), ..self }
+    }
+}
+
+impl Fact for Entry {
+    type Id = EntryId;
+
+    const REMOVAL_IS_FINAL: bool = true;
+
+    fn id(&self) -> EntryId {
+        self.id.clone()
+    }
+}
+
+/// Something about a task that does not come from its sessions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TaskFact {
+    id: String,
+    pub(crate) task: TaskId,
+    pub(crate) branch: BranchId,
+    pub(crate) time: Timestamp,
+    pub(crate) change: TaskChange,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum TaskChange {
+    /// It was begun without a session, as by an import.
+    Opened,
+    Brief(Box<StoredBrief>),
+    /// The user gave this request with `--next`.
+    Asked(String),
+    /// The open item with this key was deleted from its handoff.
+    Dismissed(String),
+    Summarized(Summarized),
+    /// The last summarizer gave no brief, for this reason.
+    SummarizerFailed(String),
+    /// It was brought up to date while its branch was at this commit, which is empty before the first.
+    UpToDateAt(String),
+}
+
+impl TaskFact {
+    /// A later fact with the same id takes this one's place. A task has one brief from a summarizer, for instance, and
+    /// any number of different ones from elsewhere.
+    pub(crate) fn new(task: TaskId, branch: BranchId, time: Timestamp, change: TaskChange) -> Self {
+        let (kind, subject) = match &change {
+            TaskChange::Opened => ("opened", String::new()),
+            TaskChange::Brief(stored) if stored.origin == Origin::Summarizer => ("summary", String::new()),
+            TaskChange::Brief(stored) => ("brief", serde_json::to_string(stored).unwrap_or_default()),
+            TaskChange::Asked(text) => ("asked", text.clone()),
+            TaskChange::Dismissed(key) => ("dismissed", key.clone()),
+            TaskChange::Summarized(Summarized { session, .. }) => {
+                ("summarized", format!("{}:{}", session.source, session.id))
+            }
+            TaskChange::SummarizerFailed(_) => ("failed", String::new()),
+            TaskChange::UpToDateAt(_) => ("commit", String::new()),
+        };
+        let id = names::hash(&[&task, &branch.to_string(), kind, &subject], 16);
+        Self { id, task, branch, time, change }
+    }
+}
+
+impl Fact for TaskFact {
+    type Id = String;
+
+    fn id(&self) -> String {
+        self.id.clone()
+    }
+}
+
+/// Prose about a task. Its rules and decisions are in the log instead.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StoredBrief {
+    pub(crate) origin: Origin,
+    pub(crate) brief: Brief,
+    /// What belongs under none of a brief's headings.
+    #[serde(default)]
+    pub(crate) notes: Vec<String>,
+}
+
+/// The last turn of a session that a summarizer has seen, as that turn stood then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Summarized {
+    pub(crate) session: SessionKey,
+    pub(crate) turn: usize,
+    pub(crate) events: usize,
+    pub(crate) ended: Timestamp,
+}
+
+/// A task has become a part of another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Join {
+    pub(crate) task: TaskId,
+    pub(crate) into: TaskId,
+}
+
+impl Fact for Join {
+    type Id = TaskId;
+
+    fn id(&self) -> TaskId {
+        self.task.clone()
+    }
+}
+
+/// Where a branch comes from. It is recorded while git's reflog still says.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Branch {
+    pub(crate) name: BranchId,
+    /// When it began. It sees its parent's log up to then.
+    pub(crate) since: Timestamp,
+    pub(crate) parent: Option<BranchId>,
+    /// The commit that it began at.
+    pub(crate) start: Option<String>,
+    /// The last commit known to have been made on it, by which a merge is found after the branch has been deleted.
+    pub(crate) own_commit: Option<String>,
+}
+
+impl Fact for Branch {
+    type Id = (BranchId, Timestamp);
+
+    fn id(&self) -> Self::Id {
+        (self.name.clone(), self.since)
+    }
+}
+
+/// What was called `from` up to `time` is called `to`. After that time the old name may mean another branch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rename {
+    pub(crate) from: BranchId,
+    pub(crate) to: BranchId,
+    pub(crate) time: Timestamp,
+}
+
+impl Rename {
+    /// Whether it renames what was called `branch` at `time`.
+    pub(crate) fn applies_to(&self, branch: &BranchId, time: Timestamp) -> bool {
+        // Work from outside git may be dated by another clock, and no later branch can be without a name.
+        self.from == *branch && (time <= self.time || *branch == BranchId::OUTSIDE_GIT)
+    }
+}
+
+impl Fact for Rename {
+    type Id = (Timestamp, BranchId);
+
+    fn id(&self) -> Self::Id {
+        (self.time, self.from.clone())
+    }
+}
+
+/// The work of the branch `from` has reached the branch `into`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Merge {
+    pub(crate) into: BranchId,
+    pub(crate) from: BranchId,
+    /// When it was made or, where git does not say, noticed.
+    pub(crate) time: Timestamp,
+    /// The last commit of `from` that `into` has. `None` if the branch was imported by hand.
+    pub(crate) commit: Option<String>,
+    /// The log of `from` counts up to this time.
+    pub(crate) until: Timestamp,
+    /// `None` if it brings only the log, as a parent's work does.
+    pub(crate) open: Option<OpenItems>,
+}
+
+impl Fact for Merge {
+    type Id = (BranchId, Timestamp, BranchId);
+
+    fn id(&self) -> Self::Id {
+        (self.into.clone(), self.time, self.from.clone())
+    }
+}
+
+/// What was still open on a branch when it was merged. It is kept as it stood, since work may go on there.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct OpenItems {
+    /// `None` until a task of that branch has been taken in.
+    pub(crate) task: Option<TaskId>,
+    pub(crate) pending: Vec<String>,
+    pub(crate) questions: Vec<String>,
+    pub(crate) gotchas: Vec<String>,
+}
+
+/// A quoted sentence was deleted from a branch's handoff.
+///
+/// Only its hash is kept, so that nothing is left to read once its session has been forgotten.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Deletion {
+    pub(crate) branch: BranchId,
+    pub(crate) sentence: String,
+    /// What was said up to this time stays out. What the user types again later is a new request.
+    pub(crate) until: Timestamp,
+}
+
+impl Fact for Deletion {
+    type Id = (BranchId, String);
+
+    fn id(&self) -> Self::Id {
+        (self.branch.clone(), self.sentence.clone())
+    }
+}

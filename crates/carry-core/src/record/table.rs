@@ -1,0 +1,217 @@
+//! Tables that can be merged. Of two versions of one fact the later wins, and a removal is a version too.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Author, Timestamp};
+
+/// Something that a table holds.
+pub(crate) trait Fact: Debug + PartialEq + Serialize + DeserializeOwned {
+    type Id: Clone + Debug + Ord + Serialize + DeserializeOwned;
+
+    /// Whether a removal also wins over versions that were written after it.
+    const REMOVAL_IS_FINAL: bool = false;
+
+    /// What makes it this fact and no other.
+    fn id(&self) -> Self::Id;
+}
+
+/// Who writes a version, and when.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stamp {
+    pub(crate) time: Timestamp,
+    /// `None` where git knows no user.
+    pub(crate) author: Option<Author>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(crate) struct Version<T: Fact> {
+    written: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    author: Option<Author>,
+    state: State<T>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[serde(bound = "", rename_all = "camelCase")]
+enum State<T: Fact> {
+    Is(T),
+    /// A tombstone. It keeps a merge from bringing the fact back, and holds none of its words.
+    Removed(T::Id),
+}
+
+impl<T: Fact> Version<T> {
+    fn id(&self) -> T::Id {
+        match &self.state {
+            State::Is(fact) => fact.id(),
+            State::Removed(id) => id.clone(),
+        }
+    }
+
+    fn fact(&self) -> Option<&T> {
+        match &self.state {
+            State::Is(fact) => Some(fact),
+            State::Removed(_) => None,
+        }
+    }
+
+    /// Every clone must choose alike, so versions of the same moment are ordered by their content.
+    fn wins_over(&self, other: &Self) -> bool {
+        let rank = |version: &Self| (T::REMOVAL_IS_FINAL && version.fact().is_none(), version.written);
+        let content = |version: &Self| serde_json::to_vec(version).unwrap_or_default();
+        rank(self).cmp(&rank(other)).then_with(|| content(self).cmp(&content(other))).is_gt()
+    }
+}
+
+/// The winning version of each fact of one kind, in the order of their ids.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Table<T: Fact>(BTreeMap<T::Id, Arc<Version<T>>>);
+
+impl<T: Fact> Table<T> {
+    pub(crate) fn get(&self, id: &T::Id) -> Option<&T> {
+        self.0.get(id)?.fact()
+    }
+
+    pub(crate) fn author_of(&self, id: &T::Id) -> Option<&Author> {
+        self.0.get(id)?.author.as_ref()
+    }
+
+    pub(crate) fn is_removed(&self, id: &T::Id) -> bool {
+        self.0.get(id).is_some_and(|version| version.fact().is_none())
+    }
+
+    /// The facts that have not been removed.
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &T> + Clone {
+        self.0.values().filter_map(|version| version.fact())
+    }
+
+    /// Every version that it holds, tombstones included.
+    pub(crate) fn versions(&self) -> impl ExactSizeIterator<Item = &Arc<Version<T>>> {
+        self.0.values()
+    }
+
+    /// The version that makes the table hold `fact`. `None` if it does already, or if the fact has been removed for good.
+    pub(crate) fn version_with(&self, fact: T, stamp: &Stamp) -> Option<Version<T>> {
+        self.next_version(&fact.id(), State::Is(fact), stamp)
+    }
+
+    /// The version that removes a fact. `None` if it has been removed already.
+    pub(crate) fn version_without(&self, id: &T::Id, stamp: &Stamp) -> Option<Version<T>> {
+        self.next_version(id, State::Removed(id.clone()), stamp)
+    }
+
+    fn next_version(&self, id: &T::Id, state: State<T>, stamp: &Stamp) -> Option<Version<T>> {
+        let held = self.0.get(id);
+        if held.is_some_and(|held| held.state == state || (T::REMOVAL_IS_FINAL && held.fact().is_none())) {
+            return None;
+        }
+        // It must win over the version that it replaces, even if that was written by a clock that is ahead.
+        let written = held.map_or(stamp.time, |held| stamp.time.max(held.written.plus_millis(1)));
+        Some(Version { written, author: stamp.author.clone(), state })
+    }
+
+    /// Takes a version in, unless the one that it holds wins.
+    pub(crate) fn insert(&mut self, version: Arc<Version<T>>) {
+        let held = self.0.entry(version.id()).or_insert_with(|| Arc::clone(&version));
+        if !Arc::ptr_eq(held, &version) && version.wins_over(held) {
+            *held = version;
+        }
+    }
+
+    /// Removes facts with a tombstone that is the same in every clone, whenever it is made.
+    pub(super) fn bury(&mut self, is_unwanted: impl Fn(&T) -> bool) {
+        for (id, version) in self.0.iter_mut().filter(|(_, version)| version.fact().is_some_and(&is_unwanted)) {
+            *version =
+                Arc::new(Version { written: Timestamp::BEGINNING, author: None, state: State::Removed(id.clone()) });
+        }
+    }
+}
+
+impl<T: Fact> Default for Table<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T: Fact> Clone for Table<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// Several tables that are kept in one file, a row to a line.
+pub(crate) trait Tables: Clone + Default {
+    type Row: Clone + Send + Serialize + DeserializeOwned;
+
+    fn insert(&mut self, row: Self::Row);
+
+    fn rows(&self) -> impl Iterator<Item = Self::Row>;
+
+    fn row_count(&self) -> usize;
+}
+
+/// Tables of which one holds facts of the kind `T`.
+pub(crate) trait Holds<T: Fact>: Tables {
+    fn table(&self) -> &Table<T>;
+
+    fn row(version: Version<T>) -> Self::Row;
+
+    /// Records a fact, and gives the row that does so. `None` if nothing changed.
+    fn put(&mut self, fact: T, stamp: &Stamp) -> Option<Self::Row> {
+        let row = Self::row(self.table().version_with(fact, stamp)?);
+        self.insert(row.clone());
+        Some(row)
+    }
+}
+
+/// Declares a struct of [`Tables`], and the enum of its rows.
+macro_rules! tables {
+    ($(#[$doc:meta])* $name:ident, $(#[$row_doc:meta])* $row:ident { $($field:ident: $variant:ident($fact:ty),)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub(crate) struct $name {
+            $(pub(crate) $field: $crate::record::Table<$fact>,)*
+        }
+
+        $(#[$row_doc])*
+        #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        pub(crate) enum $row {
+            $($variant(std::sync::Arc<$crate::record::Version<$fact>>),)*
+        }
+
+        impl $crate::record::Tables for $name {
+            type Row = $row;
+
+            fn insert(&mut self, row: $row) {
+                match row {
+                    $($row::$variant(version) => self.$field.insert(version),)*
+                }
+            }
+
+            fn rows(&self) -> impl Iterator<Item = $row> {
+                std::iter::empty()$(.chain(self.$field.versions().cloned().map($row::$variant)))*
+            }
+
+            fn row_count(&self) -> usize {
+                [$(self.$field.versions().len()),*].iter().sum()
+            }
+        }
+
+        $(impl $crate::record::Holds<$fact> for $name {
+            fn table(&self) -> &$crate::record::Table<$fact> {
+                &self.$field
+            }
+
+            fn row(version: $crate::record::Version<$fact>) -> $row {
+                $row::$variant(version.into())
+            }
+        })*
+    };
+}
+pub(crate) use tables;

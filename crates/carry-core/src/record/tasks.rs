@@ -1,0 +1,142 @@
+//! Tasks: chains of spans, with what was said about them.
+
+use std::collections::HashMap;
+
+use super::Record;
+use super::facts::{SessionSummary, Span, StoredBrief, Summarized, TaskChange, TaskFact};
+use super::lineage::Lineage;
+use crate::model::{BranchId, SessionKey, TaskId, Timestamp};
+
+/// A task, as far as it happened on one branch.
+pub(crate) struct Task<'a> {
+    pub(crate) id: &'a TaskId,
+    /// In the order of their ends.
+    pub(crate) spans: Vec<TaskSpan<'a>>,
+    /// Oldest first.
+    pub(crate) facts: Vec<&'a TaskFact>,
+}
+
+/// A span with its session.
+#[derive(Clone, Copy)]
+pub(crate) struct TaskSpan<'a> {
+    pub(crate) session: &'a SessionSummary,
+    pub(crate) span: &'a Span,
+}
+
+/// The tasks of each branch, in the order in which they began.
+pub(super) fn tasks_by_branch<'a>(record: &'a Record, lineage: &Lineage<'a>) -> HashMap<&'a BranchId, Vec<Task<'a>>> {
+    let mut tasks = HashMap::<(&BranchId, &TaskId), Task>::with_capacity(record.sessions.versions().len());
+    for session in record.sessions.iter() {
+        for span in &session.spans {
+            let id = record.task_now(&span.task);
+            let task = tasks.entry((lineage.name_now(&span.branch, span.ended), id)).or_insert_with(|| Task::new(id));
+            task.spans.push(TaskSpan { session, span });
+        }
+    }
+    for fact in record.task_facts.iter() {
+        let id = record.task_now(&fact.task);
+        tasks.entry((lineage.name_now(&fact.branch, fact.time), id)).or_insert_with(|| Task::new(id)).facts.push(fact);
+    }
+    let mut by_branch = HashMap::<_, Vec<Task>>::new();
+    for ((branch, _), mut task) in tasks {
+        if !task.spans.is_empty() || task.has_words() {
+            task.spans.sort_by_key(|part| part.span.ended);
+            task.facts.sort_by_key(|fact| fact.time);
+            by_branch.entry(branch).or_default().push(task);
+        }
+    }
+    for tasks in by_branch.values_mut() {
+        tasks.sort_by_cached_key(|task| (task.began(), task.id));
+    }
+    by_branch
+}
+
+impl<'a> Task<'a> {
+    fn new(id: &'a TaskId) -> Self {
+        Self { id, spans: Vec::with_capacity(1), facts: Vec::new() }
+    }
+
+    /// The facts that `pick` wants, oldest first, each with its time.
+    fn picked<T>(&self, pick: fn(&'a TaskChange) -> Option<T>) -> impl DoubleEndedIterator<Item = (Timestamp, T)> {
+        self.facts.iter().filter_map(move |fact| Some((fact.time, pick(&fact.change)?)))
+    }
+
+    pub(crate) fn briefs(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &'a StoredBrief)> {
+        self.picked(|change| if let TaskChange::Brief(stored) = change { Some(&**stored) } else { None })
+    }
+
+    /// What the user asked for with `--next`.
+    pub(crate) fn asked(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &'a str)> {
+        self.picked(|change| if let TaskChange::Asked(text) = change { Some(text.as_str()) } else { None })
+    }
+
+    /// The keys of the open items that were deleted from its handoff.
+    pub(crate) fn dismissed(&self) -> impl Iterator<Item = &'a str> {
+        let keys = self.picked(|change| if let TaskChange::Dismissed(key) = change { Some(key) } else { None });
+        keys.map(|(_, key)| key.as_str())
+    }
+
+    /// How far a summarizer has read in one of its sessions.
+    pub(crate) fn summarized(&self, session: &SessionKey) -> Option<&'a Summarized> {
+        let all = self.picked(|change| if let TaskChange::Summarized(seen) = change { Some(seen) } else { None });
+        all.map(|(_, seen)| seen).rfind(|seen| seen.session == *session)
+    }
+
+    pub(crate) fn summarizer_failure(&self) -> Option<&'a str> {
+        let mut all =
+            self.picked(|change| if let TaskChange::SummarizerFailed(why) = change { Some(why) } else { None });
+        all.next_back().map(|(_, why)| why.as_str())
+    }
+
+    /// The commit that its branch was at when it was last brought up to date.
+    pub(crate) fn commit(&self) -> Option<&'a str> {
+        let mut all =
+            self.picked(|change| if let TaskChange::UpToDateAt(commit) = change { Some(commit) } else { None });
+        all.next_back().map(|(_, commit)| commit.as_str())
+    }
+
+    fn opened(&self) -> Option<Timestamp> {
+        self.facts.iter().find(|fact| fact.change == TaskChange::Opened).map(|fact| fact.time)
+    }
+
+    pub(crate) fn began(&self) -> Timestamp {
+        self.spans.iter().map(|part| part.span.began).chain(self.opened()).min().unwrap_or_default()
+    }
+
+    pub(crate) fn updated(&self) -> Timestamp {
+        let ended = self.spans.iter().map(|part| part.span.ended);
+        ended.chain(self.opened()).chain(self.asked().map(|(time, _)| time)).max().unwrap_or_default()
+    }
+
+    pub(crate) fn first_span(&self) -> Option<&'a Span> {
+        self.spans.iter().map(|part| part.span).min_by_key(|span| span.began)
+    }
+
+    /// Whether it has sessions, and all of them pass `test`.
+    pub(crate) fn has_only(&self, test: impl Fn(&SessionSummary) -> bool) -> bool {
+        !self.spans.is_empty() && self.spans.iter().all(|part| test(part.session))
+    }
+
+    /// Whether anyone has said anything of it outside its sessions.
+    fn has_words(&self) -> bool {
+        self.facts
+            .iter()
+            .any(|fact| matches!(fact.change, TaskChange::Opened | TaskChange::Brief(_) | TaskChange::Asked(_)))
+    }
+
+    /// Whether all that it has is sessions in which nothing was asked or done.
+    pub(crate) fn is_small_talk(&self) -> bool {
+        !self.has_words() && self.spans.iter().all(|part| part.span.small_talk)
+    }
+
+    /// What it is about, in a line.
+    pub(crate) fn gist(&self) -> &'a str {
+        let briefs = || self.briefs().map(|(_, stored)| &stored.brief);
+        let described = briefs().rev().map(|brief| brief.description.as_str());
+        let asked = self.asked().rev().map(|(_, text)| text);
+        let spans = self.spans.iter().map(|part| part.span).filter(|span| !span.gist.is_empty());
+        let opening = spans.min_by_key(|span| span.began).map(|span| span.gist.as_str());
+        let stated = briefs().flat_map(|brief| [brief.goal.as_str(), &brief.status]);
+        described.chain(asked).chain(opening).chain(stated).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,96 @@
+//! A snapshot with facts added to it in memory.
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+
+use super::local::{LocalState, LocalTables};
+use super::snapshot::Snapshot;
+use crate::model::BranchId;
+use crate::record::{Branch, Fact, Holds, Lineage, Record, Rename, Stamp};
+
+/// It reads as the snapshot that it would become. A command that only reads uses one too, to see edits, renames and
+/// merges that no command has recorded yet.
+pub(crate) struct Draft {
+    pub(super) snapshot: Snapshot,
+    stamp: Stamp,
+    /// The branches whose handoffs its changes bear on.
+    touched: BTreeSet<BranchId>,
+    /// The renames that it has added, in order.
+    pub(super) renames: Vec<Rename>,
+}
+
+impl Draft {
+    pub(crate) fn new(snapshot: &Snapshot, stamp: Stamp) -> Self {
+        Self { snapshot: snapshot.clone(), stamp, touched: BTreeSet::new(), renames: Vec::new() }
+    }
+
+    pub(crate) fn into_snapshot(self) -> Snapshot {
+        self.snapshot
+    }
+
+    /// Adds a fact to the record, in place of any that has its id.
+    pub(crate) fn put<F: Fact>(&mut self, fact: F)
+    where
+        Record: Holds<F>,
+    {
+        self.snapshot.record.put(fact, &self.stamp);
+    }
+
+    /// Puts a tombstone in the place of a fact.
+    pub(crate) fn remove<F: Fact>(&mut self, id: &F::Id)
+    where
+        Record: Holds<F>,
+    {
+        self.snapshot.record.remove::<F>(id, &self.stamp);
+    }
+
+    /// Records that a branch has another name. Its folder follows at the commit, unless that is a later branch's.
+    pub(crate) fn rename(&mut self, rename: Rename) {
+        let is_later = |known: &Branch| known.since > rename.time && rename.from != BranchId::OUTSIDE_GIT;
+        let folder_stays = Lineage::new(self.record()).branch(&rename.from).is_some_and(is_later);
+        if self.snapshot.record.put(rename.clone(), &self.stamp) && !folder_stays {
+            self.renames.push(rename);
+        }
+    }
+
+    pub(crate) fn put_local<F: Fact>(&mut self, fact: F)
+    where
+        LocalTables: Holds<F>,
+    {
+        self.snapshot.change_local(|local| local.put(fact, &Stamp { author: None, ..self.stamp }));
+    }
+
+    pub(crate) fn remove_local<F: Fact>(&mut self, id: &F::Id)
+    where
+        LocalTables: Holds<F>,
+    {
+        self.snapshot.change_local(|local| local.remove::<F>(id, &Stamp { author: None, ..self.stamp }));
+    }
+
+    pub(crate) fn state_mut(&mut self) -> &mut LocalState {
+        &mut self.snapshot.state
+    }
+
+    pub(crate) fn note_search_for_merges(&mut self, branch: &BranchId, tip: &str, branches: usize) {
+        // An entry that was made with fewer branches on record will never match again.
+        self.snapshot.merge_searches.retain(|_, (_, count)| *count == branches);
+        self.snapshot.merge_searches.insert(branch.to_string(), (tip.to_owned(), branches));
+    }
+
+    /// Notes that a branch's handoff has to be written anew.
+    pub(crate) fn touch(&mut self, branch: &BranchId) {
+        self.touched.insert(branch.clone());
+    }
+
+    pub(crate) fn touched(&self) -> &BTreeSet<BranchId> {
+        &self.touched
+    }
+}
+
+impl Deref for Draft {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.snapshot
+    }
+}

@@ -1,0 +1,123 @@
+//! The marks by which carry knows its own text when that comes back in a later session.
+
+use std::borrow::Cow;
+
+const OPEN: &str = "<!-- carry:handoff ";
+/// A handoff's last line.
+pub(crate) const CLOSE: &str = "<!-- /carry:handoff -->";
+/// A resume prompt's first words.
+pub(crate) const RESUME_OPEN: &str = "Resume from a carry handoff.";
+const RESUME_CLOSE: &str = "[carry resume ";
+
+/// A handoff's first line.
+pub(crate) fn open(branch: &str, task: &str, revision: &str) -> String {
+    let plain = |c: char| if c.is_alphanumeric() || "/._-".contains(c) { c } else { '_' };
+    let branch: String = branch.chars().take(60).map(plain).collect();
+    let branch = if branch.is_empty() { branch } else { format!("branch={branch} ") };
+    format!("{OPEN}{branch}task={task} revision={revision} -->")
+}
+
+/// A resume prompt's last words.
+pub(crate) fn resume_close(task: &str) -> String {
+    format!("{RESUME_CLOSE}{task}]")
+}
+
+/// The revision that a handoff's first line names.
+pub(crate) fn revision(text: &str) -> Option<&str> {
+    field(text, "revision=")
+}
+
+/// The task that a resume prompt, or a handoff pasted into a prompt, is about.
+pub(crate) fn task(text: &str) -> Option<&str> {
+    resume_marker(text).map(|(task, _)| task).or_else(|| field(text, "task="))
+}
+
+fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let fields = text.split_once(OPEN)?.1.split_once("-->")?.0;
+    fields.split(' ').find_map(|field| field.strip_prefix(name)).filter(|value| is_id(value))
+}
+
+fn is_id(text: &str) -> bool {
+    (8..=16).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The task in the last resume marker, and where that marker ends. A quoted one can only come earlier.
+fn resume_marker(text: &str) -> Option<(&str, usize)> {
+    let start = text.rfind(RESUME_CLOSE)? + RESUME_CLOSE.len();
+    let (task, _) = text[start..].split_once(']')?;
+    is_id(task).then_some((task, start + task.len() + 1))
+}
+
+/// Whether `text` is a prompt that carry wrote to start a session from a handoff.
+///
+/// A reader passes one on as a typed prompt even when a plugin submitted it, since it links the session to its task.
+pub fn is_resume_prompt(text: &str) -> bool {
+    resume_marker(text).is_some()
+}
+
+/// What is left of `text` without the handoffs and resume prompts in it.
+pub(crate) fn without_own_text(text: &str) -> Cow<'_, str> {
+    let mut text = Cow::Borrowed(text);
+    while let Some((before, handoff)) = text.split_once(OPEN).filter(|_| revision(&text).is_some()) {
+        let after = handoff.split_once(CLOSE).map_or_else(|| after_unclosed(handoff), |(_, after)| after);
+        text = Cow::Owned(format!("{before}{after}"));
+    }
+    if let Some((_, end)) = resume_marker(&text) {
+        let start = text[..end].rfind(RESUME_OPEN).or_else(|| text[..end].rfind(RESUME_CLOSE)).unwrap_or(end);
+        text = Cow::Owned(format!("{}{}", &text[..start], &text[end..]));
+    }
+    text
+}
+
+/// The text that follows a handoff which has lost its last line. That is the resume prompt, if there is one. Otherwise
+/// the handoff is taken to end with the last quoted or listed line in the first paragraph of its last section.
+fn after_unclosed(handoff: &str) -> &str {
+    if let Some(start) = handoff.rfind(RESUME_OPEN) {
+        return &handoff[start..];
+    }
+    let section = &handoff[handoff.rfind("\n## ").or(handoff.rfind("\n# ")).map_or(0, |at| at + 1)..];
+    let (mut end, mut own_end) = (0, 0);
+    for line in section.split_inclusive('\n').take_while(|line| !line.trim().is_empty()) {
+        end += line.len();
+        if end == line.len() || line.starts_with(['>', '-', ' ']) {
+            own_end = end;
+        }
+    }
+    &section[own_end..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_users_words_around_a_pasted_handoff_stay() {
+        let handoff = format!("{}\n## Rules\n- Old.\n{CLOSE}", open("a>b", "0123abcd", "456789abcdef"));
+        let text = format!("Look:\n{handoff}\n{RESUME_OPEN} Wait. {} Then add tests.", resume_close("fedc3210"));
+        assert_eq!(without_own_text(&text), "Look:\n\n Then add tests.");
+        assert_eq!(
+            (task(&handoff), revision(&handoff), task(&text)),
+            (Some("0123abcd"), Some("456789abcdef"), Some("fedc3210"))
+        );
+    }
+
+    #[test]
+    fn the_users_words_beside_half_a_marked_text_stay() {
+        let top =
+            format!("{}\n# Handoff\n\n## Status\nAs noted:\n> Half done.\n", open("", "0123abcd", "456789abcdef"));
+        for typed in ["Finish it.", "\nFinish it:\n- with tests"] {
+            assert_eq!(without_own_text(&format!("{top}{typed}")), typed);
+        }
+        assert_eq!(without_own_text(&format!("{top}\nEdited.\n{RESUME_OPEN} {}", resume_close("0123abcd"))), "");
+        assert_eq!(
+            without_own_text(&format!("Never push. What is {}?", resume_close("0123abcd"))),
+            "Never push. What is ?"
+        );
+    }
+
+    #[test]
+    fn talk_about_the_markers_is_the_users_own() {
+        let text = "Why does it print <!-- carry:handoff … --> and [carry resume ID]?";
+        assert_eq!((without_own_text(text).as_ref(), task(text)), (text, None));
+    }
+}
