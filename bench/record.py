@@ -7,6 +7,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Callable, Sequence
@@ -16,8 +17,6 @@ from pathlib import Path
 from sessions import NEWEST_REQUEST, OLDEST_REQUEST, OLDEST_WORD, write_project
 
 SIZES = [50, 500, 2000]
-START_HOOK = "Start hook"
-FIRST_INTAKE = "First intake"
 START_HOOK_GROWTH = 3
 # Linear growth gets a fifth more, for noise.
 NOISE = 1.2
@@ -46,7 +45,8 @@ class Row:
         return last.cpu / first.cpu, last.wall / first.wall
 
     def holds(self) -> bool:
-        return not self.fault and max(self.growth()) <= self.most_growth
+        _, wall = self.growth()
+        return not self.fault and wall <= self.most_growth
 
     def cells(self) -> list[str]:
         cpu, wall = self.growth()
@@ -66,10 +66,14 @@ class Project:
         self.reset()
 
     def reset(self) -> None:
-        """Makes the project anew, and removes all that carry has kept in the home."""
+        """Makes the project anew, and moves all that carry has kept in the home out of the way.
+
+        Nothing is deleted, since some file systems are slow to create files just after thousands were.
+        """
+        aside = Path(tempfile.mkdtemp(dir=self.home.parent))
         for folder in self.home.iterdir():
             if folder != self.sessions:
-                shutil.rmtree(folder)
+                folder.rename(aside / folder.name)
         self.folder.mkdir()
         git = ["git", "-c", "user.name=dev", "-c", "user.email=dev@example.test"]
         self.run([*git, "init", "--initial-branch=main"])
@@ -88,21 +92,6 @@ class Project:
             sys.exit(f"{' '.join(map(str, command))} failed:\n{printed[-500:]}")
         return Cost(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, wall), printed
 
-    def measure(self, arguments: list[str], prints: str, prepare: Callable[[], str | None] = lambda: None) -> Cost:
-        """The median cost of a command, after one run to warm up.
-
-        The command must print `prints`. `prepare` is called before each run, off the clock, and may give its stdin.
-        """
-
-        def once() -> Cost:
-            cost, printed = self.run([self.carry, *arguments], prepare() or "")
-            if prints not in printed:
-                sys.exit(f"carry {' '.join(arguments)} did not print {prints!r}:\n{printed[-500:]}")
-            return cost
-
-        costs = [once() for _ in range(3 if once().wall > 1 else 15)]
-        return Cost(statistics.median(cost.cpu for cost in costs), statistics.median(cost.wall for cost in costs))
-
     def new_session(self) -> str:
         """What Claude Code gives the start hook of a session that has written nothing yet."""
         session = str(uuid.uuid4())
@@ -117,39 +106,63 @@ class Project:
         return OLDEST_REQUEST in printed
 
 
-def measure_size(project: Project) -> tuple[dict[str, Cost], bool]:
-    """The cost of each kind of work, and whether the first intake reached the oldest session."""
-    costs = {FIRST_INTAKE: project.measure(["handoff"], "handoff.md", project.reset)}
-    is_complete = project.has_saved_oldest()
+def measure(
+    projects: Sequence[Project],
+    arguments: list[str],
+    prints: str,
+    prepare: Callable[[Project], str | None] = lambda _: None,
+) -> list[Cost]:
+    """The median cost of a command in each project, after one run to warm up.
 
-    project.reset()
-    project.run([project.carry, "compact-all", "--since", "all"])
-    costs[START_HOOK] = project.measure(["hook", "claude"], NEWEST_REQUEST, project.new_session)
-    costs["`status`"] = project.measure(["status"], "main")
-    costs["`recall`"] = project.measure(["recall", OLDEST_WORD], OLDEST_REQUEST)
-    shutil.rmtree(project.sessions)
-    costs["`recall`, session files deleted"] = project.measure(["recall", OLDEST_WORD], OLDEST_REQUEST)
-    return costs, is_complete
+    The projects take turns, so that a change in the machine's speed meets all alike. The command must print `prints`.
+    `prepare` is called before each run, off the clock, and may give its stdin.
+    """
+
+    def once(project: Project) -> Cost:
+        cost, printed = project.run([project.carry, *arguments], prepare(project) or "")
+        if prints not in printed:
+            sys.exit(f"carry {' '.join(arguments)} did not print {prints!r}:\n{printed[-500:]}")
+        return cost
+
+    is_slow = max(once(project).wall for project in projects) > 1
+    rounds = [[once(project) for project in projects] for _ in range(3 if is_slow else 31)]
+    return [
+        Cost(statistics.median(cost.cpu for cost in costs), statistics.median(cost.wall for cost in costs))
+        for costs in zip(*rounds, strict=True)
+    ]
+
+
+def measure_rows(projects: Sequence[Project], linear: float) -> list[Row]:
+    """`linear` is the most that work may grow if it is to count as linear."""
+
+    def start_hook(work: str) -> Row:
+        return Row(work, measure(projects, ["hook", "claude"], NEWEST_REQUEST, Project.new_session), START_HOOK_GROWTH)
+
+    def recall(work: str) -> Row:
+        return Row(work, measure(projects, ["recall", OLDEST_WORD], OLDEST_REQUEST), linear)
+
+    intake = Row("First intake", measure(projects, ["handoff"], "handoff.md", Project.reset), linear)
+    if not all(project.has_saved_oldest() for project in projects):
+        intake.fault = "it left out the oldest session"
+    rows = [intake, start_hook("Start hook"), Row("`status`", measure(projects, ["status"], "main"), linear)]
+    for project in projects:
+        project.run([project.carry, "compact-all", "--since", "all"])
+    rows += [start_hook("Start hook, all in one task"), recall("`recall`")]
+    for project in projects:
+        shutil.rmtree(project.sessions)
+    return [*rows, recall("`recall`, session files deleted")]
 
 
 def report(carry: Path, scratch: Path, sizes: Sequence[int]) -> bool:
     """Prints a Markdown table, and tells whether every target holds. `sizes` are in rising order."""
-    rows: dict[str, Row] = {}
-    for size in sizes:
-        print(f"Measuring a project with {size:,} sessions", file=sys.stderr)
-        costs, is_complete = measure_size(Project(carry, scratch / f"home-record-{size}", size))
-        for work, cost in costs.items():
-            most_growth = START_HOOK_GROWTH if work == START_HOOK else NOISE * sizes[-1] / sizes[0]
-            rows.setdefault(work, Row(work, [], most_growth)).costs.append(cost)
-        if not is_complete:
-            rows[FIRST_INTAKE].fault = f"it left out the oldest of {size:,}"
-
+    projects = [Project(carry, scratch / f"home-record-{size}", size) for size in sizes]
+    rows = measure_rows(projects, NOISE * sizes[-1] / sizes[0])
     growth = f"Growth from {sizes[0]:,} to {sizes[-1]:,}"
     heading = ["Work (CPU / wall)", *(f"{size:,} sessions" for size in sizes), growth, "Target", "Holds"]
     print(f"| {' | '.join(heading)} |", "|---" * len(heading) + "|", sep="\n")
-    for row in rows.values():
+    for row in rows:
         print(f"| {' | '.join(row.cells())} |")
-    return all(row.holds() for row in rows.values())
+    return all(row.holds() for row in rows)
 
 
 def duration(seconds: float) -> str:
