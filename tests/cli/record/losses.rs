@@ -54,3 +54,13 @@ fn a_rewind_to_the_first_turn_is_no_loss() {
     assert_says(section(&handoff, "Goal"), &["Add coupons."], &[]);
     assert_says(&handoff, &[], &["floats", "refunds"]);
 }
+
+#[test]
+fn an_older_copy_of_the_file_erases_nothing_and_is_read_once() {
+    let world = World::with_git();
+    let older = two_turns(&world);
+    world.take_in(&older.clone().user("Make it blue. Never use tabs.").reply("Blue."));
+    older.save();
+    assert_says(&world.start(2, "startup"), &["Make it blue.", "- Never use tabs."], &[]);
+    assert!(!world.path("~/.local/share/carry/hooks/queue").exists(), "nothing is left for the worker");
+}

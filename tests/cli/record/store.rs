@@ -157,16 +157,13 @@ fn a_cache_that_is_outdated_or_damaged_changes_nothing() {
     const MARKS: &str = ".git/carry/cache/read-marks.json";
     let world = World::with_git();
     let session = world.work(1, 50, "main", "Build the cart page. Always write tests.");
-    let marks = world.read(MARKS);
+    assert!(world.path(MARKS).exists());
     fs::remove_file(world.path(FACTS)).unwrap();
     assert_says(&world.start(2, "startup"), &["- Always write tests."], &[]);
 
-    world.take_in(&session.clone().user("Make it blue.").reply("Blue."));
-    session.save();
-    for (number, cache) in [(3, marks.as_str()), (4, "{")] {
-        world.write(MARKS, cache);
-        assert_says(&world.start(number, "startup"), &["Build the cart page."], &["blue"]);
-    }
+    session.user("Make it blue.").reply("Blue.").save();
+    world.write(MARKS, "{");
+    assert_says(&world.start(3, "startup"), &["Make it blue."], &[]);
 }
 
 #[test]

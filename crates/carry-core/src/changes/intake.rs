@@ -15,7 +15,15 @@ use crate::store::{Draft, LocalSession, Snapshot, Transaction};
 
 /// The work is linear in the size of the record and of `batch`, so many sessions are best taken in together.
 pub(crate) fn take_in(context: &Context, transaction: &mut Transaction, batch: &[Prepared]) {
-    let mut batch: Vec<&Prepared> = batch.iter().filter(|session| is_wanted(transaction, session)).collect();
+    let wanted = batch.iter().filter(|session| !transaction.record().is_forgotten(session.key()));
+    let (outdated, mut batch): (Vec<&Prepared>, Vec<&Prepared>) =
+        wanted.partition(|session| is_outdated(transaction, session));
+    // Such a file counts as read, so that it is not read at every start. If it has gone on since, it will be.
+    for session in outdated {
+        if let Some(known) = transaction.local_sessions().get(session.key()).cloned() {
+            transaction.put_local(LocalSession { locator: session.local.locator.clone(), ..known });
+        }
+    }
     if batch.is_empty() {
         return;
     }
@@ -42,17 +50,16 @@ pub(crate) fn take_in(context: &Context, transaction: &mut Transaction, batch: &
     mark_up_to_date(context, transaction, &newest);
 }
 
-fn is_wanted(snapshot: &Snapshot, session: &Prepared) -> bool {
-    let record = snapshot.record();
-    // Another process may have read a later state of the file since this one did.
-    let known = snapshot.local_sessions().get(session.key()).zip(record.sessions.get(session.key()));
-    let is_outdated = known.is_some_and(|(local, summary)| {
+/// Whether the record has a later state of a session's file: another process has read it since this one did, or an older
+/// copy has been put in its place.
+fn is_outdated(snapshot: &Snapshot, session: &Prepared) -> bool {
+    let known = snapshot.local_sessions().get(session.key()).zip(snapshot.record().sessions.get(session.key()));
+    known.is_some_and(|(local, summary)| {
         let read = &session.local.locator;
         local.locator.path == read.path
             && local.locator.modified > read.modified
             && summary.updated > session.summary.updated
-    });
-    !is_outdated && !record.is_forgotten(session.key())
+    })
 }
 
 /// The branches on which the record has these sessions.
