@@ -84,6 +84,17 @@ export class Editor {
     await this.page.locator('.statusbar-item').first().waitFor()
   }
 
+  /** Now and then code-server opens a workspace file without its folders, so it is opened until it has them. */
+  async openWorkspace(path: string): Promise<void> {
+    const empty = this.page.getByText('You have not yet added a folder')
+    const filled = this.page.locator('.explorer-folders-view').getByRole('treeitem')
+    await until('the workspace has its folders', async () => {
+      await this.open('workspace', path)
+      await empty.or(filled).first().waitFor()
+      return !(await empty.isVisible())
+    })
+  }
+
   /**
    * Opens a folder over a connection that can lag. The function that it gives causes a change, and clicks while the news
    * of that change, which has `text` in it, is still on its way to the window.

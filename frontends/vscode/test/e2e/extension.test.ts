@@ -239,7 +239,7 @@ step('it compacts, syncs and installs hooks', async () => {
 step('it shows each folder with its text as text', async () => {
   const workspace = join(home, 'both.code-workspace')
   write(workspace, JSON.stringify({ folders: [{ path: shop }, { path: site }] }))
-  await editor.open('workspace', workspace)
+  await editor.openWorkspace(workspace)
   await editor.status('Handoff ·').waitFor()
   await editor.run('carry: Hand Off a Session')
   await editor.pick('site')
