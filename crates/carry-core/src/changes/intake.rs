@@ -66,7 +66,7 @@ fn is_outdated(snapshot: &Snapshot, session: &Prepared) -> bool {
 fn known_branches(snapshot: &Snapshot, batch: &[&Prepared]) -> BTreeSet<BranchId> {
     let lineage = Lineage::new(snapshot.record());
     let known = batch.iter().filter_map(|session| snapshot.record().sessions.get(session.key()));
-    known.flat_map(|known| &known.spans).map(|span| lineage.name_now(&span.branch, span.ended).clone()).collect()
+    known.flat_map(|known| &known.spans).map(|span| lineage.branch_of(span).clone()).collect()
 }
 
 fn put_session(transaction: &mut Transaction, session: &Prepared) {

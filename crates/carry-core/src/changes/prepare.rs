@@ -85,7 +85,7 @@ pub(crate) fn prepare(
     let said =
         conversation.events.iter().filter(|event| matches!(event.kind, EventKind::Prompt(_) | EventKind::Reply(_)));
     let prepared = Prepared {
-        branches: spans.iter().map(|span| lineage.name_now(&span.branch, span.ended).clone()).collect(),
+        branches: spans.iter().map(|span| lineage.branch_of(span).clone()).collect(),
         summary: SessionSummary::of(session, spans),
         local: LocalSession {
             branches,

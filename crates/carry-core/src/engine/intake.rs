@@ -13,7 +13,7 @@ use crate::changes::{Prepared, expire_transcripts, note_refusal, prepare, take_i
 use crate::error::{Error, Result};
 use crate::model::{Session, SessionKey, Transcript};
 use crate::plugin::Found;
-use crate::project::{Context, Project, Reading};
+use crate::project::{Context, Reading};
 use crate::record::Lineage;
 use crate::store::{Snapshot, Staging, Store, Transaction};
 
@@ -144,7 +144,7 @@ impl Engine {
                 continue;
             }
             let reading = match input {
-                Input::Session(found) if is_whole(&self.project, &snapshot, &found.session) => None,
+                Input::Session(found) if is_whole(&snapshot, &found.session) => None,
                 Input::Session(found) if is_alone => Some(self.read_session(&found)?),
                 Input::Session(found) => self.project.or_warn(self.read_session(&found).map(Some)),
                 Input::Transcript(transcript) => {
@@ -156,10 +156,11 @@ impl Engine {
                 continue;
             };
             let (prepared, conversation) = prepare(context, &snapshot, &lineage, &batch.staging, reading);
-            conversations.insert(prepared.key().clone(), Arc::new(conversation));
+            if conversations.insert(prepared.key().clone(), Arc::new(conversation)).is_some() {
+                // Of two files with one session in them, the one that was named last is the one that was staged.
+                batch.prepared.retain(|earlier| earlier.key() != prepared.key());
+            }
             batch.keys.push(prepared.key().clone());
-            // Of two files with one session in them, the one that was named last is the one that was staged.
-            batch.prepared.retain(|earlier| earlier.key() != prepared.key());
             batch.prepared.push(prepared);
         }
         *self.recent.lock().unwrap_or_else(PoisonError::into_inner) = conversations;
@@ -179,8 +180,8 @@ impl Engine {
 }
 
 /// Whether the store has a session as it is, and no file that holds a part of it has been moved away since.
-fn is_whole(project: &Project, snapshot: &Snapshot, session: &Session) -> bool {
+fn is_whole(snapshot: &Snapshot, session: &Session) -> bool {
     let key = session.key();
     let was_read = snapshot.local_sessions().get(&key).is_some_and(|local| !local.refused);
-    was_read && !is_pending(project, snapshot, session) && snapshot.has_digests(&key)
+    was_read && snapshot.has_read(session) && snapshot.has_digests(&key)
 }

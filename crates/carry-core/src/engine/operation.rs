@@ -88,8 +88,10 @@ impl Engine {
                     Operation::plan(context, replacement.as_ref().unwrap_or(&base), &files_now, &plan)?;
             }
             self.store.commit(transaction, commit.staging.unwrap_or(&self.store.staging()), &lock)?;
+            let is_in_work_tree = publication.write(project, &lock);
+            drop(lock);
             project.note_work_trees();
-            Ok(publication.write(project, &lock))
+            Ok(is_in_work_tree)
         };
         let written = write();
         outcome.is_in_work_tree = if commit.patience.is_some() { project.or_warn(written) } else { written? };

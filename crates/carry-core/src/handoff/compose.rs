@@ -138,5 +138,5 @@ fn came_from<'a>(sources: &Sources<'a>, place: &TaskRef) -> Result<Option<&'a Br
     let digests = sources.snapshot.digests(&only.session.key)?;
     let has_work =
         |span: &&Span| digests.as_ref().and_then(|all| all.of(span)).is_some_and(|digest| digest.progress.is_some());
-    Ok(earlier.rfind(has_work).map(|span| sources.index.lineage.name_now(&span.branch, span.ended)))
+    Ok(earlier.rfind(has_work).map(|span| sources.index.lineage.branch_of(span)))
 }

@@ -39,7 +39,7 @@ impl<'a> Index<'a> {
 
     /// The task that a span is a part of, on its branch, both by their names today.
     pub(crate) fn place_of(&self, span: &Span) -> TaskRef {
-        let branch = self.lineage.name_now(&span.branch, span.ended).clone();
+        let branch = self.lineage.branch_of(span).clone();
         TaskRef { branch, task: Some(self.record.task_now(&span.task).clone()) }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Record;
-use super::facts::{Branch, Merge, OpenItems, Rename};
+use super::facts::{Branch, Merge, OpenItems, Rename, Span};
 use crate::model::{BranchId, Timestamp};
 
 /// The branches of a record, each under its name today.
@@ -112,6 +112,14 @@ impl<'a> Lineage<'a> {
         let mut newest: Vec<_> = all.filter(|(merge, _)| sources.insert(self.source_of(merge))).collect();
         newest.reverse();
         newest
+    }
+
+    /// Today's name of the branch that a span is on.
+    pub(crate) fn branch_of<'b>(&self, span: &'b Span) -> &'b BranchId
+    where
+        'a: 'b,
+    {
+        self.name_now(&span.branch, span.ended)
     }
 
     /// Today's name of the branch that a merge came from.

@@ -29,7 +29,7 @@ pub(super) fn tasks_by_branch<'a>(record: &'a Record, lineage: &Lineage<'a>) -> 
     for session in record.sessions.iter() {
         for span in &session.spans {
             let id = record.task_now(&span.task);
-            let task = tasks.entry((lineage.name_now(&span.branch, span.ended), id)).or_insert_with(|| Task::new(id));
+            let task = tasks.entry((lineage.branch_of(span), id)).or_insert_with(|| Task::new(id));
             task.spans.push(TaskSpan { session, span });
         }
     }

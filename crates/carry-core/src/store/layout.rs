@@ -134,6 +134,6 @@ impl Layout {
     }
 }
 
-pub(super) fn session_file(session: &SessionKey) -> String {
+fn session_file(session: &SessionKey) -> String {
     names::file_name(&format!("{}/{}", session.source, session.id)) + ".json"
 }
