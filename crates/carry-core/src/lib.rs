@@ -51,10 +51,11 @@ pub use crate::changes::{Start, StartReason};
 pub use crate::engine::{Decision, Engine, Update};
 pub use crate::error::{Error, Result};
 pub use crate::handoff::Handoff;
+pub use crate::language::NOTE_REQUEST;
 pub use crate::model::{
     Actor, Brief, Call, CallKind, Change, ChangeKind, Conversation, DecisionKind, Event, EventId, EventKind, Host,
     Locator, Origin, Outcome, Prompt, PromptKind, Session, SessionKey, Skipped, Stop, Timestamp, Todo, TodoStatus,
-    Transcript, Usage,
+    Transcript, TurnNote, Usage,
 };
 pub use crate::plugin::{
     BranchHistory, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState, Source, Summarizer,

@@ -173,6 +173,7 @@ fn bounded(project: &Project, brief: Brief, notes: Vec<String>, origin: Origin) 
         pending: list(brief.pending),
         questions: list(brief.questions),
         gotchas: list(brief.gotchas),
+        ..Brief::default()
     };
     StoredBrief { origin, brief, notes: list(notes) }
 }

@@ -65,6 +65,7 @@ pub(crate) fn summary_request(
         decisions: texts(&view.decisions),
         repository: render_repository(&view, redactor),
         events,
+        wants_notes: sources.context.project.options.notes,
     };
     Ok(Some((request, coverage)))
 }

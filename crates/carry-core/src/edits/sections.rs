@@ -142,6 +142,7 @@ impl Sections {
                 pending: added(Heading::Pending),
                 questions: added(Heading::Questions),
                 gotchas: added(Heading::Gotchas),
+                ..Brief::default()
             },
             rules: added(Heading::Rules),
             notes: [Heading::Notes, Heading::Requests, Heading::Background, Heading::Files]

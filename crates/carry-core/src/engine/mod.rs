@@ -110,6 +110,12 @@ impl Engine {
         self.project.take_warnings()
     }
 
+    /// What the user should see of what was done since the last call, a line each: which rules an edit added and
+    /// revoked, or what a starting session was given.
+    pub fn take_notices(&self) -> Vec<String> {
+        self.project.take_notices()
+    }
+
     /// A branch's handoff as it stands, or with `None` the checked-out branch's. Nothing is written.
     ///
     /// It says so if it is older than the branch's last commit or than one of `sessions`.

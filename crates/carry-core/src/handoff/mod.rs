@@ -52,6 +52,10 @@ pub struct Handoff {
     pub rate_limited: bool,
     /// Whether there is a request that a successor should act on without being asked again.
     pub unanswered: bool,
+    /// How many rules bind its task.
+    pub rules_in_force: usize,
+    /// How many rules of other tasks [`Engine::rules`](crate::Engine::rules) suggests.
+    pub rules_suggested: usize,
     pub(crate) place: TaskRef,
     /// The log entries that it could show.
     pub(crate) entries: Vec<EntryId>,
@@ -111,6 +115,8 @@ pub(crate) fn compose(sources: &Sources, place: &TaskRef, pending: &[Found]) -> 
         usage: last_session.and_then(|facts| facts.usage),
         rate_limited: view.stop == Some(Stop::RateLimit),
         unanswered: view.is_unanswered(),
+        rules_in_force: view.rules.len(),
+        rules_suggested: view.suggested_rules,
         place: place.clone(),
         entries: view.entry_ids().cloned().collect(),
     };

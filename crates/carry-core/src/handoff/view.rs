@@ -27,6 +27,8 @@ pub(crate) struct View {
     pub(crate) brief_status: Option<Prose>,
     pub(crate) brief_next_step: Option<Prose>,
     pub(crate) rules: Vec<LogItem>,
+    /// How many rules of other tasks are suggested.
+    pub(crate) suggested_rules: usize,
     /// Rules that were taken out of force.
     pub(crate) withdrawn: Vec<String>,
     pub(crate) decisions: Vec<LogItem>,

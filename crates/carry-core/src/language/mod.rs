@@ -2,6 +2,7 @@
 //! for what people and assistants say.
 
 mod excerpt;
+mod notes;
 mod pastes;
 mod questions;
 mod replies;
@@ -10,6 +11,7 @@ mod talk;
 mod topics;
 
 pub(crate) use self::excerpt::{Worth, excerpt};
+pub use self::notes::NOTE_REQUEST;
 pub(crate) use self::pastes::{Piece, split_pastes, without_quotations};
 pub(crate) use self::questions::{closing_questions, crux, is_choice, is_offer, picks};
 pub(crate) use self::replies::{announces_work, choices_in, dead_ends_in, falls_short};

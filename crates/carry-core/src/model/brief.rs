@@ -23,4 +23,25 @@ pub struct Brief {
     pub questions: Vec<String>,
     /// Traps and dead ends.
     pub gotchas: Vec<String>,
+    /// A summarizer's notes. They are checked like the assistant's own, and are not kept with the brief.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<TurnNote>,
+}
+
+/// A note that a summarizer gives for one turn, as the assistant could have ended its reply there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TurnNote {
+    /// The turn, counted from 1 over the prompts in [`SummaryRequest::events`](crate::SummaryRequest::events) that
+    /// [start one](crate::PromptKind::starts_turn).
+    pub turn: usize,
+    /// One of the lines that [`NOTE_REQUEST`](crate::NOTE_REQUEST) asks for, such as `[carry] new task: CSV export`.
+    pub line: String,
+}
+
+impl TurnNote {
+    /// The note `line` for the request's turn `turn`.
+    pub fn new(turn: usize, line: impl Into<String>) -> Self {
+        Self { turn, line: line.into() }
+    }
 }

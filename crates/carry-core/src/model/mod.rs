@@ -8,7 +8,7 @@ mod session;
 mod timestamp;
 mod transcript;
 
-pub use self::brief::Brief;
+pub use self::brief::{Brief, TurnNote};
 pub use self::host::Host;
 pub(crate) use self::ids::{Author, BranchId, EntryId, SpanId, TaskId, TaskRef};
 pub(crate) use self::kinds::Scope;

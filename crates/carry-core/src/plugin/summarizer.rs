@@ -34,6 +34,8 @@ pub struct SummaryRequest {
     pub repository: Redacted,
     /// What has happened since `previous`, oldest first. Never empty.
     pub events: Vec<Event>,
+    /// Whether to give [`Brief::notes`].
+    pub wants_notes: bool,
 }
 
 /// Why a summarizer gave no brief. The reason is shown to the user and written in the handoff.

@@ -3,6 +3,7 @@
 mod folders;
 mod forgotten;
 mod git;
+mod messages;
 mod options;
 mod reading;
 mod turn_branches;
@@ -11,7 +12,7 @@ mod worktrees;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use carry_redact::Redactor;
 
@@ -19,6 +20,7 @@ use self::folders::{Folders, claims, folder_in, resolved};
 pub use self::folders::{folder_name, is_work_tree};
 pub use self::forgotten::{forgotten_sessions, note_forgotten};
 pub(crate) use self::git::Git;
+use self::messages::Messages;
 pub use self::options::{MIN_BUDGET, Options};
 pub(crate) use self::reading::{Reading, restore_beginning, saved_conversation};
 pub(crate) use self::turn_branches::turn_branches;
@@ -45,7 +47,8 @@ pub(crate) struct Project {
     rootless_redactor: Redactor,
     folders: Folders,
     forgotten: OnceLock<BTreeSet<SessionKey>>,
-    warnings: Mutex<Vec<String>>,
+    warnings: Messages,
+    notices: Messages,
 }
 
 /// What one command knows beside the store: its project, what git says, and the time.
@@ -87,7 +90,8 @@ impl Project {
             store: Arc::new(store),
             folders: Folders::default(),
             forgotten: OnceLock::new(),
-            warnings: Mutex::default(),
+            warnings: Messages::default(),
+            notices: Messages::default(),
             host,
             options,
             repository,
@@ -136,11 +140,12 @@ impl Project {
     }
 
     pub(crate) fn warn(&self, warning: impl ToString) {
-        let warning = warning.to_string();
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+        self.warnings.add(warning.to_string());
+    }
+
+    /// Has the user told of something that went as it should. `notice` is one line, and has been redacted.
+    pub(crate) fn tell(&self, notice: String) {
+        self.notices.add(notice);
     }
 
     /// Goes on without the result of a step that failed, and tells the user.
@@ -152,7 +157,11 @@ impl Project {
     }
 
     pub(crate) fn take_warnings(&self) -> Vec<String> {
-        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
+        self.warnings.take()
+    }
+
+    pub(crate) fn take_notices(&self) -> Vec<String> {
+        self.notices.take()
     }
 }
 

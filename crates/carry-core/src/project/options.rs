@@ -22,6 +22,8 @@ pub struct Options {
     pub stale_days: u32,
     /// How many days a redacted transcript is kept after it was last saved. With 0, none is.
     pub keep_days: u32,
+    /// Whether assistants and summarizers are [asked for notes](crate::NOTE_REQUEST).
+    pub notes: bool,
     /// Regular expressions for secrets that the built-in rules do not know.
     pub extra_patterns: Vec<String>,
 }
@@ -34,6 +36,7 @@ impl Default for Options {
             in_project: true,
             stale_days: 7,
             keep_days: 90,
+            notes: true,
             extra_patterns: Vec::new(),
         }
     }

@@ -87,7 +87,8 @@ pub enum PromptKind {
 }
 
 impl PromptKind {
-    pub(crate) fn starts_turn(&self) -> bool {
+    /// Whether words that are given so start a turn.
+    pub fn starts_turn(&self) -> bool {
         matches!(self, Self::Typed | Self::Command)
     }
 }
