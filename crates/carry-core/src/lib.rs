@@ -58,8 +58,8 @@ pub use crate::model::{
     Transcript, TurnNote, Usage,
 };
 pub use crate::plugin::{
-    BranchHistory, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState, Source, Summarizer,
-    SummaryError, SummaryRequest, Target, integration, launch,
+    BranchHistory, BranchWork, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState,
+    RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest, Target, integration, launch,
 };
 pub use crate::project::{MIN_BUDGET, Options};
 pub use crate::publish::SavedHandoff;

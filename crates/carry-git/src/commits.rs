@@ -30,16 +30,34 @@ pub(crate) fn ahead(repository: &gix::Repository, tip: ObjectId, bases: &[Object
     Ok((newest, if bases.is_empty() { 0 } else { ids.len() }))
 }
 
+/// The id that `text` spells out, if it is of the repository's kind.
+pub(crate) fn parse(repository: &gix::Repository, text: &str) -> Option<ObjectId> {
+    ObjectId::from_hex(text.as_bytes()).ok().filter(|id| id.kind() == repository.object_hash())
+}
+
+/// The id that `text` spells out, if the repository has that object.
+pub(crate) fn existing(repository: &gix::Repository, text: &str) -> Option<ObjectId> {
+    parse(repository, text).filter(|id| repository.has_object(id))
+}
+
 /// Those of `commits` that `tip` reaches, in one walk.
-pub(crate) fn reached(repository: &gix::Repository, tip: &str, commits: &[String]) -> Result<Vec<String>> {
-    let find = |id: &str| {
-        let id = ObjectId::from_hex(id.as_bytes()).ok()?;
-        (id.kind() == repository.object_hash() && repository.has_object(id)).then_some(id)
-    };
-    let existing: Vec<ObjectId> = commits.iter().filter_map(|id| find(id)).collect();
-    let Some(tip) = find(tip).filter(|_| !existing.is_empty()) else { return Ok(Vec::new()) };
-    let beyond = beyond(repository, &existing, &[tip])?;
-    Ok(existing.iter().filter(|id| !beyond.contains(*id)).map(ObjectId::to_string).collect())
+pub(crate) fn reached(repository: &gix::Repository, tip: &str, commits: &[String]) -> Vec<String> {
+    let Some(tip) = existing(repository, tip) else { return Vec::new() };
+    let commits: Vec<ObjectId> = commits.iter().filter_map(|id| existing(repository, id)).collect();
+    let not_reached = not_reached(repository, tip, &commits);
+    commits.iter().filter(|id| !not_reached.contains(*id)).map(ObjectId::to_string).collect()
+}
+
+/// Those of `commits`, and of their ancestors, that `tip` does not reach. One with a missing ancestor is among them.
+pub(crate) fn not_reached(repository: &gix::Repository, tip: ObjectId, commits: &[ObjectId]) -> HashSet<ObjectId> {
+    if commits.is_empty() {
+        return HashSet::new();
+    }
+    beyond(repository, commits, &[tip]).unwrap_or_else(|_| match commits {
+        [broken] => HashSet::from([*broken]),
+        // One missing commit fails the whole walk, so the halves are tried apart.
+        _ => commits.chunks(commits.len().div_ceil(2)).flat_map(|half| not_reached(repository, tip, half)).collect(),
+    })
 }
 
 /// The commits that one of `tips` reaches and none of `bases` does.

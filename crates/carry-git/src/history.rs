@@ -3,7 +3,8 @@
 //! Each log is read and indexed once, however many branches are asked about, and only if one of them needs it.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use carry_core::{BranchHistory, Checkout, Head, Timestamp};
 use gix::ObjectId;
@@ -13,7 +14,7 @@ use crate::refs::{BRANCHES, REMOTES, Refs};
 use crate::work_trees::WorkTree;
 use crate::{Result, commits};
 
-/// How many of a branch's own commits are given.
+/// How many of a branch's own commits are given, and how many of its tips.
 pub(crate) const OWN_COMMITS: usize = 20;
 
 /// The history of each of `names`, in their order. `trees` are all of the repository's work trees, the main one first.
@@ -33,7 +34,7 @@ pub(crate) fn of(refs: &Refs, trees: &[WorkTree], names: &[&str]) -> Result<Vec<
 pub(crate) fn arrival(refs: &Refs, branch: &str, commit: &str) -> Result<Option<Timestamp>> {
     let log = if refs.tip(branch)?.is_some() { refs.log(&format!("{BRANCHES}{branch}"))? } else { Vec::new() };
     let commit = [commit.to_owned()];
-    let lacks = |entry: &Entry| !commits::reached(refs.repository, &entry.id, &commit).is_ok_and(|ids| ids == commit);
+    let lacks = |entry: &Entry| commits::reached(refs.repository, &entry.id, &commit).is_empty();
     Ok(log.get(log.partition_point(lacks)).map(|entry| entry.time))
 }
 
@@ -52,6 +53,7 @@ impl Logs<'_> {
         let mut history = BranchHistory::default();
         history.tip = Some(tip.to_string());
         history.own_commits = newest(log.iter().filter(|entry| entry.made_commit()));
+        history.tips = newest_tips(log.iter());
         let Some(first) = log.first() else { return Ok(history) };
         history.created = (first.is_root() || first.created_from().is_some()).then_some(first.time);
         if let Some(from) = first.created_from() {
@@ -61,16 +63,18 @@ impl Logs<'_> {
             };
             history.start = Some(first.id.clone());
             history.parent = parent.filter(|parent| parent != name);
+            let steps = self.in_head_logs(|head_log| head_log.steps_of(name))?;
+            let is_namesakes = |step: &&Entry| step.time < first.time;
+            history.namesake_commit = steps.into_iter().rfind(is_namesakes).map(|step| step.id.clone());
         }
         Ok(history)
     }
 
     /// A branch's log is deleted with it, but HEAD's still shows what was committed on it, or how it was merged.
     fn missing(&self, name: &str) -> Result<BranchHistory> {
-        let mut steps: Vec<_> = self.head_logs()?.iter().flat_map(|log| log.steps_of(name)).collect();
-        steps.sort_by_key(|entry| entry.time);
         let mut history = BranchHistory::default();
-        history.own_commits = newest(steps);
+        history.own_commits = newest(self.in_head_logs(|log| log.steps_of(name))?);
+        history.tips = newest_tips(self.in_head_logs(|log| log.stays_on(name))?.into_iter());
         history.renamed_to = match self.renames.get(name) {
             Some(today) => Some((*today).to_owned()),
             None => self.renamed_while_unborn(name)?,
@@ -100,6 +104,16 @@ impl Logs<'_> {
         Ok(branch_name(left.unwrap_or_else(|| logs[0].checked_out_at(created))))
     }
 
+    /// The entries that `select` takes from each work tree's log, oldest first.
+    fn in_head_logs<'b, I>(&'b self, select: impl Fn(&'b HeadLog) -> I) -> Result<Vec<&'b Entry>>
+    where
+        I: Iterator<Item = &'b Entry>,
+    {
+        let mut entries: Vec<_> = self.head_logs()?.iter().flat_map(select).collect();
+        entries.sort_by_key(|entry| entry.time);
+        Ok(entries)
+    }
+
     fn head_logs(&self) -> Result<&[HeadLog]> {
         if let Some(logs) = self.heads.get() {
             return Ok(logs);
@@ -122,6 +136,8 @@ struct HeadLog {
     switches: HashMap<String, Vec<usize>>,
     /// For each branch, the positions in `entries` of the commits on it and of the merges of it.
     steps: HashMap<String, Vec<usize>>,
+    /// For each branch, the runs of `entries` after which it was checked out.
+    stays: HashMap<String, Vec<Range<usize>>>,
 }
 
 impl HeadLog {
@@ -147,11 +163,23 @@ impl HeadLog {
                 steps.entry(name).or_default().push(at);
             }
         }
-        Ok(Self { entries, heads, now, checkouts, latest_times, switches, steps })
+        let mut stays: HashMap<_, Vec<_>> = HashMap::new();
+        let mut start = 0;
+        for run in heads[1..].chunk_by(Head::eq) {
+            if let Some(name) = branch_name(&run[0]) {
+                stays.entry(name).or_default().push(start..start + run.len());
+            }
+            start += run.len();
+        }
+        Ok(Self { entries, heads, now, checkouts, latest_times, switches, steps, stays })
     }
 
     fn steps_of(&self, branch: &str) -> impl Iterator<Item = &Entry> {
         self.steps.get(branch).into_iter().flatten().map(|at| &self.entries[*at])
+    }
+
+    fn stays_on(&self, branch: &str) -> impl Iterator<Item = &Entry> {
+        self.stays.get(branch).into_iter().flatten().flat_map(|run| &self.entries[run.clone()])
     }
 
     /// What was left for `branch`, if that was checked out here as soon as it was created.
@@ -179,6 +207,12 @@ fn renames(logs: &HashMap<String, Vec<Entry>>) -> HashMap<&str, &str> {
 
 fn newest<'a>(entries: impl IntoIterator<Item = &'a Entry, IntoIter: DoubleEndedIterator>) -> Vec<String> {
     entries.into_iter().rev().take(OWN_COMMITS).map(|entry| entry.id.clone()).collect()
+}
+
+/// The last commits that `entries` moved to, each once, newest first.
+fn newest_tips<'a>(entries: impl DoubleEndedIterator<Item = &'a Entry>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    entries.rev().filter(|entry| seen.insert(&entry.id)).take(OWN_COMMITS).map(|entry| entry.id.clone()).collect()
 }
 
 fn branch_name(head: &Head) -> Option<String> {

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use carry_core::{BranchHistory, Checkout, Commit, Error, Head, Host, Repository, RepositoryState, Timestamp};
+use carry_core::{
+    BranchHistory, BranchWork, Checkout, Commit, Error, Head, Host, Repository, RepositoryState, RewrittenMerge,
+    Timestamp,
+};
 
 use crate::refs::{BRANCHES, Refs};
 use crate::status::Status;
 use crate::work_trees::{self, WorkTree, real};
-use crate::{Failure, Result, commits, config, history, jj, open, reflog, status, tracking};
+use crate::{Failure, Result, commits, config, history, jj, open, reflog, rewrites, status, tracking};
 
 /// One work tree of a git repository, or the top folder of a bare layout.
 ///
@@ -177,7 +180,11 @@ impl Repository for GitRepository {
     }
 
     fn reached(&self, tip: &str, commits: &[String]) -> Result<Vec<String>, Error> {
-        self.read(|refs| commits::reached(refs.repository, tip, commits))
+        self.read(|refs| Ok(commits::reached(refs.repository, tip, commits)))
+    }
+
+    fn rewritten_merges(&self, tip: &str, branches: &[BranchWork]) -> Result<Vec<Option<RewrittenMerge>>, Error> {
+        self.read(|refs| Ok(rewrites::find(refs.repository, tip, branches)))
     }
 
     fn arrival(&self, branch: &str, commit: &str) -> Result<Option<Timestamp>, Error> {

@@ -33,19 +33,141 @@ fn a_branch_with_no_commit_of_its_own_is_not_merged() {
     assert_says(&world.show(), &[], &["pure black"]);
 }
 
+/// Runs git commands that are parted by `;`, dated so many minutes ago.
+#[track_caller]
+fn git(world: &World, minutes: i64, commands: &str) {
+    for command in commands.split(';') {
+        world.git_at(minutes_ago(minutes), &Vec::from_iter(command.split_whitespace()));
+    }
+}
+
+/// Takes in a session in which the assistant made a choice, so many minutes ago.
+fn decide(world: &World, number: u32, minutes: i64, branch: &str, choice: &str) {
+    let session = world.claude(&uuid(number)).at(minutes_ago(minutes)).branch(branch).user("Add refunds to the shop.");
+    world.take_in(&session.reply(&format!("I chose {choice} because it is simple.")));
+}
+
+/// A project on `side`, which has a decision and two commits. Carry last ran before those.
+fn with_decision_on_side() -> World {
+    let world = World::with_git();
+    git(&world, 90, "switch -qc side");
+    decide(&world, 1, 85, "side", "a ledger");
+    world.commit(80, "refund.rs");
+    world.commit(75, "ledger.rs");
+    world
+}
+
+/// The handoff of the checked-out branch after an unrelated task.
+fn next_handoff(world: &World, branch: &str) -> String {
+    world.work(9, 1, branch, "Build a newsletter form.");
+    world.show()
+}
+
+const SQUASH: &str = "switch -q main; merge -q --squash side; commit -qm Refunds";
+
 #[test]
-fn a_squash_merge_is_imported_by_hand() {
+fn a_recorded_decision_follows_a_squash_once() {
+    let world = World::with_git();
+    git(&world, 90, "switch -qc side");
+    world.carry(&["decide", "Refunds go through the ledger"]).ok();
+    world.commit(0, "refund.rs");
+    git(&world, 0, &format!("{SQUASH}; branch -qD side"));
+    assert_says(&world.show(), &["Refunds go through the ledger"], &[]);
+    for file in ["one.rs", "two.rs"] {
+        world.carry(&["sync"]).ok();
+        world.commit(0, file);
+    }
+    assert_eq!(world.show().matches("Refunds go through the ledger").count(), 1);
+}
+
+#[test]
+fn a_servers_merge_brings_what_was_decided_before_it_was_made() {
+    for merge in ["merge -q --squash side; -C ../server commit -qm Refunds", "cherry-pick main..side"] {
+        let world = with_decision_on_side();
+        git(&world, 70, "clone -qb main . ../server; -C ../server branch -q side origin/side");
+        world.write("~/server/other.rs", "other");
+        git(&world, 65, "-C ../server add .; -C ../server commit -qm Other");
+        git(&world, 60, &format!("-C ../server {merge}; -C ../server commit -q --allow-empty -m Later"));
+        decide(&world, 2, 50, "side", "a queue");
+
+        git(&world, 40, "switch -q main; branch before");
+        world.carry(&["sync"]).ok();
+        git(&world, 30, "pull -q ../server main; branch -qD side");
+        git(&world, 20, "branch after");
+        assert_says(&next_handoff(&world, "main"), &["a ledger"], &["a queue"]);
+        git(&world, 0, "switch -q after");
+        assert_says(&world.show(), &["a ledger"], &["a queue"]);
+        git(&world, 0, "switch -q before");
+        world.carry(&["decide", "Newsletters go out weekly"]).ok();
+        assert_says(&world.show(), &["weekly"], &["a ledger", "a queue"]);
+    }
+}
+
+#[test]
+fn a_branch_has_a_squash_that_carry_never_saw_on_main() {
+    let world = with_decision_on_side();
+    git(&world, 70, "switch -q main");
+    world.carry(&["sync"]).ok();
+    git(&world, 60, &format!("{SQUASH}; branch -qD side"));
+    git(&world, 0, "switch -qc next");
+    world.carry(&["decide", "Newsletters go out weekly"]).ok();
+    assert_says(&world.show(), &["· next\n", "a ledger"], &[]);
+}
+
+#[test]
+fn a_decision_after_a_squash_waits_for_the_next() {
+    let world = with_decision_on_side();
+    git(&world, 60, &format!("{SQUASH}; switch -q side"));
+    decide(&world, 2, 50, "side", "a queue");
+    world.commit(40, "queue.rs");
+    git(&world, 30, "switch -q main");
+    assert_says(&next_handoff(&world, "main"), &["a ledger"], &["a queue"]);
+    git(&world, 0, SQUASH);
+    assert_says(&world.show(), &["a ledger", "a queue"], &[]);
+}
+
+#[test]
+fn searched_history_is_searched_again_for_a_branch_that_is_new_to_the_record() {
+    let world = World::with_git();
+    git(&world, 90, "switch -qc side");
+    world.commit(80, "refund.rs");
+    git(&world, 60, &format!("{SQUASH}; branch -qD side"));
+    world.carry(&["decide", "Newsletters go out weekly"]).ok();
+    decide(&world, 1, 85, "side", "a ledger");
+    assert_says(&world.show(), &["weekly", "a ledger"], &[]);
+}
+
+#[test]
+fn a_squash_is_found_after_the_branchs_name_is_used_again() {
+    let world = with_decision_on_side();
+    git(&world, 60, &format!("{SQUASH}; branch -qD side"));
+    git(&world, 50, "switch -qc side");
+    decide(&world, 2, 45, "side", "a queue");
+    git(&world, 40, "switch -q main");
+    assert_says(&next_handoff(&world, "main"), &["a ledger"], &["a queue"]);
+}
+
+#[test]
+fn a_cherry_pick_of_a_part_brings_no_decision() {
+    for part in ["side~1", "side"] {
+        let world = with_decision_on_side();
+        git(&world, 60, &format!("switch -q main; cherry-pick {part}; branch -qD side"));
+        assert_says(&next_handoff(&world, "main"), &["newsletter"], &["a ledger"]);
+    }
+}
+
+#[test]
+fn a_squash_with_other_changes_in_it_is_imported_by_hand() {
     let world = with_side_branch();
-    world.git(&["checkout", "-q", "main"]);
-    world.git(&["merge", "-q", "--squash", "side"]);
-    world.git(&["commit", "-qm", "Coupons"]);
-    assert_says(&world.show(), &[], &["Never log a coupon."]);
+    git(&world, 0, "checkout -q main; merge -q --squash side");
+    world.commit(0, "other.rs");
+    assert_says(&world.show(), &[], &["I chose a table"]);
     for _ in 0..2 {
         world.carry(&["import", "--branch", "side"]).ok();
     }
     let handoff = world.show();
     assert_eq!(
-        (handoff.matches("Never log a coupon.").count(), handoff.matches("expired ones").count()),
+        (handoff.matches("I chose a table").count(), handoff.matches("expired ones").count()),
         (1, 1),
         "{handoff}"
     );

@@ -16,7 +16,7 @@ pub(super) struct Args {
     /// A handoff in Markdown, carry's or the five-section kind; `-` is stdin
     #[arg(required_unless_present = "branch", conflicts_with = "branch", value_hint = ValueHint::FilePath)]
     file: Option<PathBuf>,
-    /// Take this branch's rules, decisions and open items, as after a squash merge
+    /// Take this branch's rules, decisions and open items, as if it had been merged
     #[arg(long, value_name = "BRANCH")]
     branch: Option<String>,
     /// Print JSON

@@ -44,31 +44,31 @@ pub(crate) fn stored_branch(context: &Context, draft: &mut Draft, name: &str) ->
 fn retire_reused(context: &Context, draft: &mut Draft, names: &[BranchId]) {
     let lineage = Lineage::new(draft.record());
     let mut renames = Vec::new();
-    let mut unrecorded = Vec::new();
+    let mut retired = Vec::new();
     for name in names {
         if let Some(reused) = context.git.name_reused(&lineage, name) {
             let [by_day, by_moment] =
                 [reused.date(), reused.to_string()].map(|time| BranchId::named(&format!("{name} until {time}")));
             let to = if lineage.branch(&by_day).is_none() { by_day } else { by_moment };
             renames.push(Rename { from: name.clone(), to, time: reused.plus_millis(-1) });
+            let own_commit = context.git.history(name).namesake_commit.clone();
             // The earlier branch may have come and gone before carry first ran.
             let visit = context.git.first_visit(name).filter(|visit| visit.time < reused);
             if let Some(visit) = visit.filter(|_| lineage.branch(name).is_none_or(|known| known.since >= reused)) {
                 let parent = Some(visit.from.branch()).filter(|parent| parent != name);
-                unrecorded.push(Branch {
-                    name: name.clone(),
-                    since: visit.time,
-                    parent,
-                    start: None,
-                    own_commit: None,
-                });
+                retired.push(Branch { name: name.clone(), since: visit.time, parent, start: None, own_commit });
+            } else if let Some(known) =
+                lineage.branch(name).filter(|known| known.since < reused && own_commit.is_some())
+            {
+                // Its last commit may have been made since carry last ran.
+                retired.push(Branch { own_commit, ..known.clone() });
             }
         }
     }
     for rename in renames {
         draft.rename(rename);
     }
-    for branch in unrecorded {
+    for branch in retired {
         draft.put(branch);
     }
 }

@@ -1,18 +1,18 @@
-//! Finds the branches that were merged into the checked-out one, and what they bring.
+//! Records the branches that were merged into the checked-out one, and what they bring.
 
 use std::collections::HashSet;
 
 use super::branches::{follow, stored_branch};
+use super::merge_search::search;
 use super::take_backs::hear_since;
 use crate::error::Result;
 use crate::handoff::{ListItem, Sources, failure_item, task_view, view};
 use crate::model::{BranchId, DecisionKind, TaskRef};
-use crate::plugin::Repository;
-use crate::project::{Context, Git};
+use crate::project::Context;
 use crate::record::{Lineage, Logged, Merge, OpenItems};
 use crate::store::Draft;
 
-/// Records the branches whose own commits have reached the checked-out one.
+/// Records the branches whose work has reached the checked-out one.
 pub(crate) fn find_merges(context: &Context, draft: &mut Draft) -> Result<()> {
     let head = &context.git.head;
     let Some(repository) = context.git.repository().filter(|_| *head != BranchId::unknown()) else { return Ok(()) };
@@ -20,14 +20,14 @@ pub(crate) fn find_merges(context: &Context, draft: &mut Draft) -> Result<()> {
     refresh_open_items(context, draft)?;
     // A merge can only have appeared with a new commit, or with a branch that is new to the record.
     let names: Vec<BranchId> = Lineage::new(draft.record()).names().cloned().collect();
-    if draft.has_searched_for_merges(head, &tip, names.len()) {
+    if draft.merge_search(head).is_some_and(|last| last.tip == tip && last.branches == names.len()) {
         return Ok(());
     }
     follow(context, draft, names);
     let sources = Sources::new(context, draft);
-    let branches = sources.index.lineage.names().len();
+    let (found, note) = search(context, draft, &sources.index.lineage, repository, &tip);
     let mut merges = Vec::new();
-    for merge in search(&sources, repository, &tip) {
+    for merge in found {
         merges.push(with_open_items(&sources, merge)?);
     }
     let merged: HashSet<&BranchId> =
@@ -40,65 +40,13 @@ pub(crate) fn find_merges(context: &Context, draft: &mut Draft) -> Result<()> {
     }
     // The user may have taken a merged rule back before the merge was noticed.
     hear_since(context, draft, first_rule);
-    draft.note_search_for_merges(head, &tip, branches);
+    if let Some(note) = note {
+        draft.note_merge_search(head, note);
+    }
     Ok(())
 }
 
-fn search(sources: &Sources, repository: &dyn Repository, tip: &str) -> Vec<Merge> {
-    let Context { project, git, now } = sources.context;
-    let lineage = &sources.index.lineage;
-    let candidates = unmerged_commits(git, lineage);
-    let commits = Vec::from_iter(candidates.iter().flat_map(|(_, commits)| commits).cloned());
-    if commits.is_empty() {
-        return Vec::new();
-    }
-    let reached = project.or_warn(repository.reached(tip, &commits));
-    let start = lineage.branch(&git.head).and_then(|head| head.start.as_ref());
-    let inherited = start.map(|start| project.or_warn(repository.reached(start, &reached))).unwrap_or_default();
-    let [reached, inherited] = [reached, inherited].map(HashSet::<String>::from_iter);
-    let ancestors = lineage.ancestors(&git.head);
-
-    let mut merges = Vec::new();
-    for (other, commits) in candidates {
-        let Some(commit) = commits.into_iter().find(|commit| reached.contains(commit)) else { continue };
-        let is_inherited = inherited.contains(&commit);
-        let is_ancestor = ancestors.contains(&other);
-        // A parent's work is here from the start.
-        if is_ancestor && (is_inherited || start.is_none()) {
-            continue;
-        }
-        let arrival = project.or_warn(repository.arrival(&git.head.to_string(), &commit));
-        let time = arrival.map_or(*now, |time| sources.context.latest(time));
-        merges.push(Merge {
-            into: lineage.name_at(&git.head, time),
-            from: lineage.name_at(other, time),
-            time,
-            commit: Some(commit),
-            until: time,
-            // The open items of a parent, and of what was merged into it, stay with the parent.
-            open: (!is_inherited && !is_ancestor).then(OpenItems::default),
-        });
-    }
-    merges
-}
-
-/// Each other branch's own commits since it was last merged into the checked-out one or its parent, newest first.
-fn unmerged_commits<'a>(git: &Git, lineage: &Lineage<'a>) -> Vec<(&'a BranchId, Vec<String>)> {
-    let mut merged = HashSet::new();
-    for (name, until) in lineage.visibility(&git.head).iter() {
-        let merges = lineage.merges_into(name).iter().filter(|merge| merge.time <= until);
-        merged.extend(merges.filter_map(|merge| merge.commit.as_ref()));
-    }
-    let unmerged = lineage.names().filter(|other| **other != git.head).map(|other| {
-        let history = git.history(other);
-        let commits =
-            history.own_commits.iter().chain(lineage.branch(other).and_then(|known| known.own_commit.as_ref()));
-        (other, commits.take_while(|commit| !merged.contains(commit)).cloned().collect())
-    });
-    unmerged.collect()
-}
-
-/// Takes another branch's rules, decisions and open items into the checked-out one, as after a squash merge.
+/// Takes another branch's rules, decisions and open items into the checked-out one, as if it had been merged.
 pub(crate) fn import_branch(context: &Context, draft: &mut Draft, name: &str) -> Result<()> {
     let from = stored_branch(context, draft, name)?;
     let sources = Sources::new(context, draft);
@@ -134,11 +82,13 @@ fn refresh_open_items(context: &Context, draft: &mut Draft) -> Result<()> {
 /// Gives a merge that brings open items those of its branch, unless the work there has gone on since.
 fn with_open_items(sources: &Sources, merge: Merge) -> Result<Merge> {
     let branch = sources.index.lineage.name_now(&merge.from, merge.time);
-    let earlier = sources.index.tasks(branch).iter().filter(|task| task.began() <= merge.time);
-    let last = earlier.max_by_key(|task| task.updated().min(merge.time));
+    // A squash may have been made some time before it arrived.
+    let made = merge.time.min(merge.until);
+    let earlier = sources.index.tasks(branch).iter().filter(|task| task.began() <= made);
+    let last = earlier.max_by_key(|task| task.updated().min(made));
     let Some(task) = last.filter(|_| merge.open.is_some()) else { return Ok(merge) };
     let view = task_view(sources, &TaskRef { branch: branch.clone(), task: Some(task.id.clone()) })?;
-    if view.work.requests.last().is_some_and(|request| request.time > merge.time) {
+    if view.work.requests.last().is_some_and(|request| request.time > made) {
         return Ok(merge);
     }
     let texts = |items: &[ListItem]| {

@@ -7,6 +7,7 @@ mod edited;
 mod forget;
 mod intake;
 mod log;
+mod merge_search;
 mod merges;
 mod prepare;
 mod starts;

@@ -10,7 +10,9 @@ mod target;
 
 pub use self::handover::Handover;
 pub use self::provider::{Found, Provider, Source};
-pub use self::repository::{BranchHistory, Checkout, Commit, Head, Repository, RepositoryState};
+pub use self::repository::{
+    BranchHistory, BranchWork, Checkout, Commit, Head, Repository, RepositoryState, RewrittenMerge,
+};
 pub use self::summarizer::{Summarizer, SummaryError, SummaryRequest};
 pub use self::target::Target;
 pub(crate) use self::target::TargetFiles;

@@ -59,6 +59,14 @@ pub trait Repository: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// For each of `branches`, in their order, its latest squash or rebase merge in the history of `tip`.
+    ///
+    /// Such a merge brings all that the branch had changed by then, in commits that are not the branch's own. A branch that
+    /// changes nothing has none, and neither has one whose commits no longer exist. The search may be bounded.
+    fn rewritten_merges(&self, _tip: &str, branches: &[BranchWork]) -> Result<Vec<Option<RewrittenMerge>>> {
+        Ok(vec![None; branches.len()])
+    }
+
     /// When a local branch first reached `commit`, to the second, if that is on record.
     fn arrival(&self, _branch: &str, _commit: &str) -> Result<Option<Timestamp>> {
         Ok(None)
@@ -141,8 +149,43 @@ pub struct BranchHistory {
     pub parent: Option<String>,
     /// The last commits that were made on it, and not merely fast-forwarded to, newest first.
     pub own_commits: Vec<String>,
+    /// The last commits that it has pointed to, however it came to them, newest first.
+    pub tips: Vec<String>,
+    /// The last commit that was made on a deleted branch whose name it has taken.
+    pub namesake_commit: Option<String>,
     /// Its name today, if it was renamed and no branch has the old name.
     pub renamed_to: Option<String>,
+}
+
+/// A branch that [`Repository::rewritten_merges`] is to look for.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BranchWork {
+    /// The commits that it has pointed to, newest first.
+    pub tips: Vec<String>,
+    /// The commits that were made on it, newest first.
+    pub own_commits: Vec<String>,
+    /// A commit whose history has been searched for this branch already, and can be left out.
+    pub searched: Option<String>,
+}
+
+/// A squash or a rebase merge of a branch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RewrittenMerge {
+    /// The full id of the commit that the branch was at.
+    pub original: String,
+    /// The full id of the squash, or of the last commit that the rebase made.
+    pub commit: String,
+    /// When `commit` was committed.
+    pub time: Timestamp,
+}
+
+impl RewrittenMerge {
+    /// A merge in which the work up to `original` was rewritten, ending with `commit` at `time`.
+    pub fn new(original: impl Into<String>, commit: impl Into<String>, time: Timestamp) -> Self {
+        Self { original: original.into(), commit: commit.into(), time }
+    }
 }
 
 /// A commit.

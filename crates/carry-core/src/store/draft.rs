@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use super::local::{LocalState, LocalTables};
+use super::merge_searches::MergeSearch;
 use super::snapshot::Snapshot;
 use crate::model::BranchId;
 use crate::record::{Branch, Fact, Holds, Lineage, Record, Rename, Stamp};
@@ -71,10 +72,8 @@ impl Draft {
         &mut self.snapshot.state
     }
 
-    pub(crate) fn note_search_for_merges(&mut self, branch: &BranchId, tip: &str, branches: usize) {
-        // An entry that was made with fewer branches on record will never match again.
-        self.snapshot.merge_searches.retain(|_, (_, count)| *count == branches);
-        self.snapshot.merge_searches.insert(branch.to_string(), (tip.to_owned(), branches));
+    pub(crate) fn note_merge_search(&mut self, branch: &BranchId, search: MergeSearch) {
+        self.snapshot.merge_searches.insert(branch, search);
     }
 
     /// Notes that a branch's handoff has to be written anew.

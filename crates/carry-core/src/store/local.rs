@@ -1,6 +1,6 @@
 //! What is true of this machine alone: where files are, what was delivered, and what git last said here.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -198,7 +198,3 @@ pub(crate) struct SavedRepository {
     /// How many uncommitted changes there were beyond those in `state`.
     pub(crate) unlisted: usize,
 }
-
-/// For each branch, its tip and the number of branches on record when merges into it were last looked for. This is a
-/// cache: without it they are looked for again.
-pub(super) type MergeSearches = BTreeMap<String, (String, usize)>;

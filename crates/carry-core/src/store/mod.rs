@@ -9,6 +9,7 @@ mod journal;
 mod layout;
 mod local;
 mod lock;
+mod merge_searches;
 mod read_marks;
 mod snapshot;
 mod staging;
@@ -28,6 +29,7 @@ pub(crate) use self::local::{
     Launch, LocalSession, LocalState, NamedCopy, Revision, RevisionPlace, SavedRepository, SharedLines, Started,
 };
 pub(crate) use self::lock::Lock;
+pub(crate) use self::merge_searches::MergeSearch;
 pub(crate) use self::snapshot::{Digests, Snapshot};
 pub(crate) use self::staging::Staging;
 pub(crate) use self::transaction::Transaction;

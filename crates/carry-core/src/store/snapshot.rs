@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::journal::Journal;
 use super::layout::{Format, Layout};
-use super::local::{LocalSession, LocalState, LocalTables, MergeSearches, NamedCopy, Revision, SavedRepository};
+use super::local::{LocalSession, LocalState, LocalTables, NamedCopy, Revision, SavedRepository};
+use super::merge_searches::{MergeSearch, MergeSearches};
 use super::read_marks::{LazyTables, ReadMarks};
 use super::{format1, parse_json, read_json};
 use crate::digest::{Digest, SessionFacts};
@@ -74,7 +75,7 @@ impl Snapshot {
             record: Journal::default(),
             local: Arc::default(),
             state: LocalState::default(),
-            merge_searches: MergeSearches::new(),
+            merge_searches: MergeSearches::default(),
             unsaved: Arc::default(),
             earlier: None,
             is_imagined: false,
@@ -218,11 +219,9 @@ impl Snapshot {
         &self.local.journal().tables.copies
     }
 
-    /// Whether merges into `branch` were looked for when it was at `tip` and the record had so many `branches`.
-    pub(crate) fn has_searched_for_merges(&self, branch: &BranchId, tip: &str, branches: usize) -> bool {
-        self.merge_searches
-            .get(&branch.to_string())
-            .is_some_and(|search| (search.0.as_str(), search.1) == (tip, branches))
+    /// The last search for merges into `branch`, if the cache has it.
+    pub(crate) fn merge_search(&self, branch: &BranchId) -> Option<&MergeSearch> {
+        self.merge_searches.get(branch)
     }
 
     pub(crate) fn digests(&self, session: &SessionKey) -> Result<Option<Arc<Digests>>> {

@@ -136,6 +136,8 @@ impl<'a> Workspace<'a> {
             own.append(&mut history.own_commits);
             own.truncate(OWN_COMMITS);
             history.own_commits = own;
+            // Git's logs miss the moves that jj makes.
+            history.tips.clear();
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod bare;
 mod history;
 mod jj;
+mod rewrites;
 mod safety;
 mod state;
 mod user;
