@@ -77,9 +77,21 @@ impl Logs<'_> {
         history.tips = newest_tips(self.in_head_logs(|log| log.stays_on(name))?.into_iter());
         history.renamed_to = match self.renames.get(name) {
             Some(today) => Some((*today).to_owned()),
+            None if history.tips.is_empty() => self.renamed_and_deleted(name)?.or(self.renamed_while_unborn(name)?),
             None => self.renamed_while_unborn(name)?,
         };
         Ok(history)
+    }
+
+    /// The last name of a deleted branch that was called `name` before. HEAD's log has a rename of what was checked out.
+    fn renamed_and_deleted(&self, name: &str) -> Result<Option<String>> {
+        let mut last = name;
+        for (old, new) in self.in_head_logs(HeadLog::renames)?.into_iter().filter_map(Entry::renamed) {
+            if old == last {
+                last = new;
+            }
+        }
+        Ok((last != name && self.refs.tip(last)?.is_none()).then(|| last.to_owned()))
     }
 
     /// The first branch, if `name` is what `git init` calls it. Git logs no rename before the first commit.
@@ -138,6 +150,8 @@ struct HeadLog {
     steps: HashMap<String, Vec<usize>>,
     /// For each branch, the runs of `entries` after which it was checked out.
     stays: HashMap<String, Vec<Range<usize>>>,
+    /// The positions in `entries` of the renames.
+    renames: Vec<usize>,
 }
 
 impl HeadLog {
@@ -171,11 +185,16 @@ impl HeadLog {
             }
             start += run.len();
         }
-        Ok(Self { entries, heads, now, checkouts, latest_times, switches, steps, stays })
+        let renames = (0..entries.len()).filter(|at| entries[*at].renamed().is_some()).collect();
+        Ok(Self { entries, heads, now, checkouts, latest_times, switches, steps, stays, renames })
     }
 
     fn steps_of(&self, branch: &str) -> impl Iterator<Item = &Entry> {
         self.steps.get(branch).into_iter().flatten().map(|at| &self.entries[*at])
+    }
+
+    fn renames(&self) -> impl Iterator<Item = &Entry> {
+        self.renames.iter().map(|at| &self.entries[*at])
     }
 
     fn stays_on(&self, branch: &str) -> impl Iterator<Item = &Entry> {

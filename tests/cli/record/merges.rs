@@ -148,6 +148,15 @@ fn a_squash_is_found_after_the_branchs_name_is_used_again() {
 }
 
 #[test]
+fn a_squash_is_found_after_the_branch_is_renamed_and_deleted() {
+    let world = with_decision_on_side();
+    git(&world, 70, "branch -m draft; branch -m refunds");
+    world.commit(65, "receipt.rs");
+    git(&world, 60, "switch -q main; merge -q --squash refunds; commit -qm Refunds; branch -qD refunds");
+    assert_says(&next_handoff(&world, "main"), &["a ledger"], &[]);
+}
+
+#[test]
 fn a_cherry_pick_of_a_part_brings_no_decision() {
     for part in ["side~1", "side"] {
         let world = with_decision_on_side();

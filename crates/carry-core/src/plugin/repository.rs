@@ -153,7 +153,7 @@ pub struct BranchHistory {
     pub tips: Vec<String>,
     /// The last commit that was made on a deleted branch whose name it has taken.
     pub namesake_commit: Option<String>,
-    /// Its name today, if it was renamed and no branch has the old name.
+    /// Its name today or when it was deleted, if it was renamed and no branch has the old name.
     pub renamed_to: Option<String>,
 }
 
