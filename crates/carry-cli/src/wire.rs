@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use carry_core::{Decision, DecisionKind, Handoff, Session, SessionKey, Timestamp};
+use carry_core::{Decision, DecisionKind, Handoff, Rule, Session, SessionKey, Timestamp};
 use serde::Serialize;
 
 /// A session, as `list` gives it.
@@ -134,6 +134,41 @@ impl<'a> From<&'a Decision> for DecisionJson<'a> {
             turn: entry.turn,
             in_force: entry.in_force,
             reverts: entry.reverts.as_deref(),
+        }
+    }
+}
+
+/// A rule that is in force or suggested.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct RuleJson<'a> {
+    id: &'a str,
+    text: &'a str,
+    scope: &'static str,
+    path: Option<&'a str>,
+    in_force: bool,
+    time: Timestamp,
+    origin: &'static str,
+    noted: bool,
+    kept: bool,
+    session: Option<KeyJson<'a>>,
+    turn: Option<usize>,
+}
+
+impl<'a> From<&'a Rule> for RuleJson<'a> {
+    fn from(rule: &'a Rule) -> Self {
+        Self {
+            id: &rule.id,
+            text: &rule.text,
+            scope: rule.scope.label(),
+            path: rule.path.as_deref(),
+            in_force: rule.in_force,
+            time: rule.time,
+            origin: rule.origin.label(),
+            noted: rule.noted,
+            kept: rule.kept,
+            session: rule.session.as_ref().map(KeyJson::from),
+            turn: rule.turn,
         }
     }
 }

@@ -144,6 +144,20 @@ pub enum Error {
         /// What was asked for.
         id: String,
     },
+    /// The entry is a decision or a reversal.
+    #[error("the entry `{id}` is not a rule")]
+    #[non_exhaustive]
+    NotARule {
+        /// What was asked for.
+        id: String,
+    },
+    /// A rule's glob is blank, names the whole project or is too long.
+    #[error("a rule's path must name a part of the project, in {most} characters at most")]
+    #[non_exhaustive]
+    UnusablePath {
+        /// How many characters it may have.
+        most: usize,
+    },
     /// A brief says nothing.
     #[error("the brief is empty")]
     EmptyBrief,

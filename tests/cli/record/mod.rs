@@ -9,6 +9,8 @@ mod log;
 mod losses;
 mod merges;
 mod migration;
+mod notes;
+mod rules;
 mod staleness;
 mod store;
 mod targets;
@@ -16,7 +18,7 @@ mod tasks;
 
 use serde_json::json;
 
-use crate::harness::{SessionBuilder, World, minutes_ago, uuid};
+use crate::harness::{SessionBuilder, World, minutes_ago, section, uuid};
 
 const FACTS: &str = ".git/carry/record/facts.jsonl";
 
@@ -37,6 +39,12 @@ impl World {
     #[track_caller]
     fn show(&self) -> String {
         self.carry(&["show"]).ok()
+    }
+
+    /// The `Rules` of an unrelated task that comes after all others.
+    fn rules_of_next_task(&self) -> String {
+        let next = self.claude(&uuid(999)).at(minutes_ago(0)).user("Build a newsletter form.").reply("Done.");
+        section(&self.take_in(&next), "Rules").to_owned()
     }
 
     /// What a Claude Code session is given when it starts for this reason.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use carry_core::{Decision, DecisionKind};
 
+use super::some_words;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::wire::DecisionJson;
@@ -14,17 +15,18 @@ use crate::{output, table};
 #[command(after_help = r#"Examples:
   carry decide "Keep the codes in a dictionary, since there are only a few"
   carry decide --rule "Use pnpm, never npm"
-  carry decide --revert 4f1c "npm is fine again""#)]
+  carry decide --revert 4f1c "npm is fine again"
+  carry decide --revert 4f1c 9e20"#)]
 pub(super) struct Args {
-    /// The decision with its reason; with --revert, why it no longer holds
+    /// The decision with its reason; with --revert, more ids and then why it no longer holds
     #[arg(required_unless_present = "revert")]
     text: Vec<String>,
     /// Record it as a standing instruction
     #[arg(long, conflicts_with = "revert")]
     rule: bool,
     /// Take this entry out of force; `carry decisions` shows the ids
-    #[arg(long, value_name = "ID", value_parser = super::some_words)]
-    revert: Option<String>,
+    #[arg(long, value_name = "ID", value_parser = some_words)]
+    revert: Vec<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -41,21 +43,31 @@ pub(super) struct ListArgs {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let (engine, text) = (context.engine()?, super::some_words(&self.text.join(" ")).ok());
-        let entry = match (&self.revert, text.as_deref()) {
-            (Some(id), reason) => engine.revert(id, reason),
-            (None, Some(text)) => {
-                engine.decide(if self.rule { DecisionKind::Rule } else { DecisionKind::Decision }, text)
-            }
-            (None, None) => return Err(CliError::usage("there are no words to record")),
-        };
-        let entry = context.heeding(&engine, entry)?;
-        if self.json {
-            output::json(&DecisionJson::from(&entry))
+        let engine = context.engine()?;
+        let entries = if self.revert.is_empty() {
+            let kind = if self.rule { DecisionKind::Rule } else { DecisionKind::Decision };
+            let text = some_words(&self.text.join(" ")).map_err(|_| CliError::usage("there are no words to record"))?;
+            engine.decide(kind, &text).map(|entry| vec![entry])
         } else {
-            output::text(table::render(&[row(&entry)], None))
+            engine.decisions().and_then(|log| {
+                let (more, reason) = self.text.split_at(self.text.iter().take_while(|word| is_id(word, &log)).count());
+                engine.revert_all(&[&self.revert, more].concat(), some_words(&reason.join(" ")).ok().as_deref())
+            })
+        };
+        match &context.heeding(&engine, entries)?[..] {
+            [entry] if self.json => output::json(&DecisionJson::from(entry)),
+            entries if self.json => output::json(&Vec::from_iter(entries.iter().map(DecisionJson::from))),
+            entries => output::text(table::render(&Vec::from_iter(entries.iter().map(row)), None)),
         }
     }
+}
+
+/// Whether a word after `--revert ID` is another id, and not the start of a reason such as "dead code" or "2024 plan".
+/// A mistyped id must still count as one, so that it is refused.
+fn is_id(word: &str, log: &[Decision]) -> bool {
+    let is_hex = word.len() >= 4 && word.chars().all(|c| c.is_ascii_hexdigit());
+    let is_mixed = word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
+    is_hex && (is_mixed || word.len() >= 8 || log.iter().any(|entry| entry.id.starts_with(word)))
 }
 
 impl ListArgs {

@@ -13,7 +13,7 @@ use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_route
 use serde::Deserialize;
 
 use super::recall::{self, Answer};
-use super::some_words;
+use super::{rules, some_words};
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::project::Located;
@@ -153,6 +153,12 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     fn list_sessions(&self, Parameters(call): Parameters<ListSessions>) -> Reply {
         self.reply(true, |context| list_sessions(context, &call))
+    }
+
+    /// Lists the user's rules: those that bind here, and then those of earlier tasks, which do not.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    fn list_rules(&self) -> Reply {
+        self.reply(true, |context| Ok(rules::overview(context, &rules::listed(context)?)))
     }
 
     /// Adds a decision to this project's log, so that later sessions are told of it.

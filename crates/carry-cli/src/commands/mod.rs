@@ -18,6 +18,7 @@ mod pick;
 mod prompt;
 mod recall;
 pub(crate) mod resume;
+pub(crate) mod rules;
 mod scan;
 mod show;
 mod status;
@@ -70,6 +71,7 @@ enum Command {
     Log(log::Args),
     Activate(activate::Args),
     Sync(activate::SyncArgs),
+    Rules(rules::Args),
     Decide(decide::Args),
     Decisions(decide::ListArgs),
     Import(import::Args),
@@ -128,6 +130,7 @@ pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
         Command::Log(args) => args.run(context),
         Command::Activate(args) => args.run(context),
         Command::Sync(args) => args.run(context),
+        Command::Rules(args) => args.run(context),
         Command::Decide(args) => args.run(context),
         Command::Decisions(args) => args.run(context),
         Command::Import(args) => args.run(context),

@@ -1,7 +1,6 @@
 //! The full-screen choice of a session, and of what to do with it.
 
 mod preview;
-mod screen;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -15,12 +14,12 @@ use carry_providers::is_installed;
 use crossterm::event::{self, Event};
 
 use self::preview::Previews;
-use self::screen::Screen;
 pub(crate) use self::state::{Action, Outcome};
 use self::state::{Picker, Row};
 use self::view::Look;
 use crate::context::Context;
 use crate::error::{CliError, Result};
+use crate::screen::Screen;
 
 /// How often to look for a preview that is being made.
 const TICK: Duration = Duration::from_millis(30);

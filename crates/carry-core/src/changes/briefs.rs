@@ -11,7 +11,7 @@ use super::tasks::{add_task_fact, open_task, remove_task_facts};
 use crate::edits::{Edits, Sections};
 use crate::error::{Error, Result};
 use crate::handoff::{ITEM_CHARS, description};
-use crate::language::{rules_in, take_backs_in};
+use crate::language::{has_an_end, lasting_reach, own_prose, rules_in, take_backs_in};
 use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskId, TaskRef, Timestamp};
 use crate::project::{Context, Project};
 use crate::record::{Entry, Index, Record, StoredBrief, Task, TaskChange};
@@ -94,9 +94,14 @@ pub(super) fn take_edits(
     let mut entries = Vec::new();
     for rule in edits.rules.iter().take(RULES) {
         let entry = new_entry(context, DecisionKind::Rule, rule, time, place, origin);
-        // Only the user makes rules that outlast a task, and a brief is mostly an assistant's.
-        let is_users = matches!(origin, Origin::Edited | Origin::Imported);
-        entries.push(if is_users { entry } else { Entry { scope: Scope::Task, explicit: false, ..entry } });
+        let scope = match origin {
+            Origin::Edited if !has_an_end(&entry.text) => lasting_reach(&entry.text).into(),
+            // A page from elsewhere has its task's rules too, and makes none for other projects.
+            Origin::Imported => entry.scope.min(Scope::Repository),
+            // Only the user makes rules that outlast a task, and a brief is mostly an assistant's.
+            _ => Scope::Task,
+        };
+        entries.push(Entry { scope, ..entry });
     }
     for decision in &decisions {
         let quoted = decision.strip_prefix(reverted_text("").trim_end());
@@ -189,11 +194,13 @@ pub(crate) fn ask(context: &Context, draft: &mut Draft, place: &mut TaskRef, tex
     let updated = Index::new(draft.record()).task(place).map(Task::updated).unwrap_or_default();
     let time = context.now.max(updated.plus_millis(1));
     add_task_fact(draft, place, time, TaskChange::Asked(text.clone()));
-    let rules = rules_in(&text)
-        .into_iter()
-        .map(|rule| new_entry(context, DecisionKind::Rule, &rule, time, place, Origin::User));
+    let own = own_prose(&text);
+    let rules = rules_in(&own, &|_| false).into_iter().map(|rule| Entry {
+        scope: rule.reach.into(),
+        ..new_entry(context, DecisionKind::Rule, &rule.text, time, place, Origin::User)
+    });
     add_entries(draft, place, rules.collect());
-    hear(draft, take_backs_in(&text).into_iter().map(|text| Saying::new(text, time, place, Origin::User)).collect());
+    hear(draft, take_backs_in(&own).into_iter().map(|text| Saying::new(text, time, place, Origin::User)).collect());
     Ok(())
 }
 

@@ -6,7 +6,9 @@ use super::take_backs::hear_since;
 use crate::handoff::description;
 use crate::model::{Origin, Scope, SessionKey, TaskId};
 use crate::project::Context;
-use crate::record::{Entry, Fact, Index, Log, Logged, Merge, OpenItems, SessionSummary, TaskChange, TaskFact};
+use crate::record::{
+    Entry, Fact, GivenNote, Index, Log, Logged, Merge, OpenItems, SessionSummary, TaskChange, TaskFact,
+};
 use crate::store::{Draft, LocalSession, Transaction};
 use crate::text::key;
 
@@ -62,6 +64,9 @@ fn erase(draft: &mut Draft, session: &SessionSummary) -> Traces {
             draft.remove::<TaskFact>(&fact.id());
         }
     }
+    for note in before.notes.iter().filter(|note| note.session == session.key) {
+        draft.remove::<GivenNote>(&note.id());
+    }
     for merge in before.merges.iter() {
         if merge.open.as_ref().is_some_and(|open| is_its_task(open.task.as_ref())) {
             draft.put(Merge { open: Some(OpenItems::default()), ..merge.clone() });
@@ -87,11 +92,10 @@ fn erase_entries(draft: &mut Draft, log: &Log, unwanted: impl Fn(&Entry) -> bool
             let is_held_back = |twin: &&Logged| {
                 !unwanted(twin.entry)
                     && twin.entry.time < entry.time
-                    && (target.entry.scope == Scope::Branch || twin.task == target.task)
+                    && (entry.scope.lasts() || target.scope != Scope::Task || twin.task == target.task)
+                    && (entry.scope != Scope::User || twin.scope == Scope::User)
             };
-            log.saying(target.entry.kind, &target.entry.text)
-                .filter(is_held_back)
-                .min_by_key(|twin| twin.entry.scope != target.entry.scope)
+            log.twins(target.entry).filter(is_held_back).min_by_key(|twin| twin.entry.scope != target.entry.scope)
         });
         if let Some(survivor) = survivor {
             draft.put(Entry { reverts: Some(survivor.entry.id.clone()), ..entry.clone() });

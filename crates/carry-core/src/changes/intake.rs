@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::branches::follow;
 use super::continuations::join_continuations;
-use super::prepare::Prepared;
+use super::prepare::{Prepared, own_task};
 use super::statements::log_statements;
 use super::tasks::mark_up_to_date;
 use crate::model::{BranchId, Session, TaskRef, days};
@@ -73,9 +73,10 @@ fn put_session(transaction: &mut Transaction, session: &Prepared) {
     let key = session.key();
     let mut summary = session.summary.clone();
     // A session of format 1 may have been filed under another's task with no join to say so.
-    if let Some(known) = transaction.record().sessions.get(key).and_then(|known| known.spans.first()) {
-        for span in &mut summary.spans {
-            span.task = known.task.clone();
+    let known = transaction.record().sessions.get(key);
+    if let Some(first) = known.and_then(|known| known.spans.iter().min_by_key(|span| span.began)) {
+        for span in summary.spans.iter_mut().filter(|span| span.task == own_task(key)) {
+            span.task = first.task.clone();
         }
     }
     let local = session.local.clone();

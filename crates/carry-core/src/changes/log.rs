@@ -1,13 +1,13 @@
 //! Adds entries that come from no session to the log, and reverts entries.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use carry_redact::printable;
 
 use super::take_backs::{Saying, hear};
 use crate::error::{Error, Result};
 use crate::handoff::ITEM_CHARS;
-use crate::language::{Reach, reach};
+use crate::language::reach;
 use crate::model::{BranchId, DecisionKind, EntryId, Origin, Scope, TaskRef, Timestamp};
 use crate::project::Context;
 use crate::record::{Entry, Index, Log, Logged, Visibility};
@@ -25,11 +25,25 @@ pub(super) fn new_entry(
 ) -> Entry {
     let text = one_line(&context.project.redactor.redact(&printable(text)));
     let entry = Entry::new(kind, clip(&text, ITEM_CHARS).into_owned(), time, place, origin);
-    match (kind == DecisionKind::Rule).then(|| reach(&entry.text)) {
-        Some(Reach::Task) => Entry { scope: Scope::Task, ..entry },
-        Some(Reach::Explicit) => Entry { explicit: true, ..entry },
-        Some(Reach::Lasting) | None => entry,
+    if kind == DecisionKind::Rule { Entry { scope: reach(&entry.text).into(), ..entry } } else { entry }
+}
+
+/// A [`new_entry`] of words that the user has just given to carry. Too few or too many are refused.
+pub(super) fn entry_by_hand(
+    context: &Context,
+    kind: DecisionKind,
+    text: &str,
+    place: &TaskRef,
+    origin: Origin,
+) -> Result<Entry> {
+    let entry = new_entry(context, kind, text, context.now, place, origin);
+    if kind == DecisionKind::Reversal || key(&entry.text).is_empty() {
+        return Err(Error::NothingToRecord);
     }
+    if text.trim().chars().nth(ITEM_CHARS).is_some() {
+        return Err(Error::EntryTooLong { most: ITEM_CHARS });
+    }
+    Ok(entry)
 }
 
 pub(super) fn reverted_text(text: &str) -> String {
@@ -38,10 +52,9 @@ pub(super) fn reverted_text(text: &str) -> String {
 
 /// An entry in force that says what `entry` says, and binds at least as far.
 pub(super) fn twin_in_force<'a>(log: &Log<'a>, visibility: &Visibility, entry: &Entry) -> Option<&'a Entry> {
-    let covers = |twin: &Logged| {
-        twin.entry.scope == Scope::Branch || (entry.scope == Scope::Task && twin.task == entry.task.as_ref())
-    };
-    log.saying(entry.kind, &entry.text).find(|twin| covers(twin) && log.stands(twin, visibility)).map(|twin| twin.entry)
+    log.twins(entry)
+        .find(|twin| twin.entry.covers(entry, twin.task) && log.stands(twin, visibility))
+        .map(|twin| twin.entry)
 }
 
 /// Adds rules and decisions that were stated at `place`, except those that are in force there already.
@@ -72,7 +85,7 @@ pub(super) fn add_entries(draft: &mut Draft, place: &TaskRef, entries: Vec<Entry
         }
         // Stating something anew overrules its reversal, even one that a clock which is ahead has dated. A summarizer
         // only reports what was said.
-        for twin in log.saying(entry.kind, &entry.text).filter(|_| entry.origin != Origin::Summarizer) {
+        for twin in log.twins(&entry).filter(|_| entry.origin != Origin::Summarizer) {
             if let Some(reverted) = log.reverted_at(twin, &visibility) {
                 entry.time = entry.time.max(reverted).max(twin.entry.time.plus_millis(1));
             }
@@ -108,60 +121,85 @@ pub(super) fn add_reversal(
 ) -> EntryId {
     let index = Index::new(draft.record());
     let log = index.log();
+    let twins = Vec::from_iter(log.get(target).into_iter().flat_map(|target| log.twins(target.entry)));
     // It must come after every stating of those words, even one that a clock which is ahead has dated.
-    let twins = log.get(target).into_iter().flat_map(|target| log.saying(target.entry.kind, &target.entry.text));
-    let last = twins.filter(|twin| twin.entry.id != *target).map(|twin| twin.entry.time.plus_millis(1)).max();
+    let last = twins.iter().filter(|twin| twin.entry.id != *target).map(|twin| twin.entry.time.plus_millis(1)).max();
     let time = context.now.max(last.unwrap_or_default());
-    let reversal = Entry {
-        reverts: Some(target.clone()),
-        ..new_entry(context, DecisionKind::Reversal, text, time, place, origin)
-    };
-    let reversal = placed(&index, reversal, 0);
-    let id = reversal.id.clone();
-    draft.put(reversal);
+    let standing = twins.into_iter().filter(|twin| log.is_standing_rule(twin));
+    let (of_user, of_project): (Vec<_>, Vec<_>) = standing.partition(|twin| twin.scope == Scope::User);
+    // A rule that binds all projects is taken back in the user's own log, where the other projects see it.
+    let one_of = |twins: &[&Logged]| twins.iter().map(|twin| &twin.entry.id).min_by_key(|id| *id != target).cloned();
+    let mut targets = Vec::from_iter(one_of(&of_project).map(|id| (id, Scope::Repository)));
+    targets.extend(one_of(&of_user).map(|id| (id, Scope::User)));
+    if targets.is_empty() {
+        targets.push((target.clone(), Scope::Branch));
+    }
+    let reversal = new_entry(context, DecisionKind::Reversal, text, time, place, origin);
+    let reversals = targets.into_iter().map(|(id, scope)| Entry { reverts: Some(id), scope, ..reversal.clone() });
+    let reversals = Vec::from_iter(reversals.map(|reversal| placed(&index, reversal, 0)));
+    let id = reversals[0].id.clone();
+    for reversal in reversals {
+        draft.put(reversal);
+    }
     draft.touch(&place.branch);
     id
 }
 
-/// Adds an entry on the checked-out branch, and gives the id of the one that says it.
+/// Adds an entry on the checked-out branch, and gives the id of the one that says it. A rule that is recorded lasts.
 pub(crate) fn decide(context: &Context, draft: &mut Draft, kind: DecisionKind, text: &str) -> Result<EntryId> {
     let place = context.current_task(&Index::new(draft.record()), &context.git.head);
-    let entry = new_entry(context, kind, text, context.now, &place, Origin::Recorded);
-    if kind == DecisionKind::Reversal || key(&entry.text).is_empty() {
-        return Err(Error::NothingToRecord);
+    let mut entry = entry_by_hand(context, kind, text, &place, Origin::Recorded)?;
+    if kind == DecisionKind::Rule {
+        entry.scope = Scope::Repository;
     }
-    if text.trim().chars().nth(ITEM_CHARS).is_some() {
-        return Err(Error::EntryTooLong { most: ITEM_CHARS });
-    }
-    // Recording a rule outright says that it lasts.
-    let entry = Entry { scope: Scope::Branch, explicit: true, ..entry };
     add_entries(draft, &place, vec![entry]).pop().ok_or(Error::NothingToRecord)
 }
 
-/// Reverts the entry whose id starts with `prefix`, and gives the reversal's id.
-pub(crate) fn revert(context: &Context, draft: &mut Draft, prefix: &str, reason: Option<&str>) -> Result<EntryId> {
-    let index = Index::new(draft.record());
-    let mut matches = judge_log(context, &index);
-    matches.retain(|(logged, _)| !prefix.is_empty() && logged.entry.id.starts_with(prefix));
-    if matches.iter().any(|(logged, _)| *logged.entry.id == *prefix) {
-        matches.retain(|(logged, _)| *logged.entry.id == *prefix);
-    }
+/// The entry whose id is `prefix`, or starts so. Entries that say the same count as one, and the newest is given.
+pub(super) fn named_entry<'a, 'b>(log: &'b Log<'a>, prefix: &str) -> Result<&'b Logged<'a>> {
     let id = prefix.to_owned();
-    let logged = match matches[..] {
-        [(logged, true)] => logged,
-        [] => return Err(Error::UnknownEntry { id }),
-        [_] => return Err(Error::NotInForce { id }),
-        _ => {
-            let matches = matches.iter().map(|(logged, _)| logged.entry.id.to_string()).collect();
-            return Err(Error::AmbiguousEntry { id, matches });
-        }
-    };
+    let starts_so = |logged: &&Logged| !prefix.is_empty() && logged.entry.id.starts_with(prefix);
+    let matches = Vec::from_iter(log.entries().iter().filter(starts_so));
+    match (log.get(&EntryId::new(prefix)), matches.last()) {
+        (Some(exact), _) => Ok(exact),
+        (None, Some(last)) if matches.iter().all(|logged| logged.wording == last.wording) => Ok(last),
+        (None, Some(_)) => Err(Error::AmbiguousEntry {
+            id,
+            matches: matches.iter().map(|logged| logged.entry.id.to_string()).collect(),
+        }),
+        (None, None) => Err(Error::UnknownEntry { id }),
+    }
+}
+
+/// Reverts the entries whose ids start with `prefixes`, and gives the id of each reversal.
+pub(crate) fn revert(
+    context: &Context,
+    draft: &mut Draft,
+    prefixes: &[impl AsRef<str>],
+    reason: Option<&str>,
+) -> Result<Vec<EntryId>> {
+    let index = Index::new(draft.record());
+    let log = index.log();
     let head = &context.git.head;
-    let is_seen_here = index.lineage.visibility(head).sees(logged.branch, logged.entry.time);
-    let place = context.current_task(&index, if is_seen_here { head } else { logged.branch });
-    let text = reverted_text(&logged.entry.text) + &reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-    let target = logged.entry.id.clone();
-    Ok(add_reversal(context, draft, &target, &text, &place, Origin::Recorded))
+    let here = index.lineage.visibility(head);
+    let mut seen = HashSet::new();
+    let mut targets = Vec::new();
+    for prefix in prefixes.iter().map(AsRef::as_ref) {
+        let logged = named_entry(log, prefix)?;
+        let branch = if logged.is_seen(&here) { head } else { logged.branch };
+        if logged.entry.kind == DecisionKind::Reversal || !log.stands(logged, &index.lineage.visibility(branch)) {
+            return Err(Error::NotInForce { id: prefix.to_owned() });
+        }
+        let text =
+            reverted_text(&logged.entry.line()) + &reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+        if seen.insert(logged.wording) {
+            targets.push((logged.entry.id.clone(), text, context.current_task(&index, branch)));
+        }
+    }
+    let add = |(id, text, place): (EntryId, String, TaskRef)| {
+        add_reversal(context, draft, &id, &text, &place, Origin::Recorded)
+    };
+    Ok(targets.into_iter().map(add).collect())
 }
 
 /// The entries that a user is shown, oldest first, each with whether it is in force.
@@ -172,7 +210,7 @@ pub(crate) fn judge_log<'a, 'b>(context: &Context, index: &'b Index<'a>) -> Vec<
     let here = standpoint(&context.git.head);
     let mut elsewhere = HashMap::new();
     index.log().listed(|logged| {
-        let (visibility, task) = match here.0.sees(logged.branch, logged.entry.time) {
+        let (visibility, task) = match logged.is_seen(&here.0) {
             true => &here,
             false => &*elsewhere.entry(logged.branch).or_insert_with(|| standpoint(logged.branch)),
         };

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::digest::{Digest, Receipt, Request, SessionFacts, Turn};
-use crate::model::{BranchId, Conversation, EventKind, Session, SessionKey, SpanId, TaskId, Timestamp};
+use crate::digest::{Digest, Noted, Receipt, Request, SessionFacts, Stretch, Turn};
+use crate::language::Note;
+use crate::model::{BranchId, Conversation, EventKind, Origin, Session, SessionKey, SpanId, TaskId, Timestamp};
 use crate::project::{Context, Git, Project, Reading, restore_beginning, turn_branches};
-use crate::record::{Lineage, SessionSummary, Span};
+use crate::record::{GivenNote, Lineage, SessionSummary, Span};
 use crate::store::{Digests, LocalSession, Snapshot, Staging};
-use crate::text::{clip, one_line, prose_lines, sentences};
+use crate::text::{clip, key, one_line, prose_lines, sentences};
 
 /// A session that is ready to be taken in.
 pub(crate) struct Prepared {
-    /// Each of its spans is of the session's own task.
+    /// Its spans are of the tasks that it began, whichever those have been joined to.
     pub(super) summary: SessionSummary,
     pub(super) local: LocalSession,
     pub(super) digests: Arc<Digests>,
@@ -63,12 +64,19 @@ pub(crate) fn prepare(
     let names = turn_branches(context, snapshot, lineage, session, &turns);
     let receipt = Receipt::of(&turns);
     let (mut spans, mut digests) = unreadable_spans(project, snapshot, &key, readable_from);
-    for group in split_into_spans(&context.git, lineage, &turns, &names) {
-        let digest = Digest::new(&conversation, &turns, &group.turns);
-        let span = span(project, lineage, session, &group, &digest);
-        let has_content = digest.progress.is_some() || matches!(receipt, Some(Receipt::Resumed(_)));
-        digests.insert(span.id.clone(), digest);
-        spans.extend(has_content.then_some(span));
+    let mut notes = Noted::in_replies(&turns);
+    notes.extend(given_notes(snapshot, &key, &turns));
+    let mut rest = &names[..];
+    for (at, stretch) in Stretch::all(&turns, &notes).iter().enumerate() {
+        let task = if at == 0 { own_task(&key) } else { later_task(&key, stretch) };
+        let branches = rest.split_off(..stretch.turns.len()).unwrap_or_default();
+        for group in split_into_spans(&context.git, lineage, stretch.turns, branches) {
+            let digest = Digest::new(&conversation, stretch, &group.turns);
+            let span = span(project, lineage, session, &task, &group, &digest);
+            let has_content = digest.progress.is_some() || matches!(receipt, Some(Receipt::Resumed(_)));
+            digests.insert(span.id.clone(), digest);
+            spans.extend(has_content.then_some(span));
+        }
     }
     spans.sort_by_key(|span| span.ended);
 
@@ -106,6 +114,17 @@ pub(crate) fn prepare(
     (prepared, conversation)
 }
 
+/// The notes that summarizers have given on a session's turns.
+fn given_notes(snapshot: &Snapshot, session: &SessionKey, turns: &[Turn]) -> Vec<Noted> {
+    let own = snapshot.record().notes.iter().filter(|given| given.session == *session);
+    let still_there =
+        own.filter(|given| turns.iter().any(|turn| (turn.number, turn.began) == (given.turn, given.began)));
+    let noted = |given: &GivenNote| {
+        Some(Noted { turn: given.turn, note: Note::parse(&given.line)?, origin: Origin::Summarizer })
+    };
+    still_there.filter_map(noted).collect()
+}
+
 /// A session's spans that began before `readable_from`, and their digests, as they were stored.
 fn unreadable_spans(
     project: &Project,
@@ -141,21 +160,32 @@ fn split_into_spans<'a>(
     groups
 }
 
-fn span(project: &Project, lineage: &Lineage, session: &Session, group: &SpanTurns, digest: &Digest) -> Span {
+fn span(
+    project: &Project,
+    lineage: &Lineage,
+    session: &Session,
+    task: &TaskId,
+    group: &SpanTurns,
+    digest: &Digest,
+) -> Span {
     let plan =
         digest.plan.as_ref().filter(|plan| plan.opens).map(|plan| plan.text.trim_start_matches(['#', ' ']).to_owned());
-    let goal = plan.or(digest.goal().or(digest.requests.first()).map(Request::typed)).unwrap_or_default();
+    let goal = (digest.notes.title.clone().or(plan))
+        .or(digest.goal().or(digest.requests.first()).map(Request::typed))
+        .unwrap_or_default();
     let runs = group.turns.chunk_by(|turn, next| turn.number + 1 == next.number);
     let place = group.turns[0].folder.and_then(|folder| project.place_of(session, folder));
+    let later_turn = (*task != own_task(&session.key())).then_some(group.turns[0].number);
     Span {
-        id: Span::id_of(&session.key(), group.branch, digest.began),
-        task: own_task(&session.key()),
+        id: Span::id_of(&session.key(), group.branch, digest.began, later_turn),
+        task: task.clone(),
         branch: lineage.name_at(group.branch, digest.ended),
         turns: runs.map(|run| (run[0].number, run[run.len() - 1].number)).collect(),
         began: digest.began,
         ended: digest.ended,
         folder: place.map(|place| place.folder.clone()).unwrap_or_default(),
         small_talk: digest.is_small_talk(),
+        has_unmatched_notes: !digest.notes.unmatched.is_empty(),
         gist: opening(&goal),
     }
 }
@@ -163,6 +193,13 @@ fn span(project: &Project, lineage: &Lineage, session: &Session, group: &SpanTur
 /// The task that a session begins, unless it turns out to go on with another.
 pub(super) fn own_task(session: &SessionKey) -> TaskId {
     TaskId::of(&[&session.source, &session.id])
+}
+
+/// The task that begins in the middle of a session. A fork that repeats the turn has the same.
+fn later_task(session: &SessionKey, stretch: &Stretch) -> TaskId {
+    let first = stretch.turns[0];
+    let title = key(stretch.title().unwrap_or_default());
+    TaskId::of(&[&session.source, &first.began.to_string(), &first.number.to_string(), &title])
 }
 
 /// The first sentence of a goal that says enough. No more is taken, so that naming a task does not quote its rules.

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::log::{new_entry, twin_in_force};
+use super::notes::match_notes;
 use super::prepare::Prepared;
 use super::take_backs::hear_sessions;
-use crate::digest::StatementKind;
-use crate::model::{DecisionKind, EntryId, Origin, Scope, SessionKey};
+use crate::model::{DecisionKind, EntryId, Origin, Scope, SessionKey, Timestamp};
 use crate::project::Context;
-use crate::record::{Entry, Index, Lineage};
+use crate::record::{Entry, Index, Judgement, Lineage, Record};
 use crate::store::Draft;
 use crate::text::key;
 
@@ -22,21 +22,29 @@ pub(super) fn log_statements(context: &Context, draft: &mut Draft, batch: &[&Pre
             own.push(entry);
         }
     }
-    let mut new = Vec::new();
+    let (mut new, mut revised) = (Vec::new(), Vec::new());
     let mut rewinds = Rewinds::default();
     for session in batch {
         let stated = stated_entries(context, &index, session);
         let known = &logged[session.key()];
-        // A pattern may have been added since an entry was logged.
-        let identity = |entry: &Entry| (entry.time, entry.kind, key(&context.project.redactor.redact(&entry.text)));
-        let mut seen: HashSet<_> = known.iter().map(|entry| identity(entry)).collect();
         rewinds.find(context, &index.lineage, session, known, &stated);
-        new.extend(stated.into_iter().filter(|entry| seen.insert((entry.time, entry.kind, key(&entry.text)))));
+        // A pattern may have been added since an entry was logged.
+        let identities = known.iter().map(|entry| identity(entry, &context.project.redactor.redact(&entry.text)));
+        let identities = Vec::from_iter(identities);
+        let now: HashMap<_, &Entry> = stated.iter().map(|entry| (identity(entry, &entry.text), entry)).collect();
+        let readable = known.iter().zip(&identities).filter(|(entry, _)| entry.time >= session.readable_from);
+        revised.extend(readable.filter_map(|(entry, same)| revision(index.record, entry, now.get(same).copied())));
+        let mut seen = HashSet::<_>::from_iter(identities);
+        new.extend(stated.into_iter().filter(|entry| seen.insert(identity(entry, &entry.text))));
     }
     new.sort_by_key(|entry| entry.time);
     mark_repeats(&index, &mut new);
 
-    let first_rule = new.iter().find(|entry| entry.kind == DecisionKind::Rule).map(|entry| entry.time);
+    let rules = new.iter().chain(&revised).filter(|entry| entry.kind == DecisionKind::Rule);
+    let first_rule = rules.map(|entry| entry.time).min();
+    for entry in revised {
+        draft.revise(entry);
+    }
     for entry in new.into_iter().chain(rewinds.new) {
         draft.put(entry);
     }
@@ -44,7 +52,35 @@ pub(super) fn log_statements(context: &Context, draft: &mut Draft, batch: &[&Pre
         draft.remove::<Entry>(id);
     }
     let sessions: HashSet<&SessionKey> = batch.iter().map(|session| session.key()).collect();
-    hear_sessions(context, draft, &sessions, first_rule);
+    let first_noted = match_notes(context, draft, &sessions);
+    hear_sessions(context, draft, &sessions, first_rule.into_iter().chain(first_noted).min());
+}
+
+/// What makes an entry of a session the same one in a later reading.
+fn identity(entry: &Entry, text: &str) -> (Timestamp, DecisionKind, String) {
+    (entry.time, entry.kind, key(text))
+}
+
+/// A `known` entry with the task and the scope that a new reading has `stated`, if they differ. A note can have come
+/// since, or a later release can judge the same words otherwise.
+fn revision(record: &Record, known: &Entry, stated: Option<&Entry>) -> Option<Entry> {
+    let mut entry = known.clone();
+    if let Some(stated) =
+        stated.filter(|stated| known.task.as_ref().map(|task| record.task_now(task)) != stated.task.as_ref())
+    {
+        entry.task.clone_from(&stated.task);
+    }
+    let is_own_to_judge = match &known.judgement {
+        Some(Judgement::Noted(noter)) => known.session.as_ref() == Some(noter),
+        judgement => judgement.is_none(),
+    };
+    if known.kind == DecisionKind::Rule && is_own_to_judge {
+        // What is no longer found to be a rule stays as a suggestion.
+        entry.scope = stated.map_or(Scope::Task, |stated| stated.scope);
+        entry.judgement = stated.and_then(|stated| stated.judgement.clone());
+        entry.occasion = stated.and_then(|stated| stated.occasion.clone());
+    }
+    (entry != *known).then_some(entry)
 }
 
 /// An entry for each statement of a session.
@@ -56,9 +92,13 @@ fn stated_entries(context: &Context, index: &Index, session: &Prepared) -> Vec<E
             let origin = statement.kind.origin();
             let kind = if origin == Origin::User { DecisionKind::Rule } else { DecisionKind::Decision };
             let mut entry = new_entry(context, kind, &statement.text, statement.time, &place, origin);
-            // What a script tells the assistant is about that run.
-            if session.summary.headless || (statement.kind == StatementKind::Detail && !entry.explicit) {
-                (entry.scope, entry.explicit) = (Scope::Task, false);
+            if kind == DecisionKind::Rule && !session.summary.headless {
+                entry.scope = statement.reach.into();
+                entry.judgement = statement.noted.then(|| Judgement::Noted(session.key().clone()));
+                entry.occasion.clone_from(&statement.occasion);
+            } else if session.summary.headless {
+                // What a script tells the assistant is about that run.
+                entry.scope = Scope::Task;
             }
             let branch = index.lineage.name_at(&place.branch, entry.time);
             let session = Some(session.key().clone());
@@ -79,8 +119,8 @@ fn mark_repeats(index: &Index, new: &mut [Entry]) {
         let earlier = firsts.entry((entry.kind, key(&entry.text))).or_default();
         let in_batch = || {
             earlier.iter().map(|&first| &new[first]).find(|first| {
-                let is_seen = visibility.sees(index.lineage.name_now(&first.branch, first.time), first.time);
-                is_seen && (first.scope == Scope::Branch || (entry.scope, &entry.task) == (first.scope, &first.task))
+                let is_seen = || visibility.sees(index.lineage.name_now(&first.branch, first.time), first.time);
+                first.covers(entry, first.task.as_ref()) && (first.scope.lasts() || is_seen())
             })
         };
         let first = twin_in_force(index.log(), visibility, entry).or_else(in_batch);
@@ -106,7 +146,7 @@ impl Rewinds {
             known.iter().partition(|entry| entry.origin == Origin::Rewound);
         let retractions: HashMap<_, _> = retractions.iter().map(|entry| (entry.reverts.as_ref(), &entry.id)).collect();
         let stated: HashSet<String> = stated.iter().map(|entry| key(&entry.text)).collect();
-        for entry in entries.into_iter().filter(|entry| entry.time >= session.readable_from) {
+        for entry in entries.into_iter().filter(|entry| entry.time >= session.readable_from && !entry.is_by_hand()) {
             // A later release may find other rules in the same words, and that is no rewind.
             let is_still_said = session.said_at.contains(&entry.time);
             let is_restated = || entry.reverts.is_none() && stated.contains(&key(&entry.text));
@@ -121,6 +161,8 @@ impl Rewinds {
                         origin: Origin::Rewound,
                         reverts: Some(entry.id.clone()),
                         repeats: None,
+                        judgement: None,
+                        occasion: None,
                         ..entry.clone()
                     };
                     self.new.push(retraction.identified());

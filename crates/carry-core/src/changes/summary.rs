@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use carry_redact::Redactor;
+use carry_redact::{Redactor, printable};
 
 use super::briefs::take_edits;
 use super::tasks::{add_task_fact, open_task, remove_task_facts};
@@ -10,23 +10,36 @@ use crate::digest::Turn;
 use crate::edits::Edits;
 use crate::error::Result;
 use crate::handoff::{Deletions, LogItem, Said, Sources, render_repository, view};
-use crate::model::{Brief, Conversation, Event, EventKind, Origin, SessionKey, TaskRef};
+use crate::language::Note;
+use crate::model::{Brief, Conversation, Event, EventKind, Origin, SessionKey, TaskRef, Timestamp, TurnNote};
 use crate::plugin::SummaryRequest;
 use crate::project::Context;
-use crate::record::{Index, Summarized, TaskChange};
+use crate::record::{GivenNote, Index, Summarized, TaskChange};
 use crate::store::Draft;
-use crate::text::marker;
+use crate::text::{clip, marker, one_line};
 
-/// The request for a task's turns that no summarizer has seen, and how far it reaches into each session. `None` if
-/// there are no such turns.
+/// Limits on one answer's notes.
+const NOTES: usize = 100;
+const NOTE_CHARS: usize = 800;
+
+/// What a summarizer was shown.
+#[derive(Default)]
+pub(crate) struct Coverage {
+    /// How far it reaches into each session.
+    pub(crate) sessions: Vec<Summarized>,
+    /// The turns that it could count, in order: each one's session, its number there and its beginning.
+    turns: Vec<(SessionKey, usize, Timestamp)>,
+}
+
+/// The request for a task's turns that no summarizer has seen, and what that covers. `None` if there are no such turns.
 pub(crate) fn summary_request(
     sources: &Sources,
     place: &TaskRef,
     conversation: impl Fn(&SessionKey) -> Result<Option<Arc<Conversation>>>,
-) -> Result<Option<(SummaryRequest, Vec<Summarized>)>> {
+) -> Result<Option<(SummaryRequest, Coverage)>> {
     let Some((view, task)) = view(sources, place)?.zip(sources.index.task(place)) else { return Ok(None) };
     let mut events = Vec::new();
-    let mut coverage = Vec::new();
+    let mut coverage = Coverage::default();
     for session in view.sessions.iter().map(|facts| &facts.key) {
         let Some(conversation) = conversation(session)? else { continue };
         let is_of_task =
@@ -34,9 +47,16 @@ pub(crate) fn summary_request(
         let seen = task.summarized(session);
         let mut turns = Turn::all(&conversation);
         turns.retain(|turn| is_of_task(turn) && seen.is_none_or(|seen| is_after(turn, seen)));
-        events.extend(turns.iter().flat_map(|turn| turn.events).filter_map(as_sent));
+        for turn in &turns {
+            for event in turn.events.iter().filter_map(as_sent) {
+                if matches!(&event.kind, EventKind::Prompt(prompt) if prompt.kind.starts_turn()) {
+                    coverage.turns.push((session.clone(), turn.number, turn.began));
+                }
+                events.push(event);
+            }
+        }
         if let Some(last) = turns.last() {
-            coverage.push(Summarized {
+            coverage.sessions.push(Summarized {
                 session: session.clone(),
                 turn: last.number,
                 events: last.events.len(),
@@ -91,6 +111,16 @@ fn as_sent(event: &Event) -> Option<Event> {
         _ => {}
     }
     Some(event).filter(|event| !matches!(&event.kind, EventKind::Prompt(prompt) if prompt.text.is_empty()))
+}
+
+/// The notes of a summarizer's brief that have a note's form and are on a turn that it was shown.
+pub(crate) fn given_notes(brief: &Brief, coverage: &Coverage, redactor: &Redactor) -> Vec<GivenNote> {
+    let given = |note: &TurnNote| {
+        let (session, turn, began) = coverage.turns.get(note.turn.checked_sub(1)?)?.clone();
+        let line = clip(&one_line(&redactor.redact(&printable(&note.line))), NOTE_CHARS).into_owned();
+        Note::parse(&line).map(|_| GivenNote { session, turn, began, line })
+    };
+    brief.notes.iter().filter_map(given).take(NOTES).collect()
 }
 
 /// Takes in a summarizer's brief, or records the redacted reason why there is none.

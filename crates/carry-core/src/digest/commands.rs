@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::text::{clip, is_in, one_line};
+use crate::text::{clip, is_in, key, one_line};
 
 /// Programs that only look around, or set the scene. Their failing tells a successor nothing.
 const LOOKING: &str = "[ awk cat cd command cut date df diff dir do done du echo else env exit export false fd fi file find for \
@@ -150,6 +150,16 @@ pub(super) fn steps(line: &str) -> Vec<Step> {
     }
     steps.retain(|step| !step.only_looks());
     steps
+}
+
+/// Whether a line has a command that starts with `words`, which are keys. What starts the real program counts as one too.
+pub(super) fn runs(line: &str, words: &[String]) -> bool {
+    commands(line).iter().any(|command| {
+        let parts = command.iter().filter(|word| !word.starts_with('-') && !word.contains('='));
+        let names: Vec<String> = parts.map(|word| key(word.rsplit(['/', '\\']).next().unwrap_or(word))).collect();
+        let wrappers = names.iter().take_while(|name| is_in(WRAPPERS, name)).count();
+        (0..=wrappers).any(|at| names[at..].starts_with(words))
+    })
 }
 
 /// Those of a line's steps that its failure is put down to: its checks, if it has any.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::turn::Turn;
-use crate::language::announces_work;
+use crate::language::{announces_work, without_notes};
 use crate::model::{Actor, EventKind, Outcome, Stop};
 use crate::text::{clip, one_line};
 
@@ -45,7 +45,7 @@ pub(super) fn stop(turn: Turn) -> Option<Stop> {
 
 pub(super) fn progress(turn: Turn) -> Progress {
     let mut events = closing_events(turn).peekable();
-    if matches!(events.peek(), Some(EventKind::Reply(reply)) if !announces_work(reply)) {
+    if matches!(events.peek(), Some(EventKind::Reply(reply)) if !announces_work(&without_notes(reply))) {
         Progress::Answered
     } else if events.any(|kind| matches!(kind, EventKind::Reply(_) | EventKind::Call(_))) {
         Progress::Unfinished

@@ -5,10 +5,13 @@ mod commands;
 mod ending;
 mod failures;
 mod files;
+mod notes;
 mod plan;
 mod questions;
 mod replies;
 mod requests;
+mod statements;
+mod stretch;
 mod turn;
 mod verdict;
 
@@ -19,51 +22,23 @@ pub(crate) use self::ending::Progress;
 use self::ending::{progress, stop};
 pub(crate) use self::failures::{Failure, Failures};
 pub(crate) use self::files::{ChangedFile, Files};
+use self::notes::Notes;
+pub(crate) use self::notes::{Noted, Quote, noted_sentence};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::questions::Questions;
 pub(crate) use self::requests::{Request, gist};
+pub(crate) use self::statements::{Statement, StatementKind};
+pub(crate) use self::stretch::Stretch;
 pub(crate) use self::turn::{Receipt, Turn};
 use crate::language::{Piece, goes_on, is_small_talk, take_backs_in, withdraws_last_message};
-use crate::model::{Conversation, EventKind, Origin, Outcome, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};
+use crate::model::{Conversation, EventKind, Outcome, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};
 use crate::parallel::ITEMS_PER_THREAD;
 use crate::text::{clip, clip_middle, marker, one_line};
 
 /// Raise this when digests come to say something new. Each session that is still there is then read again.
-pub(crate) const DIGEST_VERSION: u32 = 2;
+pub(crate) const DIGEST_VERSION: u32 = 3;
 /// A reply is kept up to this many characters.
 const REPLY_CHARS: usize = 6_000;
-
-/// A rule or a decision, where it was stated.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Statement {
-    pub(crate) kind: StatementKind,
-    pub(crate) text: String,
-    pub(crate) turn: usize,
-    pub(crate) time: Timestamp,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum StatementKind {
-    Rule,
-    /// One of many rules in a specification. It is about its task alone, unless it says that it lasts.
-    Detail,
-    /// The user's answer to a question.
-    Answer,
-    /// A choice that the assistant made.
-    Choice,
-}
-
-impl StatementKind {
-    /// Who stated it.
-    pub(crate) fn origin(self) -> Origin {
-        match self {
-            Self::Rule | Self::Detail => Origin::User,
-            Self::Answer => Origin::Answer,
-            Self::Choice => Origin::Assistant,
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -93,18 +68,21 @@ pub(crate) struct Digest {
     pub(crate) files: Files,
     pub(crate) activity: Activity,
     pub(crate) reasoning: Vec<String>,
+    pub(crate) notes: Notes,
 }
 
 impl Digest {
-    /// Digests `own`, which are some of `all` the session's turns. What is still open goes with its last turn.
-    pub(crate) fn new(conversation: &Conversation, all: &[Turn], own: &[Turn]) -> Self {
+    /// Digests `own`, which are some of a stretch's turns. What is still open goes with its last turn.
+    pub(crate) fn new(conversation: &Conversation, stretch: &Stretch, own: &[Turn]) -> Self {
         let real = |turns: &[_]| turns.iter().copied().filter(|turn: &Turn| !turn.is_idle()).collect::<Vec<_>>();
-        let (turns, session) = (real(own), real(all));
+        let (turns, session) = (real(own), real(stretch.session));
+        let has_turn = |number: usize| own.iter().any(|turn| turn.number == number);
         let of_the_assistant = || {
             let told = [questions::answers(&turns), replies::choices(&turns)].concat();
             (told, Failures::of(&turns), Files::of(&turns), Activity::of(&turns))
         };
-        let of_the_user = || (requests::collect(&turns, &session), requests::statements(&turns));
+        let of_the_user =
+            || (requests::collect(&turns, &session), statements::of_the_user(&turns, &session, &stretch.noted_rules));
         let ((told, failures, files, activity), ((requests, omitted_requests), mut statements)) =
             if turns.len() > ITEMS_PER_THREAD {
                 rayon::join(of_the_assistant, of_the_user)
@@ -129,13 +107,15 @@ impl Digest {
             files,
             activity,
             reasoning: reasoning(&turns),
+            notes: stretch.notes.of_span(has_turn, stretch.turns.first().is_some_and(|first| has_turn(first.number))),
             ..Self::default()
         };
-        if let Some(last) = all.last().filter(|last| own.last().is_some_and(|own| own.number == last.number)) {
+        if let Some(last) = stretch.turns.last().filter(|last| has_turn(last.number)) {
+            let task = real(stretch.turns);
             digest.stop = stop(*last);
-            digest.todos = conversation.todos.clone();
-            digest.running = running(&session);
-            digest.questions = Questions::of(&session);
+            digest.todos = if stretch.has_todos { conversation.todos.clone() } else { Vec::new() };
+            digest.running = running(&task);
+            digest.questions = Questions::of(&task);
         }
         digest
     }
@@ -154,12 +134,17 @@ impl Digest {
     pub(crate) fn take_backs(&self) -> impl Iterator<Item = (&Request, String)> {
         let is_meant = |at: usize| !self.requests.get(at + 1).is_some_and(|next| withdraws_last_message(&next.typed()));
         let meant = self.requests.iter().enumerate().filter(move |(at, _)| is_meant(*at));
-        meant.flat_map(|(_, request)| take_backs_in(&request.typed()).into_iter().map(move |text| (request, text)))
+        meant.flat_map(|(_, request)| take_backs_in(&request.own_prose()).into_iter().map(move |text| (request, text)))
     }
 
     /// The request that set the task.
     pub(crate) fn goal(&self) -> Option<&Request> {
-        self.requests.iter().take(8).find(|request| request.sets_task())
+        self.noted_goal().or_else(|| self.requests.iter().take(8).find(|request| request.sets_task()))
+    }
+
+    /// The request of the turn at which a note says that the task began, unless that only agrees.
+    pub(crate) fn noted_goal(&self) -> Option<&Request> {
+        self.requests.first().filter(|request| self.notes.title.is_some() && !request.is_bare())
     }
 }
 
@@ -197,8 +182,8 @@ fn status(turns: &[Turn]) -> Vec<String> {
     let is_aside = last.chars().count() < 200 && turn.calls().all(|call| call.changes_made().is_empty());
     let says_little = is_aside || progress(turn) != Progress::Answered;
     let before = replies.next().filter(|_| says_little).map(|(_, reply)| reply);
-    let kept = before.into_iter().chain([last]).map(marker::without_own_text);
-    kept.map(|reply| clip_middle(reply.trim(), REPLY_CHARS).into_owned()).collect()
+    let kept = before.into_iter().chain([last]);
+    kept.map(|reply| clip_middle(marker::without_own_text(&reply).trim(), REPLY_CHARS).into_owned()).collect()
 }
 
 fn opening_summary(turns: &[Turn]) -> Option<String> {

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::ending::{Progress, progress};
 use super::turn::Turn;
 use super::{Statement, StatementKind, requests};
-use crate::language::{closing_questions, crux, is_an_answer, is_choice, is_offer, is_verdict, picks, topics};
+use crate::language::{
+    closing_questions, crux, is_an_answer, is_choice, is_go_ahead, is_offer, is_verdict, picks, topics,
+};
 use crate::model::{CallKind, EventKind, Outcome, PromptKind};
 use crate::text::{clip, one_line};
 
@@ -42,7 +44,7 @@ impl Questions {
                 }
             }
             if progress(*turn) == Progress::Answered {
-                for question in turn.replies().next_back().map(closing_questions).unwrap_or_default() {
+                for question in turn.replies().next_back().map(|reply| closing_questions(&reply)).unwrap_or_default() {
                     open.ask(&question);
                 }
             }
@@ -93,14 +95,14 @@ pub(super) fn answers(turns: &[Turn]) -> Vec<Statement> {
     let answer = |pair: &[Turn]| {
         let (time, prompt) = requests::prompts(pair[1]).next().filter(|(_, prompt)| prompt.text.len() < 40)?;
         let words = prompt.text.trim();
-        let questions = closing_questions(pair[0].replies().next_back()?);
+        let questions = closing_questions(&pair[0].replies().next_back()?);
         let question = match &questions[..] {
             [only] if is_verdict(words) => only,
             all => all.iter().find(|question| picks(words, question))?,
         };
         let text = format!("{} → {words}", crux(question));
-        let statement = Statement { kind: StatementKind::Answer, text, turn: pair[1].number, time };
-        is_choice(question).then_some(statement)
+        let statement = Statement::new(StatementKind::Answer, text, pair[1].number, time);
+        (is_choice(question) && !is_go_ahead(question, words)).then_some(statement)
     };
     turns.windows(2).filter_map(answer).collect()
 }

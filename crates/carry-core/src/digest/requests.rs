@@ -4,15 +4,11 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::ending;
 use super::ending::Progress;
 use super::turn::Turn;
-use super::{Statement, StatementKind, ending};
-use crate::language::{
-    Piece, crux, excerpt, goes_on, is_bare, is_routine, needs_context, rules_in, split_pastes, withdraws_last_message,
-    without_quotations,
-};
+use crate::language::{Piece, goes_on, is_bare, is_routine, needs_context, own_prose, split_pastes};
 use crate::model::{EventKind, Prompt, PromptKind, Timestamp};
-use crate::parallel::map_in_parallel;
 use crate::text::{Fence, clip, clip_start, marker, one_line};
 
 /// Of a very long session, this many requests are kept from the start and from the end.
@@ -52,6 +48,15 @@ impl Request {
             Piece::Pasted { .. } => None,
         });
         typed.collect::<Vec<_>>().join("\n")
+    }
+
+    /// The lines that are the user's own beyond doubt.
+    pub(crate) fn own_prose(&self) -> String {
+        let pieces = self.pieces.iter().map(|piece| match piece {
+            Piece::Typed(text) => Cow::Borrowed(text.as_str()),
+            Piece::Pasted { .. } => Cow::Owned(Prompt::fence("")),
+        });
+        own_prose(&pieces.collect::<Vec<_>>().join("\n"))
     }
 
     fn only_typed(&self) -> Option<&str> {
@@ -125,7 +130,7 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
                 request.cut_off = ending::is_cut_off(*turn);
             }
         } else if let Some(last) = own.next_back() {
-            last.reply = turn.replies().next_back().map(gist).filter(|gist| !gist.is_empty());
+            last.reply = turn.replies().next_back().map(|reply| gist(&reply)).filter(|gist| !gist.is_empty());
         }
     }
     if let Some(last) = requests.iter_mut().rfind(|request| request.kind.starts_turn())
@@ -138,7 +143,7 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
             .rev()
             .filter(|turn| Some(turn.number) < last.turn)
             .find_map(|turn| turn.replies().next_back());
-        last.answering = before.map(|reply| clip_start(marker::without_own_text(reply).trim(), 1_500).into_owned());
+        last.answering = before.map(|reply| clip_start(marker::without_own_text(&reply).trim(), 1_500).into_owned());
     }
     (requests, omitted)
 }
@@ -148,35 +153,4 @@ pub(crate) fn gist(reply: &str) -> String {
     let lines = reply.lines().take(100).map(|line| line.trim_start_matches(['#', ' ']));
     let lines: Vec<_> = lines.filter(|line| !line.starts_with('|') && !Fence::step(&mut None, line)).collect();
     clip(&one_line(&lines.join(" ")), 400).into_owned()
-}
-
-/// The rules that the user stated and the questions that they decided.
-pub(super) fn statements(turns: &[Turn]) -> Vec<Statement> {
-    let said = turns.iter().flat_map(|turn| prompts(*turn).map(move |(time, prompt)| (turn.number, time, prompt)));
-    let heard = map_in_parallel(said.collect(), |(turn, time, prompt)| {
-        let words = own_words(prompt)?;
-        Some((withdraws_last_message(&words), stated_in(turn, time, &prompt.kind, &words)))
-    });
-    let mut statements = Vec::new();
-    let mut before_last_prompt = 0;
-    for (takes_back, stated) in heard.into_iter().flatten() {
-        if takes_back {
-            statements.truncate(before_last_prompt);
-        }
-        before_last_prompt = statements.len();
-        statements.extend(stated);
-    }
-    statements
-}
-
-fn stated_in(turn: usize, time: Timestamp, kind: &PromptKind, words: &str) -> Vec<Statement> {
-    let state = |kind, text| Statement { kind, text, turn, time };
-    if let PromptKind::Answer(question) = kind {
-        return vec![state(StatementKind::Answer, format!("{} → {}", crux(question), excerpt(&one_line(words), 500)))];
-    }
-    let typed = Request::new(Some(turn), time, PromptKind::Typed, words).typed();
-    let rules = rules_in(&without_quotations(&typed));
-    let is_specification = rules.len() > 12 || (rules.len() > 3 && typed.len() > 2_000);
-    let kind = if is_specification { StatementKind::Detail } else { StatementKind::Rule };
-    rules.into_iter().map(|rule| state(kind, rule)).collect()
 }

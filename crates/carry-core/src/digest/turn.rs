@@ -1,9 +1,10 @@
 //! The turns of a conversation.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::{commands, requests};
-use crate::language::is_thanks;
+use crate::language::{is_thanks, without_notes};
 use crate::model::{Call, CallKind, Conversation, Event, EventKind, TaskId, Timestamp};
 use crate::text::marker;
 
@@ -41,9 +42,10 @@ impl<'a> Turn<'a> {
         })
     }
 
-    pub(super) fn replies(self) -> impl DoubleEndedIterator<Item = &'a str> {
+    /// What the assistant said, without its notes.
+    pub(super) fn replies(self) -> impl DoubleEndedIterator<Item = Cow<'a, str>> {
         self.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Reply(text) => Some(text.as_str()),
+            EventKind::Reply(text) => Some(without_notes(text)).filter(|reply| !reply.is_empty()),
             _ => None,
         })
     }

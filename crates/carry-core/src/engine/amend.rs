@@ -46,21 +46,29 @@ pub struct Decision {
 impl Engine {
     /// Adds a rule or a decision on the checked-out branch. If one in force already says it, that one is returned.
     pub fn decide(&self, kind: DecisionKind, text: &str) -> Result<Decision> {
-        self.add_entry(|context, draft| decide(context, draft, kind, text))
+        self.add_entries(|context, draft| Ok(vec![decide(context, draft, kind, text)?])).map(|mut new| new.remove(0))
     }
 
     /// Takes the entry with this id, or the only one whose id starts so, out of force. Gives the new entry that says so.
     pub fn revert(&self, id: &str, reason: Option<&str>) -> Result<Decision> {
-        self.add_entry(|context, draft| revert(context, draft, id, reason))
+        self.revert_all(&[id], reason).map(|mut new| new.remove(0))
     }
 
-    fn add_entry(&self, add: impl Fn(&Context, &mut Draft) -> Result<EntryId>) -> Result<Decision> {
+    /// [Reverts](Self::revert) several entries or, if one of them cannot be, none.
+    pub fn revert_all(&self, ids: &[impl AsRef<str>], reason: Option<&str>) -> Result<Vec<Decision>> {
+        self.add_entries(|context, draft| revert(context, draft, ids, reason))
+    }
+
+    fn add_entries(&self, add: impl Fn(&Context, &mut Draft) -> Result<Vec<EntryId>>) -> Result<Vec<Decision>> {
         let changed = self.change_now(|operation| {
             find_merges(operation.context, &mut operation.transaction)?;
-            let id = add(operation.context, &mut operation.transaction)?;
+            let ids = add(operation.context, &mut operation.transaction)?;
             let index = Index::new(operation.transaction.record());
-            let logged = index.log().get(&id).ok_or_else(|| Error::UnknownEntry { id: id.to_string() })?;
-            Ok(self.decision(index.record, logged, logged.entry.kind != DecisionKind::Reversal))
+            let added = |id: &EntryId| {
+                let logged = index.log().get(id).ok_or_else(|| Error::UnknownEntry { id: id.to_string() })?;
+                Ok(self.decision(index.record, logged, logged.entry.kind != DecisionKind::Reversal))
+            };
+            ids.iter().map(added).collect()
         })?;
         Ok(changed.value)
     }
@@ -79,7 +87,7 @@ impl Engine {
         Decision {
             id: entry.id.to_string(),
             kind: entry.kind,
-            text: self.redactor().redact(&entry.text).into_string(),
+            text: self.redactor().redact(&entry.line()).into_string(),
             time: entry.time,
             branch: logged.branch.to_name(),
             origin: entry.origin,

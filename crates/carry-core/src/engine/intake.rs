@@ -11,7 +11,7 @@ use super::operation::CommitOptions;
 use super::sessions::{is_pending, pending_sessions};
 use crate::changes::{Prepared, expire_transcripts, note_refusal, prepare, take_in};
 use crate::error::{Error, Result};
-use crate::model::{Session, SessionKey, Transcript};
+use crate::model::{Conversation, Session, SessionKey, Transcript};
 use crate::plugin::Found;
 use crate::project::{Context, Reading};
 use crate::record::Lineage;
@@ -49,6 +49,17 @@ pub(super) struct Batch {
 impl Batch {
     pub(super) fn new(store: &Store) -> Self {
         Self { keys: Vec::new(), staging: store.staging(), prepared: Vec::new(), refused: Vec::new() }
+    }
+
+    /// Digests sessions again that have been read already.
+    pub(super) fn of(context: &Context, store: &Store, snapshot: &Snapshot, conversations: Vec<Conversation>) -> Self {
+        let lineage = Lineage::new(snapshot.record());
+        let mut batch = Self::new(store);
+        for conversation in conversations {
+            let reading = Reading { conversation, file_begins: None };
+            batch.prepared.push(prepare(context, snapshot, &lineage, &batch.staging, reading).0);
+        }
+        batch
     }
 
     pub(super) fn take_in(&self, context: &Context, transaction: &mut Transaction) {

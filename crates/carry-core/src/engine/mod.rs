@@ -3,6 +3,7 @@
 mod amend;
 mod intake;
 mod operation;
+mod rules;
 mod sessions;
 mod starts;
 mod summaries;
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex};
 use carry_redact::Redactor;
 
 pub use self::amend::Decision;
+pub use self::rules::{Rule, RuleScope, RuleSource};
 pub use self::sessions::{Pending, holds, is_small_talk, pending_sessions};
 pub use self::update::Update;
 use crate::changes::stored_branch;
@@ -41,6 +43,7 @@ use crate::store::Store;
 /// | read without writing | [`handoff`](Self::handoff), [`log`](Self::log), [`decisions`](Self::decisions), or anything on a [`dry_run`](Self::dry_run) |
 /// | start a successor | [`hand_over`](Self::hand_over), or from a hook [`start_session`](Self::start_session) |
 /// | follow a checkout | [`activate`](Self::activate) |
+/// | list and prune the rules | [`rules`](Self::rules), [`add_rule`](Self::add_rule), [`keep_rules`](Self::keep_rules), [`drop_rules`](Self::drop_rules), [`edit_rule`](Self::edit_rule) |
 /// | amend the record | [`decide`](Self::decide), [`revert`](Self::revert), [`edit`](Self::edit), [`import`](Self::import), [`forget`](Self::forget) |
 ///
 /// Trouble that does not stop the work is kept for [`take_warnings`](Self::take_warnings).

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Engine;
-use crate::changes::{find_merges, follow};
+use crate::changes::{find_merges, follow, judge_branch_rules};
 use crate::error::Result;
 use crate::handoff::{Handoff, Sources, compose};
 use crate::model::TaskRef;
@@ -45,6 +45,7 @@ fn observe(context: &Context, snapshot: &Snapshot, files: &EditableFiles) -> (Dr
     }
     let mut draft = Draft::new(snapshot, Stamp { time: context.now, author: context.git.author() });
     draft.state_mut().roots.extend(context.project.work_trees().iter().cloned());
+    judge_branch_rules(&mut draft);
     follow(context, &mut draft, [context.git.head.clone()]);
     let access = files.take_in(context, &mut draft);
     (draft, access)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Engine;
-use crate::digest::{Digest, Turn};
+use crate::digest::{Digest, Stretch, Turn};
 use crate::error::Result;
 use crate::language;
 use crate::model::{Conversation, Session, SessionKey, Transcript};
@@ -46,7 +46,7 @@ pub fn is_small_talk(engine: &Engine, found: &Found) -> bool {
         && found.read(engine.host()).is_ok_and(|transcript| {
             let conversation = engine.redact(transcript);
             let turns = Turn::all(&conversation);
-            Digest::new(&conversation, &turns, &turns).is_small_talk()
+            Digest::new(&conversation, &Stretch::whole(&turns), &turns).is_small_talk()
         })
 }
 

@@ -10,7 +10,7 @@ use super::repository::repository_view;
 use super::task::task_view;
 use super::view::{Background, ListItem, View};
 use crate::error::Result;
-use crate::model::{BranchId, TaskRef, is_branch_name};
+use crate::model::{BranchId, Scope, TaskRef, is_branch_name};
 use crate::record::{Index, Span, Task};
 use crate::text::{clip, key};
 
@@ -30,7 +30,9 @@ pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
     add_merged_items(&mut view, index, &place.branch);
     view.background = context.project.or_warn(background(sources, place, view.work.goal.is_some()));
     let has_open_items = [&view.pending, &view.questions, &view.gotchas].iter().any(|items| !items.is_empty());
-    if task.is_none() && view.background.is_none() && view.entry_ids().next().is_none() && !has_open_items {
+    // Rules for all projects alone are no reason to keep files in this one.
+    let has_own_entries = view.rules.iter().chain(&view.decisions).any(|entry| entry.scope != Scope::User);
+    if task.is_none() && view.background.is_none() && !has_own_entries && !has_open_items {
         return Ok(None);
     }
 
@@ -42,6 +44,13 @@ pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
     view.other_tasks = other_tasks(index, place);
     view.stale = task.and_then(|task| staleness(sources, place, task)).map(str::to_owned);
     Ok(Some(view))
+}
+
+/// The rules for all of the user's projects, where a branch has no [`view`]. `None` if there are none.
+pub(crate) fn view_of_user_rules(sources: &Sources, branch: &BranchId) -> Option<View> {
+    let mut view = View { project: sources.context.project.name(), ..View::default() };
+    add_log_items(&mut view, &sources.index, &TaskRef { branch: branch.clone(), task: None });
+    Some(view).filter(|view| !view.rules.is_empty())
 }
 
 /// A task in a few words.
@@ -131,7 +140,12 @@ fn background(sources: &Sources, place: &TaskRef, has_goal: bool) -> Result<Opti
 /// The branch on which a task's only session worked before it came to this one.
 fn came_from<'a>(sources: &Sources<'a>, place: &TaskRef) -> Result<Option<&'a BranchId>> {
     let Some(&[only]) = sources.index.task(place).map(|task| &task.spans[..]) else { return Ok(None) };
-    let mut earlier = only.session.spans.iter().filter(|other| other.began < only.span.began).peekable();
+    let mut earlier = only
+        .session
+        .spans
+        .iter()
+        .filter(|other| other.began < only.span.began && other.task == only.span.task)
+        .peekable();
     if earlier.peek().is_none() {
         return Ok(None);
     }

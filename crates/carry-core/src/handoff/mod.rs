@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use carry_redact::Redacted;
 
-pub(crate) use self::compose::{describe, description, view};
+pub(crate) use self::compose::{describe, description, view, view_of_user_rules};
 pub(crate) use self::deletions::{Deletions, Said, is_distinct, sentence_hash, visit_quotations};
 pub(crate) use self::page::{Audience, Heading, ITEM_CHARS, failure_item, render_repository};
 pub(crate) use self::task::task_view;

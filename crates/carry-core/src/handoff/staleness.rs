@@ -1,7 +1,7 @@
 //! Whether a session that has not been taken in makes a handoff out of date.
 
 use super::Sources;
-use crate::digest::{Digest, Turn};
+use crate::digest::{Digest, Stretch, Turn};
 use crate::model::{BranchId, Timestamp};
 use crate::plugin::Found;
 use crate::project::turn_branches;
@@ -40,7 +40,11 @@ fn has_newer_work(sources: &Sources, found: &Found, branch: &BranchId, ended: Op
     context.project.keep_own_turns(&mut conversation);
     let turns = Turn::all(&conversation);
     let Some(last) = turns.last() else { return false };
-    let digest = Digest::new(&conversation, &turns, &turns[turns.partition_point(|turn| turn.ended <= known)..]);
+    let digest = Digest::new(
+        &conversation,
+        &Stretch::whole(&turns),
+        &turns[turns.partition_point(|turn| turn.ended <= known)..],
+    );
     digest.progress.is_some() && (digest.last_work > known || !ends_by_saving(last))
 }
 

@@ -14,6 +14,9 @@ use crate::text::{code, key};
 /// their rules and decisions are in the log either way.
 const SPANS_READ: (usize, usize) = (5, 35);
 
+/// A page has room for no more noted dead ends than this.
+const DEAD_ENDS: usize = 60;
+
 /// What a task's own spans and briefs say, without the log, git and other branches.
 pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
     let Some(task) = sources.index.task(place) else { return Ok(View::default()) };
@@ -33,12 +36,10 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
     let worked = digests.iter().rfind(|digest| digest.progress.is_some());
     let asked = task.asked().map(|(time, _)| time).max();
     let is_asked_anew = asked > worked.map(|digest| digest.last_work);
-    let last_brief = task.briefs().map(|(time, _)| time).max();
     let status = digests.iter().rev().map(|digest| &digest.status).find(|status| !status.is_empty());
-    let dead_ends = digests.iter().rev().take(3).flat_map(|digest| &digest.dead_ends);
     let mut view = View {
         task: Some(task.id.clone()),
-        updated: Some(task.updated()).max(last_brief),
+        updated: Some(task.last_news()),
         ended: task.spans.last().map(|part| part.span.ended),
         stop: digests.last().and_then(|digest| digest.stop.clone()),
         progress: worked.and_then(|digest| digest.progress).filter(|_| !is_asked_anew).unwrap_or_default(),
@@ -46,7 +47,7 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
         status: status.cloned().unwrap_or_default(),
         pending: pending(&digests),
         questions: questions(&digests),
-        gotchas: dead_ends.map(|text| ListItem::new(text, None)).collect(),
+        gotchas: dead_ends(&digests),
         reasoning: worked.map(|digest| digest.reasoning.clone()).unwrap_or_default(),
         dismissed: task.dismissed().map(str::to_owned).collect(),
         summarizer_failure: task.summarizer_failure().map(str::to_owned),
@@ -79,6 +80,8 @@ fn work(digests: &[&Digest], task: &Task) -> Work {
     let is_set_by_plan = plan.as_ref().is_some_and(|plan| plan.opens)
         && first.is_some_and(|digest| digest.plan.as_ref().is_some_and(|plan| plan.opens));
     let set = requests.iter().take(12).position(Request::sets_task).filter(|_| !is_set_by_plan && summary.is_none());
+    let noted = first.and_then(|digest| digest.noted_goal());
+    let set = noted.and_then(|goal| requests.iter().position(|request| request.time == goal.time)).or(set);
     // A session that was resumed to do an open request has no words of its own to show that it did.
     let resumed = digests.iter().filter(|digest| !digest.status.is_empty()).map(|digest| digest.began).max();
     for request in requests.iter_mut().filter(|request| Some(request.time) < resumed) {
@@ -124,6 +127,20 @@ fn pending(digests: &[&Digest]) -> Vec<ListItem> {
         }
     }
     pending
+}
+
+/// Those that were noted, newest first, and then those that recent replies told of.
+fn dead_ends(digests: &[&Digest]) -> Vec<ListItem> {
+    let noted = digests.iter().flat_map(|digest| &digest.notes.dead_ends).rev();
+    let noted = noted.map(|end| ListItem::new(&end.text, Some(&format!("dead end · {}", end.origin.label()))));
+    let told = digests.iter().rev().take(3).flat_map(|digest| &digest.dead_ends).map(|text| ListItem::new(text, None));
+    let mut items: Vec<ListItem> = Vec::new();
+    for item in noted.take(DEAD_ENDS).chain(told) {
+        if !items.iter().any(|known| is_alike(&known.text, &item.text)) {
+            items.push(item);
+        }
+    }
+    items
 }
 
 fn questions(digests: &[&Digest]) -> Vec<ListItem> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::digest::{Activity, Failure, Files, Plan, Progress, Request, SessionFacts};
-use crate::model::{BranchId, EntryId, Origin, Stop, TaskId, Timestamp};
+use crate::model::{BranchId, EntryId, Origin, Scope, Stop, TaskId, Timestamp};
 use crate::plugin::RepositoryState;
 use crate::text::key;
 
@@ -54,6 +54,11 @@ impl View {
     /// The ids of the rules and decisions that its page could show.
     pub(crate) fn entry_ids(&self) -> impl Iterator<Item = &EntryId> {
         self.rules.iter().chain(&self.decisions).map(|entry| &entry.id)
+    }
+
+    /// The rules that outlast its task.
+    pub(crate) fn lasting_rules(&self) -> Vec<&LogItem> {
+        self.rules.iter().filter(|rule| rule.scope.lasts()).collect()
     }
 
     /// Whether a successor should set to work. What the user interrupted, they may not want finished.
@@ -117,22 +122,27 @@ pub(crate) struct LogItem {
     pub(crate) time: Timestamp,
     pub(crate) branch: BranchId,
     pub(crate) origin: Origin,
+    pub(crate) scope: Scope,
     pub(crate) of_this_task: bool,
-    /// Higher for explicit and repeated ones.
+    /// Whether it was recorded, edited, kept or noted, and not just detected.
+    pub(crate) is_judged: bool,
+    /// Higher for judged and repeated ones.
     pub(crate) weight: usize,
 }
 
 impl LogItem {
     /// When, where and by whom it was stated.
-    pub(super) fn tag(&self) -> String {
+    pub(super) fn tag(&self, extent: Option<&str>) -> String {
         let origin = (self.origin != Origin::Assistant).then(|| self.origin.label());
         let date = self.time.date();
-        [Some(date.as_str()), self.branch.name(), origin].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+        // A rule for all projects may have been stated on another's branch.
+        let branch = self.branch.name().filter(|_| self.scope != Scope::User);
+        [Some(date.as_str()), branch, origin, extent].into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
-    /// Whether the user stated it in a session, so that its tag can go when space is short.
+    /// Whether the user stated it in a session or by hand, so that its tag can go when space is short.
     pub(super) fn is_users(&self) -> bool {
-        matches!(self.origin, Origin::User | Origin::Answer)
+        matches!(self.origin, Origin::User | Origin::Answer) || (self.is_judged && self.scope.lasts())
     }
 }
 

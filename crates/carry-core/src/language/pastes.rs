@@ -50,7 +50,9 @@ pub(crate) fn split_pastes(text: &str) -> Vec<Piece> {
     let lines: Vec<&str> = text.trim().lines().collect();
     let mut pieces: Vec<Piece> = Vec::new();
     let mut start = 0;
-    for run in mark_pasted(&lines).chunk_by(|a, b| a == b) {
+    let mut pasted = mark_code(&lines);
+    mark_document(&lines, &mut pasted);
+    for run in pasted.chunk_by(|a, b| a == b) {
         let own = &lines[start..start + run.len()];
         start += run.len();
         let whole = own.join("\n");
@@ -72,34 +74,28 @@ pub(crate) fn split_pastes(text: &str) -> Vec<Piece> {
     pieces
 }
 
-/// Typed text without what may be someone else's words after all: too short to clip, but no source of rules.
-pub(crate) fn without_quotations(typed: &str) -> String {
-    let lines: Vec<&str> = typed.lines().collect();
-    let is_logged = |line: &&str| lines.len() > 1 && OUTPUT.is_match(&line.as_bytes()[..line.len().min(400)]);
-    let mut quoted = vec![false; lines.len()];
-    mark_document(&lines, &mut quoted, 1);
-    // The marks of code blocks stay, so that the blocks do.
-    let own = lines.iter().zip(quoted).filter(|(line, quoted)| is_fence(line) || !(*quoted || is_logged(line)));
-    own.map(|(line, _)| *line).collect::<Vec<_>>().join("\n")
+/// Whether a program wrote the line.
+pub(super) fn is_logged(line: &str) -> bool {
+    OUTPUT.is_match(&line.as_bytes()[..line.len().min(400)])
 }
 
 fn is_output(line: &str) -> bool {
     // People type a few words and go straight on into code.
     let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
     let is_code = || line.ends_with(['{', ';']) && line.split_whitespace().take_while(is_word).nth(4).is_none();
-    OUTPUT.is_match(&line.as_bytes()[..line.len().min(400)]) || is_code()
+    is_logged(line) || is_code()
 }
 
 fn is_fence(line: &str) -> bool {
     Fence::step(&mut None, line)
 }
 
-fn mark_pasted(lines: &[&str]) -> Vec<bool> {
+/// Which lines are code or a program's output.
+pub(super) fn mark_code(lines: &[&str]) -> Vec<bool> {
     let mut open = None;
     let mut pasted: Vec<bool> = lines.iter().map(|line| Fence::step(&mut open, line)).collect();
     if lines.len() > 1 {
         mark_output(lines, &mut pasted);
-        mark_document(lines, &mut pasted, DOCUMENT_BYTES);
     }
     pasted
 }
@@ -141,7 +137,7 @@ fn is_sentence(line: &str) -> bool {
 }
 
 /// Marks a long text that the user introduces as someone else's: "here is what the docs say:".
-fn mark_document(lines: &[&str], pasted: &mut [bool], least_bytes: usize) {
+fn mark_document(lines: &[&str], pasted: &mut [bool]) {
     const QUOTED: &str = "analysis answer article chat comment comments conversation docs documentation email error \
         errors feedback log logs message output readme reply report research response review said says summary \
         thread transcript wrote";
@@ -154,7 +150,7 @@ fn mark_document(lines: &[&str], pasted: &mut [bool], least_bytes: usize) {
     let Some(lead) = (0..lines.len().min(6)).find(|&at| !pasted[at] && introduces(lines[at])) else { return };
     let rest = &lines[lead + 1..];
     let starts_pasted = rest.iter().position(|line| !line.trim().is_empty()).is_some_and(|at| pasted[lead + 1 + at]);
-    if starts_pasted || rest.iter().map(|line| line.len()).sum::<usize>() < least_bytes {
+    if starts_pasted || rest.iter().map(|line| line.len()).sum::<usize>() < DOCUMENT_BYTES {
         return;
     }
     // A short last paragraph is often the user's again.

@@ -1,7 +1,8 @@
 //! Finds the questions in a reply, and tells an offer from a question that needs deciding.
 
+use super::talk::says_yes;
 use super::topics::topics;
-use crate::text::{clip_middle, is_question, key, list_item, one_line, prose_lines, sentences};
+use crate::text::{clip_middle, is_in, is_question, key, list_item, one_line, prose_lines, sentences};
 
 /// How an offer of more work, or a request for a go-ahead, opens. The user's next words settle it, whatever they are.
 const OFFERS: &str = "want me|want to|do you want me|do you want to|would you like|shall i|shall we|should i|can i|may i|\
@@ -21,7 +22,15 @@ pub(crate) fn crux(question: &str) -> String {
     clip_middle(asking.unwrap_or(&question), 160).into_owned()
 }
 
-/// Whether a short answer to `question` decides something, where a yes to an offer is only a go-ahead.
+/// Whether `answer` only lets the assistant take the step that it asked about, as "yes, force push" does.
+pub(crate) fn is_go_ahead(question: &str, answer: &str) -> bool {
+    const STEPS: &str = "apply commit continue delete deploy force forcepush install merge migrate proceed publish push \
+        rebase release reset restart run start";
+    let names_a_step = question.split_whitespace().take(6).any(|word| is_in(STEPS, &key(word)));
+    says_yes(answer) && !question.contains(" or ") && (is_offer(question) || names_a_step)
+}
+
+/// Whether a short answer to `question` may decide something, where most offers can only be taken or left.
 pub(crate) fn is_choice(question: &str) -> bool {
     (!is_offer(question) || question.contains("hould I") || question.contains(" or ")) && topics(question).len() > 1
 }

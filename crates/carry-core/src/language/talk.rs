@@ -74,6 +74,11 @@ pub(crate) fn is_verdict(text: &str) -> bool {
     words(text).next().is_some_and(|word| is_in(YES, &word) || is_in(NO, &word))
 }
 
+/// Whether the words say yes, and little else.
+pub(super) fn says_yes(text: &str) -> bool {
+    is_bare(text) || (text.len() < 40 && words(text).next().is_some_and(|word| is_in(YES, &word)))
+}
+
 /// Whether the words make sense only beside the reply that they follow.
 pub(crate) fn needs_context(text: &str) -> bool {
     let points_back = || words(text).any(|word| is_in("it that this these those them both", &word));

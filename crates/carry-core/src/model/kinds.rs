@@ -60,12 +60,23 @@ impl Origin {
     }
 }
 
-/// What a rule or a decision binds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What a rule or a decision binds, narrowest first. A reversal's scope says how far it takes a rule back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Scope {
     /// The task that it was stated in, and no other.
     Task,
-    /// Every task on its branch, on the branches made from that one, and on those that it is merged into.
+    /// Every task on its branch, on the branches made from that one, and on those that it is merged into. Decisions do.
     Branch,
+    /// Every branch and work tree at once.
+    Repository,
+    /// Every project of this user.
+    User,
+}
+
+impl Scope {
+    /// Whether it holds on every branch.
+    pub(crate) fn lasts(self) -> bool {
+        self >= Self::Repository
+    }
 }

@@ -75,11 +75,12 @@ impl Project {
         });
         let root = repository.as_ref().map_or(cwd.clone(), |repository| resolved(repository.work_tree()));
         let outside_git = Layout::new(folder_store(&host, &root));
+        let user = Layout::new(host.data_home().join("carry").join("rules"));
         let store = match &repository {
             Some(repository) => {
-                Store::new(Layout::new(resolved(repository.common_dir()).join("carry")), Some(outside_git))
+                Store::new(Layout::new(resolved(repository.common_dir()).join("carry")), Some(outside_git), user)
             }
-            None => Store::new(outside_git, None),
+            None => Store::new(outside_git, None, user),
         };
         let rootless_redactor = Redactor::new().with_patterns(&options.extra_patterns)?;
         let rootless_redactor = rootless_redactor.with_home(&host.home().to_string_lossy());
@@ -174,6 +175,11 @@ impl<'a> Context<'a> {
     /// The task that a branch's handoff is about, as seen from the working folder.
     pub(crate) fn current_task(&self, index: &Index, branch: &BranchId) -> TaskRef {
         index.current_task(branch, &self.project.folder, self.project.options.stale_after(), None)
+    }
+
+    /// Whether a task that was last added to at this time is too old to be given to a new session.
+    pub(crate) fn has_expired(&self, updated: Timestamp) -> bool {
+        self.now.since(updated) > self.project.options.stale_after()
     }
 
     /// When a file was saved. That is when its edits were made, however much later they are noticed.

@@ -3,11 +3,13 @@
 //! A [`Publication`] is planned along with a transaction, and written once that has been committed.
 
 mod active;
+mod block;
 mod copies;
 mod folder;
 mod launches;
 mod memory_file;
 mod purge;
+mod rules;
 mod targets;
 
 use std::path::PathBuf;
@@ -23,6 +25,7 @@ use self::folder::{FOLDER, may_use_folder};
 pub(crate) use self::launches::plan_launch_copy;
 pub(crate) use self::memory_file::MemoryFile;
 pub(crate) use self::purge::purge;
+pub(crate) use self::rules::publish_rules;
 use self::targets::{Site, sync_assistants};
 use crate::error::Result;
 use crate::files::write_if_changed;

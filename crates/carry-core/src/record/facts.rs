@@ -6,9 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::table::Fact;
-use crate::model::{
-    BranchId, Brief, DecisionKind, EntryId, Origin, Scope, Session, SessionKey, SpanId, TaskId, TaskRef, Timestamp,
-};
+use crate::model::{BranchId, Brief, Origin, Session, SessionKey, SpanId, TaskId, Timestamp};
 use crate::text::{clip, marker, names, one_line};
 
 /// A session that has been taken in. Removing it forgets the session for good.
@@ -73,13 +71,24 @@ pub(crate) struct Span {
     /// Whether nothing was asked or done in it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) small_talk: bool,
-    /// The start of its goal.
+    /// Whether its digest has notes that quote no words of its own session.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_unmatched_notes: bool,
+    /// The title that a note gave its task, or else the start of its goal.
     pub(crate) gist: String,
 }
 
 impl Span {
-    pub(crate) fn id_of(session: &SessionKey, branch: &BranchId, began: Timestamp) -> SpanId {
-        SpanId::new(names::hash(&[&session.source, &session.id, &branch.to_string(), &began.to_string()], 12))
+    /// `later_turn` is its first turn, if it is not of the session's first task. Turns may have no times of their own.
+    pub(crate) fn id_of(
+        session: &SessionKey,
+        branch: &BranchId,
+        began: Timestamp,
+        later_turn: Option<usize>,
+    ) -> SpanId {
+        let (branch, began, turn) = (branch.to_string(), began.to_string(), later_turn.map(|turn| turn.to_string()));
+        let parts = [&*session.source, &session.id, &branch, &began].into_iter().chain(turn.as_deref());
+        SpanId::new(names::hash(&Vec::from_iter(parts), 12))
     }
 
     pub(crate) fn has_turn(&self, number: usize) -> bool {
@@ -87,82 +96,24 @@ impl Span {
     }
 }
 
-/// An entry of the log: one stating of a rule or a decision, or the reversal of one.
+/// A note that a summarizer gave on a turn. It is read along with the session, as if the turn's reply had ended with it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Entry {
-    /// See [`Self::identified`]. An entry of format 1 keeps the id that it had there.
-    pub(crate) id: EntryId,
-    pub(crate) kind: DecisionKind,
-    pub(crate) text: String,
-    pub(crate) time: Timestamp,
-    /// Orders the entries that have the same time, as those of one message do.
-    #[serde(default)]
-    pub(crate) position: usize,
-    pub(crate) branch: BranchId,
-    pub(crate) origin: Origin,
-    pub(crate) scope: Scope,
-    /// Whether the user made plain that it is to last, by its wording or by recording it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) explicit: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) task: Option<TaskId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) session: Option<SessionKey>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) turn: Option<usize>,
-    /// The entry that it takes out of force.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) reverts: Option<EntryId>,
-    /// The entry that already said the same when this one was logged.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) repeats: Option<EntryId>,
+pub(crate) struct GivenNote {
+    pub(crate) session: SessionKey,
+    pub(crate) turn: usize,
+    /// When the turn began. After a rewind, another turn has its number.
+    pub(crate) began: Timestamp,
+    pub(crate) line: String,
 }
 
-impl Entry {
-    /// An entry of no session, which binds its branch. It has no id until it is [`Self::identified`].
-    pub(crate) fn new(kind: DecisionKind, text: String, time: Timestamp, place: &TaskRef, origin: Origin) -> Self {
-        Self {
-            id: EntryId::new(""),
-            kind,
-            text,
-            time,
-            position: 0,
-            branch: place.branch.clone(),
-            origin,
-            scope: Scope::Branch,
-            explicit: false,
-            task: place.task.clone(),
-            session: None,
-            turn: None,
-            reverts: None,
-            repeats: None,
-        }
-    }
-
-    /// Gives it its id, which is a hash of what was said, when and where. So reading the same words again, here or in
-    /// another clone, gives the same entry.
-    pub(crate) fn identified(self) -> Self {
-        let place = match &self.session {
-            Some(session) => format!("{}:{}", session.source, session.id),
-            None => self.branch.to_string(),
-        };
-        let kind = match self.kind {
-            DecisionKind::Rule => "rule",
-            DecisionKind::Decision => "decision",
-            DecisionKind::Reversal => "reversal",
-        };
-        let parts = [kind, &self.text, &self.time.to_string(), &place, self.reverts.as_deref().unwrap_or_default()];
-        Self { id: EntryId::new(names::hash(&parts, 12)), ..self }
-    }
-}
-
-impl Fact for Entry {
-    type Id = EntryId;
+impl Fact for GivenNote {
+    type Id = String;
 
     const REMOVAL_IS_FINAL: bool = true;
 
-    fn id(&self) -> EntryId {
-        self.id.clone()
+    fn id(&self) -> String {
+        let Self { session, turn, began, line } = self;
+        names::hash(&[&session.source, &session.id, &turn.to_string(), &began.to_string(), line], 16)
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Record;
-use super::facts::Entry;
+use super::entry::Entry;
 use super::lineage::{Lineage, Visibility};
 use crate::model::{BranchId, DecisionKind, EntryId, Origin, Scope, TaskId, Timestamp};
 use crate::text::key;
@@ -16,21 +16,22 @@ pub(crate) struct Logged<'a> {
     pub(crate) entry: &'a Entry,
     pub(crate) branch: &'a BranchId,
     pub(crate) task: Option<&'a TaskId>,
-    /// The same for all entries of one kind that say the same, however it is spelled.
+    /// The same for all entries of one kind that say the same of the same path, however it is spelled.
     pub(crate) wording: usize,
+    /// The entry's own, unless it is a task's rule that was stated in another task too, and so lasts.
+    pub(crate) scope: Scope,
     /// Whether the turn that it came from was rewound, which counts on every branch.
     pub(crate) is_rewound: bool,
 }
 
-impl<'a> Logged<'a> {
-    /// The one task that it binds, if it does not bind its whole branch.
-    fn bound_task(&self) -> Option<Option<&'a TaskId>> {
-        (self.entry.scope == Scope::Task).then_some(self.task)
-    }
-
+impl Logged<'_> {
     /// Whether it binds `task`.
     pub(crate) fn binds(&self, task: Option<&TaskId>) -> bool {
-        self.entry.scope != Scope::Task || self.task == task
+        self.scope != Scope::Task || (task.is_some() && self.task == task)
+    }
+
+    pub(crate) fn is_seen(&self, visibility: &Visibility) -> bool {
+        self.scope.lasts() || visibility.sees(self.branch, self.entry.time)
     }
 }
 
@@ -41,14 +42,31 @@ struct Reversal<'a> {
     time: Timestamp,
 }
 
+/// Which of the entries that say the same as its target a reversal is about.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Extent<'a> {
+    /// Those that were stated in this task.
+    Task(Option<&'a TaskId>),
+    /// Those that bind all projects. Another project may have the same rule as its own.
+    User,
+    All,
+}
+
+/// What the entries that say the same have in common: their kind, the key of their text, and their path.
+type Wording = (DecisionKind, String, Option<String>);
+
+fn wording_of(entry: &Entry) -> Wording {
+    (entry.kind, key(&entry.text), entry.path.clone())
+}
+
 pub(crate) struct Log<'a> {
     /// Oldest first.
     entries: Vec<Logged<'a>>,
     places: HashMap<&'a EntryId, usize>,
-    /// The places in `entries` of those that are of one kind and have one key.
-    wordings: HashMap<(DecisionKind, String), Vec<usize>>,
-    /// By their target's wording and by the one task that it binds, if so. Each list is oldest first.
-    reversals: HashMap<(usize, Option<Option<&'a TaskId>>), Vec<Reversal<'a>>>,
+    /// The places in `entries` of those that say the same.
+    wordings: HashMap<Wording, Vec<usize>>,
+    /// By their target's wording. Each list is oldest first.
+    reversals: HashMap<(usize, Extent<'a>), Vec<Reversal<'a>>>,
 }
 
 impl<'a> Log<'a> {
@@ -62,29 +80,54 @@ impl<'a> Log<'a> {
             Self { entries: Vec::new(), places: HashMap::new(), wordings: HashMap::new(), reversals: HashMap::new() };
         for (at, entry) in all.into_iter().enumerate() {
             log.places.insert(&entry.id, at);
-            let twins = log.wordings.entry((entry.kind, key(&entry.text))).or_default();
+            let twins = log.wordings.entry(wording_of(entry)).or_default();
             twins.push(at);
             log.entries.push(Logged {
                 entry,
                 branch: lineage.name_now(&entry.branch, entry.time),
                 task: entry.task.as_ref().map(|task| record.task_now(task)),
                 wording: twins[0],
+                scope: entry.scope,
                 is_rewound: rewound.contains(&entry.id),
             });
         }
         for at in 0..log.entries.len() {
             let Logged { entry, branch, is_rewound, .. } = log.entries[at];
             if let Some(target) = entry.reverts.as_ref().filter(|_| !is_rewound && entry.origin != Origin::Rewound) {
-                log.add_reversal(target, branch, entry.time);
+                log.add_reversal(target, entry.scope, branch, entry.time);
             }
         }
+        log.widen_repeated_rules();
         log
     }
 
-    /// Counts a reversal that was made on `branch` at `time`. It need not be in the record yet.
-    pub(crate) fn add_reversal(&mut self, target: &EntryId, branch: &BranchId, time: Timestamp) {
+    /// Makes the same instruction in two tasks last, unless it came with the same request, as in a retry or a template.
+    fn widen_repeated_rules(&mut self) {
+        let mut repeated = Vec::new();
+        for places in self.wordings.values().filter(|places| places.len() > 1) {
+            let counts = |logged: &Logged<'a>| logged.entry.occasion.is_some() && self.is_standing_rule(logged);
+            let places = Vec::from_iter(places.iter().copied().filter(|&at| counts(&self.entries[at])));
+            let tasks: HashSet<_> = places.iter().map(|&at| self.entries[at].task).collect();
+            let occasions: HashSet<_> = places.iter().map(|&at| &self.entries[at].entry.occasion).collect();
+            if tasks.len() > 1 && occasions.len() > 1 {
+                repeated.extend(places);
+            }
+        }
+        for at in repeated {
+            self.entries[at].scope = self.entries[at].scope.max(Scope::Repository);
+        }
+    }
+
+    /// Counts a reversal with this scope that was made on `branch` at `time`. It need not be in the record yet.
+    pub(crate) fn add_reversal(&mut self, target: &EntryId, scope: Scope, branch: &BranchId, time: Timestamp) {
         let Some(target) = self.get(target) else { return };
-        let group = (target.wording, target.bound_task());
+        let extent = match scope {
+            Scope::User => Extent::User,
+            Scope::Repository => Extent::All,
+            _ if target.entry.kind == DecisionKind::Rule || target.scope == Scope::Task => Extent::Task(target.task),
+            _ => Extent::All,
+        };
+        let group = (target.wording, extent);
         let reversal = Reversal { target: target.entry, branch: branch.clone(), time };
         let reversals = self.reversals.entry(group).or_default();
         reversals.insert(reversals.partition_point(|known| known.time <= time), reversal);
@@ -99,29 +142,41 @@ impl<'a> Log<'a> {
         self.places.get(id).map(|&at| &self.entries[at])
     }
 
-    /// The entries of this kind that say `text`, however it is spelled, oldest first.
-    pub(crate) fn saying(&self, kind: DecisionKind, text: &str) -> impl Iterator<Item = &Logged<'a>> + use<'_, 'a> {
-        self.wordings.get(&(kind, key(text))).into_iter().flatten().map(|&at| &self.entries[at])
+    /// The entries that say what `entry` says, however it is spelled, oldest first.
+    pub(crate) fn twins(&self, entry: &Entry) -> impl Iterator<Item = &Logged<'a>> + use<'_, 'a> {
+        self.wordings.get(&wording_of(entry)).into_iter().flatten().map(|&at| &self.entries[at])
     }
 
-    /// When an entry was first taken out of force, as a branch with this visibility sees it.
+    /// When an entry was first taken out of force, as a branch with this visibility sees it. A rule is taken back on
+    /// every branch at once.
     pub(crate) fn reverted_at(&self, logged: &Logged<'a>, visibility: &Visibility) -> Option<Timestamp> {
+        let is_rule = logged.entry.kind == DecisionKind::Rule;
+        self.first_reversal(logged, |reversal| is_rule || visibility.sees(&reversal.branch, reversal.time))
+    }
+
+    fn first_reversal(&self, logged: &Logged<'a>, is_seen: impl Fn(&Reversal) -> bool) -> Option<Timestamp> {
+        if self.reversals.is_empty() {
+            return None;
+        }
         let entry = logged.entry;
-        let groups = [None].into_iter().chain(logged.bound_task().map(Some));
-        let reversals = groups.filter_map(|task| self.reversals.get(&(logged.wording, task)));
+        let of_user = (entry.scope == Scope::User).then_some(Extent::User);
+        let extents = [Extent::All, Extent::Task(logged.task)].into_iter().chain(of_user);
+        let reversals = extents.filter_map(|extent| self.reversals.get(&(logged.wording, extent)));
         let counts = |reversal: &&Reversal| {
             // A session's clock may be ahead of the one that dated the reversal.
-            let is_covered = entry.time < reversal.time || entry.time <= reversal.target.time;
-            is_covered && visibility.sees(&reversal.branch, reversal.time)
+            (entry.time < reversal.time || entry.time <= reversal.target.time) && is_seen(reversal)
         };
         reversals.filter_map(|group| group.iter().find(counts)).map(|reversal| reversal.time).min()
     }
 
+    /// Whether it is a rule that is in force or suggested.
+    pub(crate) fn is_standing_rule(&self, logged: &Logged<'a>) -> bool {
+        logged.entry.kind == DecisionKind::Rule && !logged.is_rewound && self.first_reversal(logged, |_| true).is_none()
+    }
+
     /// Whether a branch with this visibility sees an entry, and has nothing that takes it out of force.
     pub(crate) fn stands(&self, logged: &Logged<'a>, visibility: &Visibility) -> bool {
-        visibility.sees(logged.branch, logged.entry.time)
-            && !logged.is_rewound
-            && self.reverted_at(logged, visibility).is_none()
+        logged.is_seen(visibility) && !logged.is_rewound && self.reverted_at(logged, visibility).is_none()
     }
 
     /// The entries that a user is shown, oldest first, each with whether it `holds`.

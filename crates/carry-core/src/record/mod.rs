@@ -4,24 +4,28 @@
 //! thing record the same fact. What follows from the facts, such as a branch's tasks or the rules in force, is never
 //! stored: an [`Index`] works it out.
 
+mod entry;
 mod facts;
 mod index;
 mod lineage;
 mod log;
+mod standing;
 mod table;
 mod tasks;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::entry::{Entry, Judgement};
 pub(crate) use self::facts::{
-    Branch, Deletion, Entry, Join, Merge, OpenItems, Rename, SessionSummary, Span, StoredBrief, Summarized, TaskChange,
-    TaskFact,
+    Branch, Deletion, GivenNote, Join, Merge, OpenItems, Rename, SessionSummary, Span, StoredBrief, Summarized,
+    TaskChange, TaskFact,
 };
 pub(crate) use self::index::Index;
 pub(crate) use self::lineage::{Lineage, Visibility};
 pub(crate) use self::log::{Log, Logged};
+pub(crate) use self::standing::{Group, Standing};
 pub(crate) use self::table::{Fact, Holds, Stamp, Table, Tables, Version, tables};
-pub(crate) use self::tasks::{Task, TaskSpan};
+pub(crate) use self::tasks::Task;
 use crate::model::{SessionKey, TaskId};
 
 tables! {
@@ -31,6 +35,7 @@ tables! {
     Row {
         sessions: Session(SessionSummary),
         entries: Entry(Entry),
+        notes: Note(GivenNote),
         task_facts: Task(TaskFact),
         joins: Join(Join),
         branches: Branch(Branch),
@@ -49,6 +54,7 @@ impl Record {
         // The clone that forgot a session cannot have removed the entries from it that only another clone had.
         let sessions = &self.sessions;
         self.entries.bury(|entry| entry.session.as_ref().is_some_and(|session| sessions.is_removed(session)));
+        self.notes.bury(|note| sessions.is_removed(&note.session));
     }
 
     /// Whether the user has had this session forgotten.

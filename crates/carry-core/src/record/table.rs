@@ -46,14 +46,15 @@ enum State<T: Fact> {
 }
 
 impl<T: Fact> Version<T> {
-    fn id(&self) -> T::Id {
+    pub(crate) fn id(&self) -> T::Id {
         match &self.state {
             State::Is(fact) => fact.id(),
             State::Removed(id) => id.clone(),
         }
     }
 
-    fn fact(&self) -> Option<&T> {
+    /// `None` for a tombstone.
+    pub(crate) fn fact(&self) -> Option<&T> {
         match &self.state {
             State::Is(fact) => Some(fact),
             State::Removed(_) => None,
@@ -79,6 +80,11 @@ impl<T: Fact> Table<T> {
 
     pub(crate) fn author_of(&self, id: &T::Id) -> Option<&Author> {
         self.0.get(id)?.author.as_ref()
+    }
+
+    /// Whether it has the fact or its tombstone.
+    pub(crate) fn has(&self, id: &T::Id) -> bool {
+        self.0.contains_key(id)
     }
 
     pub(crate) fn is_removed(&self, id: &T::Id) -> bool {

@@ -108,6 +108,11 @@ impl<'a> Task<'a> {
         ended.chain(self.opened()).chain(self.asked().map(|(time, _)| time)).max().unwrap_or_default()
     }
 
+    /// When it was last worked on, or given a brief.
+    pub(crate) fn last_news(&self) -> Timestamp {
+        self.briefs().map(|(time, _)| time).fold(self.updated(), Timestamp::max)
+    }
+
     pub(crate) fn first_span(&self) -> Option<&'a Span> {
         self.spans.iter().map(|part| part.span).min_by_key(|span| span.began)
     }

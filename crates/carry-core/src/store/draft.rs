@@ -7,7 +7,7 @@ use super::local::{LocalState, LocalTables};
 use super::merge_searches::MergeSearch;
 use super::snapshot::Snapshot;
 use crate::model::BranchId;
-use crate::record::{Branch, Fact, Holds, Lineage, Record, Rename, Stamp};
+use crate::record::{Branch, Entry, Fact, Holds, Lineage, Record, Rename, Stamp};
 
 /// It reads as the snapshot that it would become. A command that only reads uses one too, to see edits, renames and
 /// merges that no command has recorded yet.
@@ -35,6 +35,12 @@ impl Draft {
         Record: Holds<F>,
     {
         self.snapshot.record.put(fact, &self.stamp);
+    }
+
+    /// Replaces an entry with one that carry has judged anew. Its author stays.
+    pub(crate) fn revise(&mut self, entry: Entry) {
+        let author = self.record().entries.author_of(&entry.id).cloned();
+        self.snapshot.record.put(entry, &Stamp { author, ..self.stamp });
     }
 
     /// Puts a tombstone in the place of a fact.

@@ -100,14 +100,20 @@ impl<T: Tables> Journal<T> {
         true
     }
 
-    /// Brings the file up to date. It must be as it was read.
-    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+    /// The rows that are not in the file yet.
+    pub(super) fn unsaved(&self) -> &[T::Row] {
+        &self.unsaved
+    }
+
+    /// Brings the file up to date with the rows that `belong` in it. It must be as it was read.
+    pub(super) fn save(&mut self, path: &Path, belong: fn(&T::Row) -> bool) -> Result<()> {
+        self.unsaved.retain(belong);
         if self.unsaved.is_empty() {
             return Ok(());
         }
         let is_bloated = self.lines + self.unsaved.len() > 2 * self.tables.row_count() + SLACK;
         if self.lines == 0 || self.has_removal || self.is_unfinished || is_bloated {
-            return self.rewrite(path);
+            return self.rewrite(path, belong);
         }
         let append = || {
             let mut content = Vec::new();
@@ -123,14 +129,14 @@ impl<T: Tables> Journal<T> {
         Ok(())
     }
 
-    /// Replaces the file with one that has only the current rows.
-    pub(super) fn rewrite(&mut self, path: &Path) -> Result<()> {
+    /// Replaces the file with one that has only the current rows that `belong` in it.
+    pub(super) fn rewrite(&mut self, path: &Path, belong: fn(&T::Row) -> bool) -> Result<()> {
         write_with(path, |out| {
             for line in &self.damaged {
                 out.write_all(line)?;
                 out.write_all(b"\n")?;
             }
-            write_rows(out, self.tables.rows())
+            write_rows(out, self.tables.rows().filter(belong))
         })?;
         let lines = self.damaged.len() + self.tables.row_count();
         *self = Self { tables: Arc::clone(&self.tables), damaged: self.damaged.clone(), lines, ..Self::default() };

@@ -15,6 +15,7 @@ mod snapshot;
 mod staging;
 mod transaction;
 mod upgrade;
+mod user_rules;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -41,20 +42,28 @@ pub(crate) struct Store {
     layout: Layout,
     /// Where the project's store would be if it were no repository. One that is there is merged into this one.
     earlier: Option<Layout>,
+    /// Where the rules are that bind all of the user's projects.
+    user: Layout,
     /// Whether changes stay in `latest`, and nothing is written.
     is_dry: bool,
     latest: Mutex<Option<Arc<Snapshot>>>,
 }
 
 impl Store {
-    pub(crate) fn new(layout: Layout, earlier: Option<Layout>) -> Self {
-        Self { layout, earlier, is_dry: false, latest: Mutex::default() }
+    pub(crate) fn new(layout: Layout, earlier: Option<Layout>, user: Layout) -> Self {
+        Self { layout, earlier, user, is_dry: false, latest: Mutex::default() }
     }
 
     /// The same store, with changes that stay in memory. It starts with this one's.
     pub(crate) fn dry_run(&self) -> Self {
         let latest = Mutex::new(self.latest().clone());
-        Self { layout: self.layout.clone(), earlier: self.earlier.clone(), is_dry: true, latest }
+        Self {
+            layout: self.layout.clone(),
+            earlier: self.earlier.clone(),
+            user: self.user.clone(),
+            is_dry: true,
+            latest,
+        }
     }
 
     pub(crate) fn layout(&self) -> &Layout {
@@ -74,7 +83,11 @@ impl Store {
         let mut latest = self.latest();
         match latest.as_ref().filter(|snapshot| snapshot.is_imagined || snapshot.seems_current()) {
             Some(snapshot) => Ok(Arc::clone(snapshot)),
-            None => Ok(Arc::clone(latest.insert(Arc::new(Snapshot::read(&self.layout, self.earlier.as_ref())?)))),
+            None => {
+                let mut snapshot = Snapshot::read(&self.layout, self.earlier.as_ref())?;
+                user_rules::add(&mut snapshot, &self.user);
+                Ok(Arc::clone(latest.insert(Arc::new(snapshot))))
+            }
         }
     }
 
@@ -102,7 +115,7 @@ impl Store {
     /// Writes a transaction. It must be based on a snapshot for which there was no [replacement](Self::replacement_for).
     pub(crate) fn commit(&self, transaction: Transaction, staging: &Staging, lock: &Lock) -> Result<()> {
         *self.latest() = None;
-        let snapshot = transaction.write(staging, lock)?;
+        let snapshot = transaction.write(staging, &self.user, lock)?;
         *self.latest() = Some(Arc::new(snapshot));
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::layout::{Format, Layout};
 use super::local::{LocalSession, LocalState, LocalTables, NamedCopy, Revision, SavedRepository};
 use super::merge_searches::{MergeSearch, MergeSearches};
 use super::read_marks::{LazyTables, ReadMarks};
-use super::{format1, parse_json, read_json};
+use super::{format1, parse_json, read_json, user_rules};
 use crate::digest::{Digest, SessionFacts};
 use crate::error::Result;
 use crate::files::read_if_present;
@@ -129,6 +129,11 @@ impl Snapshot {
         Ok(snapshot)
     }
 
+    /// Has it count as outdated once this file changes.
+    pub(super) fn watch(&mut self, path: PathBuf) {
+        self.watched.push(watch(path));
+    }
+
     pub(super) fn watch_own_files(&mut self) {
         let layout = &self.layout;
         let own = [layout.version(), layout.record(), layout.local_tables(), layout.local_state()];
@@ -173,9 +178,9 @@ impl Snapshot {
         self.seems_current() && read_if_present(&self.layout.local_state()).is_ok_and(|bytes| bytes == self.state_bytes)
     }
 
-    /// Whether nothing has ever been saved.
+    /// Whether nothing has ever been saved of this project.
     pub(crate) fn is_empty(&self) -> bool {
-        self.record().row_count() == 0 && self.state == LocalState::default()
+        !user_rules::has_own_facts(self.record()) && self.state == LocalState::default()
     }
 
     pub(crate) fn record(&self) -> &Record {

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::draft::Draft;
+use super::layout::Layout;
 use super::local::Revision;
 use super::lock::Lock;
 use super::read_marks::ReadMarks;
 use super::snapshot::{Digests, Snapshot, file_state};
 use super::staging::Staging;
-use super::to_json;
+use super::{to_json, user_rules};
 use crate::error::{Error, Result};
 use crate::files::{files_under, remove_if_present, write_atomically, write_if_changed};
 use crate::model::SessionKey;
@@ -72,7 +73,7 @@ impl Transaction {
     }
 
     /// Gives the snapshot of the store as it then is.
-    pub(super) fn write(self, staging: &Staging, _lock: &Lock) -> Result<Snapshot> {
+    pub(super) fn write(self, staging: &Staging, user: &Layout, _lock: &Lock) -> Result<Snapshot> {
         let Draft { mut snapshot, renames, .. } = self.draft;
         let layout = snapshot.layout.clone();
         layout.declare_current_format()?;
@@ -87,10 +88,10 @@ impl Transaction {
             }
         }
         staging.clear();
-        snapshot.record.save(&layout.record())?;
+        user_rules::save_record(&mut snapshot, user)?;
         // Tables that still have their marks have not changed.
         if snapshot.local.marks().is_none() {
-            snapshot.change_local(|local| local.save(&layout.local_tables()))?;
+            snapshot.change_local(|local| local.save(&layout.local_tables(), |_| true))?;
             save_read_marks(&snapshot)?;
         }
         let state = to_json(&layout.local_state(), &snapshot.state)?;

@@ -50,8 +50,8 @@ fn write_whole(mut snapshot: Snapshot) -> Result<()> {
     for (branch, saved) in &snapshot.unsaved.repositories {
         write(&layout.saved_repository(branch), saved)?;
     }
-    snapshot.record.rewrite(&layout.record())?;
-    snapshot.change_local(|local| local.rewrite(&layout.local_tables()))?;
+    snapshot.record.rewrite(&layout.record(), |_| true)?;
+    snapshot.change_local(|local| local.rewrite(&layout.local_tables(), |_| true))?;
     write(&layout.local_state(), &snapshot.state)?;
     layout.declare_current_format()
 }

@@ -117,7 +117,8 @@ impl Shop {
     pub(super) fn add_turn(&mut self, transcript: &mut Transcript, request: &str) {
         transcript.set_time(Some(self.tick()));
         transcript.prompt(PromptKind::Typed, request);
-        transcript.reply("Done.");
+        // The assistant goes along with a choice that is put to it, which makes that a decision.
+        transcript.reply(request.find("We chose").map_or("Done.", |at| &request[at..]));
     }
 
     /// Takes a session in, and gives its handoff.
@@ -132,9 +133,16 @@ impl Shop {
 
     /// The rules on a branch's handoff.
     pub(super) fn rules(&mut self, branch: &str) -> Vec<String> {
+        self.items(branch, "## Rules")
+    }
+
+    pub(super) fn decisions(&mut self, branch: &str) -> Vec<String> {
+        self.items(branch, "## Key decisions")
+    }
+
+    fn items(&mut self, branch: &str, heading: &str) -> Vec<String> {
         let page = self.engine().handoff(Some(branch), &[]).unwrap().markdown;
-        let lines =
-            page.lines().skip_while(|line| *line != "## Rules").skip(1).take_while(|line| line.starts_with("- "));
+        let lines = page.lines().skip_while(|line| *line != heading).skip(1).take_while(|line| line.starts_with("- "));
         lines.map(|line| crate::text::item_text(line).to_owned()).collect()
     }
 

@@ -16,6 +16,8 @@ pub(crate) enum Audience {
     Compacted,
     /// A newcomer, when the handoff at this path is too old for more than its rules.
     Expired(PathBuf),
+    /// The first session in a project, which has only the rules for all of the user's projects.
+    First,
 }
 
 const CAUTION: &str = "The rules still bind. Read the decisions before any step that is hard to undo.";
@@ -47,11 +49,13 @@ pub(super) fn write(view: &View, audience: &Audience, formatter: &Formatter) -> 
         Audience::Successor => format!("First say what you picked up. {CAUTION}\n{QUOTES}"),
         Audience::Newcomer => format!(
             "This is background from earlier work. Wait for the user's request, which may be about something else.\n\
-             If it goes on with this work, say what you picked up. {CAUTION}\n{QUOTES}"
+             If it goes on with this work, say what you picked up. {CAUTION}\n\
+             A rule marked \"this task\" binds only this work.\n{QUOTES}"
         ),
         Audience::Compacted => {
             format!("This is the record of your own session, from before its compaction. {CAUTION}\n{QUOTES}")
         }
+        Audience::First => "The user has these rules for all projects. They bind.".to_owned(),
         Audience::Expired(path) => format!(
             "The last work here is old, so only the user's rules follow. They still bind. Wait for the user's request.\n\
              The whole handoff is in {}",

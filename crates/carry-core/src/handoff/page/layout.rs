@@ -145,16 +145,25 @@ impl<'a> Fill<'a> {
     }
 
     fn more(&self) -> String {
-        if self.missing == 0 { String::new() } else { format!("- _({} more)_\n", self.missing) }
+        match (self.missing, self.heading.command()) {
+            (0, _) => String::new(),
+            (missing, Some(command)) => format!("- _({missing} more: `{command}` lists them)_\n"),
+            (missing, None) => format!("- _({missing} more)_\n"),
+        }
+    }
+
+    /// Whether the page has it. Rules bind even where none fits, so they are always counted.
+    fn is_shown(&self) -> bool {
+        self.shown > 0 || (self.heading == Heading::Rules && self.missing > 0)
     }
 
     /// No less than the length of [`Self::text`].
     fn size(&self) -> usize {
-        if self.shown == 0 { 0 } else { "\n## \n".len() + self.heading.title().len() + self.used + self.more().len() }
+        if !self.is_shown() { 0 } else { "\n## \n".len() + self.heading.title().len() + self.used + self.more().len() }
     }
 
     fn text(&self) -> String {
-        if self.shown == 0 {
+        if !self.is_shown() {
             return String::new();
         }
         let mut text = format!("\n## {}\n", self.heading.title());
@@ -172,7 +181,7 @@ impl<'a> Fill<'a> {
 
 /// Names the sections that are missing altogether.
 fn footer(fills: &[Fill]) -> String {
-    let is_missing = |fill: &&Fill| fill.shown == 0 && (fill.missing > 0 || !fill.section.items.is_empty());
+    let is_missing = |fill: &&Fill| !fill.is_shown() && (fill.missing > 0 || !fill.section.items.is_empty());
     let missing: Vec<&str> = fills.iter().filter(is_missing).map(|fill| fill.heading.title()).collect();
     if missing.is_empty() { String::new() } else { format!("\n_(Left out: {})_\n", missing.join(", ")) }
 }

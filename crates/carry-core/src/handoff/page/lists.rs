@@ -1,4 +1,4 @@
-//! The sections that list what holds and what is open: `Rules`, `Key decisions`, `Pending`, `Open questions`, `Gotchas`.
+//! The sections that list what was decided and what is open: `Key decisions`, `Pending`, `Open questions`, `Gotchas`.
 
 use std::collections::HashMap;
 
@@ -19,37 +19,24 @@ const MAIN_ITEMS: usize = 6;
 /// What a bullet, a line break and the marks around a tag add to an entry.
 const MARKUP: usize = "- \n _()_".len();
 
-/// How many characters the page has, and how many of them a list may spend on entries of earlier tasks.
-struct Room {
-    budget: usize,
-    for_earlier: usize,
+/// Tags as Markdown. Many entries have the same, and each is redacted once.
+pub(super) struct Tags<'a> {
+    formatter: &'a Formatter<'a>,
+    written: HashMap<String, String>,
 }
 
-pub(super) fn rules(page: &mut Page, view: &View, budget: usize, formatter: &Formatter) {
-    log_items(
-        page,
-        Heading::Rules,
-        &view.rules,
-        [Rank::Rule, Rank::EarlierRule],
-        Room { budget, for_earlier: budget / 5 },
-        formatter,
-    );
+impl<'a> Tags<'a> {
+    pub(super) fn new(formatter: &'a Formatter<'a>) -> Self {
+        Self { formatter, written: HashMap::new() }
+    }
+
+    pub(super) fn of(&mut self, tag: String) -> &str {
+        self.written.entry(tag).or_insert_with_key(|tag| self.formatter.tag(tag))
+    }
 }
 
 pub(super) fn open_items(page: &mut Page, view: &View, budget: usize, formatter: &Formatter) {
-    // Rules and decisions of earlier tasks share a fifth of the budget, and rules come first.
-    let mut earlier_rules = view.rules.iter().filter(|rule| !rule.of_this_task);
-    let room = earlier_rules.try_fold(budget / 5, |room, rule| room.checked_sub(size(rule)));
-    let room = room.unwrap_or_default();
-    log_items(
-        page,
-        Heading::Decisions,
-        &view.decisions,
-        [Rank::Decision, Rank::EarlierDecision],
-        Room { budget, for_earlier: room },
-        formatter,
-    );
-
+    decisions(page, view, budget, formatter);
     notes(page, Heading::Pending, "- [ ] ", &view.pending, formatter);
     notes(page, Heading::Questions, "- ", &view.questions, formatter);
     for (at, failed) in view.work.failures.iter().enumerate() {
@@ -61,23 +48,19 @@ pub(super) fn open_items(page: &mut Page, view: &View, budget: usize, formatter:
 
 /// About how much room an entry takes with its tag. It is not redacted for this, since that seldom changes stored text.
 fn size(entry: &LogItem) -> usize {
-    length(&entry.text) + length(&entry.tag()) + MARKUP
+    length(&entry.text) + length(&entry.tag(None)) + MARKUP
 }
 
-/// Lists entries in their order. Those of earlier tasks get `room` at most, the weightiest and then the newest first.
-fn log_items(
-    page: &mut Page,
-    heading: Heading,
-    entries: &[LogItem],
-    ranks: [Rank; 2],
-    Room { budget, for_earlier: mut room }: Room,
-    formatter: &Formatter,
-) {
+/// Lists the decisions in their order. Those of earlier tasks get a fifth of the budget at most, the weightiest and then
+/// the newest first.
+fn decisions(page: &mut Page, view: &View, budget: usize, formatter: &Formatter) {
+    let (heading, entries) = (Heading::Decisions, &view.decisions);
+    let mut room = budget / 5;
     let mut by_value: Vec<usize> = (0..entries.len()).collect();
     by_value.sort_by_key(|&at| entries[at].weight);
     let mut items = Vec::new();
     let mut offered = 0;
-    let mut tags = HashMap::new();
+    let mut tags = Tags::new(formatter);
     for (urgency, &at) in by_value.iter().enumerate().rev() {
         let entry = &entries[at];
         // A project can have thousands of entries, and most need not be redacted to show that they do not fit.
@@ -91,7 +74,7 @@ fn log_items(
         }
         offered += if entry.of_this_task { length(&entry.text) } else { 0 };
         let line = format!("- {}", formatter.line(&entry.text, ITEM_CHARS));
-        let whole = line.clone() + tags.entry(entry.tag()).or_insert_with_key(|tag| formatter.tag(tag));
+        let whole = line.clone() + tags.of(entry.tag(None));
         if !entry.of_this_task {
             let Some(left) = room.checked_sub(length(&whole) + 1) else {
                 page.leave_out(heading, 1);
@@ -99,11 +82,10 @@ fn log_items(
             };
             room = left;
         }
-        let rank = match ranks[usize::from(!entry.of_this_task)] {
-            Rank::Decision if items.len() >= MAIN_ITEMS && Worth::of(&entry.text) < Worth::Directive => {
-                Rank::OtherDecision
-            }
-            rank => rank,
+        let rank = match entry.of_this_task {
+            false => Rank::EarlierDecision,
+            true if items.len() >= MAIN_ITEMS && Worth::of(&entry.text) < Worth::Directive => Rank::OtherDecision,
+            true => Rank::Decision,
         };
         let brief = if entry.is_users() { line } else { whole.clone() };
         items.push((at, Item::entry(urgency).form(rank, brief).form(rank.max(Rank::Tag), whole)));

@@ -8,6 +8,7 @@ mod lists;
 mod quoter;
 mod rank;
 mod requests;
+mod rules;
 mod situation;
 
 use carry_redact::{Redacted, Redactor};
@@ -61,6 +62,15 @@ impl Heading {
     pub(crate) fn title(self) -> &'static str {
         Self::ALL[self as usize].1
     }
+
+    /// The command that lists all of its entries, if there is one.
+    fn command(self) -> Option<&'static str> {
+        match self {
+            Self::Rules => Some("carry rules"),
+            Self::Decisions => Some("carry decisions"),
+            _ => None,
+        }
+    }
 }
 
 /// Stands for the revision until the text that it is a hash of is known.
@@ -76,8 +86,10 @@ pub(super) fn write_page(
 ) -> Redacted {
     let formatter = Formatter::new(redactor);
     let mut page = Page::new(header::write(view, audience, &formatter), &view.dismissed);
-    lists::rules(&mut page, view, budget, &formatter);
-    if !matches!(audience, Audience::Expired(_)) {
+    if matches!(audience, Audience::Expired(_) | Audience::First) {
+        rules::write(&mut page, &view.lasting_rules(), budget, &formatter);
+    } else {
+        rules::write(&mut page, &Vec::from_iter(&view.rules), budget, &formatter);
         situation::write(&mut page, view, &formatter);
         lists::open_items(&mut page, view, budget, &formatter);
         facts::write(&mut page, view, &formatter);

@@ -23,8 +23,6 @@ const COMMANDS: &[&str] = &[
     r"(ask|check with|confirm with|tell) me (first|before)\b",
     r"(answer|reply|respond|write|speak|talk)( to me)? (only )?in (english|spanish|french|german|portuguese|italian|russian|chinese|japanese|korean)\b",
     r"(whenever|every time|each time|any ?time|when|before|after) you .{3,80}, (please |always )?(run|use|ask|add|update|make|check|commit|write|tell|include|keep)\b",
-    r"(call|name) (it|them|this) \S+($|[,.;])",
-    r"(do|make|write|use|create) (\w+ ){1,2}commits\b",
     r"no (\w+ ){0,2}(comments|emojis?|mocks|fallbacks|dependencies|hacks|workarounds|placeholders)( please)?($|[,.;!]| in | anywhere)",
 ];
 
@@ -35,21 +33,19 @@ const POLICIES: &[&str] = &[
     r"\b(should|must) (always|never)\b",
     r"\bwe (always|never|only|NOT) (use|commit|push|support|allow|want|deploy|merge|do)\b",
     r"^((no|btw|fyi|also|and),? )?we use \S+( here|, not | here, not |$|\.)",
-    r"\byou NOT (have (access|permission)|need to|have to)\b",
     r"\b(i|we)( would|'d)? (always |strongly |generally |really )?(prefer|rather)\b",
     r"\b(i|we) (really )?(NOT|never) want\b",
     r"\bi (want|need|expect) you to (always|never|only|not|stop)\b",
-    r"\b(i|we) NOT think (we|you) (need|should)\b",
-    r"\b(is|are) (always |much |strongly )?(preferred|forbidden|off[ -]limits|out of scope|mandatory)\b",
-    r"\b(better|best) (not to|to not|to avoid)\b",
     r"\bi (already |just )?(told|asked) you( (to|not)| already,| before,) \w+ \w|\b(like|as|what) i (said|told you),? \w+ \w+ \w",
-    r"\b(as|in) (a separate|its own|a follow[ -]?up) (pr|pull request|commit|branch)\b",
-    r"\b(is|are|it'?s) (now )?(called|named) .{1,40}\bnot\b",
     r"^(\w+ )?(rule|important|reminder|constraint|convention|policy): \S",
 ];
 
 /// Words that say outright that an instruction stands.
-const STANDING: &str = r"\b(from now on|going forward|moving forward|from here on|henceforth|in (the )?future,|as a (general )?rule|standing (orders?|rules?|instructions?|items?|policy))";
+const STANDING: &str =
+    r"\b(from now on|going forward|moving forward|from here on|henceforth|in (the )?future,|as a (general )?rule)";
+
+/// Words that carry an instruction beyond this project.
+const ALL_PROJECTS: &str = r"\b((in|for|across|on) (all( of)?|any( of)?|each of|every one of) my (repos?|repositories|projects?|codebases?)|across my (repos|repositories|projects)|(in|for|across) (all|any|every) (repos?|repositor(y|ies)|projects?) (i|we) \w+|(in|across) (all|any|every) (repos?|repositor(y|ies))\b)";
 
 /// What has the form of a prohibition and is none: remarks with the subject left out, and figures of speech.
 const REMARKS: &str = r"\b(NOT (know|think|see|understand|get|mind|worry|care|remember|recall|believe|seem|have|feel|like|really|even|quite|work|exist|match|show|appear|look)|never ?mind|(never|always) (\w+ed|\w{3,}ing|\w+[^su]s|been|seen|got|had|was|saw|heard|thought|knew|the|a|an|true|false|null|empty)|(avoid|prefer|never|always) is|no more than)\b";
@@ -65,13 +61,6 @@ fn pattern(cell: &LazyLock<Regex>, text: &str) -> bool {
 pub(super) fn is_rule(text: &str) -> bool {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| compile(&format!("{CLAUSE}({})", COMMANDS.join("|"))));
     static POLICY: LazyLock<Regex> = LazyLock::new(|| compile(&format!("{STANDING}|{}", POLICIES.join("|"))));
-    static REMARK: LazyLock<Regex> = LazyLock::new(|| compile(REMARKS));
-    // "I tried it and never got an answer", "the tests run but don't pass".
-    static NARRATION: LazyLock<Regex> = LazyLock::new(|| {
-        compile(
-            r"^(\w+, |(ok|okay|so|and|but|now|also|then) )?(i|it|they|he|she|the|these|those|this|that|there|my|our|some|why|how|what)\b[^,;:]* (and|but|so|then) $",
-        )
-    });
     static BARE: LazyLock<Regex> =
         LazyLock::new(|| compile(r"^\W*(\w+,? )?(NOT|never|always)( do)?( it| that| this)?\W*$"));
 
@@ -85,13 +74,24 @@ pub(super) fn is_rule(text: &str) -> bool {
         return false;
     }
 
-    let commands = COMMAND.find_iter(text.as_bytes()).filter(|found| {
+    pattern(&POLICY, text) || is_for_all_projects(text) || (has_command(&COMMAND, text) && !pattern(&BARE, text))
+}
+
+/// Whether `command` matches where the words really are one, and not a remark or a part of a story.
+fn has_command(command: &Regex, text: &str) -> bool {
+    static REMARK: LazyLock<Regex> = LazyLock::new(|| compile(REMARKS));
+    // "I tried it and never got an answer", "the tests run but don't pass".
+    static NARRATION: LazyLock<Regex> = LazyLock::new(|| {
+        compile(
+            r"^(\w+, |(ok|okay|so|and|but|now|also|then) )?(i|it|they|he|she|the|these|those|this|that|there|my|our|some|why|how|what)\b[^,;:]* (and|but|so|then) $",
+        )
+    });
+    command.find_iter(text.as_bytes()).any(|found| {
         let joined = found.as_bytes().strip_prefix(b" ").and_then(|rest| rest.iter().position(|byte| *byte == b' '));
         let narrated = joined.is_some_and(|at| NARRATION.is_match(&text.as_bytes()[..found.start() + at + 2]));
         let clause = &text.as_bytes()[found.start()..text.len().min(found.end() + 16)];
         !narrated && !REMARK.is_match(clause)
-    });
-    pattern(&POLICY, text) || (commands.count() > 0 && !pattern(&BARE, text))
+    })
 }
 
 /// "Can you stop adding comments?"
@@ -112,43 +112,78 @@ pub(super) fn is_list_title(text: &str) -> bool {
         && ["rules", "constraints", "conventions", "guidelines", "guardrails"].iter().any(|last| title.ends_with(last))
 }
 
-/// Whether a rule leans on the sentence before it: it is short and has a pronoun, or one is its verb's object.
-pub(super) fn points_back(text: &str) -> bool {
-    static OBJECT: LazyLock<Regex> = LazyLock::new(|| {
-        compile(
-            r"^(please )?(NOT|never|always) \w+( or \w+)? (it|them|(that|this|those|these) (unless|until|without|again))\b",
-        )
+/// Whether a rule means nothing alone, since a word such as "that" or "our own" stands for what it is about.
+pub(super) fn needs_context(text: &str) -> bool {
+    static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
+        compile(concat!(
+            r"\b(it|them|there|so|either|otherwise|(our|your|my) own|(an)?others?|ones?|the (same|former|latter)|that|this|these|those|(that|this) way)",
+            r"( (again|anymore|at all|ever|here|instead|please|yet))*\W*$",
+            r"|\b(NOT|never|always|avoid|stop)( ever)? (\w+( or \w+)? )?(it|them|that|those|these|this|such)\b"
+        ))
     });
-    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty());
-    let is_short = words.clone().count() <= 7;
-    is_short && words.any(|word| ["it", "that", "this", "them", "those", "these"].contains(&word))
-        || pattern(&OBJECT, text)
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| compile(r"\bthis (repo|repository|project|codebase|app)\b"));
+    // What follows a comma gives a reason, and may well point to the words before it.
+    let command = text.split([',', ';', '(']).find(|clause| is_rule(clause.trim())).unwrap_or(text);
+    let is_long = command.split_whitespace().nth(11).is_some();
+    !is_long && STAND_IN.is_match(&PLACE.replace_all(command.trim().as_bytes(), b"x"))
 }
 
-pub(super) fn is_explicit(text: &str) -> bool {
-    static EXPLICIT: LazyLock<Regex> =
-        LazyLock::new(|| compile(&format!(r"{STANDING}|\b(never|always|ever|whenever|(every|each) time)\b")));
-    // "It should never block" is about the thing at hand.
-    pattern(&EXPLICIT, text) && !text.starts_with("it ")
+/// Whether a sentence tells what the assistant did.
+pub(super) fn is_reproach(text: &str) -> bool {
+    ["you ", "you'", "it ", "that "].iter().any(|subject| text.starts_with(subject))
 }
 
+/// Whether the wording says that an instruction stands. "The total should always be shown" is about the product.
+pub(super) fn plainly_lasts(text: &str) -> bool {
+    static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+        compile(&format!(r"{CLAUSE}((make sure|be sure|remember) (to|you) )?(never|always|NOT ever) \S"))
+    });
+    static POLICY: LazyLock<Regex> = LazyLock::new(|| {
+        compile(&format!(
+            r"{STANDING}|{}|{}|{}",
+            r"\b((you|we) (should|must|have to|need to|can)|(can|could|would) you( please)?|i (want|need|expect) you to) (always|never)\b",
+            r"\bwe (always|never) (use|commit|push|support|allow|want|deploy|merge|do)\b|\bi never want\b|\bmust (always|never)\b",
+            r"\b(whenever|every time|each time|any ?time) you\b",
+        ))
+    });
+    let is_about_one_thing = ["it ", "this ", "that "].iter().any(|subject| text.starts_with(subject));
+    (pattern(&POLICY, text) && !is_about_one_thing) || has_command(&COMMAND, text)
+}
+
+/// "In all my repos, sign the commits." A chore for several repositories, such as a release, is not meant.
+pub(super) fn is_for_all_projects(text: &str) -> bool {
+    static HABIT: LazyLock<Regex> = LazyLock::new(|| {
+        compile(&format!(
+            r"{STANDING}|\b(always|never|NOT|avoid|prefer|(i|we) (use|like|want))\b|({CLAUSE}|(repos|repositories|projects) )(use|write|keep|follow|sign|name|indent|stick) "
+        ))
+    });
+    names_all_projects(text) && pattern(&HABIT, text) && !text.contains("forget")
+}
+
+pub(super) fn names_all_projects(text: &str) -> bool {
+    static NAMES: LazyLock<Regex> = LazyLock::new(|| compile(ALL_PROJECTS));
+    ["repo", "project", "codebase"].iter().any(|word| text.contains(word)) && pattern(&NAMES, text)
+}
+
+/// Whether an instruction says when it ends. That holds even against "never".
+pub(super) fn has_an_end(text: &str) -> bool {
+    static END: LazyLock<Regex> = LazyLock::new(|| {
+        compile(concat!(
+            r"\b(yet|for now|right now|just now|for the (moment|time being)|at (the moment|this (point|stage))|this (time|once)|today|tonight|",
+            r"(in|for|on|with|during|of) this (pr|pull request|commit|change|task|session|chat|conversation|one|run|step|case|review|job|refactor))(\W|$)"
+        ))
+    });
+    pattern(&END, text)
+}
+
+/// Whether an instruction is about the step at hand.
 pub(super) fn is_momentary(text: &str) -> bool {
     static MOMENTARY: LazyLock<Regex> = LazyLock::new(|| {
         compile(concat!(
-            r"\b(yet|for now|right now|just now|for the (moment|time being)|at (the moment|this (point|stage))|this time|today|tonight|until|till|",
-            r"(in|for|on|with) this (pr|pull request|commit|change|task|session|one|run|step|case|review)|(separate|its own|follow[ -]?up) (pr|pull request|commit|branch)|",
-            r"NOT forget|NOT \w+( it| them)?(,|\.?$)|instead\.?$|^it|this (button|page|file|function|test|screen|component|endpoint|line|method|class|bug|feature)|",
-            r"let'?s|keep going|i (said|told you|asked you)|no need to|NOT (think|need)|(NOT|without) \w+( any)? (anything|code|changes|files|edits))(\W|$)"
+            r"\b(until|till|NOT forget|NOT \w+( it| them)?(,|\.?$)|instead\.?$|^it|let'?s|keep going|no need to|",
+            r"this (button|page|file|function|test|screen|component|endpoint|line|method|class|bug|feature)|",
+            r"(NOT|without) \w+( any)? (anything|code|changes|files|edits))(\W|$)"
         ))
     });
-    // "Don't push it" is about one thing, where "don't do that" and "call it so" are about a habit.
-    let last = text.rsplit(". ").next().unwrap_or(text);
-    pattern(&MOMENTARY, text) || (points_back(last) && !last.contains("call") && !last.contains(" do th"))
-}
-
-/// The two sides of "A instead of B".
-pub(super) fn preference(text: &str) -> Option<(&str, &str)> {
-    let (chosen, other) =
-        [" instead of ", " rather than ", ", not "].iter().find_map(|joint| text.split_once(joint))?;
-    Some((chosen.rsplit(' ').next()?, other.split(' ').next()?))
+    pattern(&MOMENTARY, text)
 }

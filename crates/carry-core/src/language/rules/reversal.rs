@@ -6,13 +6,11 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::{Reach, english, plain, reach};
-use crate::text::{is_in, is_question, key, list_item, prose_lines, sentences};
+use super::choice::Choice;
+use super::words::{FILLERS, NEGATIONS, STANDING, clauses, content, has, spaced, stem, with_type_names, without};
+use super::{Reach, is_rule, reach};
+use crate::text::{is_in, is_question, list_item, prose_lines, sentences};
 
-const NEGATIONS: &str = "never not dont stop quit avoid shouldnt mustnt cant cannot";
-/// Words that say how an instruction is meant, and not what it is about.
-const FILLERS: &str = "a actually again ahead allowed alright also always an and any anymore are be can cant do ever fine go \
-    have is its just lets may must need now ok okay please pls should so sure the to use using we yeah yes you youre";
 /// What a rule of the moment and its go-ahead may differ in: "don't commit yet", "commit all of it".
 const OF_THE_MOMENT: &str = "all anything changes everything for it of right that them then these this yet";
 /// Permission to do one of these holds for one time only, unless the sentence says that it lasts.
@@ -24,20 +22,19 @@ const ONE_OFF: &str = "this once|just once|this time|one off|oneoff|an exception
 /// Phrases that withdraw what was said before.
 const RETRACTIONS: &str = "i changed my mind|ive changed my mind|i have changed my mind|i take that back|\
     i take it back|on second thought|on second thoughts|scratch that";
-const STANDING: &str = "from now on|going forward|from here on|in future|in the future|after all";
 /// Each is followed by what a rule was about.
 const DISMISSALS: &str = "what i said about|what i told you about|the rule about|my rule about|the rule on";
 const RETURNS: &str = "go back to|switch back to|going back to|switching back to";
 
 /// One of these words stands in every sentence that takes a rule back, unless it is as short as a go-ahead.
 const CUES: &str = "ahead all allowed always anymore back can disregard drop fine forget forward free from future ignore \
-    instead longer may mind more never no not ok okay quit rather scratch stop thought thoughts";
+    instead longer may mind more never no not ok okay quit prefer rather scratch stop switch thought thoughts";
 const GO_AHEAD_WORDS: usize = 10;
 
 /// A sentence, as far as it could take a rule back.
 pub(crate) struct TakeBack {
-    /// The two sides of "A instead of B".
-    preference: Option<(String, String)>,
+    /// "A instead of B", with whether it is worded as a standing rule.
+    choice: Option<(Choice, bool)>,
     /// What "forget what I said about …" names.
     dismisses: Option<Vec<String>>,
     /// What "go back to …" names.
@@ -92,11 +89,8 @@ impl TakeBack {
             return None;
         }
         let clauses = clauses(sentence);
-        let said = || {
-            clauses
-                .iter()
-                .filter(|clause| !content(&without(clause, RETRACTIONS), false).is_empty() && !is_praise(clause))
-        };
+        let said =
+            || clauses.iter().filter(|clause| !content(&without(clause, RETRACTIONS)).is_empty() && !is_praise(clause));
         let is_conditional = |clause: &String| clause.split(' ').any(|word| is_in(CONDITIONS, word));
         let is_limited = has(&whole, ONE_OFF) || said().skip(1).any(is_conditional);
         let named = |phrases| said().find_map(|clause| object(clause, phrases)).filter(|_| !is_conditional(&whole));
@@ -114,14 +108,17 @@ impl TakeBack {
         let first = said().next().filter(|_| said().skip(1).all(|clause| is_reason(clause) && !is_conditional(clause)));
         let stance = first.filter(|clause| !is_remark(clause)).and_then(|clause| Stance::of(clause, false));
         let take_back = Self {
-            preference: preference(sentence).filter(|_| !is_limited),
+            choice: (!is_limited && is_a_choice(sentence, &whole))
+                .then(|| Choice::of(&without_retractions(sentence)))
+                .filter(Choice::has_both_sides)
+                .map(|choice| (choice, has(&whole, STANDING) || reach(sentence).lasts())),
             dismisses: named(&dismissals).filter(|_| !is_limited),
             returns_to: named(RETURNS).filter(|_| !is_limited),
             lasts: !is_limited && stance.as_ref().is_some_and(|stance| stance.lasts(&whole)),
             stance,
         };
-        let Self { preference, dismisses, returns_to, stance, .. } = &take_back;
-        (preference.is_some() || dismisses.is_some() || returns_to.is_some() || stance.is_some()).then_some(take_back)
+        let Self { choice, dismisses, returns_to, stance, .. } = &take_back;
+        (choice.is_some() || dismisses.is_some() || returns_to.is_some() || stance.is_some()).then_some(take_back)
     }
 
     /// Which of the rules in `index` it takes back. Only those for which `is_in_force` holds are counted.
@@ -129,10 +126,11 @@ impl TakeBack {
         let matching = |candidates: &[usize], test: &dyn Fn(&Rule) -> bool| -> Vec<usize> {
             candidates.iter().copied().filter(|&at| test(index.rule(at)) && is_in_force(at)).collect()
         };
-        let preferred = self.preference.as_ref().map(|(chosen, _)| vec![stem(chosen)]);
-        let subjects = [preferred.as_ref(), self.returns_to.as_ref(), self.stance.as_ref().map(|stance| &stance.about)];
+        let sides = self.choice.iter().flat_map(|(choice, _)| [&choice.chosen, &choice.rejected]);
+        let subjects = sides.flatten().map(std::slice::from_ref);
+        let subjects = subjects.chain(self.returns_to.as_deref()).chain(self.stance.iter().map(|it| &it.about[..]));
         let mut found = Vec::new();
-        for stems in subjects.into_iter().flatten() {
+        for stems in subjects {
             found.extend(matching(index.sharing(stems), &|rule| self.contradicts(rule)));
         }
         if let Some(topic) = &self.dismisses {
@@ -148,10 +146,9 @@ impl TakeBack {
     }
 
     fn contradicts(&self, rule: &Rule) -> bool {
-        let is_turned = rule.preference.as_ref().is_some_and(|(chosen, other)| {
-            self.preference.as_ref().is_some_and(|(now, not)| (now, not) == (other, chosen))
-                || self.returns_to.as_ref().is_some_and(|named| *named == [stem(other)])
-        });
+        let is_replaced = self.choice.as_ref().is_some_and(|(choice, lasts)| choice.replaces(&rule.choice, *lasts));
+        let is_turned = rule.choice.has_both_sides()
+            && self.returns_to.as_ref().is_some_and(|named| rule.choice.rejected == named.iter().cloned().collect());
         let is_opposed = self.stance.as_ref().zip(rule.stance.as_ref()).is_some_and(|(newer, older)| {
             let is_same = match rule.is_momentary {
                 true => newer.about.iter().filter(|word| !is_of_the_moment(word)).eq(&older.about),
@@ -159,7 +156,7 @@ impl TakeBack {
             };
             newer.forbids != older.forbids && is_same
         });
-        is_turned || is_opposed
+        is_replaced || is_turned || is_opposed
     }
 }
 
@@ -202,7 +199,7 @@ impl<'a> RuleIndex<'a> {
 /// A rule, read once for any number of sentences to be held against it.
 struct Rule {
     words: Vec<String>,
-    preference: Option<(String, String)>,
+    choice: Choice,
     stance: Option<Stance>,
     is_momentary: bool,
 }
@@ -210,11 +207,11 @@ struct Rule {
 impl Rule {
     fn new(text: &str) -> Self {
         let whole = spaced(text);
-        let is_momentary = reach(text) == Reach::Task;
+        let is_momentary = reach(text) == Reach::Moment;
         let ends = [" instead of ", " rather than "].into_iter().chain(is_momentary.then_some(" until "));
         let core = &whole[..ends.filter_map(|end| whole.find(end)).min().unwrap_or(whole.len())];
         let stance = Stance::of(&format!("{core} ").replacen(" no ", " not ", 1), is_momentary);
-        Self { words: content(&whole, false), preference: preference(text), stance, is_momentary }
+        Self { words: content(&whole), choice: Choice::of(text), stance, is_momentary }
     }
 }
 
@@ -223,7 +220,8 @@ impl Stance {
         let negated = ["no more", "no longer", "no need"].iter();
         let clause = negated.fold(without(clause, RETRACTIONS), |text, no| text.replace(&format!(" {no} "), " not "));
         let negations = clause.split(' ').filter(|word| is_in(NEGATIONS, word)).count();
-        let about = content(&clause, is_momentary);
+        let mut about = content(&clause);
+        about.retain(|stem| !(is_momentary && is_of_the_moment(stem)));
         (negations < 2 && !about.is_empty()).then_some(Self { forbids: negations == 1, about })
     }
 
@@ -254,27 +252,15 @@ fn is_remark(clause: &str) -> bool {
     (has(&clause, "you|youre|we") && !has_modal) || words.windows(2).any(is_habit)
 }
 
-/// The words of `text` in lower case, with a space on both sides of each.
-fn spaced(text: &str) -> String {
-    let words = text.split_whitespace().map(key).filter(|word| !word.is_empty());
-    words.fold(" ".to_owned(), |text, word| text + &word + " ")
+/// Whether a sentence tells the assistant what to choose, where "it ran npm instead of yarn" only reports.
+fn is_a_choice(sentence: &str, spaced: &str) -> bool {
+    let first = spaced.split_whitespace().next().unwrap_or_default();
+    !has(spaced, "if|unless") && !is_in("it they why", first) && (has(spaced, "use|switch") || is_rule(sentence))
 }
 
-fn clauses(sentence: &str) -> Vec<String> {
-    let joints = [", ", "; ", ": ", ". ", "! ", " - ", "—", "–", " ("];
-    let text = joints.iter().fold(sentence.replace(" because ", "\nbecause "), |text, joint| text.replace(joint, "\n"));
-    text.lines().map(spaced).collect()
-}
-
-/// Whether spaced text has one of `phrases`, which stand between bars.
-fn has(text: &str, phrases: &str) -> bool {
-    let is_whole = |(at, found): (usize, &str)| text[..at].ends_with(' ') && text[at + found.len()..].starts_with(' ');
-    phrases.split('|').any(|phrase| text.contains(phrase) && text.match_indices(phrase).any(is_whole))
-}
-
-fn without(text: &str, phrases: &str) -> String {
-    let present = phrases.split('|').filter(|phrase| text.contains(phrase));
-    present.fold(text.to_owned(), |text, phrase| text.replace(&format!(" {phrase} "), " "))
+/// The sentence without a clause such as "I changed my mind".
+fn without_retractions(sentence: &str) -> String {
+    clauses(sentence).iter().map(|clause| without(clause, RETRACTIONS)).collect::<Vec<_>>().join(", ")
 }
 
 /// What follows one of `phrases` in a clause that opens with it.
@@ -282,37 +268,11 @@ fn object(clause: &str, phrases: &str) -> Option<Vec<String>> {
     let (before, after) = phrases.split('|').find_map(|phrase| clause.split_once(&format!(" {phrase} ")))?;
     let opens = without(&format!("{before} "), RETRACTIONS).split_whitespace().all(|word| is_in(FILLERS, word));
     let after = after.split(" and ").next().unwrap_or(after);
-    Some(content(after, false)).filter(|words| opens && !before.contains(" cant") && !words.is_empty())
-}
-
-/// The stems of the words that say what spaced text is about, in order.
-fn content(text: &str, is_momentary: bool) -> Vec<String> {
-    let text = with_type_names(&without(&without(text, STANDING), "feel free"));
-    let stems = text.split_whitespace().filter(|word| !is_in(FILLERS, word) && !is_in(NEGATIONS, word)).map(stem);
-    stems.filter(|stem| !(is_momentary && is_of_the_moment(stem))).collect()
-}
-
-/// `any` is a filler, except where it is the name of a type.
-fn with_type_names(text: &str) -> String {
-    text.replace(" any type", " anytype")
+    Some(content(after)).filter(|words| opens && !before.contains(" cant") && !words.is_empty())
 }
 
 fn is_of_the_moment(stemmed: &str) -> bool {
     OF_THE_MOMENT.split(' ').any(|word| stem(word) == stemmed)
-}
-
-/// One form for "write", "writes" and "writing".
-fn stem(word: &str) -> String {
-    let ending = ["ing", "ies", "s", "y"].iter().find_map(|end| word.strip_suffix(end).filter(|rest| rest.len() > 2));
-    let mut letters: Vec<char> = ending.unwrap_or(word).trim_end_matches('e').chars().collect();
-    if matches!(letters[..], [.., one, other] if one == other && one.is_alphabetic()) {
-        letters.pop();
-    }
-    letters.into_iter().collect()
-}
-
-fn preference(text: &str) -> Option<(String, String)> {
-    english::preference(&plain(text)).map(|(chosen, other)| (key(chosen), key(other)))
 }
 
 #[cfg(test)]
@@ -321,7 +281,7 @@ mod tests {
 
     fn taken_back(typed: &str, rules: &[&str]) -> Vec<usize> {
         let index = RuleIndex::new(rules.iter().copied());
-        let waits = rules.iter().any(|rule| reach(rule) == Reach::Task);
+        let waits = rules.iter().any(|rule| reach(rule) == Reach::Moment);
         let said = take_backs_in(typed).into_iter().filter_map(|sentence| TakeBack::of(&sentence, waits));
         said.flat_map(|said| said.among(&index, |_| true)).collect()
     }
@@ -333,6 +293,13 @@ mod tests {
             ("Use yarn instead of bun.", "Ignore what I told you about yarn."),
             ("Use yarn instead of bun.", "Let's switch back to bun."),
             ("Use yarn instead of bun.", "Stop using yarn."),
+            ("Use yarn instead of bun.", "Use pnpm instead of yarn."),
+            ("Use yarn instead of bun.", "From now on use pnpm instead of bun."),
+            ("From now on always use yarn.", "We should switch from yarn to pnpm."),
+            ("Never use pnpm.", "From now on use pnpm, not yarn."),
+            ("Use single quotes rather than double quotes.", "I prefer double quotes over single quotes."),
+            ("Indent with tabs instead of spaces.", "I changed my mind, use spaces instead of tabs."),
+            ("Always use jest for unit tests.", "Use vitest instead of jest for unit tests."),
             ("Never edit the vendor directory.", "You may edit the vendor directory now."),
             ("Don't rename public fields.", "On second thought, renaming public fields is okay."),
             ("Never push to staging.", "I've changed my mind. You can push to staging."),
@@ -352,6 +319,12 @@ mod tests {
     fn an_exception_a_question_or_a_complaint_does_not() {
         for (rule, later) in [
             ("Use yarn instead of bun.", "Use npm instead of bun."),
+            ("Use yarn instead of bun.", "Use pnpm instead of yarn in the docs folder."),
+            ("Use yarn instead of bun.", "From now on use yarn instead of npm."),
+            ("Always run yarn lint first.", "Use pnpm instead of yarn."),
+            ("Always use decimals.", "Use a float instead of a decimal here."),
+            ("Always use decimals.", "The bug is the rounding, not decimals."),
+            ("Always use yarn.", "It ran npm instead of yarn."),
             ("Use yarn instead of bun.", "Use bun instead of yarn this time."),
             ("Use yarn instead of bun.", "Don't forget what I said about yarn."),
             ("Use yarn instead of bun.", "Never go back to bun."),

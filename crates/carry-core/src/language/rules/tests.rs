@@ -58,52 +58,126 @@ const REMARKS: &[&str] = &[
     "ビルドが通らないです。",
 ];
 
+fn texts(own: &str) -> Vec<String> {
+    rules_in(own, &|_| false).into_iter().map(|rule| rule.text).collect()
+}
+
+fn reaches(own: &str) -> Vec<Reach> {
+    rules_in(own, &|_| false).into_iter().map(|rule| rule.reach).collect()
+}
+
 #[test]
 fn instructions_are_found_as_typed() {
-    let missed: Vec<_> = RULES.iter().filter(|rule| rules_in(rule) != [**rule]).collect();
+    let missed: Vec<_> = RULES.iter().filter(|rule| texts(rule) != [**rule]).collect();
     assert!(missed.is_empty(), "{missed:#?}");
 }
 
 #[test]
 fn remarks_and_questions_are_not_rules() {
-    let taken: Vec<_> = REMARKS.iter().filter(|remark| !rules_in(remark).is_empty()).collect();
+    let taken: Vec<_> = REMARKS.iter().filter(|remark| !texts(remark).is_empty()).collect();
     assert!(taken.is_empty(), "{taken:#?}");
 }
 
 #[test]
 fn a_rule_is_its_own_sentence_unless_it_points_back() {
-    assert_eq!(rules_in("Add a login page. Avoid jQuery. Thanks!"), ["Avoid jQuery."]);
+    assert_eq!(texts("Add a login page. Avoid jQuery. Thanks!"), ["Avoid jQuery."]);
     let text = "You changed the lock file. Never do that again.";
-    assert_eq!(rules_in(text), [text]);
+    assert_eq!(texts(text), [text]);
+    for text in [
+        "Zod has schemas for all of this. Avoid inventing our own.",
+        "The vendor folder is generated. Never edit anything in there.",
+        "Never do that again. You deleted my notes.",
+    ] {
+        assert_eq!(texts(text), [text]);
+    }
+    for rule in ["Never use moment, it is too large.", "Never use classes in this repo."] {
+        assert_eq!(texts(&format!("Add a date picker. {rule}")), [rule]);
+    }
+    assert_eq!(reaches("Never do that again."), [Reach::Moment]);
     let list = "- Generated files:\n  - a.rs\n  - b.rs\n- Do not edit them by hand under any circumstances.";
-    assert_eq!(rules_in(list), ["Generated files: Do not edit them by hand under any circumstances."]);
+    assert_eq!(texts(list), ["Generated files: Do not edit them by hand under any circumstances."]);
 }
 
 #[test]
 fn a_list_takes_its_force_from_its_title() {
     let text = "Steps:\n- Add a page\n\n## Constraints\n- Python 3.9 only\nNever edit:\n1. vendor/\n\nThen:\n- Ship it";
-    assert_eq!(rules_in(text), ["Python 3.9 only", "Never edit: vendor/"]);
+    assert_eq!(texts(text), ["Python 3.9 only", "Never edit: vendor/"]);
 }
 
 #[test]
 fn code_and_quotations_hold_no_rules() {
-    assert!(rules_in("See:\n```\n# Never edit this file.\n```\n> Always wear a hat.").is_empty());
+    assert!(texts("See:\n```\n# Never edit this file.\n```\n> Always wear a hat.").is_empty());
 }
 
 #[test]
 fn reach_follows_the_words() {
-    for rule in [
-        "Don't commit yet.",
-        "do not code, just outline it",
-        "Don't forget to tag the release for the shop.",
-        "No, use the other port instead",
-        "Add a test for the new parser. Don't push it.",
-        "Don't change any code, just explain.",
-        "先不要提交",
-        "No hagas commit todavía",
-    ] {
-        assert_eq!(reach(rule), Reach::Task, "{rule}");
+    let table = [
+        (
+            Reach::Moment,
+            &[
+                "Don't commit yet.",
+                "do not code, just outline it",
+                "Don't forget to tag the release for the shop.",
+                "No, use the other port instead",
+                "Don't change any code, just explain.",
+                "Never touch the schema in this PR.",
+                "From now on in this chat keep the answers short.",
+                "先不要提交",
+                "No hagas commit todavía",
+            ][..],
+        ),
+        (
+            Reach::Task,
+            &[
+                "Use pnpm instead of npm.",
+                "don't open a pull request for the typo",
+                "The total should always be visible.",
+                "Make sure you fix the case where the job never ends.",
+                "Use the new SDK for all projects.",
+            ],
+        ),
+        (
+            Reach::Repository,
+            &[
+                "Never push until CI is green.",
+                "Fix the cart, and always run the linter.",
+                "From now on write the tests first",
+                "Don't ever edit a migration.",
+                "You should never skip the hooks.",
+                "Secrets must never be logged.",
+                "Nunca faça commit direto na main.",
+            ],
+        ),
+        (Reach::User, &["In all my repos, sign your commits.", "Never add a co-author line in any of my projects."]),
+    ];
+    for (reach, rules) in table {
+        for rule in rules {
+            assert_eq!(reaches(rule), [reach], "{rule}");
+        }
     }
-    assert_eq!(reach("Use pnpm instead of npm."), Reach::Lasting);
-    assert_eq!(reach("Never push until CI is green."), Reach::Explicit);
+    assert!(!reaches("Update the year of the licence for all my repos.").contains(&Reach::User));
+}
+
+#[test]
+fn in_a_document_only_words_to_the_assistant_last() {
+    let text = "# Export\nNever write more than a million rows.\n\nFrom now on keep specifications in docs/.";
+    assert_eq!(reaches(text), [Reach::Moment, Reach::Repository]);
+}
+
+#[test]
+fn a_correction_of_a_tool_that_was_just_run_lasts() {
+    let lasts = |own: &str| rules_in(own, &|words| words == ["pip"]).iter().any(|rule| rule.reach.lasts());
+    for own in ["use uv, not pip", "No, uv not pip!", "We use uv here instead of pip.", "Don't use pip."] {
+        assert!(lasts(own), "{own}");
+    }
+    for own in [
+        "Use uv, not poetry.",
+        "Use uv instead of pip this time.",
+        "Use uv instead of pip for the docs.",
+        "Don't run pip.",
+        "The fault is in the lock file, not pip.",
+        "Why not pip?",
+    ] {
+        assert!(!lasts(own), "{own}");
+    }
 }

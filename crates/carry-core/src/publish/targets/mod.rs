@@ -52,7 +52,7 @@ pub(crate) fn has_memory(targets: &[Target]) -> bool {
 }
 
 /// Where `path`, which need not exist, leads, relative to `root`. Fails if that is outside or in git's own folder.
-fn resolve_inside(root: &Path, path: &Path) -> Result<PathBuf> {
+pub(super) fn resolve_inside(root: &Path, path: &Path) -> Result<PathBuf> {
     let real = resolve(path).map_err(Error::io(path))?;
     let is_ordinary = |part: Component| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
     match real.strip_prefix(resolve(root).map_err(Error::io(root))?) {

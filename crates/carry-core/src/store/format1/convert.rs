@@ -82,7 +82,8 @@ impl Conversion {
     pub(super) fn add_digests(&mut self, file: DigestFile) {
         let session = file.facts.key.clone();
         let spans = file.branches.into_iter();
-        let spans = spans.map(|(name, digest)| (Span::id_of(&session, &branch(&name), digest.began), digest)).collect();
+        let spans =
+            spans.map(|(name, digest)| (Span::id_of(&session, &branch(&name), digest.began, None), digest)).collect();
         self.unsaved.digests.insert(session, Arc::new(Digests { facts: file.facts, spans }));
     }
 
@@ -163,7 +164,7 @@ impl Conversion {
                 changes.push((last, TaskChange::Summarized(seen)));
             }
             let span = Span {
-                id: Span::id_of(&session, &branch(&part.digest), part.began),
+                id: Span::id_of(&session, &branch(&part.digest), part.began, None),
                 task: id.clone(),
                 branch: self.name_at(name, part.ended),
                 turns: part.turns.into(),
@@ -171,6 +172,7 @@ impl Conversion {
                 ended: part.ended,
                 folder: part.folder,
                 small_talk: part.small_talk,
+                has_unmatched_notes: false,
                 gist: part.gist,
             };
             // A kill could leave a session on its branch that the ledger did not have yet.
@@ -202,7 +204,6 @@ impl Conversion {
             id: line.id,
             position: self.lines,
             scope: if line.reach == "task" { Scope::Task } else { Scope::Branch },
-            explicit: line.reach == "explicit",
             session: line.session,
             turn: line.turn,
             reverts: line.reverts,

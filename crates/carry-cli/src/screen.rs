@@ -8,14 +8,14 @@ use ratatui::{DefaultTerminal, Frame};
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// The terminal in raw mode, on its alternate screen. A drop, a panic and a signal to end each restore it.
-pub(super) struct Screen {
+pub(crate) struct Screen {
     terminal: DefaultTerminal,
     #[cfg(unix)]
     _listening: tokio::sync::oneshot::Sender<()>,
 }
 
 impl Screen {
-    pub(super) fn open() -> io::Result<Self> {
+    pub(crate) fn open() -> io::Result<Self> {
         TAKEN.store(true, Ordering::SeqCst);
         Ok(Self {
             #[cfg(unix)]
@@ -24,7 +24,7 @@ impl Screen {
         })
     }
 
-    pub(super) fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
+    pub(crate) fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
         self.terminal.draw(draw).map(drop)
     }
 }
