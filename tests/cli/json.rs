@@ -55,7 +55,7 @@ fn values_are_kept() {
 #[test]
 fn every_report_keeps_its_fields_and_the_docs_name_them() {
     let world = world();
-    let commands = "handoff, compact-all, show, activate, sync, status, log, list, scan, rebuild, decide SQLite, decisions, \
+    let commands = "handoff, compact-all, show, activate, sync, status, log, list, scan, rebuild, decide SQLite, decisions, rules, \
         to clipboard --dry-run, prompt codex, recall refunds, recall --turn 1, export, install codex --dry-run, \
         watch --exit-with-stdin, doctor, import .carry/handoff.md, forget 00000001";
     let mut shapes = String::new();

@@ -18,7 +18,7 @@ stderr. The exit code is 0, 1 for a failure, or 2 for a wrong call. See [JSON ou
 ";
 
 fn commands(help: &str) -> Vec<&str> {
-    let list = help.split_once("Commands:\n").unwrap().1.split("\n\n").next().unwrap();
+    let list = help.split_once("Commands:\n").map_or("", |(_, list)| list.split("\n\n").next().unwrap());
     let names = list.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     names.filter(|name| !matches!(*name, "" | "help")).collect()
 }
@@ -28,8 +28,10 @@ fn each_command_has_an_example_and_the_docs_are_the_help() {
     let world = World::new();
     let overview = world.carry(&["--help"]).ok();
     let mut page = format!("{PREFACE}\n```text\n{overview}```\n");
-    for command in commands(&overview) {
-        let help = world.carry(&[command, "-h"]).ok();
+    let mut due = Vec::from_iter(commands(&overview).into_iter().rev().map(str::to_owned));
+    while let Some(command) = due.pop() {
+        let help = world.carry(&Vec::from_iter(command.split(' ').chain(["-h"]))).ok();
+        due.extend(commands(&help).into_iter().rev().map(|inner| format!("{command} {inner}")));
         let example = help.split_once("\nExample").is_some_and(|(_, examples)| examples.contains("carry"));
         assert!(example, "`carry {command} --help` has no example");
         let (about, usage) = help.split_once("\n\n").unwrap();

@@ -32,7 +32,7 @@ fn a_session_is_split_where_the_branch_changed() {
 }
 
 #[test]
-fn a_new_branch_starts_with_background_and_its_parents_earlier_rules() {
+fn a_new_branch_starts_with_background_and_the_lasting_rules() {
     let world = World::with_git();
     world.work(1, 100, "main", "Build the cart page. Always write tests.");
     world.git_at(minutes_ago(90), &["branch", "side"]);
@@ -41,8 +41,8 @@ fn a_new_branch_starts_with_background_and_its_parents_earlier_rules() {
     world.carry(&["activate"]).ok();
     assert_says(
         &world.read(".carry/handoff.md"),
-        &["## Background", "Build the cart page.", "Always write tests."],
-        &["footer", "inline"],
+        &["## Background", "Build the cart page.", "Always write tests.", "Never use inline styles."],
+        &["footer"],
     );
     world.work(3, 60, "side", "Add coupons to the cart.");
     assert_says(&world.show(), &["Always write tests."], &["## Background"]);
@@ -79,7 +79,11 @@ fn removing_a_worktree_and_cleaning_lose_nothing() {
     world.git(&["clean", "-qxfd"]);
     assert_says(&world.carry(&["show", "--branch", "side"]).ok(), &["Never log a coupon.", "`./coupon.rs`"], &[]);
     world.carry(&["activate"]).ok();
-    assert_says(&world.read(".carry/handoff.md"), &["Build the cart page."], &["coupon"]);
+    assert_says(
+        &world.read(".carry/handoff.md"),
+        &["Build the cart page.", "Never log a coupon."],
+        &["coupons", "coupon.rs"],
+    );
 }
 
 #[test]
@@ -227,14 +231,14 @@ fn a_name_that_is_used_again_is_a_new_branch_unless_it_came_back_from_the_remote
         world.git_at(minutes_ago(50), &["checkout", "-qb", "side", from]);
         world.carry(&["activate"]).ok();
         if from != "main" {
-            assert_says(&world.show(), &["Add coupons now.", "Never log a coupon."], &[]);
+            assert_says(&world.show(), &["Add coupons now.", "I chose a table"], &[]);
             continue;
         }
         assert_says(&world.show(), &["## Background", "Always write tests."], &["oupon"]);
-        world.work(3, 40, "side", "Restyle the footer. Never use inline styles.");
+        world.work(3, 40, "side", "Restyle the footer. Avoid inline styles.");
         let retired = format!("side until {}", minutes_ago(50).date());
         assert_says(&world.carry(&["log"]).ok(), &[&retired], &[]);
-        assert_says(&world.carry(&["show", "--branch", &retired]).ok(), &["Never log a coupon."], &["inline"]);
-        assert_says(&world.show(), &["Never use inline styles."], &["oupon"]);
+        assert_says(&world.carry(&["show", "--branch", &retired]).ok(), &["I chose a table"], &["inline"]);
+        assert_says(&world.show(), &["Avoid inline styles."], &["oupon"]);
     }
 }

@@ -48,10 +48,17 @@ fn a_copy_saved_after_a_checkout_reaches_only_its_own_branch() {
     let of_side = world.read(".carry/handoff.md");
     world.git(&["checkout", "-q", "main"]);
     world.carry(&["activate"]).ok();
-    world.write(".carry/handoff.md", of_side.replace("- Always write tests.", "- Keep coupons secret."));
+    world.write(
+        ".carry/handoff.md",
+        of_side.replace("## Rules", "## Key decisions\n- Keep coupons secret.\n\n## Rules"),
+    );
     world.carry(&["sync"]).ok();
     assert_says(&world.read(".carry/handoff.md"), &["Always write tests."], &["oupons"]);
-    assert_says(&world.carry(&["show", "--branch", "side"]).ok(), &["Keep coupons secret."], &["Always write tests."]);
+    assert_says(
+        &world.carry(&["show", "--branch", "side"]).ok(),
+        &["Keep coupons secret.", "Always write tests."],
+        &[],
+    );
 }
 
 #[test]

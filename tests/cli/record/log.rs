@@ -30,10 +30,10 @@ fn repeats_are_skipped_and_a_reverted_rule_can_be_stated_again() {
 #[test]
 fn a_turned_preference_reverts_the_earlier_one() {
     let world = World::with_git();
-    world.work(1, 50, "main", "Set up the build. Use pnpm instead of npm.");
+    world.work(1, 50, "main", "Set up the build. Always use pnpm instead of npm.");
     world.work(2, 40, "main", "Fix the install step. Use npm instead of pnpm.");
     assert_eq!(in_force(&world), ["Use npm instead of pnpm."]);
-    assert_says(section(&world.show(), "Key decisions"), &["Reverted: Use pnpm instead of npm."], &[]);
+    assert_says(section(&world.show(), "Key decisions"), &["Reverted: Always use pnpm instead of npm."], &[]);
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn a_side_branch_reaches_main_at_the_merge_and_once() {
         world.commit(0, "later.rs");
         world.carry(&["sync"]).ok();
         let handoff = world.read(".carry/handoff.md");
-        for once in ["Never log a coupon.", "I chose a table", "Should expired ones be hidden?"] {
+        for once in ["I chose a table", "Should expired ones be hidden?"] {
             assert_eq!(handoff.matches(once).count(), 1, "{once}\n{handoff}");
         }
     }
@@ -26,7 +26,7 @@ fn a_side_branch_reaches_main_at_the_merge_and_once() {
 fn a_branch_with_no_commit_of_its_own_is_not_merged() {
     let world = World::with_git();
     world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
-    world.work(1, 80, "side", "Try a dark theme. Never use pure black.");
+    decide(&world, 1, 80, "side", "pure black");
     world.git_at(minutes_ago(70), &["checkout", "-q", "main"]);
     world.commit(65, "a.rs");
     world.work(2, 60, "main", "Build the cart page.");
@@ -189,15 +189,15 @@ fn work_after_a_merge_waits_for_the_next_even_if_carry_missed_the_first() {
     for step in [&["checkout", "-q", "main"], &["merge", "-q", "side"], &["checkout", "-q", "side"]] {
         world.git_at(minutes_ago(60), step);
     }
-    let later = world.claude(&uuid(3)).at(minutes_ago(50)).branch("side").user("Add gift cards. Always encrypt them.");
-    world.take_in(&later.reply("Added. Which cipher do you want?"));
+    let later = world.claude(&uuid(3)).at(minutes_ago(50)).branch("side").user("Add gift cards.");
+    world.take_in(&later.reply("I chose to encrypt the cards at rest. Which cipher do you want?"));
     world.commit(40, "gift.rs");
     world.carry(&["sync"]).ok();
     world.git_at(minutes_ago(30), &["checkout", "-q", "main"]);
     world.carry(&["activate"]).ok();
-    assert_says(&world.show(), &["Never log a coupon.", "expired ones"], &["encrypt", "cipher", "gift"]);
+    assert_says(&world.show(), &["I chose a table", "expired ones"], &["encrypt", "cipher", "gift"]);
     world.git(&["merge", "-q", "side"]);
-    assert_says(&world.show(), &["Never log a coupon.", "Always encrypt them.", "Which cipher"], &[]);
+    assert_says(&world.show(), &["I chose a table", "encrypt the cards", "Which cipher"], &[]);
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn a_branch_is_merged_under_a_new_name_and_after_a_rebase() {
     for step in ["rebase -q main side", "checkout -q main", "branch -m side coupons", "merge -q coupons"] {
         world.git(&Vec::from_iter(step.split(' ')));
     }
-    assert_says(&world.show(), &["Never log a coupon.", "from coupons"], &[]);
+    assert_says(&world.show(), &["I chose a table", "from coupons"], &[]);
 }
 
 #[test]
@@ -228,24 +228,28 @@ fn a_turn_that_is_digested_after_its_merge_still_arrives() {
     let world = World::with_git();
     world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
     let session = world.work(1, 80, "side", "Add coupons now.");
-    session.at(minutes_ago(75)).user("Never log a coupon.").reply("Should expired ones be hidden?").save();
+    session
+        .at(minutes_ago(75))
+        .user("Store them.")
+        .reply("I chose a table because it is small. Should expired ones be hidden?")
+        .save();
     world.commit(70, "coupon.rs");
     world.git_at(minutes_ago(60), &["checkout", "-q", "main"]);
     world.git_at(minutes_ago(60), &["merge", "-q", "side"]);
     world.carry(&["activate"]).ok();
     world.carry(&["handoff"]).ok();
-    assert_says(&world.show(), &["· main\n", "Never log a coupon.", "expired ones"], &[]);
+    assert_says(&world.show(), &["· main\n", "I chose a table", "expired ones"], &[]);
 }
 
 #[test]
-fn a_branch_gets_its_parents_later_rules_by_merging_it() {
+fn a_branch_gets_its_parents_later_decisions_by_merging_it() {
     let world = with_side_branch();
     world.git_at(minutes_ago(60), &["checkout", "-q", "main"]);
-    world.work(3, 50, "main", "Restyle the footer. Never use inline styles.");
+    decide(&world, 3, 50, "main", "inline styles");
     world.commit(40, "footer.css");
     world.git_at(minutes_ago(30), &["checkout", "-q", "side"]);
     assert_says(&world.show(), &[], &["inline"]);
     world.git(&["merge", "-q", "--no-edit", "main"]);
-    assert_says(&world.show(), &["Never use inline styles."], &[]);
+    assert_says(&world.show(), &["inline styles"], &[]);
     assert_says(&world.carry(&["show", "--branch", "main"]).ok(), &[], &["coupon"]);
 }

@@ -37,7 +37,7 @@ fn a_store_of_format_1_opens_whole_and_can_be_added_to() {
         assert_eq!(output.stderr, "");
         assert_says(&output.stdout, present, absent);
     };
-    let rules = ["Never use floats.", "Avoid magic numbers.", "Keep functions short.", "Rates come from a file"];
+    let rules = ["Never use floats.", "Keep functions short.", "Rates come from a file"];
     let main = ["Add refunds.", "A cart that adds up.", "`./cart.py`", "`npm test`", "Round tax", "Ask sales"];
     says(&["show"], &[&rules[..], &main].concat(), &["Ship it", "Never page."]);
     says(&["show", "--branch", "fix/VAT"], &["Add tax.", "Conflicts: `./tax.py`", "Add paging"], &["Half done."]);
@@ -50,7 +50,7 @@ fn a_store_of_format_1_opens_whole_and_can_be_added_to() {
     world.write(".carry/handoff.md", revision["markdown"].as_str().unwrap());
     world.edit("- Keep functions short.", "- Keep names plain.");
     world.work(1, 0, "main", "Fix the footer.");
-    says(&["show"], &["Never use floats.", "Avoid magic numbers.", "Keep names plain."], &["functions short"]);
+    says(&["show"], &["Never use floats.", "Keep names plain."], &["functions short"]);
 }
 
 #[test]
@@ -68,7 +68,17 @@ fn every_entry_keeps_its_id_and_its_words() {
     }
     assert_says(&world.show(), &["task=10a06921"], &[]);
     world.carry(&["decide", "--revert", "43ae2fa3"]).ok();
-    assert_says(crate::harness::section(&world.show(), "Rules"), &["Avoid magic numbers."], &["floats"]);
+    assert_says(crate::harness::section(&world.show(), "Rules"), &["Keep functions short."], &["floats"]);
+}
+
+#[test]
+fn detected_rules_that_do_not_plainly_last_become_suggestions() {
+    let world = with_store("store-1");
+    world.work(1, 0, "main", "Fix the footer.");
+    let listed = world.carry(&["rules"]).ok();
+    let (in_force, suggested) = listed.split_once("\n\nSuggested").unwrap();
+    assert_says(in_force, &["Never use floats.", "Keep functions short.", "Keep the API stable."], &["magic"]);
+    assert_says(suggested, &["Avoid magic numbers.", "Don't commit yet."], &["Never page."]);
 }
 
 #[test]

@@ -85,8 +85,7 @@ fn with_side_branch() -> World {
     let world = World::with_git();
     world.work(1, 100, "main", "Build the cart page. Always write tests.");
     world.git_at(minutes_ago(90), &["checkout", "-qb", "side"]);
-    let session =
-        world.claude(&uuid(2)).at(minutes_ago(80)).branch("side").user("Add coupons now. Never log a coupon.");
+    let session = world.claude(&uuid(2)).at(minutes_ago(80)).branch("side").user("Add coupons now.");
     world.take_in(
         &session.creates("coupon.rs").reply("I chose a table because it is small. Should expired ones be hidden?"),
     );

@@ -32,13 +32,12 @@ fn the_list_has_what_a_new_session_is_bound_by_and_then_the_suggestions() {
     {
         world.claude(&uuid(number)).at(minutes_ago(90 / i64::from(number))).user(request).reply("Done.").save();
     }
-    let before = world.files_holding("Avoid SVG");
     let expected = json!([
         ["Never push to main.", "repository", true],
         ["Avoid SVG.", "task", true],
         ["Don't open a PR.", "task", false]
     ]);
-    assert_eq!((world.rules_in("."), world.files_holding("Avoid SVG")), (expected, before));
+    assert_eq!((world.rules_in("."), world.path(".git/carry").exists()), (expected, false));
     assert_says(&world.carry(&["rules"]).ok(), &["In force:\n", "repository  1h ago", "\n\nSuggested."], &[]);
     assert_says(&world.rules_at_start(3), &["Never push to main.", "user request · this task)_"], &["PR"]);
 }
@@ -118,7 +117,10 @@ fn a_rule_of_the_user_binds_every_project_and_is_stored_in_none() {
     let blog = |args: &[&str]| world.carry(args).cwd(world.path("~/blog"));
     world.work(1, 90, "main", &format!("Fix the typo. {SIGN}"));
     blog(&["rules", "add", "--global", &format!("Answer briefly, {}", fake_secret())]).ok();
-    assert_eq!(world.rules_in("~/blog"), json!([["Answer briefly, [REDACTED]", "user", true], [SIGN, "user", true]]));
+    assert_eq!(
+        world.rules_in("~/blog"),
+        json!([["Answer briefly, [REDACTED:github-token]", "user", true], [SIGN, "user", true]])
+    );
     assert_says(&world.rules_of_next_task(), &["Answer briefly", SIGN, "all projects"], &[]);
     assert_says(&world.entry_lines().concat(), &[], &["briefly", "sign the"]);
 

@@ -39,7 +39,7 @@ fn after_fifty_unrelated_sessions_only_lasting_rules_remain() {
     assert_says(section(&handoff, "Goal"), &["Repair widget 51"], &[]);
     assert_says(&handoff, &["Never publish my email."], &["commit yet", "Repair widget 20"]);
     let rules = section(&handoff, "Rules");
-    assert!(rules.len() < 16_000 / 5 + 200 && rules.contains(" more)_"), "{rules}");
+    assert_eq!((rules.matches("\n- ").count(), rules.contains("helper number 51")), (1, true), "{rules}");
 }
 
 #[test]

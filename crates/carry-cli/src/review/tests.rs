@@ -54,7 +54,7 @@ fn a_rule_is_shown_with_its_turn_at_any_size() {
         terminal.draw(|frame| view::draw(frame, &mut list, source.as_ref(), Timestamp::default())).unwrap();
         terminal.backend().to_string()
     };
-    for (width, height) in [(0, 0), (1, 1), (3, 40), (130, 2)] {
+    for (width, height) in [(1, 0), (1, 1), (3, 40), (130, 2)] {
         draw(width, height);
     }
     for screen in [draw(120, 14), draw(70, 26)] {

@@ -62,12 +62,12 @@ fn revoke(context: &Context, draft: &mut Draft, place: &TaskRef, revision: &Revi
     let shown = revision.entries.iter().filter_map(|id| log.get(id));
     let in_force = shown.filter(|logged| !logged.is_rewound && log.reverted_at(logged, &visibility).is_none());
     let is_deleted =
-        |entry: &&Entry| edits.revoked.contains(&key(&unstruck(&context.project.redactor.redact(&entry.text))));
+        |entry: &&Entry| edits.revoked.contains(&key(&unstruck(&context.project.redactor.redact(&entry.line()))));
     let deleted: Vec<Entry> = in_force.map(|logged| logged.entry).filter(is_deleted).cloned().collect();
     for entry in deleted {
         match entry.kind {
             DecisionKind::Reversal => _ = edits.dismissed.insert(key(&entry.text)),
-            _ => _ = add_reversal(context, draft, &entry.id, &reverted_text(&entry.text), place, Origin::Edited),
+            _ => _ = add_reversal(context, draft, &entry.id, &reverted_text(&entry.line()), place, Origin::Edited),
         }
     }
 }

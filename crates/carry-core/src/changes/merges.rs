@@ -1,15 +1,12 @@
 //! Records the branches that were merged into the checked-out one, and what they bring.
 
-use std::collections::HashSet;
-
 use super::branches::{follow, stored_branch};
 use super::merge_search::search;
-use super::take_backs::hear_since;
 use crate::error::Result;
 use crate::handoff::{ListItem, Sources, failure_item, task_view, view};
-use crate::model::{BranchId, DecisionKind, TaskRef};
+use crate::model::{BranchId, TaskRef};
 use crate::project::Context;
-use crate::record::{Lineage, Logged, Merge, OpenItems};
+use crate::record::{Lineage, Merge, OpenItems};
 use crate::store::Draft;
 
 /// Records the branches whose work has reached the checked-out one.
@@ -30,23 +27,16 @@ pub(crate) fn find_merges(context: &Context, draft: &mut Draft) -> Result<()> {
     for merge in found {
         merges.push(with_open_items(&sources, merge)?);
     }
-    let merged: HashSet<&BranchId> =
-        merges.iter().map(|merge| sources.index.lineage.name_now(&merge.from, merge.time)).collect();
-    let is_merged_rule = |logged: &&Logged| logged.entry.kind == DecisionKind::Rule && merged.contains(logged.branch);
-    let first_rule = (!merges.is_empty()).then(|| sources.index.log().entries().iter().find(is_merged_rule)).flatten();
-    let first_rule = first_rule.map(|logged| logged.entry.time);
     for merge in merges {
         draft.put(merge);
     }
-    // The user may have taken a merged rule back before the merge was noticed.
-    hear_since(context, draft, first_rule);
     if let Some(note) = note {
         draft.note_merge_search(head, note);
     }
     Ok(())
 }
 
-/// Takes another branch's rules, decisions and open items into the checked-out one, as if it had been merged.
+/// Takes another branch's decisions and open items into the checked-out one, as if it had been merged.
 pub(crate) fn import_branch(context: &Context, draft: &mut Draft, name: &str) -> Result<()> {
     let from = stored_branch(context, draft, name)?;
     let sources = Sources::new(context, draft);

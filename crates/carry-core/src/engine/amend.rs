@@ -111,7 +111,7 @@ impl Engine {
         changed.into_handoff(&self.project)
     }
 
-    /// Takes another branch's rules, decisions and open items into the checked-out one, as a merge does.
+    /// Takes another branch's decisions and open items into the checked-out one, as a merge does.
     pub fn import_branch(&self, branch: &str) -> Result<Handoff> {
         let changed = self.change_now(|operation| {
             let context = operation.context;

@@ -26,8 +26,12 @@ pub(crate) fn crux(question: &str) -> String {
 pub(crate) fn is_go_ahead(question: &str, answer: &str) -> bool {
     const STEPS: &str = "apply commit continue delete deploy force forcepush install merge migrate proceed publish push \
         rebase release reset restart run start";
-    let names_a_step = question.split_whitespace().take(6).any(|word| is_in(STEPS, &key(word)));
-    says_yes(answer) && !question.contains(" or ") && (is_offer(question) || names_a_step)
+    let is_step = |word: &str| is_in(STEPS, &key(word));
+    let asks_leave = match is_offer(question) {
+        true => !is_choice(question) || question.split_whitespace().any(is_step),
+        false => question.split_whitespace().next().is_some_and(is_step),
+    };
+    asks_leave && says_yes(answer) && !question.contains(" or ")
 }
 
 /// Whether a short answer to `question` may decide something, where most offers can only be taken or left.
