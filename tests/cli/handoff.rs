@@ -147,7 +147,7 @@ fn a_brief_and_a_next_step_need_no_session() {
         assert!(section(&handoff, heading).contains(text), "{handoff}");
     }
     assert!(world.carry(&["handoff", "--brief", "-"]).stdin(" \n").fails(1).contains("stdin: it is empty"));
-    assert!(world.carry(&["handoff", "--brief", "-"]).stdin(*b"\xff\xfeh\0").fails(1).contains("UTF-8"));
+    assert!(world.carry(&["handoff", "--brief", "-"]).stdin(*b"caf\xe9").fails(1).contains("UTF-8"));
     assert!(world.carry(&["handoff", "--next", " "]).fails(2).contains("blank"));
     assert_eq!(world.read(".carry/handoff.md"), handoff);
 }

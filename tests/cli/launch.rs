@@ -186,6 +186,13 @@ fn next_and_edit_change_what_is_handed_over() {
     world.carry(&["to", "codex", "--edit"]).env("EDITOR", editor).ok();
     assert!(!section(&started(&world).handoff(), "Rules").contains(RULE), "a deleted rule no longer binds");
 
+    let saved = format!("\u{feff}{}\n## Rules\n- Price in €.\n", world.read(".carry/handoff.md"));
+    world.write("~/saved", Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes)));
+    let editor = world.stand_in("notepad", r#"cat "$HOME/saved" >"$1""#);
+    let stderr = world.carry(&["to", "codex", "--edit"]).env("EDITOR", editor).ends_with(0).stderr;
+    assert!(stderr.contains("added the rule \"Price in €.\""), "{stderr}");
+    assert!(started(&world).handoff().contains("- Price in €."), "an editor may save in UTF-16");
+
     world.stand_in("quitter", "exit 1");
     assert!(world.carry(&["to", "codex", "--edit"]).env("VISUAL", "quitter").fails(1).contains("quitter"));
     assert!(!world.path("~/started").exists());

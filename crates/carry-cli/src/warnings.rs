@@ -11,10 +11,12 @@ use crate::output;
 
 #[derive(Default)]
 pub(crate) struct Warnings {
-    /// Each is given once a run.
+    /// Each warning and notice is given once a run.
     given: Vec<String>,
     /// Those kept from stderr, once [`Context::hold_warnings`] has been called.
     held: Option<Vec<String>>,
+    /// Whether stderr goes to a log, and not to the user.
+    is_unwatched: bool,
 }
 
 impl Context {
@@ -23,6 +25,22 @@ impl Context {
         for warning in engine.take_warnings() {
             self.warn(warning);
         }
+        let mut warnings = self.warnings();
+        // Notices that are not taken wait in the store for a command that can show them.
+        if warnings.held.is_some() || warnings.is_unwatched {
+            return;
+        }
+        for notice in engine.take_notices() {
+            if !warnings.given.contains(&notice) {
+                output::note(&notice);
+                warnings.given.push(notice);
+            }
+        }
+    }
+
+    /// Leaves the engine's notices to a later command, as a server must whose stderr nobody reads.
+    pub(crate) fn leave_notices(&self) {
+        self.warnings().is_unwatched = true;
     }
 
     /// The result of a call to the engine, once its warnings have been passed on. They matter after a failure too.

@@ -74,8 +74,16 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// The file's text, or `None` if there is no such file.
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
-    let text = read_if_present(path)?.map(String::from_utf8).transpose();
-    text.map_err(|_| Error::invalid(path, "this is not UTF-8 text; save it as UTF-8"))
+    read_if_present(path)?.map(|bytes| decode_text(path, &bytes)).transpose()
+}
+
+/// The text in `bytes`, which are UTF-8 unless a byte-order mark says UTF-16. An error names `path` as their source.
+pub fn decode_text(path: &Path, bytes: &[u8]) -> Result<String> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        return Err(Error::invalid(path, "this is not UTF-8 text; save it as UTF-8"));
+    }
+    Ok(text.into_owned())
 }
 
 /// Replaces a file, unless it already holds `content`.

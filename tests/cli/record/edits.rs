@@ -98,11 +98,103 @@ fn a_handoff_that_came_from_elsewhere_is_kept_but_not_taken_in() {
 fn a_file_in_another_encoding_is_named_and_left_alone() {
     let world = World::with_git();
     world.work(1, 50, "main", "Build the cart page. Always write tests.");
-    let utf16: Vec<u8> =
-        format!("\u{feff}{}", world.read(".carry/handoff.md")).encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let file = world.write(".carry/handoff.md", &utf16);
+    let latin1 = [world.read(".carry/handoff.md").as_bytes(), b"- Caf\xe9\n"].concat();
+    let file = world.write(".carry/handoff.md", &latin1);
     assert_says(&world.carry(&["sync"]).ends_with(0).stderr, &["handoff.md", "UTF-8"], &[]);
-    assert_eq!(std::fs::read(file).unwrap(), utf16);
+    assert_eq!(std::fs::read(file).unwrap(), latin1);
+}
+
+#[test]
+fn utf16_is_read_in_either_byte_order() {
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = |text: &str| {
+            Vec::from_iter(format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(to_bytes))
+        };
+        let world = World::with_git();
+        world.work(1, 50, "main", "Build the cart page. Always write tests.");
+        let edited = world.read(".carry/handoff.md").replace("## Rules\n", "## Rules\n- Keep prices in €.\n");
+        world.write(".carry/handoff.md", utf16(&edited));
+        world.carry(&["handoff", "--brief", "-"]).stdin(utf16("## Pending\n- Style it\n")).ok();
+        assert_says(
+            &world.read(".carry/handoff.md"),
+            &["- Keep prices in €.", "- Always write tests.", "Style it"],
+            &[],
+        );
+        world.write("other.md", utf16("## Next step\nAdd paging.\n"));
+        world.carry(&["import", "other.md"]).ok();
+        assert_says(&world.show(), &["> Add paging."], &[]);
+    }
+}
+
+#[test]
+fn what_an_edit_added_and_revoked_is_said_once() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Build the cart page. Always write tests. Never use floats.");
+    world.edit("- Never use floats.", &format!("- Sign with {}.", fake_secret()));
+    let said = ["added the rule \"Sign with [REDACTED:", "revoked the rule \"Never use floats.\""];
+    for command in ["show", "activate"] {
+        let stderr = world.carry(&[command]).ends_with(0).stderr;
+        assert_says(&stderr, &said, &["Always write", "warning", &fake_secret()]);
+    }
+    for command in ["show", "activate"] {
+        assert_eq!(world.carry(&[command]).ends_with(0).stderr, "");
+    }
+}
+
+#[test]
+fn entries_beyond_a_handful_are_counted() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Build the cart page. Always write tests.");
+    let rules: String = (1..=8).map(|number| format!("- Keep module {number} small.\n")).collect();
+    world.edit("## Rules\n", &format!("## Rules\n{rules}"));
+    assert_says(&world.carry(&["activate"]).ends_with(0).stderr, &["module 5", "added 3 more rules"], &["module 6"]);
+}
+
+/// A project whose edit was taken in by a command that shows no notices.
+fn edited_unseen() -> World {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Build the cart page. Always write tests. Never use floats.");
+    world.edit("- Never use floats.", "<!-- Never use floats -->\n- Ask before deleting files.");
+    assert_eq!(world.carry(&["skip"]).ends_with(0).stderr, "");
+    assert_says(&world.read(".carry/handoff.md"), &["Ask before deleting files."], &["<!-- Never"]);
+    world
+}
+
+#[test]
+fn an_edit_that_nobody_saw_taken_in_is_told_by_the_next_command() {
+    let world = edited_unseen();
+    let said = ["added the rule \"Ask before deleting files.\"", "revoked the rule \"Never use floats.\"", "comments"];
+    assert_says(&world.carry(&["activate"]).ends_with(0).stderr, &said, &[]);
+    assert_eq!(world.carry(&["activate"]).ends_with(0).stderr, "");
+}
+
+#[test]
+fn an_untold_edit_keeps_no_words_of_a_forgotten_session() {
+    let world = edited_unseen();
+    assert_says(&world.carry(&["forget", &uuid(1)]).ends_with(0).stderr, &[], &["floats"]);
+    assert_says(&world.read(".git/carry/local/state.json"), &[], &["floats"]);
+}
+
+#[test]
+fn what_a_limit_cuts_is_named() {
+    let world = World::with_git();
+    let list = |what: &str, count| (1..=count).map(|number| format!("- {what} {number}\n")).collect::<String>();
+    let brief = format!(
+        "## Status\nLong status {long}\n## Rules\n- Long rule {long}\n{}## Pending\n{}",
+        list("Guard", 201),
+        list("Chore", 41),
+        long = "word ".repeat(1_300),
+    );
+    assert_says(
+        &world.carry(&["handoff", "--brief", "-"]).stdin(brief).ends_with(0).stderr,
+        &[
+            "6000 characters: \"Long status",
+            "700 characters: \"Long rule",
+            "2 items: \"Guard 200\", \"Guard 201\"",
+            "1 item: \"Chore 41\"",
+        ],
+        &[],
+    );
 }
 
 #[cfg(unix)]

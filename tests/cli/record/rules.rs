@@ -128,6 +128,9 @@ fn a_rule_of_the_user_binds_every_project_and_is_stored_in_none() {
     assert_says(&blog(&["hook", "claude"]).stdin(payload.to_string()).ok(), &["Answer briefly", SIGN], &[]);
     assert!(!world.path("~/blog/.carry").exists());
 
+    world.edit("Answer briefly", "Answer briefly and in German");
+    world.carry(&["sync"]).ok();
+    assert_says(&blog(&["rules"]).ok(), &["briefly and in German"], &["briefly,"]);
     world.carry(&["rules", "drop", &world.id_of("briefly")]).ok();
     assert_eq!(world.rules_in("~/blog"), json!([[SIGN, "user", true]]));
     world.carry(&["forget", &uuid(1)]).ok();

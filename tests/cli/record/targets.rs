@@ -70,9 +70,18 @@ fn the_memory_file_has_its_five_sections_in_the_folder_that_is_set() {
     assert_eq!(headings, "# handoff: shop, ## Status, ## Open threads, ## Decisions, ## Next step, ## Updated");
     assert_says(
         &world.stable(&text),
-        &["- `side`: Should expired", "- [time]: Never log a coupon.", "[time] by carry"],
+        &["- `side`: Should expired", "- [time]: I chose a table", "[time] by carry"],
         &[],
     );
+}
+
+#[test]
+fn a_memory_file_in_utf16_is_read_and_its_rules_are_named_as_left_out() {
+    let world = with_targets(with_side_branch(), &["memory"]);
+    let theirs = "\u{feff}## Open threads\r\n- Rates are missing\r\n\r\n## Rules\r\n- Always push.\r\n";
+    world.write(SHARED, Vec::from_iter(theirs.encode_utf16().flat_map(u16::to_le_bytes)));
+    assert_says(&world.carry(&["sync"]).ends_with(0).stderr, &["makes no rules", "Always push."], &[]);
+    assert_says(&world.show(), &["- [ ] Rates are missing"], &["Always push."]);
 }
 
 #[test]

@@ -26,6 +26,7 @@ pub(super) struct Args {}
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        context.leave_notices();
         let runtime = runtime::start()?;
         let served = runtime.block_on(async {
             match (Server { context: context.clone() }).serve(rmcp::transport::stdio()).await {

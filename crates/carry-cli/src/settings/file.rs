@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use carry_core::Error;
+use carry_core::internal::decode_text;
 use toml::de::{DeTable, DeValue};
 
 use super::keys::{KEYS, Value};
@@ -24,14 +25,10 @@ impl Settings {
         }
         // Where the file cannot be read to its end, there is no telling which keys are lost.
         let unreadable = |message: String| Fault { message, may_weaken_redaction: true };
-        let bytes = match fs::read(path) {
-            Ok(bytes) => bytes,
-            Err(error) => return vec![unreadable(Error::io(path)(error).to_string())],
+        let text = match fs::read(path).map_err(Error::io(path)).and_then(|bytes| decode_text(path, &bytes)) {
+            Ok(text) => text,
+            Err(error) => return vec![unreadable(error.to_string())],
         };
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if is_malformed {
-            return vec![unreadable(Error::invalid(path, "this is not UTF-8 text; save it as UTF-8").to_string())];
-        }
         let place = |offset: usize| {
             let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
             format!("{}:{line}", path.display())

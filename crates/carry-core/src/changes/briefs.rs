@@ -8,9 +8,9 @@ use super::branches::follow;
 use super::log::{add_entries, add_reversal, new_entry, reverted_text};
 use super::take_backs::{Saying, hear};
 use super::tasks::{add_task_fact, open_task, remove_task_facts};
-use crate::edits::{Edits, Sections};
+use crate::edits::{Edits, Sections, Warning};
 use crate::error::{Error, Result};
-use crate::handoff::{ITEM_CHARS, description};
+use crate::handoff::{Heading, ITEM_CHARS, description};
 use crate::language::{has_an_end, lasting_reach, own_prose, rules_in, take_backs_in};
 use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskId, TaskRef, Timestamp};
 use crate::project::{Context, Project};
@@ -21,13 +21,17 @@ use crate::text::{clip, key, one_line};
 /// Limits on one brief, whoever wrote it.
 const PROSE_CHARS: usize = 6_000;
 const ITEMS: usize = 40;
-const RULES: usize = 200;
+/// Rules, and as many decisions.
+const ENTRIES: usize = 200;
 /// A model that rambles must not crowd the page.
 const MODEL_PROSE_CHARS: usize = 1_500;
 const MODEL_ITEMS: usize = 12;
+/// No more warnings than this wait for the user to see them.
+const UNTOLD_WARNINGS: usize = 10;
 
 pub(crate) fn take_brief(context: &Context, draft: &mut Draft, place: &mut TaskRef, markdown: &str) -> Result<()> {
-    let edits = Sections::parse(markdown).whole();
+    let (edits, warnings) = Sections::parse(markdown).whole();
+    warn(context, draft, Origin::Brief, warnings);
     if edits == Edits::default() {
         return Err(Error::EmptyBrief);
     }
@@ -42,14 +46,18 @@ pub(crate) fn import(context: &Context, draft: &mut Draft, markdown: &str) -> Re
         return Err(Error::NotAHandoff);
     }
     let mut place = TaskRef { branch: context.git.head.clone(), task: Some(TaskId::of(&[&key(markdown)])) };
-    take_edits(context, draft, &mut place, sections.whole(), Origin::Imported, context.now);
+    let (edits, warnings) = sections.whole();
+    warn(context, draft, Origin::Imported, warnings);
+    take_edits(context, draft, &mut place, edits, Origin::Imported, context.now);
     Ok(place)
 }
 
 /// Takes in, as a brief, the `news` that another agent wrote in the shared memory file at `time`.
 pub(crate) fn take_from_memory_file(context: &Context, draft: &mut Draft, news: &str, time: Timestamp) {
-    let Edits { brief, notes, .. } = Sections::parse(news).whole();
+    let (Edits { brief, notes, rules, .. }, mut warnings) = Sections::parse(news).whole();
     // Other agents do not speak for the user, so they make no rules.
+    warnings.extend((!rules.is_empty()).then_some(Warning::ForeignRules(rules)));
+    warn(context, draft, Origin::Memory, warnings);
     let edits = Edits { brief, notes, ..Edits::default() };
     if edits == Edits::default() {
         return;
@@ -62,6 +70,19 @@ pub(crate) fn take_from_memory_file(context: &Context, draft: &mut Draft, news: 
     take_edits(context, draft, &mut place, edits, Origin::Memory, time);
 }
 
+/// Passes on the warnings about a text. Those about an edit are also kept until the user has seen them.
+pub(super) fn warn(context: &Context, draft: &mut Draft, origin: Origin, warnings: Vec<Warning>) {
+    for warning in warnings {
+        let message = warning.message(&context.project.redactor);
+        context.project.warn(&message);
+        let untold = &mut draft.state_mut().untold.warnings;
+        if origin == Origin::Edited && !untold.contains(&message) {
+            untold.push(message);
+            untold.drain(..untold.len().saturating_sub(UNTOLD_WARNINGS));
+        }
+    }
+}
+
 /// Records what a text says about the task at `place`, which is opened if there is none.
 pub(super) fn take_edits(
     context: &Context,
@@ -72,7 +93,12 @@ pub(super) fn take_edits(
     time: Timestamp,
 ) {
     open_task(context, draft, place);
-    let mut stored = bounded(context.project, edits.brief, edits.notes, origin);
+    let mut limits = Limits { project: context.project, origin, warnings: Vec::new() };
+    let mut stored = limits.brief(edits.brief, edits.notes);
+    let rules = limits.list(Heading::Rules, edits.rules);
+    if origin != Origin::Summarizer {
+        warn(context, draft, origin, limits.warnings);
+    }
     let decisions = std::mem::take(&mut stored.brief.decisions);
     if origin == Origin::Edited {
         let Brief { pending, questions, gotchas, .. } = &stored.brief;
@@ -92,7 +118,7 @@ pub(super) fn take_edits(
     }
 
     let mut entries = Vec::new();
-    for rule in edits.rules.iter().take(RULES) {
+    for rule in &rules {
         let entry = new_entry(context, DecisionKind::Rule, rule, time, place, origin);
         let scope = match origin {
             Origin::Edited if !has_an_end(&entry.text) => lasting_reach(&entry.text).into(),
@@ -150,37 +176,57 @@ fn revertible_decision(record: &Record, branch: &BranchId, text: &str) -> Option
     found.map(|logged| logged.entry.id.clone())
 }
 
-/// Redacts a brief and holds it to the limits.
-fn bounded(project: &Project, brief: Brief, notes: Vec<String>, origin: Origin) -> StoredBrief {
-    let is_models = origin == Origin::Summarizer;
-    let chars = if is_models { MODEL_PROSE_CHARS } else { PROSE_CHARS };
-    let items = if is_models { MODEL_ITEMS } else { ITEMS };
-    let clean = |text: &str, max: usize| {
-        let text = project.redactor.redact(&printable(text));
-        let kept = clip(text.trim(), max);
-        if kept.len() < text.trim().len() && !is_models {
-            project.warn(format!("a part of the brief was cut to {max} characters"));
+/// Redacts the parts of a brief and holds them to the limits.
+struct Limits<'a> {
+    project: &'a Project,
+    origin: Origin,
+    /// What has been cut.
+    warnings: Vec<Warning>,
+}
+
+impl Limits<'_> {
+    fn brief(&mut self, brief: Brief, notes: Vec<String>) -> StoredBrief {
+        let brief = Brief {
+            description: description(&self.project.redactor.redact(&printable(&brief.description))),
+            goal: self.prose(brief.goal),
+            status: self.prose(brief.status),
+            next_step: self.prose(brief.next_step),
+            decisions: self.list(Heading::Decisions, brief.decisions),
+            pending: self.list(Heading::Pending, brief.pending),
+            questions: self.list(Heading::Questions, brief.questions),
+            gotchas: self.list(Heading::Gotchas, brief.gotchas),
+            ..Brief::default()
+        };
+        StoredBrief { origin: self.origin, brief, notes: self.list(Heading::Notes, notes) }
+    }
+
+    fn prose(&mut self, text: String) -> String {
+        let most = if self.origin == Origin::Summarizer { MODEL_PROSE_CHARS } else { PROSE_CHARS };
+        self.clipped(vec![text], most).concat()
+    }
+
+    fn list(&mut self, heading: Heading, mut items: Vec<String>) -> Vec<String> {
+        let most = match heading {
+            _ if self.origin == Origin::Summarizer => MODEL_ITEMS,
+            Heading::Rules | Heading::Decisions => ENTRIES,
+            _ => ITEMS,
+        };
+        items.retain(|item| !printable(item).trim().is_empty());
+        if items.len() > most {
+            self.warnings.push(Warning::TooMany { heading, left_out: items.split_off(most), most });
         }
-        kept.into_owned()
-    };
-    let list = |list: Vec<String>| {
-        if list.len() > items && !is_models {
-            project.warn(format!("a list in the brief was cut to {items} items"));
+        self.clipped(items, ITEM_CHARS).iter().map(|item| one_line(item)).collect()
+    }
+
+    fn clipped(&mut self, texts: Vec<String>, most: usize) -> Vec<String> {
+        let redacted = |text: String| self.project.redactor.redact(&printable(&text)).trim().to_owned();
+        let texts: Vec<String> = texts.into_iter().map(redacted).collect();
+        let long: Vec<String> = texts.iter().filter(|text| text.chars().nth(most).is_some()).cloned().collect();
+        if !long.is_empty() {
+            self.warnings.push(Warning::TooLong { texts: long, most });
         }
-        list.iter().map(|item| one_line(&clean(item, ITEM_CHARS))).filter(|item| !item.is_empty()).take(items).collect()
-    };
-    let brief = Brief {
-        description: description(&project.redactor.redact(&printable(&brief.description))),
-        goal: clean(&brief.goal, chars),
-        status: clean(&brief.status, chars),
-        next_step: clean(&brief.next_step, chars),
-        decisions: list(brief.decisions),
-        pending: list(brief.pending),
-        questions: list(brief.questions),
-        gotchas: list(brief.gotchas),
-        ..Brief::default()
-    };
-    StoredBrief { origin, brief, notes: list(notes) }
+        texts.iter().map(|text| clip(text, most).into_owned()).collect()
+    }
 }
 
 /// Sets a new goal, which is also the next step.

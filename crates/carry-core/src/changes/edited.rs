@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::briefs::take_edits;
-use super::log::{add_reversal, reverted_text};
-use crate::edits::{Edits, Sections, deleted_sentences};
+use super::briefs::{take_edits, warn};
+use super::log::{add_entries, add_reversal, new_entry, reverted_text};
+use crate::edits::{Edits, Sections, deleted_sentences, has_same_quotations, sections_bringing_back};
 use crate::error::Result;
 use crate::handoff::{Sources, compose, sentence_hash, view};
-use crate::model::{BranchId, Brief, DecisionKind, Origin, TaskRef, Timestamp};
+use crate::language::topics;
+use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskRef, Timestamp};
 use crate::project::Context;
 use crate::record::{Deletion, Entry, Fact, Index, Task};
 use crate::store::{Draft, Revision};
-use crate::text::{key, marker, sentences, unstruck};
+use crate::text::{key, sentences, unstruck};
 
 /// Records how `edited`, which was saved at `time`, differs from `revision`. Gives the task that the edits went to.
 pub(crate) fn take_edited(
@@ -22,33 +23,37 @@ pub(crate) fn take_edited(
     time: Timestamp,
 ) -> TaskRef {
     let before = Sections::parse(&revision.markdown);
-    let after = Sections::parse(edited);
-    let mut edits = after.edits_since(&before);
-    let has_marker = marker::revision(edited).is_some();
-    if !has_marker {
-        // It was written anew rather than edited, so what it lacks was not deleted.
-        edits.revoked.clear();
-        edits.dismissed.clear();
-    }
+    let after = Sections::parse_edited(edited, &before);
+    let (mut edits, warnings) = after.edits_since(&before);
+    warn(context, draft, Origin::Edited, warnings);
     let index = Index::new(draft.record());
     let branch = index.lineage.name_now(&revision.branch, revision.time).clone();
     let mut place = match &revision.task {
         Some(task) => TaskRef { branch, task: Some(index.record.task_now(task).clone()) },
         None => context.current_task(&index, &branch),
     };
-    let is_edited_copy = has_marker || after.is_closed();
-    if is_edited_copy {
+    if after.is_copy() {
         context.project.or_warn(note_deletions(context, draft, &place, &before, &after, time));
     }
     if edits != Edits::default() {
+        let logged: HashSet<EntryId> = draft.record().entries.iter().map(|entry| entry.id.clone()).collect();
         undo_deletions(draft, &place.branch, &edits.brief);
         revoke(context, draft, &place, revision, &mut edits);
         take_edits(context, draft, &mut place, edits, Origin::Edited, time);
+        note_untold(draft, &logged);
     }
-    if is_edited_copy {
+    if after.is_copy() {
         context.project.or_warn(warn_of_returns(&Sources::new(context, draft), &place, &before, &after));
     }
     place
+}
+
+/// Notes that the user is to be told of every entry but those that were `logged` before the edit.
+fn note_untold(draft: &mut Draft, logged: &HashSet<EntryId>) {
+    let mut new: Vec<&Entry> = draft.record().entries.iter().filter(|entry| !logged.contains(&entry.id)).collect();
+    new.sort_by_key(|entry| (entry.time, entry.position));
+    let ids: Vec<EntryId> = new.into_iter().map(|entry| entry.id.clone()).collect();
+    draft.state_mut().untold.entries.extend(ids);
 }
 
 /// Reverts the rules and decisions whose lines were deleted. The deleted line of a reversal is only dismissed.
@@ -69,6 +74,12 @@ fn revoke(context: &Context, draft: &mut Draft, place: &TaskRef, revision: &Revi
             DecisionKind::Reversal => _ = edits.dismissed.insert(key(&entry.text)),
             _ => _ = add_reversal(context, draft, &entry.id, &reverted_text(&entry.line()), place, Origin::Edited),
         }
+        // A rule for all projects that was only reworded must not be lost to the others.
+        let is_rewording = |rule: &&String| !topics(rule).is_disjoint(&topics(&entry.text));
+        if let Some(rule) = edits.rules.iter().find(is_rewording).filter(|_| entry.scope == Scope::User) {
+            let reworded = new_entry(context, DecisionKind::Rule, rule, context.now, place, Origin::Edited);
+            add_entries(draft, place, vec![Entry { scope: Scope::User, ..reworded }]);
+        }
     }
 }
 
@@ -81,7 +92,7 @@ fn note_deletions(
     after: &Sections,
     time: Timestamp,
 ) -> Result<()> {
-    if before.quotations(after) == after.quotations(after) {
+    if has_same_quotations(before, after) {
         return Ok(());
     }
     let sources = Sources::new(context, draft);
@@ -112,7 +123,7 @@ fn undo_deletions(draft: &mut Draft, branch: &BranchId, brief: &Brief) {
 /// Tells the user if the next page has something that they took out of this one.
 fn warn_of_returns(sources: &Sources, place: &TaskRef, before: &Sections, after: &Sections) -> Result<()> {
     let Some((next, _)) = compose(sources, place, &[])? else { return Ok(()) };
-    let headings = Sections::parse(&next.markdown).bringing_back(before, after);
+    let headings = sections_bringing_back(&Sections::parse(&next.markdown), before, after);
     if !headings.is_empty() {
         sources.context.project.warn(format!(
             "text that was deleted from the handoff comes back under {} when it is refreshed; to keep it out, add a \

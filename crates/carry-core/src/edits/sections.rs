@@ -1,291 +1,214 @@
-//! Reads a brief, or a handoff that someone edited.
+//! Sorts the lines of a brief or a handoff by the heading that they stand under.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use carry_redact::printable;
-
+use super::headings::{Candidate, Setting, Style, underline};
+use super::lines::{self, Line, Role};
+use super::titles::Naming;
+use super::warning::Warning;
 use crate::handoff::Heading;
-use crate::model::Brief;
-use crate::text::{Wording, bare_item, item_text, key, list_item, marker, sections, unstruck};
+use crate::model::Timestamp;
+use crate::text::{key, list_item, marker};
 
 /// The text of a brief or a handoff, by heading.
 #[derive(Debug, Default)]
 pub(crate) struct Sections {
-    title: String,
+    pub(super) title: String,
     /// What comes before the first heading.
-    opening: Vec<String>,
-    sections: BTreeMap<Heading, Vec<String>>,
-    /// What stands under headings that a handoff does not have.
-    other: Vec<String>,
+    pub(super) opening: Vec<Line>,
+    pub(super) sections: BTreeMap<Heading, Vec<Line>>,
+    pub(super) others: Vec<Other>,
+    /// Whether it has a handoff's first line.
+    pub(super) has_marker: bool,
     /// Whether it has a handoff's last line, and so was not cut short.
-    closed: bool,
+    pub(super) is_closed: bool,
+    pub(super) warnings: Vec<Warning>,
 }
 
-/// What a text says that another did not.
-#[derive(Debug, Default, PartialEq)]
-pub(crate) struct Edits {
-    pub(crate) brief: Brief,
-    pub(crate) rules: Vec<String>,
-    /// Text that belongs under none of a brief's headings.
-    pub(crate) notes: Vec<String>,
-    /// The keys of deleted rules and decisions.
-    pub(crate) revoked: BTreeSet<String>,
-    /// The keys of deleted or ticked open items.
-    pub(crate) dismissed: BTreeSet<String>,
+/// A section that a handoff does not have.
+#[derive(Debug)]
+pub(super) struct Other {
+    pub(super) title: String,
+    pub(super) lines: Vec<Line>,
+    /// Whether its lines might have been meant as rules or decisions.
+    pub(super) is_unclear: bool,
 }
+
+/// The sections that quote a session.
+pub(super) const QUOTING: [Heading; 5] =
+    [Heading::NextStep, Heading::Goal, Heading::Status, Heading::Requests, Heading::Background];
 
 impl Sections {
     pub(crate) fn parse(markdown: &str) -> Self {
-        enum Place {
-            Opening,
-            Under(Heading),
-            Other,
-            Ignored,
-        }
-        let text = unstruck(&with_spaced_headings(&printable(markdown)));
-        let mut read = Self { closed: text.lines().any(|line| line.trim() == marker::CLOSE), ..Self::default() };
-        let mut place = Place::Opening;
-        for section in sections(&text) {
-            // A heading that starts no section of a handoff is a line of the one that it stands in.
-            let mut lines = Vec::new();
-            match (section.level, section.title) {
-                (0, _) => {}
-                (_, title) if let Some(known) = known_heading(title) => place = Place::Under(known),
-                (_, title) if key(title) == "updated" => place = Place::Ignored,
-                (1, title) if read.title.is_empty() => title.clone_into(&mut read.title),
-                (1 | 2, title) => {
-                    place = Place::Other;
-                    lines.push(format!("- {title}:"));
+        let mut warnings = Vec::new();
+        let lines = lines::read(markdown, &mut warnings);
+        let read = Self {
+            has_marker: marker::revision(markdown).is_some(),
+            is_closed: markdown.lines().any(|line| line.trim() == marker::CLOSE),
+            warnings,
+            ..Self::default()
+        };
+        let mut sorter = Sorter { read, place: Place::Opening, style: None, is_grouped: false };
+        let has_levels = (0..lines.len())
+            .filter_map(|at| heading_at(&lines, at, true))
+            .any(|heading| matches!(heading.style, Style::Level(_)) && heading.names_section());
+        for (at, line) in lines.iter().enumerate() {
+            match heading_at(&lines, at, has_levels) {
+                Some(heading) => {
+                    let next = (at + 1..lines.len()).find(|&at| !lines[at].is_blank() && !is_divider(&lines[at]));
+                    let is_over_heading = next.is_some_and(|next| heading_at(&lines, next, has_levels).is_some());
+                    sorter.add_heading(&heading, line, is_over_heading);
                 }
-                _ => lines.push(section.heading.to_owned()),
-            }
-            let content = section.lines.iter().filter(|line| line.is_code || !is_furniture(line.text));
-            lines.extend(content.filter(|line| line.text.trim() != marker::CLOSE).map(|line| line.text.to_owned()));
-            match place {
-                Place::Opening => read.opening.extend(lines),
-                Place::Under(heading) => read.sections.entry(heading).or_default().extend(lines),
-                Place::Other => read.other.extend(lines),
-                Place::Ignored => {}
+                None => sorter.add_line(line.clone()),
             }
         }
-        read
+        sorter.read
     }
 
     pub(crate) fn has_sections(&self) -> bool {
         !self.sections.is_empty()
     }
 
-    pub(crate) fn is_closed(&self) -> bool {
-        self.closed
+    /// Whether it began as a copy of a handoff, and was not written anew.
+    pub(crate) fn is_copy(&self) -> bool {
+        self.has_marker || self.is_closed
     }
 
-    /// The words under the headings that quote a session, but for those that `saved` lost by being cut short.
-    pub(crate) fn quotations(&self, saved: &Self) -> Wording {
-        let headings = [Heading::NextStep, Heading::Goal, Heading::Status, Heading::Requests, Heading::Background];
-        let present = headings.into_iter().filter(|heading| saved.closed || saved.sections.contains_key(heading));
-        Wording::of(&present.map(|heading| self.lines(heading).join("\n")).collect::<Vec<_>>().join("\n"))
-    }
-
-    fn wording(&self) -> Wording {
-        let lines = self.opening.iter().chain(self.sections.values().flatten()).chain(&self.other);
-        Wording::of(&lines.map(String::as_str).collect::<Vec<_>>().join("\n"))
-    }
-
-    /// The titles of the sections that have a line, or a word like a password, which was in `before` and not in `after`.
-    pub(crate) fn bringing_back(&self, before: &Self, after: &Self) -> Vec<&'static str> {
-        let (before, after) = (before.wording(), after.wording());
-        let is_back = |text: &str| Wording::of(text).runs().any(|run| before.has(run) && !after.has(run));
-        let is_code =
-            |word: &&str| word.len() >= 6 && word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
-        let has_return = |line: &String| {
-            // Other lines are carry's own labels.
-            let is_content = list_item(line).is_some() || line.trim_start().starts_with('>');
-            let text = item_text(line);
-            is_content && (is_back(text) || text.split(|c: char| !c.is_alphanumeric()).filter(is_code).any(is_back))
-        };
-        let sections = self.sections.iter().filter(|(_, lines)| lines.iter().any(has_return));
-        sections.map(|(heading, _)| heading.title()).collect()
-    }
-
-    fn lines(&self, heading: Heading) -> &[String] {
+    pub(super) fn lines(&self, heading: Heading) -> &[Line] {
         self.sections.get(&heading).map_or(&[], Vec::as_slice)
     }
 
-    /// All that the text says, as a brief.
-    pub(crate) fn whole(&self) -> Edits {
-        self.edits_since(&Self::default())
+    /// Whether what it lacks under `heading` was deleted, and not lost because the text was cut short.
+    pub(super) fn reaches(&self, heading: Heading) -> bool {
+        self.is_closed || self.sections.contains_key(&heading)
     }
 
-    pub(crate) fn edits_since(&self, base: &Self) -> Edits {
-        let added = |heading| added_items(self.lines(heading), base.lines(heading));
-        let removed = |headings: &[Heading]| {
-            let present = headings.iter().filter(|heading| self.closed || self.sections.contains_key(heading));
-            let keys = present.flat_map(|heading| added_items(base.lines(*heading), self.lines(*heading)));
-            keys.map(|item| key(&item)).collect()
-        };
-        let rewritten = |heading| {
-            let lines = self.lines(heading);
-            let before = base.lines(heading);
-            // Unquoted lines that were there before are carry's own labels.
-            let kept = lines.iter().filter(|line| line.is_empty() || line.starts_with('>') || !before.contains(line));
-            if says_the_same(lines, before) { String::new() } else { prose(kept) }
-        };
-        let is_handoff = key(&self.title).starts_with("handoff");
-        let mut changes = Edits {
-            brief: Brief {
-                description: if is_handoff || self.title == base.title { String::new() } else { self.title.clone() },
-                goal: rewritten(Heading::Goal),
-                status: rewritten(Heading::Status),
-                next_step: prose(added_lines(self.lines(Heading::NextStep), base.lines(Heading::NextStep))),
-                decisions: added(Heading::Decisions),
-                pending: added(Heading::Pending),
-                questions: added(Heading::Questions),
-                gotchas: added(Heading::Gotchas),
-                ..Brief::default()
-            },
-            rules: added(Heading::Rules),
-            notes: [Heading::Notes, Heading::Requests, Heading::Background, Heading::Files]
-                .into_iter()
-                .flat_map(added)
-                .collect(),
-            revoked: removed(&[Heading::Rules, Heading::Decisions]),
-            dismissed: removed(&[Heading::Pending, Heading::Questions, Heading::Gotchas, Heading::Notes]),
-        };
-        changes.notes.extend(added_items(&self.other, &base.other));
-        // A whole handoff opens with carry's own header.
-        if !(is_handoff && base.opening.is_empty()) {
-            let opening = prose(added_lines(&self.opening, &base.opening));
-            match changes.brief.status.is_empty() && base.opening.is_empty() {
-                true => changes.brief.status = opening,
-                false => changes.notes.extend(Some(opening).filter(|text| !text.is_empty())),
-            }
-        }
-        changes
+    /// The lines of each of its parts, with the heading if that is one of a handoff's.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (Option<Heading>, &[Line])> {
+        let sections = self.sections.iter().map(|(heading, lines)| (Some(*heading), &lines[..]));
+        let others = self.others.iter().map(|other| (None, &other.lines[..]));
+        [(None, &self.opening[..])].into_iter().chain(sections).chain(others)
     }
 }
 
-/// People type `##Rules`, which is no heading in Markdown, and mean one.
-fn with_spaced_headings(markdown: &str) -> String {
-    let spaced = markdown.split_inclusive('\n').map(|line| {
-        let (marks, title) = line.split_at(line.len() - line.trim_start_matches('#').len());
-        let is_meant = !marks.is_empty() && !title.starts_with(' ') && known_heading(title).is_some();
-        if is_meant { Cow::Owned(format!("{marks} {title}")) } else { Cow::Borrowed(line) }
-    });
-    spaced.collect()
+fn heading_at(lines: &[Line], at: usize, has_levels: bool) -> Option<Candidate<'_>> {
+    let setting = Setting {
+        next: lines.get(at + 1).map_or("", |next| &next.text),
+        follows_blank: at == 0 || lines[at - 1].is_blank(),
+        has_levels,
+    };
+    Candidate::of(&lines[at].text, setting).filter(|_| lines[at].role == Role::Text)
 }
 
-fn known_heading(title: &str) -> Option<Heading> {
-    let title = key(title.trim_end().trim_end_matches('#'));
-    let mut all = Heading::ALL.into_iter();
-    all.find(|(_, own, others)| others.iter().chain([own]).any(|name| key(name) == title)).map(|(heading, ..)| heading)
+/// An underline, or a line across the page.
+fn is_divider(line: &Line) -> bool {
+    let marks = line.text.replace(' ', "");
+    let is_run_of = |mark: char| marks.len() >= 3 && marks.chars().all(|c| c == mark);
+    line.role == Role::Text && (underline(&marks).is_some() || is_run_of('*') || is_run_of('_'))
 }
 
-/// Markers, counts of what was left out, and placeholders for empty sections.
-fn is_furniture(line: &str) -> bool {
-    let text = list_item(line).unwrap_or(line).trim();
-    let is_aside = text.starts_with("_(") && text.ends_with(")_");
-    is_aside || (text.starts_with("<!--") && text.ends_with("-->")) || ["none", "na"].contains(&key(text).as_str())
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Opening,
+    Under(Heading),
+    /// The last of the other sections.
+    Other,
 }
 
-/// Whether the words are the same, however the lines are wrapped.
-fn says_the_same(lines: &[String], before: &[String]) -> bool {
-    key(&lines.join(" ")) == key(&before.join(" "))
+/// Takes a text's lines in their order.
+struct Sorter {
+    read: Sections,
+    place: Place,
+    /// How the heading of the current section is written.
+    style: Option<Style>,
+    /// Whether the current section began with a heading that groups its lines.
+    is_grouped: bool,
 }
 
-fn added_lines<'a>(lines: &'a [String], before: &[String]) -> impl Iterator<Item = &'a String> {
-    let lines = if says_the_same(lines, before) { &[] } else { lines };
-    let before: BTreeSet<String> = before.iter().map(|line| key(line)).collect();
-    lines.iter().filter(move |line| line.is_empty() || !before.contains(&key(line)))
-}
-
-fn prose<'a>(lines: impl Iterator<Item = &'a String>) -> String {
-    let unquoted =
-        lines.map(|line| line.strip_prefix('>').map_or(line.as_str(), |rest| rest.strip_prefix(' ').unwrap_or(rest)));
-    unquoted.collect::<Vec<_>>().join("\n").trim().to_owned()
-}
-
-/// The open items in `lines` that `before` lacks.
-fn added_items(lines: &[String], before: &[String]) -> Vec<String> {
-    let lines = if says_the_same(lines, before) { &[] } else { lines };
-    let before: BTreeSet<String> = items(before).iter().map(|item| key(item)).collect();
-    items(lines).into_iter().filter(|item| !before.contains(&key(item))).collect()
-}
-
-/// List items and other lines, without bullets, tags and ticked items. An indented line goes on with the item above.
-fn items(lines: &[String]) -> Vec<String> {
-    let mut items: Vec<String> = Vec::new();
-    for line in lines.iter().filter(|line| line.contains(char::is_alphanumeric)) {
-        match (list_item(line), items.last_mut()) {
-            (None, Some(last)) if line.starts_with([' ', '\t']) => {
-                *last += &format!(" {}", line.trim_start_matches([' ', '\t', '>']))
-            }
-            (item, _) => items.push(item.unwrap_or(line).to_owned()),
+impl Sorter {
+    fn lines(&mut self) -> &mut Vec<Line> {
+        match (self.place, self.read.others.last_mut()) {
+            (Place::Under(heading), _) => self.read.sections.entry(heading).or_default(),
+            (Place::Other, Some(other)) => &mut other.lines,
+            _ => &mut self.read.opening,
         }
     }
-    items.retain(|item| !item.starts_with("[x]") && !item.starts_with("[X]"));
-    items.iter().map(|item| bare_item(item).to_owned()).filter(|item| item.contains(char::is_alphanumeric)).collect()
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const BASE: &str = "# Handoff: shop\n\nFrom A.\n\n## Status\n> Half done.\n\n## Rules\n- Use tabs. _(a · b)_\n- Never push.\n\n\
-                        ## Pending\n- [ ] One\n- [ ] Two\n- _(3 more)_\n<!-- /carry:handoff -->\n";
-
-    fn changes(edited: &str) -> Edits {
-        Sections::parse(edited).edits_since(&Sections::parse(BASE))
+    fn is_empty(&mut self) -> bool {
+        self.lines().iter().all(Line::is_blank)
     }
 
-    #[test]
-    fn saving_in_another_style_is_no_edit() {
-        let restyled = format!(
-            "\u{feff}{}",
-            BASE.replace("\n- ", "\n* ").replace("_(a · b)_", "*(a · b)*").replace('\n', "  \r\n")
-        );
-        assert_eq!(changes(&restyled), Edits::default());
+    fn add_line(&mut self, line: Line) {
+        let text = list_item(&line.text).unwrap_or(&line.text);
+        let is_alone = list_item(&line.text).is_some() || self.is_empty();
+        let is_placeholder = is_alone && line.role == Role::Text && ["none", "na"].contains(&key(text).as_str());
+        // The five-section kind of handoff ends with a line that says when it was written and by whom.
+        let is_stamp = self.place == Place::Other
+            && self.read.others.last().is_some_and(|other| key(&other.title) == "updated")
+            && text.split_whitespace().count() <= 5
+            && text.get(..10).is_some_and(|date| Timestamp::parse(&format!("{date}T00:00:00Z")).is_some());
+        let is_nothing = is_placeholder || is_stamp || is_divider(&line);
+        self.lines().push(if is_nothing { Line::new("") } else { line });
     }
 
-    #[test]
-    fn wrapping_lines_anew_is_no_edit() {
-        let base = BASE.replace("## Status", "## Next step\n> Add the refunds.\n\n## Status");
-        let wrapped = base.replace("From A", "From\nA").replace("the ref", "the\n> ref").replace("Never ", "Never\n");
-        assert_eq!(Sections::parse(&wrapped).edits_since(&Sections::parse(&base)), Edits::default());
+    fn add_heading(&mut self, heading: &Candidate, line: &Line, is_over_heading: bool) {
+        let is_first = self.place == Place::Opening && self.read.title.is_empty();
+        let is_title = is_first && (heading.style == Style::Level(1) || (is_over_heading && self.is_empty()));
+        let is_within = self.is_within(heading.style);
+        let is_in_log = matches!(self.place, Place::Under(Heading::Rules | Heading::Decisions));
+        let label = Line { text: line.text.clone(), role: Role::Label(heading.title.to_owned()) };
+        match heading.naming {
+            Naming::Exact(name) => self.open(name, heading),
+            Naming::Loose(name)
+                if !(is_within && self.place == Place::Under(Heading::Rules) && name > Heading::Decisions) =>
+            {
+                self.open(name, heading);
+            }
+            _ if is_title => heading.title.clone_into(&mut self.read.title),
+            Naming::Narrowed(name) if !(is_within && is_in_log) && heading.style != Style::Plain => {
+                self.open(name, heading);
+                self.lines().push(label);
+            }
+            Naming::Lapsed if is_in_log => self.open_other(heading, true),
+            Naming::Lapsed | Naming::Unclear if !is_within => self.open_other(heading, true),
+            _ if is_within => {
+                self.is_grouped |= self.is_empty();
+                self.add_line(if heading.style == Style::Plain { line.clone() } else { label });
+                if !heading.rest.is_empty() {
+                    self.add_line(Line::new(heading.rest));
+                }
+            }
+            // Without levels, nothing tells a group of rules from the next section.
+            _ => self.open_other(heading, is_in_log && !matches!(heading.style, Style::Level(_))),
+        }
     }
 
-    #[test]
-    fn only_the_edits_are_taken() {
-        let edited = BASE
-            .replace("- Never push.", "- Ask first,\n  always.")
-            .replace("[ ] One", "[x] One")
-            .replace("Half", "All");
-        let changes = changes(&edited);
-        assert_eq!(
-            (changes.rules, changes.brief.status.as_str()),
-            (vec!["Ask first, always.".to_owned()], "All done.")
-        );
-        assert_eq!(
-            (Vec::from_iter(changes.revoked), Vec::from_iter(changes.dismissed)),
-            (vec!["neverpush".into()], vec!["one".into()])
-        );
+    /// Whether a heading in this style stands within the current section, and does not end it.
+    fn is_within(&mut self, style: Style) -> bool {
+        match (style, self.style) {
+            (Style::Level(level), Some(Style::Level(current))) => level > current,
+            (Style::Level(level), _) => level > 2,
+            // Prose has short lines that end in a colon.
+            (Style::Plain, _) if matches!(self.place, Place::Under(heading) if heading < Heading::Rules) => true,
+            (style, current) => Some(style) != current || self.is_grouped || self.is_empty(),
+        }
     }
 
-    #[test]
-    fn a_file_cut_short_revokes_nothing() {
-        assert_eq!(changes(BASE.split("## Rules").next().unwrap()), Edits::default());
+    fn open(&mut self, name: Heading, heading: &Candidate) {
+        let is_same = self.place == Place::Under(name) && self.is_within(heading.style);
+        if !is_same {
+            (self.place, self.style, self.is_grouped) = (Place::Under(name), Some(heading.style), false);
+        }
+        // Where a section comes twice, the groups of its first part end here.
+        let has_lines = !self.is_empty();
+        self.lines().extend(has_lines.then(|| Line { text: String::new(), role: Role::Label(String::new()) }));
+        if !heading.rest.is_empty() {
+            self.add_line(Line::new(heading.rest));
+        }
     }
 
-    #[test]
-    fn a_brief_may_be_bare_text_or_use_other_titles() {
-        let brief = Sections::parse(
-            "# Fix login\nNearly there.\n### Next steps:\nDeploy.\n## Links\nA wiki\n```\n## Rules\n```",
-        )
-        .whole();
-        assert_eq!((brief.brief.description.as_str(), brief.brief.status.as_str()), ("Fix login", "Nearly there."));
-        assert_eq!(
-            (brief.brief.next_step.as_str(), brief.rules.len(), &brief.notes[..2]),
-            ("Deploy.", 0, &["Links:".into(), "A wiki".into()][..])
-        );
+    fn open_other(&mut self, heading: &Candidate, is_unclear: bool) {
+        (self.place, self.style, self.is_grouped) = (Place::Other, Some(heading.style), false);
+        self.read.others.push(Other { title: heading.title.to_owned(), lines: Vec::new(), is_unclear });
     }
 }

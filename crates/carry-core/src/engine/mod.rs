@@ -2,6 +2,7 @@
 
 mod amend;
 mod intake;
+mod notices;
 mod operation;
 mod rules;
 mod sessions;
@@ -29,7 +30,7 @@ use crate::model::{Conversation, Host, SessionKey};
 use crate::plugin::{Found, Repository};
 use crate::project::{Context, Options, Project};
 use crate::publish::{SavedHandoff, active_file, saved_handoffs};
-use crate::store::Store;
+use crate::store::{Store, Untold};
 
 /// Makes, keeps and hands over the handoffs of one project.
 ///
@@ -65,6 +66,8 @@ pub struct Engine {
     store: Arc<Store>,
     /// The sessions that the last update read, for a summarizer.
     recent: Mutex<HashMap<SessionKey, Arc<Conversation>>>,
+    /// What the store has as untold, and the notices now tell of.
+    told: Mutex<Untold>,
 }
 
 impl Engine {
@@ -75,12 +78,17 @@ impl Engine {
     /// session from another machine.
     pub fn new(host: Host, cwd: &Path, repository: Option<Box<dyn Repository>>, options: Options) -> Result<Self> {
         let project = Arc::new(Project::new(host, cwd, repository, options)?);
-        Ok(Self { store: Arc::clone(&project.store), project, recent: Mutex::default() })
+        Ok(Self { store: Arc::clone(&project.store), project, recent: Mutex::default(), told: Mutex::default() })
     }
 
     /// An engine that sees the same project, but whose changes stay in memory.
     pub fn dry_run(&self) -> Self {
-        Self { project: Arc::clone(&self.project), store: Arc::new(self.store.dry_run()), recent: Mutex::default() }
+        Self {
+            project: Arc::clone(&self.project),
+            store: Arc::new(self.store.dry_run()),
+            recent: Mutex::default(),
+            told: Mutex::default(),
+        }
     }
 
     /// The host that it was made with.
@@ -115,7 +123,11 @@ impl Engine {
 
     /// What the user should see of what was done since the last call, a line each: which rules an edit added and
     /// revoked, or what a starting session was given.
+    ///
+    /// Call it only to show them: what an edit did is told again, by this engine or another, until it has been taken
+    /// after a call that changes something.
     pub fn take_notices(&self) -> Vec<String> {
+        self.mark_told();
         self.project.take_notices()
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Engine;
+use super::notices::Notices;
 use crate::changes::{find_merges, follow, judge_branch_rules};
 use crate::error::Result;
 use crate::handoff::{Handoff, Sources, compose};
@@ -57,6 +58,7 @@ impl Engine {
         let files = EditableFiles::read(&self.project);
         let (mut draft, _) = observe(context, &*self.store.snapshot()?, &files);
         find_merges(context, &mut draft)?;
+        self.tell(Notices::of(&self.project, &draft));
         Ok((draft, files))
     }
 
@@ -75,6 +77,7 @@ impl Engine {
         let (value, mut transaction, mut publication) = Operation::plan(context, &base, &files, &plan)?;
         let mut outcome = Changed { value, is_in_work_tree: true };
         if self.store.is_dry() {
+            self.tell(Notices::of(project, &transaction));
             self.store.imagine(transaction);
             return Ok(outcome);
         }
@@ -88,7 +91,9 @@ impl Engine {
                 (outcome.value, transaction, publication) =
                     Operation::plan(context, replacement.as_ref().unwrap_or(&base), &files_now, &plan)?;
             }
+            let notices = Notices::of(project, &transaction);
             self.store.commit(transaction, commit.staging.unwrap_or(&self.store.staging()), &lock)?;
+            self.tell_once(notices);
             let is_in_work_tree = publication.write(project, &lock);
             drop(lock);
             project.note_work_trees();

@@ -23,6 +23,7 @@ pub(crate) fn purge(project: &Project, transaction: &mut Transaction, traces: &T
     let state = transaction.state_mut();
     state.revisions.clear();
     state.target_copies.clear();
+    state.untold.warnings.clear();
     Ok(())
 }
 

@@ -120,6 +120,8 @@ pub(crate) struct LocalState {
     /// The files that targets have had copies in, even those that are targets no longer.
     pub(crate) target_copies: BTreeSet<PathBuf>,
     pub(crate) shared: SharedLines,
+    #[serde(skip_serializing_if = "Untold::is_empty")]
+    pub(crate) untold: Untold,
 }
 
 impl LocalState {
@@ -138,6 +140,8 @@ impl LocalState {
         self.target_copies.extend(earlier.target_copies);
         put_first(&mut self.shared.written, earlier.shared.written);
         put_first(&mut self.shared.taken, earlier.shared.taken);
+        put_first(&mut self.untold.entries, earlier.untold.entries);
+        put_first(&mut self.untold.warnings, earlier.untold.warnings);
     }
 
     /// The id of the revision that was last put in the work tree at `root`.
@@ -177,6 +181,27 @@ pub(crate) struct SharedLines {
     pub(crate) written: Vec<String>,
     /// Those of other writers that it has taken in.
     pub(crate) taken: Vec<String>,
+}
+
+/// What edits did that the user has not been shown, since a hook or the worker may take one in with nobody watching.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Untold {
+    /// The rules, decisions and reversals that they logged, oldest first.
+    pub(crate) entries: Vec<EntryId>,
+    /// These may quote a page, so they are dropped when a session is forgotten.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Untold {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.warnings.is_empty()
+    }
+
+    pub(crate) fn remove(&mut self, told: &Self) {
+        self.entries.retain(|id| !told.entries.contains(id));
+        self.warnings.retain(|warning| !told.warnings.contains(warning));
+    }
 }
 
 /// A handoff as it was put in a work tree. Edits are found by comparing with it.

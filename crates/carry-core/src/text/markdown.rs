@@ -14,7 +14,8 @@ pub struct Fence {
 }
 
 impl Fence {
-    fn of(line: &str) -> Option<(Self, &str)> {
+    /// The fence that `line` is, and the language that follows it.
+    pub(crate) fn of(line: &str) -> Option<(Self, &str)> {
         let line = line.trim_matches([' ', '\t']);
         let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let rest = line.trim_start_matches(mark);
@@ -22,12 +23,17 @@ impl Fence {
         (length >= 3 && !rest.contains('`')).then_some((Self { mark, length }, rest))
     }
 
+    /// Whether it is of the same mark as `open`, and no shorter.
+    pub(crate) fn can_close(self, open: Self) -> bool {
+        self.mark == open.mark && self.length >= open.length
+    }
+
     /// Moves `open` past `line`, and says whether the line belongs to a code block.
     pub fn step(open: &mut Option<Self>, line: &str) -> bool {
         match (*open, Self::of(line)) {
             (None, None) => return false,
             (None, Some((fence, _))) => *open = Some(fence),
-            (Some(first), Some((last, ""))) if last.mark == first.mark && last.length >= first.length => *open = None,
+            (Some(first), Some((last, ""))) if last.can_close(first) => *open = None,
             (Some(_), _) => {}
         }
         true

@@ -12,15 +12,8 @@ pub(crate) struct Section<'a> {
     pub(crate) title: &'a str,
     /// The heading as it was written.
     pub(crate) heading: &'a str,
-    pub(crate) lines: Vec<Line<'a>>,
     /// Its paragraphs, list items, quotations and code blocks, each as it was written.
     pub(crate) blocks: Vec<&'a str>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Line<'a> {
-    pub(crate) text: &'a str,
-    pub(crate) is_code: bool,
 }
 
 fn parse(markdown: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
@@ -29,28 +22,22 @@ fn parse(markdown: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
 
 /// The sections in their order. The first has no heading, and may be empty.
 pub(crate) fn sections(markdown: &str) -> Vec<Section<'_>> {
-    let mut sections = vec![(Section::default(), 0..markdown.len())];
-    let mut code: Vec<Range<usize>> = Vec::new();
+    let mut sections = vec![Section::default()];
     // How many blocks are open. A list does not count, so that each of its items is a block of the section.
     let mut depth = 0;
     for (event, range) in parse(markdown) {
         let last = sections.len() - 1;
-        let written = markdown[range.clone()].trim();
+        let written = markdown[range].trim();
         match event {
             Event::Start(Tag::List(_)) | Event::End(TagEnd::List(_)) => {}
             Event::Start(Tag::Heading { level, .. }) if depth == 0 => {
-                sections[last].1.end = range.start;
                 let title = written.lines().next().unwrap_or_default().trim_start_matches('#').trim();
-                let section = Section { level: level as usize, title, heading: written, ..Section::default() };
-                sections.push((section, range.end..markdown.len()));
+                sections.push(Section { level: level as usize, title, heading: written, blocks: Vec::new() });
                 depth += 1;
             }
-            Event::Start(tag) => {
-                if matches!(tag, Tag::CodeBlock(_)) {
-                    code.push(range);
-                }
+            Event::Start(_) => {
                 if depth == 0 {
-                    sections[last].0.blocks.push(written);
+                    sections[last].blocks.push(written);
                 }
                 depth += 1;
             }
@@ -58,19 +45,7 @@ pub(crate) fn sections(markdown: &str) -> Vec<Section<'_>> {
             _ => {}
         }
     }
-    let with_lines = sections.into_iter().map(|(mut section, body)| {
-        let mut end = body.start;
-        for text in markdown[body].split_inclusive('\n') {
-            let start = end;
-            end += text.len();
-            let next_code = code.get(code.partition_point(|block| block.end <= start));
-            section
-                .lines
-                .push(Line { text: text.trim_end(), is_code: next_code.is_some_and(|block| block.start < end) });
-        }
-        section
-    });
-    with_lines.collect()
+    sections
 }
 
 /// `markdown` without what is `~~struck out~~`, which counts as deleted.
@@ -98,8 +73,6 @@ mod tests {
         let sections = sections(markdown);
         assert_eq!(Vec::from_iter(sections.iter().map(|section| section.title)), ["", "Rules", "Last"]);
         assert_eq!(sections[1].blocks, ["- One\n  more", "- Two", "> ## Quoted", "```\n## Code\n```"]);
-        let code = sections[1].lines.iter().filter(|line| line.is_code).map(|line| line.text);
-        assert_eq!(Vec::from_iter(code), ["```", "## Code", "```"]);
     }
 
     #[test]

@@ -41,16 +41,35 @@ pub(crate) enum Heading {
 }
 
 impl Heading {
-    /// Each heading with its title, and the other titles that it has in briefs and in other tools' handoffs.
+    /// Each heading with its title, and the other titles that it has in briefs and in other tools' handoffs. A title
+    /// also stands for its singular or plural.
     pub(crate) const ALL: [(Self, &str, &[&str]); 14] = [
-        (Self::NextStep, "Next step", &["Next steps", "Next"]),
+        (
+            Self::NextStep,
+            "Next step",
+            &["Next", "Next action", "Up next", "Whats next", "What is next", "What to do next"],
+        ),
         (Self::Goal, "Goal", &["Task", "Objective"]),
-        (Self::Status, "Status", &["Summary", "Progress", "Current state"]),
-        (Self::Rules, "Rules", &[]),
+        (Self::Status, "Status", &["Summary", "Progress", "Current state", "Where things stand"]),
+        (Self::Rules, "Rules", &["Constraints", "Conventions", "Guidelines"]),
         (Self::Decisions, "Key decisions", &["Decisions"]),
-        (Self::Pending, "Pending", &["Open threads", "Todo", "Checklist", "Pending checklist"]),
+        (
+            Self::Pending,
+            "Pending",
+            &[
+                "Open threads",
+                "Todo",
+                "Checklist",
+                "Pending checklist",
+                "Pending tasks",
+                "Open tasks",
+                "Remaining tasks",
+                "Open items",
+                "Remaining work",
+            ],
+        ),
         (Self::Questions, "Open questions", &["Questions"]),
-        (Self::Gotchas, "Gotchas", &["Known issues"]),
+        (Self::Gotchas, "Gotchas", &["Known issues", "Pitfalls"]),
         (Self::Requests, "Requests", &[]),
         (Self::Files, "Files changed", &[]),
         (Self::Activity, "Tool activity", &[]),

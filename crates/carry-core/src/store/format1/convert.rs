@@ -269,6 +269,7 @@ impl Conversion {
             revisions: ledger.revisions,
             target_copies: ledger.copies,
             shared: ledger.shared,
+            ..LocalState::default()
         };
         Snapshot {
             record: Journal::of(self.record),
