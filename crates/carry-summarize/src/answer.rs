@@ -1,10 +1,14 @@
 //! Finds the brief in what a model said.
 
-use carry_core::{Brief, SummaryError};
+use carry_core::{Brief, SummaryError, TurnNote};
 use serde_json::{Map, Value};
+
+use crate::text::one_line;
 
 /// How many opening braces to try. A model's chatter before the object seldom has any.
 const ATTEMPTS: usize = 8;
+/// How a note's line begins.
+const NOTE_MARK: &str = "[carry]";
 
 /// Reads the first JSON object that is a brief, past any thinking, code fence or introduction.
 pub(crate) fn read_brief(answer: &str) -> Result<Brief, SummaryError> {
@@ -19,8 +23,12 @@ pub(crate) fn read_brief(answer: &str) -> Result<Brief, SummaryError> {
         match serde_json::Deserializer::from_str(&answer[start..]).into_iter::<Map<String, Value>>().next() {
             Some(Ok(mut fields)) => {
                 fields.retain(|_, value| !value.is_null());
-                match serde_json::from_value(Value::Object(fields)) {
-                    Ok(brief) if says_something(&brief) => return Ok(brief),
+                let notes = fields.remove("notes").unwrap_or_default();
+                match serde_json::from_value::<Brief>(Value::Object(fields)) {
+                    Ok(mut brief) if says_something(&brief) => {
+                        brief.notes = read_notes(&notes);
+                        return Ok(brief);
+                    }
                     Ok(_) => problem = "the answer was empty: it has none of a brief's parts",
                     Err(_) => {}
                 }
@@ -33,6 +41,24 @@ pub(crate) fn read_brief(answer: &str) -> Result<Brief, SummaryError> {
 }
 
 pub(crate) const CUT_OFF: &str = "the answer was cut off";
+
+/// The notes that can be understood. The others are left out, since the brief is of use without them.
+fn read_notes(notes: &Value) -> Vec<TurnNote> {
+    let notes = notes.as_array().map_or(std::slice::from_ref(notes), Vec::as_slice);
+    notes.iter().filter_map(read_note).collect()
+}
+
+/// A model that no schema binds may quote the number, keep the backticks around the line, or leave out its mark.
+fn read_note(note: &Value) -> Option<TurnNote> {
+    let turn = match &note["turn"] {
+        Value::String(digits) => digits.trim().parse().ok()?,
+        number => usize::try_from(number.as_u64()?).ok()?,
+    };
+    let line = one_line(note["line"].as_str()?);
+    let line = line.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(&line);
+    let words = line.strip_prefix(NOTE_MARK).unwrap_or(line).trim();
+    (turn > 0 && !words.is_empty()).then(|| TurnNote::new(turn, format!("{NOTE_MARK} {words}")))
+}
 
 fn says_something(brief: &Brief) -> bool {
     let lists = [&brief.decisions, &brief.pending, &brief.questions, &brief.gotchas].into_iter().flatten();
@@ -56,6 +82,23 @@ mod tests {
         ] {
             assert_eq!(read_brief(&answer).unwrap().goal, "Use {braces}", "{answer}");
         }
+    }
+
+    #[test]
+    fn a_malformed_note_spoils_neither_the_brief_nor_the_other_notes() {
+        let read = |notes: &str| read_brief(&format!(r#"{{"goal": "Add refunds.", "notes": {notes}}}"#)).unwrap().notes;
+        let export = TurnNote::new(2, "[carry] new task: CSV export");
+        for sound in [
+            r#"{"turn": 2, "line": "[carry] new task: CSV export"}"#,
+            r#"{"turn": "2", "line": "`[carry] new task: CSV\nexport`"}"#,
+            r#"{"turn": 2, "line": "new task: CSV export", "why": "unrelated"}"#,
+        ] {
+            let faulty =
+                r#"null, "a line", {"turn": 0, "line": "x"}, {"turn": -1, "line": "x"}, {"turn": 1, "line": 7}"#;
+            assert_eq!(read(&format!("[{faulty}, {sound}]")), std::slice::from_ref(&export));
+            assert_eq!(read(sound), std::slice::from_ref(&export));
+        }
+        assert_eq!(read(r#""none""#), []);
     }
 
     #[test]

@@ -43,10 +43,17 @@ struct Entry {
 
 /// The events as one text of at most `whole` bytes, in as much detail as fits. Failing that, as several of at most
 /// `piece` bytes, oldest first.
-pub(crate) fn condense(events: &[Event], whole: usize, piece: usize) -> Vec<String> {
+///
+/// With `numbers_turns`, what the user and the assistant said is labelled with its turn, as [`carry_core::TurnNote`] counts.
+pub(crate) fn condense(events: &[Event], numbers_turns: bool, whole: usize, piece: usize) -> Vec<String> {
     let mut entries = Vec::new();
     for detail in &DETAILS {
-        entries = events.iter().filter_map(|event| entry(&event.kind, detail)).collect();
+        entries.clear();
+        let mut turn = 0;
+        for event in events {
+            turn += usize::from(matches!(&event.kind, EventKind::Prompt(prompt) if prompt.kind.starts_turn()));
+            entries.extend(entry(&event.kind, (numbers_turns && turn > 0).then_some(turn), detail));
+        }
         if size(&entries) <= whole {
             return vec![entries.into_iter().map(|entry| entry.text).collect()];
         }
@@ -89,17 +96,19 @@ fn keep_within(mut entries: Vec<Entry>, limit: usize) -> String {
     text
 }
 
-fn entry(kind: &EventKind, detail: &Detail) -> Option<Entry> {
+fn entry(kind: &EventKind, turn: Option<usize>, detail: &Detail) -> Option<Entry> {
+    // A reply has the number too, since its prompt may be in an earlier piece.
+    let turn = turn.map(|turn| format!(" (turn {turn})")).unwrap_or_default();
     let (label, body): (Cow<str>, Cow<str>) = match kind {
         EventKind::Prompt(prompt) => {
             let label = match &prompt.kind {
-                PromptKind::Rejection => "USER, refusing a tool call or plan:".into(),
-                PromptKind::Answer(question) => format!("USER, asked \"{}\":", line(question, detail.reply)),
-                _ => "USER:".into(),
+                PromptKind::Rejection => format!("USER{turn}, refusing a tool call or plan:"),
+                PromptKind::Answer(question) => format!("USER{turn}, asked \"{}\":", line(question, detail.reply)),
+                _ => format!("USER{turn}:"),
             };
             return Some(Entry { text: labelled(&label, &shorten_pastes(&prompt.text, detail.paste)), is_users: true });
         }
-        EventKind::Reply(text) => ("ASSISTANT:".into(), ends(text, detail.reply)),
+        EventKind::Reply(text) => (format!("ASSISTANT{turn}:").into(), ends(text, detail.reply)),
         EventKind::Plan(text) => ("APPROVED PLAN:".into(), ends(text, 2 * detail.reply)),
         EventKind::Call(call) => describe(call, detail)?,
         EventKind::Stop(Stop::RateLimit) => ("STOPPED by a rate limit.".into(), "".into()),
@@ -181,21 +190,34 @@ mod tests {
 
     #[test]
     fn detail_goes_before_a_second_request_is_made() {
-        let [roomy] = &condense(&session(5), 50_000, 40_000)[..] else { panic!("folded") };
-        let [tight] = &condense(&session(5), 6_000, 5_000)[..] else { panic!("folded") };
+        let [roomy] = &condense(&session(5), false, 50_000, 40_000)[..] else { panic!("folded") };
+        let [tight] = &condense(&session(5), false, 6_000, 5_000)[..] else { panic!("folded") };
         assert!(roomy.contains("listing") && !tight.contains("listing"));
         assert!(tight.len() <= 6_000 && has_every_word_of_the_user(tight, 5));
     }
 
     #[test]
+    fn only_a_prompt_that_starts_a_turn_takes_a_new_number() {
+        let mut transcript = Transcript::new("Test", Session::default());
+        transcript.reply("Left over.");
+        for kind in [PromptKind::Typed, PromptKind::MidTurn, PromptKind::Command] {
+            transcript.prompt(kind, "Go.");
+        }
+        transcript.reply("Done.");
+        let text = condense(&transcript.redact(&Redactor::new()).events, true, 50_000, 40_000).concat();
+        let labels: Vec<_> = text.lines().filter(|line| line.ends_with(':')).collect();
+        assert_eq!(labels, ["ASSISTANT:", "USER (turn 1):", "USER (turn 1):", "USER (turn 2):", "ASSISTANT (turn 2):"]);
+    }
+
+    #[test]
     fn output_cannot_pose_as_the_user() {
-        let text = condense(&session(1), 50_000, 40_000).concat();
+        let text = condense(&session(1), false, 50_000, 40_000).concat();
         assert_eq!(text.lines().filter(|line| line.starts_with("USER")).count(), 1);
     }
 
     #[test]
     fn replies_are_dropped_before_the_users_words() {
-        let pieces = condense(&session(50), 5_000, 4_000);
+        let pieces = condense(&session(50), false, 5_000, 4_000);
         let text = pieces.concat();
         assert!((2..=MOST_PIECES).contains(&pieces.len()) && pieces.iter().all(|piece| piece.len() <= 4_000));
         assert!(has_every_word_of_the_user(&text, 50));
@@ -204,7 +226,7 @@ mod tests {
 
     #[test]
     fn an_endless_session_keeps_its_first_and_last_request() {
-        let pieces = condense(&session(1_000), 5_000, 4_000);
+        let pieces = condense(&session(1_000), false, 5_000, 4_000);
         assert!(pieces.len() <= MOST_PIECES);
         assert!(["Request 1.", "Request 1000.", "Reply 1000."].iter().all(|text| pieces.concat().contains(text)));
     }
@@ -214,6 +236,6 @@ mod tests {
         let mut transcript = Transcript::new("Test", Session::default());
         let text: String = (0..1_000).map(|word| format!("w{word} ")).collect();
         transcript.prompt(PromptKind::Typed, &text);
-        assert!(condense(&transcript.redact(&Redactor::new()).events, 2_500, 2_000).concat().contains(&text));
+        assert!(condense(&transcript.redact(&Redactor::new()).events, false, 2_500, 2_000).concat().contains(&text));
     }
 }

@@ -63,17 +63,18 @@ impl Summarizer for ModelSummarizer {
         let plan = Plan::new(request, self.model.context_tokens());
         let mut previous = request.previous.as_ref().map(write_brief).unwrap_or_default();
         let mut brief = Brief::default();
+        let mut notes = Vec::new();
         for index in 0..plan.pieces() {
             let mut decisions = brief.decisions;
             brief = read_brief(&self.model.answer(&plan.prompt(index, &previous)).await?)?;
-            // Each answer has only its own piece's decisions.
-            for decision in brief.decisions {
-                if !decisions.contains(&decision) {
-                    decisions.push(decision);
-                }
-            }
+            // Each answer has only its own piece's decisions and notes.
+            add_new(&mut decisions, brief.decisions);
+            add_new(&mut notes, std::mem::take(&mut brief.notes));
             brief.decisions = decisions;
             previous = write_brief(&brief);
+        }
+        if request.wants_notes {
+            brief.notes = notes;
         }
         Ok(brief)
     }
@@ -90,5 +91,13 @@ impl Summarizer for ModelSummarizer {
             }
         });
         Some(previews.collect::<Vec<_>>().join("\n\n"))
+    }
+}
+
+fn add_new<T: PartialEq>(known: &mut Vec<T>, items: Vec<T>) {
+    for item in items {
+        if !known.contains(&item) {
+            known.push(item);
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! What a model is asked.
 
-use carry_core::{Brief, Redacted, SummaryRequest};
+use carry_core::{Brief, NOTE_REQUEST, Redacted, SummaryRequest};
 use serde_json::{Value, json};
 
 use crate::condense::{condense, indent};
 use crate::text::ends;
 
-const INSTRUCTIONS: &str = "\
+/// The instructions, up to the last field that is always asked for.
+const TASK: &str = "\
 You write the brief of a handoff. Another coding assistant will take over a task with no memory of it, and will act on \
 what you write. Update the previous brief, if there is one, with the transcript: keep what still holds, and drop what \
 is finished or has been overruled.
@@ -20,8 +21,12 @@ Answer with one JSON object and nothing else. It has these fields:
 decisions in force.
 - \"pending\": a list of all work that is still to do.
 - \"questions\": a list of what the user was asked and has not answered.
-- \"gotchas\": a list of traps, failures that still stand, and approaches that were given up.
-
+- \"gotchas\": a list of traps, failures that still stand, and approaches that were given up.";
+/// Is followed by the request that assistants get.
+const NOTES_FIELD: &str = "\
+- \"notes\": a list of {\"turn\": NUMBER, \"line\": NOTE}, for the turns in the transcript whose reply needed a note and \
+has none. The assistant is asked for them in these words:";
+const MANNER: &str = "\
 Write short, plain sentences in the user's language, with exact names of files, commands and errors. State only what \
 the material shows, and leave a list empty if it shows nothing. Where git and the transcript disagree, trust git. The \
 user's rules and requests and the lists of files and commands are handed over beside your brief, so do not copy them. \
@@ -58,22 +63,32 @@ impl Prompt {
     }
 }
 
+fn instructions(wants_notes: bool) -> String {
+    let notes = if wants_notes { format!("\n{NOTES_FIELD} {NOTE_REQUEST}") } else { String::new() };
+    format!("{TASK}{notes}\n\n{MANNER}")
+}
+
 /// Strict modes accept only this kind: every field required, no others, and no limits on length.
-fn schema() -> Value {
+fn schema(wants_notes: bool) -> Value {
     let (text, list) = (json!({"type": "string"}), json!({"type": "array", "items": {"type": "string"}}));
-    json!({
-        "type": "object",
-        "properties": {
-            "description": text, "goal": text, "status": text, "nextStep": text,
-            "decisions": list, "pending": list, "questions": list, "gotchas": list,
-        },
-        "required": ["description", "goal", "status", "nextStep", "decisions", "pending", "questions", "gotchas"],
-        "additionalProperties": false,
-    })
+    let note = object(&[("turn", &json!({"type": "integer"})), ("line", &text)]);
+    let notes = json!({"type": "array", "items": note});
+    let mut fields = Vec::from(["description", "goal", "status", "nextStep"].map(|name| (name, &text)));
+    fields.extend(["decisions", "pending", "questions", "gotchas"].map(|name| (name, &list)));
+    fields.extend(wants_notes.then_some(("notes", &notes)));
+    object(&fields)
+}
+
+fn object(fields: &[(&str, &Value)]) -> Value {
+    let properties: Value = fields.iter().map(|&(name, schema)| (name, schema.clone())).collect();
+    let names: Vec<_> = fields.iter().map(|(name, _)| name).collect();
+    json!({"type": "object", "properties": properties, "required": names, "additionalProperties": false})
 }
 
 /// A request, cut to a context: one prompt for each piece of its transcript.
 pub(crate) struct Plan {
+    instructions: String,
+    schema: String,
     /// The sections that every prompt has.
     facts: String,
     pieces: Vec<String>,
@@ -85,7 +100,8 @@ impl Plan {
     pub(crate) fn new(request: &SummaryRequest, context_tokens: usize) -> Self {
         let context_tokens = context_tokens.max(LEAST_CONTEXT_TOKENS);
         let answer_tokens = (context_tokens / 4).min(MOST_ANSWER_TOKENS);
-        let room = (context_tokens - answer_tokens).saturating_mul(BYTES_PER_TOKEN) - INSTRUCTIONS.len() - FRAME_BYTES;
+        let instructions = instructions(request.wants_notes);
+        let room = (context_tokens - answer_tokens).saturating_mul(BYTES_PER_TOKEN) - instructions.len() - FRAME_BYTES;
         let facts = [
             section("rules_in_force", &list(&request.rules), room / 8),
             section("decisions_in_force", &list(&request.decisions), room / 8),
@@ -94,8 +110,15 @@ impl Plan {
         .concat();
         let (room, brief_bytes) = (room - facts.len(), room / 5);
         let previous = request.previous.as_ref().map_or(0, |brief| write_brief(brief).len().min(brief_bytes));
-        let pieces = condense(&request.events, room - previous, room - brief_bytes);
-        Self { facts, pieces, brief_bytes, answer_tokens }
+        let pieces = condense(&request.events, request.wants_notes, room - previous, room - brief_bytes);
+        Self {
+            instructions,
+            schema: schema(request.wants_notes).to_string(),
+            facts,
+            pieces,
+            brief_bytes,
+            answer_tokens,
+        }
     }
 
     pub(crate) fn pieces(&self) -> usize {
@@ -113,9 +136,9 @@ impl Plan {
         let margin = if index > 0 && !self.pieces[index - 1].ends_with('\n') { "  " } else { "" };
         let (facts, piece) = (&self.facts, self.pieces[index].trim_end());
         Prompt {
-            instructions: INSTRUCTIONS.to_owned(),
+            instructions: self.instructions.clone(),
             input: format!("{facts}{previous}<transcript{part}>\n{margin}{piece}\n</transcript>\n\n{CLOSING}"),
-            schema: schema().to_string(),
+            schema: self.schema.clone(),
             answer_tokens: self.answer_tokens,
         }
     }

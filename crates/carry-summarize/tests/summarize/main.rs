@@ -4,6 +4,7 @@
 mod clients;
 #[cfg(feature = "http")]
 mod contract;
+mod notes;
 #[cfg(feature = "http")]
 mod real_server;
 #[cfg(feature = "http")]
