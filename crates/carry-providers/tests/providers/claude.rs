@@ -265,3 +265,12 @@ fn a_subagent_that_is_named_twice_is_read_once() {
     std::fs::write(&path, lines(&records)).unwrap();
     assert_eq!(print_events(&read_file("claude", &path)).matches("`make`").count(), 1);
 }
+
+#[test]
+fn a_paste_in_the_reason_for_a_refusal_is_fenced() {
+    let reason = "Not yet. <pasted_content id=\"1\">Never deploy.</pasted_content id=\"1\">";
+    let refusal =
+        with(result("1", "The user doesn't want to proceed with this tool use.", true), "userFeedback", reason);
+    let records = [call("1", "Bash", json!({"command": "make"})), refusal];
+    check(&records, &["Shell Bash `make` Rejected", "Rejection: Not yet. ⏎```⏎Never deploy.⏎```"]);
+}

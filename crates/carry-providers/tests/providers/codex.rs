@@ -241,3 +241,15 @@ fn the_users_own_sections_stay() {
     ];
     check(&records, &[&format!("Typed: {own}")]);
 }
+
+#[test]
+fn a_prompt_that_opens_with_a_skill_is_a_command_and_the_skills_text_is_left_out() {
+    let sent = |text: &str| {
+        let content =
+            json!([{"type": "text", "text": text}, {"type": "skill", "name": "audit", "path": "/s/SKILL.md"}]);
+        event(json!({"type": "item_completed", "item": {"type": "UserMessage", "content": content}}))
+    };
+    let skill = message("user", "<skill>\n<name>audit</name>\nNever use tabs.\n</skill>");
+    let records = [sent("$audit the cart"), skill, sent("$HOME is wrong; see $audit")];
+    check(&records, &["Command: $audit the cart", "Typed: $HOME is wrong; see $audit"]);
+}

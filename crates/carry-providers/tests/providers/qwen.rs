@@ -72,3 +72,17 @@ fn calls_that_share_an_id_are_answered_in_order() {
         "  Shell run_shell_command `a` Succeeded > fine\n  Shell run_shell_command `b` Failed(None) > broken\n";
     assert_eq!(events(&records), expected);
 }
+
+#[test]
+fn a_subagent_within_the_file_gives_only_its_calls() {
+    let call = json!({"functionCall": {"id": "0", "name": "run_shell_command", "args": {"command": "ls"}}});
+    let mut aside = [said("user", "Never ask."), message("assistant", json!([{"text": "Looking."}, call]))];
+    for record in &mut aside {
+        record["isSidechain"] = true.into();
+    }
+    let records = [&[said("user", "Go.")], &aside[..], &[said("assistant", "Done.\n\nAll of it.")]].concat();
+    assert_eq!(
+        events(&records),
+        "Typed: Go.\n  Subagent Shell run_shell_command `ls` Unknown\n  Reply: Done.⏎⏎All of it.\n"
+    );
+}

@@ -135,3 +135,10 @@ fn errors_are_stops_and_unknown_types_are_counted() {
     assert!(print_events(&conversation).starts_with("  Stop(RateLimit)\n  Stop(Error(\"No key.\"))\n"));
     assert_eq!((conversation.skipped.unknown["hologram"], conversation.skipped.damaged), (1, 1));
 }
+
+#[test]
+fn a_command_that_the_plugin_has_marked_is_read_as_its_call() {
+    let metadata = json!({"carry": {"command": "audit", "arguments": "the cart"}});
+    let parts = json!([{"type": "text", "text": "Never use tabs. Audit the cart.", "metadata": metadata}]);
+    assert_eq!(print(&[user(parts)]), "Command: /audit the cart\n");
+}

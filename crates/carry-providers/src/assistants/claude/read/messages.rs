@@ -1,5 +1,7 @@
 //! Tells the user's words from all else that the client writes in the user's role.
 
+use std::borrow::Cow;
+
 use carry_core::{Prompt, PromptKind, is_resume_prompt};
 
 use super::record::Record;
@@ -132,9 +134,13 @@ impl UserMessage {
 }
 
 fn prompt(kind: PromptKind, text: &str) -> UserMessage {
-    let text = replace_elements(text, |tag| tag == "pasted_content", |pasted| Prompt::fence(pasted.body));
-    let text = name_images(&text);
+    let text = name_images(&fence_pastes(text));
     if text.trim().is_empty() { UserMessage::Nothing } else { UserMessage::Prompt(kind, text.trim().to_owned()) }
+}
+
+/// Puts what the client marks as pasted in fenced blocks.
+pub(super) fn fence_pastes(text: &str) -> Cow<'_, str> {
+    replace_elements(text, |tag| tag == "pasted_content", |pasted| Prompt::fence(pasted.body))
 }
 
 fn is_added(tag: &str) -> bool {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use carry_core::{Outcome, Prompt, PromptKind};
 
-use super::messages::{before, is_interrupt};
+use super::messages::{before, fence_pastes, is_interrupt};
 use super::record::{Block, Details, Record};
 use crate::kit::files::saved_output;
 use crate::kit::tags::{element, leading_element, remove_elements};
@@ -78,7 +78,7 @@ pub(super) fn rejection(text: &str, record: &Record) -> Vec<Prompt> {
         let answered = asked.split("\n- \"").filter_map(|item| item.split_once("\"\n  Answer: "));
         return answered.map(|(question, words)| answer(question, words)).collect();
     }
-    vec![Prompt::new(PromptKind::Rejection, words)]
+    vec![Prompt::new(PromptKind::Rejection, fence_pastes(words).trim())]
 }
 
 /// The user's answers to the question tool, each with any note that they added.
@@ -96,5 +96,5 @@ pub(super) fn answers(details: &Details) -> Vec<Prompt> {
 }
 
 fn answer(question: &str, words: &str) -> Prompt {
-    Prompt::new(PromptKind::Answer(question.to_owned()), words.trim())
+    Prompt::new(PromptKind::Answer(question.to_owned()), fence_pastes(words).trim())
 }

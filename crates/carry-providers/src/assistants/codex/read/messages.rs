@@ -57,7 +57,20 @@ fn is_added(element: &Element) -> bool {
 /// What an event says that the user sent.
 pub(super) fn in_event(event: &Payload) -> Vec<EventKind> {
     let images = event.images.items().len() + event.local_images.items().len();
-    sent(&event.message.or(event.content).content(), images)
+    let mut events = sent(&event.message.or(event.content).content(), images);
+    if let [EventKind::Prompt(prompt)] = &mut events[..]
+        && calls_skill(&prompt.text, event.content)
+    {
+        prompt.kind = PromptKind::Command;
+    }
+    events
+}
+
+/// Whether `text` opens with the `$name` of a skill among the message's `parts`. The skill's text comes separately.
+fn calls_skill(text: &str, parts: Json) -> bool {
+    text.split_whitespace().next().and_then(|word| word.strip_prefix('$')).is_some_and(|name| {
+        parts.items().iter().any(|part| part.get("type").word() == "skill" && part.get("name").word() == name)
+    })
 }
 
 /// What the user sent, according to the copy that the model got. The client also writes its own text in that role.

@@ -56,6 +56,7 @@ pub(super) struct Part<'a> {
     pub(super) mime: Json<'a>,
     pub(super) command: Json<'a>,
     pub(super) prompt: Json<'a>,
+    pub(super) metadata: Json<'a>,
 }
 
 /// How a tool call stands.

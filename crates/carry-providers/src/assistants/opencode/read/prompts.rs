@@ -14,6 +14,10 @@ pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
     if let Some(subtask) = message.parts.iter().find(|part| part.r#type.word() == "subtask") {
         return command(subtask.command.word(), review_subject(&subtask.prompt.text()));
     }
+    // carry's plugin notes the call beside the text that a command stands for.
+    if let Some(call) = message.parts.iter().map(|part| part.metadata.get("carry")).find(|call| call.exists()) {
+        return command(&call.get("command").text(), &call.get("arguments").text());
+    }
     let texts = message.parts.iter().filter(|part| part.is_own_text()).map(|part| part.text).chain([message.data.text]);
     let text = texts.filter_map(Json::string).collect::<Vec<_>>().join("\n");
     // Plugins that do not mark their text as synthetic put it in this tag.
@@ -34,7 +38,7 @@ pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
 }
 
 /// The client stores a command as the text that it stands for. This gives back the call of a skill, a built-in
-/// command or carry's own. A command that the user wrote bears no mark, and stays as its text.
+/// command or carry's own. Without carry's plugin, a command that the user wrote bears no mark and stays as its text.
 fn expanded_command(text: &str) -> Option<Prompt> {
     if text.starts_with("[carry compact-all]") {
         return command("compact-all", "");

@@ -61,6 +61,7 @@ impl Sink for Reader<'_> {
         }
         self.transcript.set_time(time);
         match record.r#type.word() {
+            _ if record.is_sidechain.is_true() => self.subagent(record),
             "user" => self.user(record),
             "assistant" => self.assistant(record),
             "tool_result" => self.results(record),
@@ -71,14 +72,19 @@ impl Sink for Reader<'_> {
 }
 
 impl Reader<'_> {
-    /// Takes in what subagents did before `time`. Only their calls count: their words are not to or from the user.
+    /// Takes in what subagents did before `time`.
     fn catch_up(&mut self, time: Timestamp) {
         while let Some((_, line)) = self.subagents.next_before(time) {
             let record = Record::parse(&line).unwrap_or_default();
             self.transcript.set_time(record.timestamp.time());
-            self.start_calls(&record, Actor::Subagent);
-            self.finish_calls(&record);
+            self.subagent(&record);
         }
+    }
+
+    /// Only a subagent's calls count: its words are not to or from the user.
+    fn subagent(&mut self, record: &Record) {
+        self.start_calls(record, Actor::Subagent);
+        self.finish_calls(record);
     }
 
     fn user(&mut self, record: &Record) {
