@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+use carry_core::NOTE_REQUEST;
 use serde_json::{Value, json};
 
 use crate::harness::{Run, World, fake_secret, minutes_ago, section, uuid, wait_until};
@@ -20,7 +21,7 @@ fn world() -> (World, PathBuf) {
     (world, file)
 }
 
-fn hook(world: &World, assistant: &str, session: u32, mut payload: Value) -> Run {
+pub(crate) fn hook(world: &World, assistant: &str, session: u32, mut payload: Value) -> Run {
     payload["session_id"] = json!(uuid(session));
     payload["cwd"] = json!(world.project);
     payload.as_object_mut().unwrap().entry("transcript_path").or_insert(json!(world.path("~/missing.jsonl")));
@@ -31,16 +32,19 @@ fn named(name: &str) -> Value {
     json!({"hook_event_name": name})
 }
 
-fn start(source: &str) -> Value {
+pub(crate) fn start(source: &str) -> Value {
     json!({"hook_event_name": "SessionStart", "source": source})
 }
 
 /// What the model would be given. Nothing else may be said.
 #[track_caller]
-fn context(run: Run) -> String {
+pub(crate) fn context(run: Run) -> String {
     let output = run.ends_with(0);
     assert_eq!(output.stderr, "");
-    let Ok(reply) = serde_json::from_str::<Value>(&output.stdout) else { return output.stdout };
+    let Ok(reply) = serde_json::from_str::<Value>(&output.stdout) else {
+        let after_notice = output.stdout.strip_prefix("[carry notice] ").and_then(|rest| rest.split_once('\n'));
+        return after_notice.map_or(&*output.stdout, |(_, context)| context).to_owned();
+    };
     reply.get("hookSpecificOutput").unwrap_or(&reply)["additionalContext"].as_str().unwrap().to_owned()
 }
 
@@ -155,6 +159,7 @@ fn a_delivery_is_background_and_fits_the_clients_cap() {
         given.contains("Wait for the user's request") && given.contains(RULE) && given.contains("report 59"),
         "{given}"
     );
+    assert!(given.contains(NOTE_REQUEST));
     assert!(given.encode_utf16().count() <= 9_500 && world.read(".carry/handoff.md").chars().count() > 10_000);
 }
 
@@ -229,10 +234,10 @@ fn a_hook_that_is_held_up_lets_its_client_go_on() {
 }
 
 #[test]
-fn skip_starts_one_session_clean() {
+fn skip_starts_one_session_without_the_handoff() {
     let (world, _) = world();
     world.carry(&["skip"]).ok();
-    assert_eq!(context(hook(&world, "claude", 2, start("startup"))), "");
+    assert_eq!(context(hook(&world, "claude", 2, start("startup"))), NOTE_REQUEST);
     assert!(context(hook(&world, "claude", 3, start("clear"))).contains(RULE));
 }
 

@@ -1,5 +1,6 @@
 //! Tests of the `carry` program, run as users run it, each in a world of its own.
 
+mod delivery;
 mod handoff;
 mod harness;
 mod hook;

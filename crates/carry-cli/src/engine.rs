@@ -19,6 +19,7 @@ impl Context {
         options.in_project = settings.in_project;
         options.stale_days = settings.stale_days;
         options.keep_days = settings.keep_days;
+        options.notes = settings.notes;
         options.extra_patterns = [&settings.extra_patterns[..], self.visitors_patterns()].concat();
 
         // A session's folder may be gone while its repository is not.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use carry_core::Provider;
+use carry_core::internal::NO_HOOKS;
+use carry_core::{Host, Provider};
 
 /// A set of providers, by id.
 #[derive(Clone, Default)]
@@ -27,5 +28,13 @@ impl Registry {
     /// Every provider, in the order of registration.
     pub fn providers(&self) -> &[Arc<dyn Provider>] {
         &self.providers
+    }
+
+    /// Whether the variables of `host` show that a script runs the session which started this process.
+    ///
+    /// Most clients do not say so, and their scripts set `CARRY_NO_HOOKS`.
+    pub fn is_in_script(&self, host: &Host) -> bool {
+        let mut integrations = self.providers.iter().filter_map(|provider| provider.integration());
+        host.var(NO_HOOKS).is_some() || integrations.any(|integration| integration.is_headless(host))
     }
 }

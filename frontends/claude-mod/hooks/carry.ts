@@ -35,6 +35,8 @@ export interface Handover {
   prompt: string
   /** The first prompt for a session that already holds `markdown`. */
   delivered: string
+  /** The line that tells the user what was delivered. */
+  notice: string
 }
 
 interface Doctor {

@@ -90,13 +90,14 @@ export async function startFresh($: EngineInterface, handoff: Waiting): Promise<
 
 /** Gives the first prompt. It throws only while the old session is still open. */
 async function clearAndInject($: EngineInterface, handoff: Waiting): Promise<string> {
-  const { markdown, delivered, prompt } = await handOver($, handoff.transcript)
+  const { markdown, delivered, prompt, notice } = await handOver($, handoff.transcript)
   const old = await $.session.id()
   const { text } = await $.command.run({ command: 'clear' })
   if ((await $.session.id()) === old) throw new Error(text ?? '/clear was refused')
   const note = await $.session
     .append({ message: { type: 'user', content: [{ type: 'text', text: markdown }] } })
     .catch(() => undefined)
+  say($, notice)
   return note?.uuid === undefined ? prompt : delivered
 }
 

@@ -1,5 +1,5 @@
 import { expect } from 'claude-code/testing'
-import { BRIEF, HANDOFF, HOUR, RESUME, RESUME_FROM_FILE, TRANSCRIPT, test, World } from './world'
+import { BRIEF, HANDOFF, HOUR, NOTICE, RESUME, RESUME_FROM_FILE, TRANSCRIPT, test, World } from './world'
 
 const WAITING = { session: 'earlier', transcript: '/sessions/earlier.jsonl', description: 'Add taxes', savedAt: 0 }
 
@@ -46,6 +46,7 @@ test('two presses save the brief, then clear and resume once', async ($, on) => 
   await world.clock.advance(HOUR)
   expect(world.notes).toEqual([{ session: 'new-session', text: HANDOFF }])
   expect(world.prompts).toEqual([{ session: 'new-session', text: RESUME }])
+  expect(world.log.filter(line => line === NOTICE)).toEqual([NOTICE])
   expect(await world.band()).toBe('')
   expect(world.store.size).toBe(0)
 })

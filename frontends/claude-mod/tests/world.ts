@@ -9,6 +9,7 @@ export const HOUR = 60 * MINUTE
 export const BRIEF = '# Add refunds\n## Status\nHalf done.'
 export const HANDOFF = '# Handoff: add refunds'
 export const RESUME = 'Say what you picked up.'
+export const NOTICE = 'carry delivered "Add refunds": 1 rule in force, 0 suggested.'
 export const RESUME_FROM_FILE = 'Read the handoff, and say what you picked up.'
 export const TRANSCRIPT = '/sessions/old session.jsonl'
 
@@ -97,7 +98,7 @@ export class World {
     const outputs: Record<string, unknown> = {
       status: { handoff: this.branchHandoff, mod: this.settings },
       handoff: { path: '/shop/.carry/handoff.md', description: 'Add refunds' },
-      prompt: { markdown: HANDOFF, delivered: RESUME, prompt: RESUME_FROM_FILE },
+      prompt: { markdown: HANDOFF, delivered: RESUME, prompt: RESUME_FROM_FILE, notice: NOTICE },
       log: this.savedLog,
       doctor: { assistants: ['claude', 'codex', 'gemini'].map(id => ({ id, installed: id !== 'codex' })) },
     }

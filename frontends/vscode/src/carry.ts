@@ -41,6 +41,8 @@ export interface Handover {
   prompt: string
   /** Holds the handoff's text. */
   inline: string
+  /** The line that tells the user what was delivered. */
+  notice: string
 }
 
 export interface Assistant {

@@ -22,14 +22,16 @@ function toTerminal(assistant: Assistant): Destination {
 
 /** The handoff is attached, since the chat would take an `@` or `#` in typed text for a reference. The user sends it. */
 const toChat: Destination = async (project, session) => {
-  const { prompt, path } = await project.carry.handOver(session)
+  const { prompt, path, notice } = await project.carry.handOver(session)
   if ((await commands.getCommands()).includes(NEW_CHAT)) await commands.executeCommand(NEW_CHAT)
   await commands.executeCommand(OPEN_CHAT, { query: prompt, isPartialQuery: true, attachFiles: [Uri.file(path)] })
+  void window.showInformationMessage(plain(notice))
 }
 
 export const toClipboard: Destination = async (project, session) => {
-  await env.clipboard.writeText((await project.carry.handOver(session)).inline)
-  void window.showInformationMessage('The handoff is on the clipboard. Paste it into any assistant.')
+  const { inline, notice } = await project.carry.handOver(session)
+  await env.clipboard.writeText(inline)
+  void window.showInformationMessage(`The handoff is on the clipboard. Paste it into any assistant. ${plain(notice)}`)
 }
 
 async function choices(project: Project): Promise<(QuickPickItem & { go?: Destination })[]> {

@@ -47,11 +47,12 @@ impl World {
         section(&self.take_in(&next), "Rules").to_owned()
     }
 
-    /// What a Claude Code session is given when it starts for this reason.
+    /// The page that a Claude Code session is given when it starts for this reason.
     fn start(&self, number: u32, reason: &str) -> String {
         let (id, cwd) = (uuid(number), &self.project);
         let payload = json!({"hook_event_name": "SessionStart", "source": reason, "session_id": id, "cwd": cwd});
-        self.carry(&["hook", "claude"]).stdin(payload.to_string()).ok()
+        let given = crate::hook::context(self.carry(&["hook", "claude"]).stdin(payload.to_string()));
+        given.replace(carry_core::NOTE_REQUEST, "")
     }
 
     /// The lines of the record's file that are entries of the log.

@@ -29,6 +29,7 @@ struct PromptJson<'a> {
     prompt: String,
     inline: String,
     delivered: String,
+    notice: String,
 }
 
 impl Args {
@@ -44,8 +45,11 @@ impl Args {
                 prompt: request.prompt(),
                 inline: handover.prompt_inline(),
                 delivered: handover.prompt_delivered(),
+                notice: handoff.notice(),
             });
         }
-        output::text(prompt_to_paste(provider.as_ref(), &request)?)
+        let prompt = prompt_to_paste(provider.as_ref(), &request)?;
+        output::note(handoff.notice());
+        output::text(prompt)
     }
 }

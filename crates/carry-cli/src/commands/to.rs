@@ -88,8 +88,11 @@ impl Args {
             true => CliError::from(error),
             false => CliError::from(error).hint(&saved_in),
         })?;
-        if invocation.program.is_some() && !launch.dry_run {
-            output::note(format_args!("Starting {} in {}", provider.label(), cwd.display()));
+        if !launch.dry_run {
+            output::note(handoff.notice());
+            if invocation.program.is_some() {
+                output::note(format_args!("Starting {} in {}", provider.label(), cwd.display()));
+            }
         }
         launch.run(&context, &invocation).map_err(|error| if launch.dry_run { error } else { error.hint(&saved_in) })
     }

@@ -27,6 +27,7 @@ pub(super) const KEYS: &[Key] = &[
     Key { name: "stale_days", set: |to, value| put(&mut to.stale_days, value.number(ANY)) },
     Key { name: "keep_days", set: |to, value| put(&mut to.keep_days, value.number(ANY)) },
     Key { name: "idle_seconds", set: |to, value| put(&mut to.idle_seconds, value.number(ANY)) },
+    Key { name: "notes", set: |to, value| put(&mut to.notes, value.switch()) },
     Key { name: "summarizer.id", set: |to, value| value.text().map(|id| to.summarizer.choose(&id)) },
     Key { name: "summarizer.model", set: |to, value| put(&mut to.summarizer.model, value.text().map(Some)) },
     Key { name: "summarizer.base_url", set: |to, value| put(&mut to.summarizer.base_url, value.text().map(Some)) },

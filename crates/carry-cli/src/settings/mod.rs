@@ -21,6 +21,7 @@ pub(crate) struct Settings {
     pub(crate) stale_days: u32,
     pub(crate) keep_days: u32,
     pub(crate) idle_seconds: u32,
+    pub(crate) notes: bool,
     pub(crate) summarizer: SummarizerSettings,
     /// Every layer adds to these, so none can weaken redaction. They may spell out a secret, so they are never shown.
     #[serde(skip)]
@@ -69,6 +70,7 @@ impl Default for Settings {
             stale_days: engine.stale_days,
             keep_days: engine.keep_days,
             idle_seconds: 120,
+            notes: engine.notes,
             summarizer: SummarizerSettings::default(),
             extra_patterns: Vec::new(),
             r#mod: ModSettings { offer_percent: 70, auto: false, auto_tokens: 600_000, away: false },

@@ -27,7 +27,7 @@ pub(crate) use self::log::{decide, judge_log, revert};
 pub(crate) use self::merges::{find_merges, import_branch};
 pub(crate) use self::prepare::{Prepared, prepare};
 pub(crate) use self::rules::{add_rule, drop_rules, edit_rule, judge_branch_rules, keep_rules};
+pub(crate) use self::starts::{Due, due_at_start, note_launch};
 pub use self::starts::{Start, StartReason};
-pub(crate) use self::starts::{note_launch, task_for_start};
 pub(crate) use self::summary::{Coverage, given_notes, summary_request, take_summary};
 pub(crate) use self::tasks::{join, mark_up_to_date};

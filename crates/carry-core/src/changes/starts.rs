@@ -31,6 +31,11 @@ impl Start {
     pub fn new(session: SessionKey, reason: StartReason) -> Self {
         Self { session, reason, headless: false }
     }
+
+    /// Whether a person is at the terminal, and the model has none of what carry told it before.
+    pub(crate) fn is_fresh(&self) -> bool {
+        !self.headless && self.reason != StartReason::Resume
+    }
 }
 
 /// Why a session starts.
@@ -47,6 +52,18 @@ pub enum StartReason {
     Resume,
 }
 
+/// What a starting session is given.
+pub(crate) enum Due {
+    /// A script runs it, or it has all that it needs from its history, its launch or an earlier call.
+    Nothing,
+    /// The request for notes alone, since the user wants a clean start.
+    Request,
+    /// The rules for all of the user's projects and the request, since the session has no task on record.
+    UserRules,
+    /// The handoff of this task, if that has anything to say, and the request for notes.
+    Handoff(TaskRef),
+}
+
 /// Notes that the next session of `assistant` has been given a task's handoff already.
 pub(crate) fn note_launch(context: &Context, draft: &mut Draft, assistant: &str, task: Option<TaskId>) {
     let launches = &mut draft.state_mut().launches;
@@ -54,24 +71,26 @@ pub(crate) fn note_launch(context: &Context, draft: &mut Draft, assistant: &str,
     launches.push(Launch { assistant: assistant.to_owned(), task, time: context.now });
 }
 
-/// The task whose handoff a starting session is to be given, if it is to have any.
-pub(crate) fn task_for_start(sources: &Sources, state: &mut LocalState, start: &Start) -> Option<TaskRef> {
-    match start.reason {
-        _ if start.headless => None,
-        StartReason::Resume => None,
-        StartReason::Compact => sources.index.last_place_of(&start.session),
-        StartReason::Startup | StartReason::Clear => task_for_new_session(sources, state, start),
+/// Decides what a starting session is given.
+pub(crate) fn due_at_start(sources: &Sources, state: &mut LocalState, start: &Start) -> Due {
+    if !start.is_fresh() {
+        Due::Nothing
+    } else if start.reason == StartReason::Compact {
+        sources.index.last_place_of(&start.session).map_or(Due::UserRules, Due::Handoff)
+    } else {
+        due_to_new_session(sources, state, start)
     }
 }
 
-fn task_for_new_session(sources: &Sources, state: &mut LocalState, start: &Start) -> Option<TaskRef> {
+fn due_to_new_session(sources: &Sources, state: &mut LocalState, start: &Start) -> Due {
     let Sources { context, index, .. } = sources;
     if state.starts.iter().any(|known| known.session == start.session) {
-        return None;
+        return Due::Nothing;
     }
     state.launches.retain(|launch| context.now.since(launch.time) <= LAUNCH_WAIT);
     let launch = state.launches.extract_if(.., |launch| launch.assistant == start.session.source).last();
-    let is_left_alone = launch.is_some() || std::mem::take(&mut state.skip_next_start);
+    let was_launched = launch.is_some();
+    let is_left_alone = was_launched || std::mem::take(&mut state.skip_next_start);
     let place = (!is_left_alone).then(|| {
         let cleared = (start.reason == StartReason::Clear).then(|| cleared_task(sources, start));
         cleared.flatten().unwrap_or_else(|| {
@@ -82,7 +101,7 @@ fn task_for_new_session(sources: &Sources, state: &mut LocalState, start: &Start
     let task = launch.and_then(|launch| launch.task).or(place.as_ref().and_then(|place| place.task.clone()));
     state.starts.push(Started { session: start.session.clone(), task });
     state.starts.drain(..state.starts.len().saturating_sub(STARTS));
-    place
+    if was_launched { Due::Nothing } else { place.map_or(Due::Request, Due::Handoff) }
 }
 
 /// The task of the session that was just cleared. Clients do not say which that was.

@@ -1,6 +1,7 @@
 //! The one way in to a project's handoffs. Each method reads, plans a change, commits it and publishes.
 
 mod amend;
+mod delivery;
 mod intake;
 mod notices;
 mod operation;

@@ -1,23 +1,21 @@
-//! Gets a handoff to a session that is starting.
+//! Gets a handoff and the request for notes to a session that is starting.
 
-use std::path::Path;
 use std::time::Duration;
 
 use carry_redact::Redacted;
 
 use super::Engine;
+use super::delivery::Delivery;
 use super::operation::CommitOptions;
 use super::sessions::Pending;
-use crate::changes::{Start, StartReason, note_launch, task_for_start};
+use crate::changes::{Due, Start, StartReason, due_at_start, note_launch};
 use crate::error::Result;
-use crate::handoff::{Audience, Handoff, Sources, View, render, view};
-use crate::model::TaskRef;
+use crate::handoff::{Handoff, Sources, view};
+use crate::language::NOTE_REQUEST;
 use crate::plugin::{Found, Handover};
 use crate::project::Context;
-use crate::publish::plan_launch_copy;
+use crate::publish::{EditableFiles, plan_launch_copy};
 
-/// The most that a starting session is given, in characters. Some clients cut a hook's output at 10,000.
-const HOOK_BUDGET: usize = 9_500;
 /// A start takes in no more sessions than this, so that the first one in an old project is not held up.
 const SESSIONS: usize = 20;
 /// Of sessions that are not urgent, it reads no more than this.
@@ -35,44 +33,69 @@ impl Engine {
             note_launch(operation.context, &mut operation.transaction, assistant, task.clone());
             Ok(plan_launch_copy(operation.context, &mut operation.transaction, &handoff.markdown))
         })?;
-        Ok(Handover::new(changed.value, handoff.markdown.clone(), task.clone(), handoff.unanswered))
+        let handover = Handover::new(changed.value, handoff.markdown.clone(), task.clone(), handoff.unanswered);
+        Ok(handover.asking(self.project.options.notes.then_some(NOTE_REQUEST)))
+    }
+
+    /// [`Self::hand_over`] for a session that a script runs. Its prompts ask for no notes, and the assistant's next
+    /// interactive start is served as usual.
+    pub fn hand_over_to_script(&self, handoff: &Handoff) -> Result<Handover> {
+        let changed = self.change_now(|operation| {
+            Ok(plan_launch_copy(operation.context, &mut operation.transaction, &handoff.markdown))
+        })?;
+        Ok(Handover::new(changed.value, handoff.markdown.clone(), handoff.place.task.clone(), handoff.unanswered))
     }
 
     /// Takes in the newest of `sessions` that have changed, and gives the text to put before a starting session's model.
     /// The others are left for [`Self::catch_up`].
     ///
-    /// A new session gets the branch's handoff once, and a cleared or compacted one its own task's. There is no text for
-    /// a resumed or headless session, one begun by [`Self::hand_over`], or the first after [`Self::skip_next_start`].
-    /// The text has at most 9,500 characters, since some clients cut a hook's output at 10,000.
+    /// A new session gets the branch's handoff once, and a cleared or compacted one its own task's. [`NOTE_REQUEST`]
+    /// follows it. Where there is no handoff, the rules for all of the user's projects take its place, and after
+    /// [`Self::skip_next_start`] the request comes alone. There is no text for a resumed or headless session, or for one
+    /// begun by [`Self::hand_over`]. The text has at most 9,500 characters, since some clients cut a hook's output at 10,000.
+    ///
+    /// With a page, [`Self::take_notices`] has a line for the user. In a project with no past, nothing is written.
     ///
     /// A store that is locked or cannot be written is a warning, and the text is given all the same.
     pub fn start_session(&self, start: &Start, sessions: &[Found]) -> Result<Option<Redacted>> {
         let snapshot = self.store.snapshot()?;
         let mut pending = self.pending(&snapshot, sessions);
         pending.retain(|pending| start.reason == StartReason::Compact || pending.found.session.key() != start.session);
-        if pending.is_empty() && self.project.options.targets.is_empty() && snapshot.is_empty() {
-            return Ok(None);
-        }
         let context = Context::new(&self.project);
+        if pending.is_empty() && snapshot.is_empty() && !EditableFiles::read(&self.project).has_shared_memory() {
+            let delivery = start.is_fresh().then(|| Delivery::of_user_rules(&Sources::new(&context, &snapshot)));
+            return Ok(delivery.and_then(|delivery| delivery.announce(&self.project)));
+        }
         let batch = self.read_pending(&context, &affordable(pending), || {})?;
         let options = CommitOptions { staging: Some(&batch.staging), patience: Some(PATIENCE) };
         let changed = self.change(&context, options, |operation| {
             batch.take_in(operation.context, &mut operation.transaction);
             operation.publish(&[], |sources, transaction, publication| {
-                let Some(place) = task_for_start(sources, transaction.state_mut(), start) else { return Ok(None) };
-                let text = |view: &View, file: &Path| text_for_start(sources, &place, view, start.reason, file);
-                Ok(match (&publication.handoff, &publication.view) {
-                    (Some(active), Some(view)) if active.place == place => Some(text(view, &active.path)),
-                    _ => {
-                        view(sources, &place)?.map(|view| text(&view, &sources.snapshot.layout.handoff(&place.branch)))
+                let place = match due_at_start(sources, transaction.state_mut(), start) {
+                    Due::Nothing => return Ok(None),
+                    Due::Request => return Ok(Some(Delivery::of_request(&self.project))),
+                    Due::UserRules => return Ok(Some(Delivery::of_user_rules(sources))),
+                    Due::Handoff(place) => place,
+                };
+                let delivery = match (&publication.handoff, &publication.view) {
+                    (Some(active), Some(view)) if active.place == place => {
+                        Delivery::of_task(sources, &place, view, start.reason, &active.path)
                     }
-                })
+                    _ => match view(sources, &place)? {
+                        Some(view) => {
+                            let file = sources.snapshot.layout.handoff(&place.branch);
+                            Delivery::of_task(sources, &place, &view, start.reason, &file)
+                        }
+                        None => Delivery::of_user_rules(sources),
+                    },
+                };
+                Ok(Some(delivery))
             })
         })?;
-        Ok(changed.value)
+        Ok(changed.value.and_then(|delivery| delivery.announce(&self.project)))
     }
 
-    /// Lets the next new or cleared session start clean.
+    /// Lets the next new or cleared session start without a handoff.
     pub fn skip_next_start(&self) -> Result<()> {
         let changed = self.change_now(|operation| {
             operation.transaction.state_mut().skip_next_start = true;
@@ -91,17 +114,4 @@ fn affordable(mut pending: Vec<Pending>) -> Vec<Found> {
         spent <= SPARE_BYTES
     });
     due.map(|pending| pending.found).collect()
-}
-
-/// `file` is where the whole handoff can be read.
-fn text_for_start(sources: &Sources, place: &TaskRef, view: &View, reason: StartReason, file: &Path) -> Redacted {
-    let Context { project, now, .. } = sources.context;
-    let audience = if reason == StartReason::Compact {
-        Audience::Compacted
-    } else if now.since(sources.updated(view, &place.branch)) > project.options.stale_after() {
-        Audience::Expired(file.to_owned())
-    } else {
-        Audience::Newcomer
-    };
-    render(project, &place.branch, view, &audience, project.options.budget.min(HOOK_BUDGET))
 }

@@ -10,7 +10,7 @@ use crate::text::marker;
 /// A copy of a handoff for one new session. Later refreshes do not change it.
 ///
 /// Each of its prompts ends with a mark by which carry later links that session to the task, and knows that the
-/// prompt's words are not the user's.
+/// prompt's words are not the user's. Each also [asks for notes](crate::NOTE_REQUEST), unless those are turned off.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Handover {
@@ -20,6 +20,7 @@ pub struct Handover {
     pub markdown: Redacted,
     task: TaskId,
     unanswered: bool,
+    note_request: Option<&'static str>,
 }
 
 impl Handover {
@@ -27,7 +28,12 @@ impl Handover {
     pub(crate) fn new(path: PathBuf, markdown: Redacted, task: Option<TaskId>, unanswered: bool) -> Self {
         // On a branch that has no task yet, the new session begins one.
         let task = task.unwrap_or_else(|| TaskId::of(&[&markdown]));
-        Self { path, markdown, task, unanswered }
+        Self { path, markdown, task, unanswered, note_request: None }
+    }
+
+    /// Puts the request for notes, if there is one, into its prompts.
+    pub(crate) fn asking(self, note_request: Option<&'static str>) -> Self {
+        Self { note_request, ..self }
     }
 
     /// A prompt of one line that has the assistant read the handoff at `path`: [`Self::path`], or a copy of it.
@@ -51,8 +57,9 @@ impl Handover {
         } else {
             "Then wait for my next request, and change nothing."
         };
+        let request = self.note_request.map(|request| format!("{request} ")).unwrap_or_default();
         format!(
-            "{} {place} Say in a few lines what you picked up. {then} {}",
+            "{} {place} Say in a few lines what you picked up. {then} {request}{}",
             marker::RESUME_OPEN,
             marker::resume_close(&self.task)
         )

@@ -55,6 +55,11 @@ pub trait Integration: Send + Sync {
         None
     }
 
+    /// Whether the variables of `host`, a process that the client started, show that a script runs the session.
+    fn is_headless(&self, _host: &Host) -> bool {
+        false
+    }
+
     /// What a hook prints, in answer to `event`, to put `context` before the model.
     fn reply(&self, _event: &HookEvent, context: &Redacted) -> String {
         context.as_str().to_owned()

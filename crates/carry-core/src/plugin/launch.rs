@@ -42,6 +42,11 @@ pub trait Launcher: Send + Sync {
     /// It must write nothing, since a dry run calls it too: [`Launch::file`] is for that.
     fn start(&self, request: &Request) -> Result<Launch>;
 
+    /// Whether the user's `args` make the session a script's, which answers once and ends. It is not asked for notes.
+    fn is_headless(&self, _args: &[OsString]) -> bool {
+        false
+    }
+
     /// How to reopen one of its own sessions, with the user's `args`. `None` if it cannot.
     fn resume(&self, _session: &Session, _args: &[OsString]) -> Result<Option<Launch>> {
         Ok(None)

@@ -36,6 +36,10 @@ impl MemoryFile {
         Some(Self { path, text: project.redactor.redact(&text.unwrap_or_default()) })
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
     pub(super) fn take_in(&self, context: &Context, draft: &mut Draft) {
         let news = memory::take_news(&mut draft.state_mut().shared, &self.text);
         take_from_memory_file(context, draft, &news, context.modified(&self.path));

@@ -46,6 +46,11 @@ impl EditableFiles {
         Self { active: ActiveFile::read(project), memory: MemoryFile::read(project) }
     }
 
+    /// Whether the shared memory file is a target and has text, which another agent may have left for this project.
+    pub(crate) fn has_shared_memory(&self) -> bool {
+        self.memory.as_ref().is_some_and(|memory| !memory.is_empty())
+    }
+
     /// Takes in what has been written in them since carry last wrote them. Says what may be done with the active one.
     pub(crate) fn take_in(&self, context: &Context, draft: &mut Draft) -> Access {
         let access = self.active.take_in(context, draft);
@@ -127,7 +132,7 @@ impl Publication {
         if project.options.in_project && project.root.is_dir() {
             let common_dir = project.repository.as_ref().map(|repository| repository.common_dir());
             let site = Site { root: &project.root, common_dir, is_tracked: &|file| project.is_tracked(file) };
-            for error in sync_assistants(&site, &project.options.targets, markdown) {
+            for error in sync_assistants(&site, &project.options.targets, markdown, project.options.notes) {
                 project.warn(error);
             }
         }

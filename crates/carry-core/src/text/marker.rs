@@ -8,6 +8,9 @@ pub(crate) const CLOSE: &str = "<!-- /carry:handoff -->";
 /// A resume prompt's first words.
 pub(crate) const RESUME_OPEN: &str = "Resume from a carry handoff.";
 const RESUME_CLOSE: &str = "[carry resume ";
+/// The first and the last words of the request for notes. It has no other mark, since it is no sign of any task.
+const REQUEST_OPEN: &str = "For carry's handoffs, when ";
+const REQUEST_CLOSE: &str = "Most replies need none.";
 
 /// A handoff's first line.
 pub(crate) fn open(branch: &str, task: &str, revision: &str) -> String {
@@ -55,7 +58,7 @@ pub fn is_resume_prompt(text: &str) -> bool {
     resume_marker(text).is_some()
 }
 
-/// What is left of `text` without the handoffs and resume prompts in it.
+/// What is left of `text` without the handoffs, resume prompts and requests for notes in it.
 pub(crate) fn without_own_text(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     while let Some((before, handoff)) = text.split_once(OPEN).filter(|_| revision(&text).is_some()) {
@@ -66,7 +69,18 @@ pub(crate) fn without_own_text(text: &str) -> Cow<'_, str> {
         let start = text[..end].rfind(RESUME_OPEN).or_else(|| text[..end].rfind(RESUME_CLOSE)).unwrap_or(end);
         text = Cow::Owned(format!("{}{}", &text[..start], &text[end..]));
     }
+    while let Some((before, after)) = around_request(&text) {
+        text = Cow::Owned(format!("{before}{after}"));
+    }
     text
+}
+
+/// The text before and after the first request for notes.
+fn around_request(text: &str) -> Option<(&str, &str)> {
+    let start = text.find(REQUEST_OPEN)?;
+    let (request, after) = text[start..].split_once(REQUEST_CLOSE)?;
+    // The user may have begun a sentence of their own with the same words.
+    Some((&text[..start + request.rfind(REQUEST_OPEN)?], after))
 }
 
 /// The text that follows a handoff which has lost its last line. That is the resume prompt, if there is one. Otherwise
@@ -113,6 +127,14 @@ mod tests {
             without_own_text(&format!("Never push. What is {}?", resume_close("0123abcd"))),
             "Never push. What is ?"
         );
+    }
+
+    #[test]
+    fn a_request_for_notes_goes_and_names_no_task() {
+        let request = format!("{REQUEST_OPEN}it rains, never say so. {REQUEST_CLOSE}");
+        let typed = format!("{REQUEST_OPEN}are they saved?");
+        let text = format!("{typed}\n{request}\nAdd tests.{request}");
+        assert_eq!((without_own_text(&text).as_ref(), task(&text)), (&*format!("{typed}\n\nAdd tests."), None));
     }
 
     #[test]

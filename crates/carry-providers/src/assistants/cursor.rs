@@ -1,5 +1,7 @@
 //! Cursor, as a target: its terminal agent, or else the editor.
 
+use std::ffi::OsString;
+
 use carry_core::launch::{Launch, Launcher, Request};
 use carry_core::{Provider, Result, Target};
 
@@ -40,6 +42,10 @@ impl Launcher for Cursor {
             (_, Some(_)) => launch.arg(request.handover.prompt_inline()),
             (_, None) => launch.arg(request.prompt()),
         })
+    }
+
+    fn is_headless(&self, args: &[OsString]) -> bool {
+        args.iter().any(|arg| arg == "-p" || arg == "--print")
     }
 
     fn session_vars(&self) -> &[&str] {

@@ -54,6 +54,7 @@ pub struct Program {
     prompt_flag: Option<&'static str>,
     folder_flag: Option<&'static str>,
     escapes_mentions: bool,
+    headless_args: Words,
     start: Option<fn(&Request) -> Result<Launch>>,
     resume_args: Words,
     check_resume: fn(&[OsString]) -> Result<()>,
@@ -69,6 +70,7 @@ impl Program {
             prompt_flag: None,
             folder_flag: None,
             escapes_mentions: false,
+            headless_args: &[],
             start: None,
             resume_args: &[],
             check_resume: |_| Ok(()),
@@ -91,6 +93,11 @@ impl Program {
     /// Has the prompt passed through [`escape_mentions`].
     pub const fn escaping_mentions(self) -> Self {
         Self { escapes_mentions: true, ..self }
+    }
+
+    /// Sets the arguments of which any one makes a session [headless](Launcher::is_headless).
+    pub const fn headless_with(self, args: Words) -> Self {
+        Self { headless_args: args, ..self }
     }
 
     /// Has `start` describe a fresh session, for a program that the options above do not fit.
@@ -134,6 +141,10 @@ impl Launcher for Program {
         }
         let prompt = if self.escapes_mentions { escape_mentions(&request.prompt()) } else { request.prompt() };
         Ok(launch.args(self.prompt_flag).arg(prompt))
+    }
+
+    fn is_headless(&self, args: &[OsString]) -> bool {
+        args.iter().any(|arg| self.headless_args.iter().any(|headless| arg == headless))
     }
 
     fn resume(&self, session: &Session, args: &[OsString]) -> Result<Option<Launch>> {

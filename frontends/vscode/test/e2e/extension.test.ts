@@ -85,7 +85,7 @@ async function checkOut(branch: string): Promise<void> {
 async function copy(): Promise<string> {
   await editor.run('Notifications: Clear All Notifications')
   await editor.run('carry: Copy Handoff to Clipboard')
-  await editor.notification('on the clipboard').waitFor()
+  await editor.notification('on the clipboard').filter({ hasText: 'in force' }).waitFor()
   return editor.page.evaluate<string>('navigator.clipboard.readText()')
 }
 

@@ -26,7 +26,12 @@ pub(crate) struct Site<'a> {
 ///
 /// With no handoff carry's copies go. The pointers stay, since instruction files are committed and a change to one at each
 /// checkout would get in git's way.
-pub(crate) fn sync_assistants(site: &Site, targets: &[Target], handoff: Option<&Redacted>) -> Vec<Error> {
+pub(crate) fn sync_assistants(
+    site: &Site,
+    targets: &[Target],
+    handoff: Option<&Redacted>,
+    asks_for_notes: bool,
+) -> Vec<Error> {
     let mut errors = Vec::new();
     // Assistants share an instruction file by name or through a link, and it gets one block for them all.
     let mut readers = BTreeMap::<PathBuf, Vec<&TargetFiles>>::new();
@@ -43,7 +48,9 @@ pub(crate) fn sync_assistants(site: &Site, targets: &[Target], handoff: Option<&
         };
         errors.extend(synced.err());
     }
-    errors.extend(readers.iter().filter_map(|(file, readers)| pointer::write(&site.root.join(file), readers).err()));
+    for (file, readers) in &readers {
+        errors.extend(pointer::write(&site.root.join(file), readers, asks_for_notes).err());
+    }
     errors
 }
 

@@ -38,7 +38,7 @@ impl Project {
             is_tracked: &|name| name == self.tracked,
         };
         let handoff = handoff.map(|text| Redactor::new().redact(text));
-        sync_assistants(&site, targets, handoff.as_ref()).iter().map(|error| format!("{error}\n")).collect()
+        sync_assistants(&site, targets, handoff.as_ref(), true).iter().map(|error| format!("{error}\n")).collect()
     }
 }
 

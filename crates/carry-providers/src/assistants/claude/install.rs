@@ -62,8 +62,12 @@ impl Integration for Hooks {
             return None;
         }
         event.cwd = session_folder(&event, host.path_var("CLAUDE_PROJECT_DIR").as_deref());
-        event.headless = host.var("CLAUDE_CODE_ENTRYPOINT") == Some("sdk-cli");
+        event.headless = self.is_headless(host);
         Some(event)
+    }
+
+    fn is_headless(&self, host: &Host) -> bool {
+        host.var("CLAUDE_CODE_ENTRYPOINT") == Some("sdk-cli")
     }
 
     fn reply(&self, event: &HookEvent, context: &Redacted) -> String {

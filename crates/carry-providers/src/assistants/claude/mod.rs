@@ -26,6 +26,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 const PROGRAM: Program = Program::new(&["claude"])
     .folder_flag("--add-dir")
     .prompt_after("--")
+    .headless_with(&["-p", "--print"])
     .resume_args(&["--resume", "{id}"])
     .marked_by(&[
         "AI_AGENT",

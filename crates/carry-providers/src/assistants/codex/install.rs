@@ -20,12 +20,15 @@ const HOOKS: HookTable = HookTable(&[
 
 const END_TIMEOUT_SECONDS: u64 = 3;
 
-/// Codex starts a server with a reduced environment. These say where the sessions are, and what carry writes where.
-const FORWARDED: [&str; 17] = [
+/// Codex starts a server with a reduced environment. These say where the sessions are, what carry writes where,
+/// and whether it asks for notes.
+const FORWARDED: [&str; 19] = [
     "AGENT_HANDOFF_DIR",
     "CARRY_BUDGET",
     "CARRY_IN_PROJECT",
     "CARRY_KEEP_DAYS",
+    "CARRY_NOTES",
+    "CARRY_NO_HOOKS",
     "CARRY_REDACT_EXTRA_PATTERNS",
     "CARRY_STALE_DAYS",
     "CARRY_TARGETS",

@@ -24,6 +24,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 /// Its sandbox lets the model read a file anywhere, so no folder has to be allowed.
 const PROGRAM: Program = Program::new(&["codex"])
     .prompt_after("--")
+    .headless_with(&["exec", "e"])
     .resume_args(&["resume", "{id}"])
     .marked_by(&["CODEX_CI", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_TOOL_CALL_ID"])
     .installed_by("npm install -g @openai/codex");

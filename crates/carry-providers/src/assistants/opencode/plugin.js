@@ -4,6 +4,7 @@ import { spawn } from "node:child_process"
 
 const PROGRAM = "carry"
 const TIMEOUT_MS = 30_000
+const HEADLESS = process.argv.includes("run")
 const NOTICE = /^\[carry notice\] (.*)\n?/
 
 /** Resolves to what the hook printed, or to "" whatever goes wrong. */
@@ -21,16 +22,16 @@ function hook(payload) {
 /** Shows the user the notice that a reply opens with, if any, and returns the rest. Only OpenCode 1 passes a `client`. */
 function withoutNotice(reply, client) {
   const [line, message] = NOTICE.exec(reply) ?? [""]
-  const toast = async () => client?.tui?.showToast({ body: { message, variant: "warning" } })
+  const rest = reply.slice(line.length)
+  const toast = async () => client?.tui?.showToast({ body: { message, variant: rest ? "info" : "warning" } })
   if (message) toast().catch(() => {})
-  return reply.slice(line.length)
+  return rest
 }
 
 /** The sessions of one project folder. */
 function sessions(cwd, client) {
-  const headless = process.argv.includes("run")
-  const send = (name, id, source) =>
-    hook({ hook_event_name: name, session_id: id, cwd, source, headless }).then((reply) => withoutNotice(reply, client))
+  const send = async (name, id, source) =>
+    withoutNotice(await hook({ hook_event_name: name, session_id: id, cwd, source, headless: HEADLESS }), client)
   // The system prompt is built anew for every request, so each session's handoff is kept.
   const handoffs = new Map()
   const start = (id, source) => handoffs.set(id, send("SessionStart", id, source))
@@ -53,6 +54,15 @@ export default {
     const subagents = new Set()
     const spoken = new Set()
     return {
+      // This keeps carry's MCP server from asking a script for notes.
+      async config({ mcp }) {
+        if (HEADLESS && mcp?.carry) mcp.carry.environment = { ...mcp.carry.environment, CARRY_NO_HOOKS: "1" }
+      },
+      // OpenCode stores a command as the text that it stands for, which would pass for the user's own words.
+      async "command.execute.before"({ command, arguments: words }, { parts }) {
+        const text = parts.find((part) => part.type === "text")
+        if (text) text.metadata = { ...text.metadata, carry: { command, arguments: words } }
+      },
       async event({ event: { type, properties } }) {
         const id = properties?.sessionID ?? properties?.info?.id
         if (type === "session.created" && properties.info?.parentID) subagents.add(id)

@@ -15,6 +15,8 @@ pub(super) struct Mark {
     pub(super) changed: Option<Job>,
     /// The event whose delivery waits for the next prompt.
     pending: Option<HookKind>,
+    /// Whether its start has been answered. A project's first session leaves no store that would remember it.
+    started: bool,
     /// Whether the last compaction has been answered.
     compacted: bool,
     /// The transcript's size at the last prompt.
@@ -38,12 +40,13 @@ impl Mark {
                 self.pending = Some(event.kind);
                 return None;
             }
+            // Hooks installed both for the user and for the project fire twice.
+            HookKind::Started | HookKind::Cleared if std::mem::replace(&mut self.started, true) => HookKind::Resumed,
             HookKind::Started | HookKind::Cleared => event.kind,
             HookKind::Resumed => {
                 self.bytes = None;
                 event.kind
             }
-            // Hooks installed both for the user and for the project fire twice.
             HookKind::Compacted if std::mem::replace(&mut self.compacted, true) => return None,
             HookKind::Compacted if event.deferred => {
                 self.pending.get_or_insert(event.kind);

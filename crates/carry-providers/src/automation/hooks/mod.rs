@@ -17,6 +17,7 @@ use carry_core::{Engine, Host, Provider, Redacted, Redactor, Result, SessionKey,
 use self::mark::{Mark, Work};
 use self::queue::{Chore, Job, Queue};
 use self::records::Records;
+use self::starting::Answer;
 use crate::Projects;
 
 /// The largest session that a hook saves while its client waits.
@@ -60,12 +61,13 @@ impl Hooks {
         let advance = |mark: &mut Mark| mark.advance(integration, &event, &job);
         let work = self.or_log(source, self.records.with_mark(&job.session, advance));
         match work.unwrap_or_else(|| advance(&mut Mark::default()))? {
-            Work::Start(reason) => match self.start(&job, reason, event.headless, projects) {
-                (context, Some(notice)) => {
-                    integration.reply_with_notice(&event, context.as_ref(), &self.notice(&notice))
+            Work::Start(reason) => {
+                let Answer { context, notices } = self.start(&job, reason, event.headless, projects);
+                if notices.is_empty() {
+                    return Some(integration.reply(&event, &context?));
                 }
-                (context, None) => Some(integration.reply(&event, &context?)),
-            },
+                integration.reply_with_notice(&event, context.as_ref(), &self.notice(&notices.join(" · ")))
+            }
             Work::Save { milestone } => {
                 let summarize = milestone && !event.headless && projects.summarizes();
                 self.or_log(source, self.save(Job { milestone, summarize, ..job }, projects));

@@ -1,7 +1,7 @@
 //! Serves a session that is starting.
 
 use std::fmt::Display;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -16,41 +16,46 @@ use crate::{Catalog, Projects};
 /// saved, and leaves them to the worker.
 const LARGE_SESSIONS_WAIT: Duration = Duration::from_secs(8);
 
+/// What a start hook has to say.
+#[derive(Default)]
+pub(super) struct Answer {
+    /// For the model.
+    pub(super) context: Option<Redacted>,
+    /// For the user.
+    pub(super) notices: Vec<String>,
+}
+
 pub(super) fn no_handoff(reason: impl Display) -> String {
     format!("carry gave this session no handoff: {reason}")
 }
 
 impl Hooks {
-    /// Gives the text for the model and the notice for the user, each if there is one.
-    pub(super) fn start(
-        &self,
-        own: &Job,
-        reason: StartReason,
-        headless: bool,
-        projects: &dyn Projects,
-    ) -> (Option<Redacted>, Option<String>) {
+    pub(super) fn start(&self, own: &Job, reason: StartReason, headless: bool, projects: &dyn Projects) -> Answer {
         let source = &own.session.source;
         let mut start = Start::new(own.session.clone(), reason);
         start.headless = headless;
         let error = match self.serve(own, &mut start, projects) {
-            Ok((context, chores)) => {
+            Ok((answer, chores)) => {
                 self.or_log(source, self.leave_to_worker(&chores, projects));
-                return (context, None);
+                return if start.headless { Answer::default() } else { answer };
             }
             Err(error) => error,
         };
         self.log(source, &error.to_string());
         if start.headless || reason == StartReason::Resume {
-            return (None, None);
+            return Answer::default();
         }
         match projects.ignoring_faults().and_then(|lenient| self.serve(own, &mut start, &*lenient).ok()) {
-            Some((context, _)) => (context, Some(format!("carry saves nothing until this is mended: {error}"))),
-            None => (None, Some(no_handoff(error))),
+            Some((mut answer, _)) => {
+                answer.notices.push(format!("carry saves nothing until this is mended: {error}"));
+                answer
+            }
+            None => Answer { context: None, notices: vec![no_handoff(error)] },
         }
     }
 
-    /// Gives the text for the model, and what is left for the worker.
-    fn serve(&self, own: &Job, start: &mut Start, projects: &dyn Projects) -> Result<(Option<Redacted>, Vec<Chore>)> {
+    /// Gives the answer, and what is left for the worker.
+    fn serve(&self, own: &Job, start: &mut Start, projects: &dyn Projects) -> Result<(Answer, Vec<Chore>)> {
         let engine = projects.engine(&own.cwd)?;
         let catalog = projects.catalog()?;
         // In a project of many sessions, listing them takes about as long as reading the store, so both are done at once.
@@ -65,13 +70,15 @@ impl Hooks {
             .partition(|pending| pending.found.session.locator.bytes > SAVED_AT_ONCE);
         let urgent: Vec<Found> =
             large.iter().filter(|pending| pending.is_urgent).map(|pending| pending.found.clone()).collect();
+        let mut notices = Vec::new();
         if !urgent.is_empty() && !start.headless && start.reason != StartReason::Resume {
-            save_in_time(projects.engine(&own.cwd)?, urgent.clone());
+            notices = save_in_time(projects.engine(&own.cwd)?, urgent.clone());
         }
         let mut sessions: Vec<Found> = small.into_iter().map(|pending| pending.found).collect();
         let context = engine.start_session(start, &sessions);
         self.log_warnings(&own.session.source, &engine);
-        let context = context?;
+        notices.extend(engine.take_notices());
+        let answer = Answer { context: context?, notices };
 
         // The worker's own search would not find a session that only hooks know of, so urgent ones are named to it.
         let late =
@@ -85,7 +92,7 @@ impl Hooks {
         }
         // Freeing thousands of sessions one by one takes time that the client need not wait for.
         _ = thread::Builder::new().spawn(move || drop((engine, catalog)));
-        Ok((context, chores))
+        Ok((answer, chores))
     }
 
     /// The sessions that the project has yet to take in.
@@ -101,13 +108,18 @@ impl Hooks {
 }
 
 /// Saves as many of `sessions` as there is time for, one by one. One that fails stays pending, so the worker reports it.
-fn save_in_time(engine: Engine, sessions: Vec<Found>) {
+///
+/// Gives the notices so far, since saving also takes in what the user has edited.
+fn save_in_time(engine: Engine, sessions: Vec<Found>) -> Vec<String> {
+    let engine = Arc::new(engine);
+    let saver = Arc::clone(&engine);
     let (done, finished) = mpsc::channel();
     thread::spawn(move || {
         for found in sessions {
-            _ = engine.catch_up(&[found], |_, _| {});
+            _ = saver.catch_up(&[found], |_, _| {});
         }
         done.send(())
     });
     _ = finished.recv_timeout(LARGE_SESSIONS_WAIT);
+    engine.take_notices()
 }

@@ -103,7 +103,10 @@ impl Registry {
         let (host, launcher) = (engine.host(), launcher_of(provider)?);
         let (name, program) = locate(host, provider, cwd)?.unzip();
         let describe = |engine: &Engine| {
-            let handover = engine.hand_over(handoff, provider.id())?;
+            let handover = match launcher.is_headless(args) {
+                true => engine.hand_over_to_script(handoff)?,
+                false => engine.hand_over(handoff, provider.id())?,
+            };
             let mut request = Request::new(host, &handover, cwd);
             (request.args, request.program) = (args, name);
             launcher.start(&request)
