@@ -6,6 +6,7 @@ import shutil
 
 from harness import (
     ASKING,
+    NOTE_REQUEST,
     PASSWORD,
     PROMPT,
     RULE,
@@ -57,6 +58,7 @@ class Hooks(Case):
 
     def assert_given_once(self, request, *rules):
         self.assertEqual([handoffs(request), *(listed(rule, request) for rule in rules)], [1] * (1 + len(rules)))
+        self.assertIn(NOTE_REQUEST, request.text)
         self.assertNotIn(PASSWORD, request.text)
 
     def assert_healthy(self, client):
@@ -98,7 +100,8 @@ class Hooks(Case):
         self.assert_given_once(client.ask("Go on with the refunds."), RULE)
         self.assert_given_once(client.ask(f"Cover partial refunds in the cart too. {BEFORE_CLEAR}."), RULE)
         client.clear()
-        self.assert_given_once(client.ask(f"Test the refunds in the cart. {BEFORE_COMPACTION}."), RULE, BEFORE_CLEAR)
+        # `RULE` binds only its task, so it outlasts the compaction only in a session that goes on with that.
+        self.assert_given_once(client.ask(f"Go on and test the refunds. {BEFORE_COMPACTION}."), RULE, BEFORE_CLEAR)
         client.compact()
         for prompt in ("Document the refunds.", "Tidy the refunds up."):
             request = client.ask(prompt)
@@ -151,6 +154,7 @@ class Hooks(Case):
         self.run_program(kind.name, kind.headless, "Lint the cart.")
         script = self.model.wait_for("the script's", lambda one: not one.chore and "Lint the cart." in one.prompt)
         self.assertEqual(handoffs(script), int(kind in GIVE_SCRIPTS_A_HANDOFF))
+        self.assertEqual(NOTE_REQUEST in script.text, kind in GIVE_SCRIPTS_A_HANDOFF)
 
     def test_a_compression_that_gemini_does_not_announce_is_made_up_for(self):
         gemini = self.install(Gemini)

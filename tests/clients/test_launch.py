@@ -1,6 +1,19 @@
 """`carry to` and `carry resume` start the real clients, with their stock permissions and nobody to answer a dialog."""
 
-from harness import ASKING, CLIENTS, PASSWORD, PROMPT, RESUME, RULE, Case, Claude, Codex, Gemini, for_each_client
+from harness import (
+    ASKING,
+    CLIENTS,
+    NOTE_REQUEST,
+    PASSWORD,
+    PROMPT,
+    RESUME,
+    RULE,
+    Case,
+    Claude,
+    Codex,
+    Gemini,
+    for_each_client,
+)
 
 
 class Launch(Case):
@@ -12,6 +25,7 @@ class Launch(Case):
         client.terminal = self.terminal("carry", "to", client.name, *arguments, "--", *own, cwd=cwd)
         request = client.wait_for_answer(since)
         self.assertIn(RULE, request.results)
+        self.assertEqual(request.text.count(NOTE_REQUEST), 1)
         self.assertFalse(self.model.received(PASSWORD, since))
         return request
 
@@ -31,6 +45,7 @@ class Launch(Case):
         handoff = self.carry("handoff", "--stdout")
         self.assertIn(RULE, handoff)
         self.assertNotIn(RESUME, handoff)
+        self.assertNotIn(NOTE_REQUEST, handoff)
 
     @for_each_client()
     def test_from_a_subfolder_and_with_no_files_in_the_project_then_resumed(self, kind):

@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import PASSWORD, PROMPT, RULE, Call, Case, Claude, Request, Say
+from harness import NOTE_REQUEST, PASSWORD, PROMPT, RULE, Call, Case, Claude, Request, Say
 
 BRIEF_REQUEST = "Write a brief for a fresh session"
 STATUS = "Refunds are half done, and rounding is still wrong."
@@ -40,6 +40,8 @@ class Mod(Case):
         self.assertEqual(request.text.count("## Rules"), 1)
         self.assertEqual(request.text.count(RULE), 1)
         self.assertNotIn(PASSWORD, request.text)
+        self.assertIn(NOTE_REQUEST, request.prompt.rpartition("Resume from a carry handoff.")[2])
+        self.claude.terminal.wait_for(r'carry delivered ".+": 1 rule in force')
 
         later = self.claude.ask("Now round the refunds to cents.")
         self.assertEqual(later.text.count(RESUME_MARKER), 1)

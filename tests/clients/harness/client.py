@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 #: How every resume prompt's last words begin.
 RESUME = "[carry resume "
+#: Words that only the request for notes has.
+NOTE_REQUEST = "[carry] new task: TITLE"
 
 
 class Client(ABC):
@@ -37,6 +39,8 @@ class Client(ABC):
     quit_command: ClassVar[str] = "/exit"
     #: What comes before the name of a command or skill of the user's.
     command_prefix: ClassVar[str] = "/"
+    #: Where, in the home folder, the user's own command or skill `{name}` is kept.
+    command_file: ClassVar[str]
     #: What comes before the name of one of carry's MCP tools.
     mcp_prefix: ClassVar[str] = "mcp__carry__"
     #: A pattern for the screen when it asks whether a tool may run. Enter says yes, for this once.
@@ -66,6 +70,12 @@ class Client(ABC):
     def mcp_calls(self, tool: str, arguments: dict[str, Any]) -> list[Call]:
         """The calls by which the model uses one of carry's MCP tools."""
         return [Call(self.mcp_prefix + tool, arguments)]
+
+    def write_command(self, name: str, template: str) -> None:
+        """Gives the user a command or skill of their own. Call this before `start`."""
+        file = self.command_file.format(name=name)
+        markdown = f"---\nname: {name}\ndescription: A command of the user's\n---\n{template}\n"
+        self.write(file, f"prompt = {json.dumps(template)}\n" if file.endswith(".toml") else markdown)
 
     def follow_resume_prompts(self) -> None:
         """Has the model read the file that a resume prompt names, with this client's own tool."""

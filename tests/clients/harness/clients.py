@@ -12,6 +12,7 @@ KEY = "scripted-key"
 
 class Claude(Client):
     name = "claude"
+    command_file = ".claude/commands/{name}.md"
     ready = r"for shortcuts|shift\+tab to cycle"
     compacted = "Compacted"
     limited = "API Error"
@@ -40,6 +41,7 @@ class Claude(Client):
 
 class Codex(Client):
     name = "codex"
+    command_file = ".codex/skills/{name}/SKILL.md"
     ready = r"(?i:gpt-\d)"
     compacted = "(?i)compacted"
     limited = "usage limit"
@@ -104,6 +106,7 @@ class GeminiFamily(Client):
 
 class Gemini(GeminiFamily):
     name = "gemini"
+    command_file = ".gemini/commands/{name}.toml"
     limited = "Keep trying"
     mcp_prefix = "mcp_carry_"
 
@@ -126,6 +129,7 @@ class Gemini(GeminiFamily):
 
 class Qwen(GeminiFamily):
     name = "qwen"
+    command_file = ".qwen/commands/{name}.md"
     limited = "Rate limit|429"
     dialogs: ClassVar = {"Approve this server": ("Enter",)}
 
@@ -146,6 +150,7 @@ class Qwen(GeminiFamily):
 
 class Copilot(Client):
     name = "copilot"
+    command_file = ".copilot/skills/{name}/SKILL.md"
     ready = "/ commands"
     compacted = "Compaction completed"
     limited = "(?i)failed to get response|rate limit reached"
@@ -166,6 +171,7 @@ class Copilot(Client):
 
 class OpenCode(Client):
     name = "opencode"
+    command_file = ".config/opencode/commands/{name}.md"
     ready = "scripted-model"
     compacted = SUMMARY
     limited = "Rate limit"

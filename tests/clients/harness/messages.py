@@ -9,10 +9,11 @@ Role = Literal["user", "assistant", "call", "result", "system"]
 
 @dataclass(frozen=True)
 class Say:
-    """A reply that ends the turn. `tokens` is the prompt size that the model reports."""
+    """A reply that ends the turn. `tokens` is the prompt size that the model reports, and `note` a last line."""
 
     text: str
     tokens: int = 20_000
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Request:
     #: What a request that the client makes for itself (a title, a route, a summary) is for; "" for the user's turn.
     chore: str = ""
     reply: Reply | None = None
-    #: Ends the text of an answer to the user, so that a test can find that answer on the screen.
+    #: Follows the text of an answer to the user, so that a test can find that answer on the screen.
     mark: str = ""
     #: Every string in the body: system prompt, messages, tool results and tool descriptions.
     text: str = field(init=False)

@@ -84,7 +84,7 @@ class Model:
             reply = next(filter(None, (rule(request) for rule in self._rules)), None) or _default(request, schema)
             if isinstance(reply, Say) and not request.chore:
                 request.mark = f"reply-{len(self.requests)}-end"
-                reply = replace(reply, text=f"{reply.text} {request.mark}")
+                reply = replace(reply, text=f"{reply.text} {request.mark}\n\n{reply.note}".rstrip())
             request.reply = reply
             self.requests.append(request)
             with self._log.open("a", encoding="utf-8") as log:
