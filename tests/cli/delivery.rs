@@ -199,3 +199,17 @@ fn a_request_in_the_users_role_is_neither_quoted_nor_a_sign_of_the_same_task() {
     assert!(section(&page, "Goal").contains(typed) && !section(&page, "Goal").contains("refunds"), "{page}");
     assert!(!page.contains("rare things") && !page.contains("[carry]"), "{page}");
 }
+
+#[test]
+fn what_an_edit_changed_is_told_with_the_line_by_the_first_start_that_can_show_it() {
+    let world = world();
+    world.carry(&["handoff"]).ok();
+    let edited = world.read(".carry/handoff.md").replace("## Rules\n", "## Rules\n- Answer in French.\n");
+    world.write(".carry/handoff.md", edited);
+    assert!(context(hook(&world, "qwen", 3, start("startup"))).contains("Answer in French"));
+    assert_eq!(hook(&world, "claude", 4, start("startup")).env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli").ok(), "");
+    let reply = hook(&world, "claude", 2, start("startup")).json();
+    let line = reply["systemMessage"].as_str().unwrap();
+    assert!(line.contains("Answer in French") && line.contains("2 rules in force") && !line.contains('\n'), "{line}");
+    assert!(!hook(&world, "claude", 5, start("startup")).json()["systemMessage"].to_string().contains("French"));
+}

@@ -20,8 +20,7 @@ impl World {
 
     /// The `Rules` that a new session is given.
     fn rules_at_start(&self, number: u32) -> String {
-        let reply: Value = serde_json::from_str(&self.start(number, "startup")).unwrap();
-        section(reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap(), "Rules").to_owned()
+        section(&self.start(number, "startup"), "Rules").to_owned()
     }
 }
 

@@ -62,7 +62,9 @@ impl Hooks {
         let work = self.or_log(source, self.records.with_mark(&job.session, advance));
         match work.unwrap_or_else(|| advance(&mut Mark::default()))? {
             Work::Start(reason) => {
-                let Answer { context, notices } = self.start(&job, reason, event.headless, projects);
+                // A client that cannot show a notice has no reply for one alone.
+                let shows_notices = integration.reply_with_notice(&event, None, &Redacted::default()).is_some();
+                let Answer { context, notices } = self.start(&job, reason, event.headless, shows_notices, projects);
                 if notices.is_empty() {
                     return Some(integration.reply(&event, &context?));
                 }

@@ -1,7 +1,7 @@
 //! Serves a session that is starting.
 
 use std::fmt::Display;
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
@@ -30,14 +30,21 @@ pub(super) fn no_handoff(reason: impl Display) -> String {
 }
 
 impl Hooks {
-    pub(super) fn start(&self, own: &Job, reason: StartReason, headless: bool, projects: &dyn Projects) -> Answer {
+    pub(super) fn start(
+        &self,
+        own: &Job,
+        reason: StartReason,
+        headless: bool,
+        shows_notices: bool,
+        projects: &dyn Projects,
+    ) -> Answer {
         let source = &own.session.source;
         let mut start = Start::new(own.session.clone(), reason);
         start.headless = headless;
-        let error = match self.serve(own, &mut start, projects) {
+        let error = match self.serve(own, &mut start, shows_notices, projects) {
             Ok((answer, chores)) => {
                 self.or_log(source, self.leave_to_worker(&chores, projects));
-                return if start.headless { Answer::default() } else { answer };
+                return answer;
             }
             Err(error) => error,
         };
@@ -45,7 +52,8 @@ impl Hooks {
         if start.headless || reason == StartReason::Resume {
             return Answer::default();
         }
-        match projects.ignoring_faults().and_then(|lenient| self.serve(own, &mut start, &*lenient).ok()) {
+        match projects.ignoring_faults().and_then(|lenient| self.serve(own, &mut start, shows_notices, &*lenient).ok())
+        {
             Some((mut answer, _)) => {
                 answer.notices.push(format!("carry saves nothing until this is mended: {error}"));
                 answer
@@ -55,7 +63,13 @@ impl Hooks {
     }
 
     /// Gives the answer, and what is left for the worker.
-    fn serve(&self, own: &Job, start: &mut Start, projects: &dyn Projects) -> Result<(Answer, Vec<Chore>)> {
+    fn serve(
+        &self,
+        own: &Job,
+        start: &mut Start,
+        shows_notices: bool,
+        projects: &dyn Projects,
+    ) -> Result<(Answer, Vec<Chore>)> {
         let engine = projects.engine(&own.cwd)?;
         let catalog = projects.catalog()?;
         // In a project of many sessions, listing them takes about as long as reading the store, so both are done at once.
@@ -70,14 +84,14 @@ impl Hooks {
             .partition(|pending| pending.found.session.locator.bytes > SAVED_AT_ONCE);
         let urgent: Vec<Found> =
             large.iter().filter(|pending| pending.is_urgent).map(|pending| pending.found.clone()).collect();
-        let mut notices = Vec::new();
         if !urgent.is_empty() && !start.headless && start.reason != StartReason::Resume {
-            notices = save_in_time(projects.engine(&own.cwd)?, urgent.clone());
+            save_in_time(projects.engine(&own.cwd)?, urgent.clone());
         }
         let mut sessions: Vec<Found> = small.into_iter().map(|pending| pending.found).collect();
         let context = engine.start_session(start, &sessions);
         self.log_warnings(&own.session.source, &engine);
-        notices.extend(engine.take_notices());
+        // What an edit changed is told only once, so it waits for a start that can show it.
+        let notices = if shows_notices && !start.headless { engine.take_notices() } else { Vec::new() };
         let answer = Answer { context: context?, notices };
 
         // The worker's own search would not find a session that only hooks know of, so urgent ones are named to it.
@@ -108,18 +122,13 @@ impl Hooks {
 }
 
 /// Saves as many of `sessions` as there is time for, one by one. One that fails stays pending, so the worker reports it.
-///
-/// Gives the notices so far, since saving also takes in what the user has edited.
-fn save_in_time(engine: Engine, sessions: Vec<Found>) -> Vec<String> {
-    let engine = Arc::new(engine);
-    let saver = Arc::clone(&engine);
+fn save_in_time(engine: Engine, sessions: Vec<Found>) {
     let (done, finished) = mpsc::channel();
     thread::spawn(move || {
         for found in sessions {
-            _ = saver.catch_up(&[found], |_, _| {});
+            _ = engine.catch_up(&[found], |_, _| {});
         }
         done.send(())
     });
     _ = finished.recv_timeout(LARGE_SESSIONS_WAIT);
-    engine.take_notices()
 }
