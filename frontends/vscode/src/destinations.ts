@@ -7,6 +7,7 @@ import { plain } from './text'
 
 const OPEN_CHAT = 'workbench.action.chat.open'
 const NEW_CHAT = 'workbench.action.chat.newChat'
+const NOTICE_MS = 30_000
 
 type Destination = (project: Project, session?: Session) => Promise<void>
 
@@ -25,7 +26,8 @@ const toChat: Destination = async (project, session) => {
   const { prompt, path, notice } = await project.carry.handOver(session)
   if ((await commands.getCommands()).includes(NEW_CHAT)) await commands.executeCommand(NEW_CHAT)
   await commands.executeCommand(OPEN_CHAT, { query: prompt, isPartialQuery: true, attachFiles: [Uri.file(path)] })
-  void window.showInformationMessage(plain(notice))
+  // A notification would cover the chat's input box.
+  window.setStatusBarMessage(plain(notice), NOTICE_MS)
 }
 
 export const toClipboard: Destination = async (project, session) => {

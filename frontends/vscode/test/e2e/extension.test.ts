@@ -218,9 +218,10 @@ step('the status bar starts another assistant, which gets no key', async () => {
 step("it fills the editor's chat", async () => {
   await editor.run('carry: Switch Assistant')
   await editor.pick("This editor's chat")
+  // The box draws only the lines that fit, so the prompt's end is not on the page.
   await editor.page
     .locator('.interactive-input-part')
-    .filter({ hasText: /carry\sresume/ })
+    .filter({ hasText: /Resume\sfrom\sa\scarry\shandoff/ })
     .waitFor()
 })
 
