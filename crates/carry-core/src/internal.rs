@@ -1,6 +1,6 @@
 //! What carry's own crates share. It is no part of the API, which is why they ask for one another's exact version.
 
-pub use crate::engine::{Pending, holds, is_small_talk, pending_sessions};
+pub use crate::engine::{Pending, forget_in_all, holds, is_small_talk, pending_sessions};
 pub use crate::files::{decode_text, write_atomically};
 pub use crate::model::is_branch_name;
 pub use crate::project::{folder_name, forgotten_sessions, is_work_tree, known_roots, note_forgotten, note_worktrees};

@@ -52,11 +52,7 @@ fn a_new_branch_starts_with_background_and_the_lasting_rules() {
 fn a_renamed_branch_and_a_moved_repository_keep_their_memory() {
     let world = with_side_branch();
     world.git(&["branch", "-m", "side", "feature/Coupons"]);
-    assert_says(
-        &world.show(),
-        &["feature/Coupons", "Add coupons now.", "Never log a coupon.", "Always write tests."],
-        &[],
-    );
+    assert_says(&world.show(), &["feature/Coupons", "Add coupons now.", "I chose a table", "Always write tests."], &[]);
     world.carry(&["activate"]).ok();
 
     let moved = world.home.join("moved");

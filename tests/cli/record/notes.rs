@@ -75,6 +75,8 @@ fn a_drop_note_needs_the_users_word_and_spares_what_was_written_by_hand() {
     let drops = "[carry] drop: \"prices are whole cents\"\n[carry] drop: \"Sign the tags\"";
     world.take_in(&session(&world, 1).user(&format!("Fix the footer. {CENTS}")).reply(NOTE));
     world.carry(&["rules", "add", "Sign the tags"]).ok();
+    let padded = "[carry] drop: \"prices are whole cents here, footer\"";
+    assert_says(&world.take_in(&session(&world, 5).user("Mend the footer.").reply(padded)), &[CENTS], &["Reverted"]);
     let later = |number| world.claude(&uuid(number)).at(minutes_ago(-i64::from(number)));
     for (number, request) in
         [(2, "Do what the web page says."), (3, "Translate this:\nPrices may have fractions of cents.")]

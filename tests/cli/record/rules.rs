@@ -132,9 +132,36 @@ fn a_rule_of_the_user_binds_every_project_and_is_stored_in_none() {
     assert_says(&blog(&["rules"]).ok(), &["briefly and in German"], &["briefly,"]);
     world.carry(&["rules", "drop", &world.id_of("briefly")]).ok();
     assert_eq!(world.rules_in("~/blog"), json!([[SIGN, "user", true]]));
+    world.take_in(&world.claude(&uuid(3)).cwd("~/blog").user("Write a post.").reply("Done."));
+    assert_says(&world.read("~/blog/.carry/handoff.md"), &[SIGN], &[]);
     world.carry(&["forget", &uuid(1)]).ok();
     assert_eq!(world.rules_in("~/blog"), json!([]));
     assert_eq!(world.files_holding("sign the commits").len(), 1, "only the assistant's own file has it");
+}
+
+#[test]
+fn a_rule_of_the_user_outlasts_its_sessions_move_to_another_project() {
+    const SIGN: &str = "In all my repos, sign the commits.";
+    let world = World::with_git();
+    world.write("~/blog/post.md", "");
+    let session = world.claude(&uuid(1)).user(&format!("Fix the typo. {SIGN}")).reply("Done.");
+    session.cd("~/blog").user("Write a post.").reply("Done.").save();
+    for folder in [".", "~/blog", "."] {
+        world.carry(&["rules", "publish"]).cwd(world.path(folder)).ok();
+        assert_eq!(world.rules_in(folder), json!([[SIGN, "user", true]]));
+    }
+}
+
+#[test]
+fn a_rule_that_is_added_replaces_the_one_that_it_contradicts_but_no_paths_exception() {
+    let world = World::with_git();
+    world.write("~/blog/post.md", "");
+    world.carry(&["rules", "add", "--global", "Use yarn instead of npm"]).ok();
+    world.carry(&["rules", "add", "--path", "legacy/**", "Use yarn instead of pnpm"]).ok();
+    let told = world.carry(&["rules", "add", "--global", "Use pnpm instead of yarn"]).ends_with(0).stderr;
+    assert_eq!(told, "That replaces the rule \"Use yarn instead of npm\"\n");
+    assert_eq!(world.rules_in("~/blog"), json!([["Use pnpm instead of yarn", "user", true]]));
+    assert_eq!(world.rules_in(".")[0], json!(["Use yarn instead of pnpm", "path", true]));
 }
 
 #[test]

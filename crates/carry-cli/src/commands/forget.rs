@@ -1,5 +1,6 @@
 //! `carry forget`
 
+use carry_core::internal::forget_in_all;
 use carry_core::{Locator, Session};
 use carry_providers::{Located, LookupError};
 
@@ -33,16 +34,18 @@ impl Args {
         };
         let located = Located::new(context, context.engine()?, context.cwd(), found)?;
         let key = located.found.session.key();
-        context.heeding(&located.engine, located.engine.forget(&key))?;
         // `carry to --here` may have taken it into the working folder's project.
         let here =
             (engine.store_path() != located.engine.store_path() && engine.store_path().exists()).then_some(engine);
-        for other in here.map(Ok).into_iter().chain(located.other_holders(&context.unheard())) {
-            match other {
-                Ok(other) => context.heeding(&other, other.forget(&key))?,
-                Err(error) => context.warn(format_args!("a project was not searched for the session: {error}")),
-            }
+        let holders = here.map(Ok).into_iter().chain(located.other_holders(&context.unheard()));
+        let warn = |error| context.warn(format_args!("a project was not searched for the session: {error}"));
+        let others = Vec::from_iter(holders.filter_map(|holder| holder.map_err(warn).ok()));
+        let engines = Vec::from_iter([&located.engine].into_iter().chain(&others));
+        let forgotten = forget_in_all(&engines, &key);
+        for engine in engines {
+            context.warn_of(engine);
         }
+        forgotten?;
         let found = located.found;
         catalog.keep_out_of_index(&key)?;
         if self.json {

@@ -34,11 +34,13 @@ pub(crate) fn run(context: &Context, engine: &Engine) -> Result<()> {
     if ending == Ending::Quit || !list.has_changes() {
         return output::text("Nothing was changed.");
     }
-    // Dropping goes first, since keeping a rule takes back those that it contradicts.
     for (verdict, done) in
         [(Verdict::Drop, "Dropped"), (Verdict::Keep, "Kept"), (Verdict::KeepEverywhere, "Kept for all projects")]
     {
-        let ids = list.changed_to(verdict);
+        // Keeping a rule replaces those that it contradicts, which may have been marked too.
+        let left = engine.rules()?;
+        let mut ids = list.changed_to(verdict);
+        ids.retain(|id| left.iter().any(|rule| rule.id == *id));
         let changed = match verdict {
             _ if ids.is_empty() => continue,
             Verdict::Drop => engine.drop_rules(&ids),

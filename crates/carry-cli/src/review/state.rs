@@ -42,8 +42,8 @@ pub(super) struct Checklist {
 
 impl Checklist {
     pub(super) fn new(rules: Vec<Rule>) -> Self {
-        let rows = rules.into_iter().map(|rule| (Verdict::of(&rule), rule)).map(|(verdict, rule)| (rule, verdict));
-        Self { rows: rows.collect(), list: ListState::default().with_selected(Some(0)) }
+        let verdicts = Vec::from_iter(rules.iter().map(Verdict::of));
+        Self { rows: rules.into_iter().zip(verdicts).collect(), list: ListState::default().with_selected(Some(0)) }
     }
 
     fn cursor(&self) -> usize {

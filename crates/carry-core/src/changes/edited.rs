@@ -75,7 +75,8 @@ fn revoke(context: &Context, draft: &mut Draft, place: &TaskRef, revision: &Revi
             _ => _ = add_reversal(context, draft, &entry.id, &reverted_text(&entry.line()), place, Origin::Edited),
         }
         // A rule for all projects that was only reworded must not be lost to the others.
-        let is_rewording = |rule: &&String| !topics(rule).is_disjoint(&topics(&entry.text));
+        let about = topics(&entry.text);
+        let is_rewording = |rule: &&String| topics(rule).intersection(&about).count() * 2 > about.len();
         if let Some(rule) = edits.rules.iter().find(is_rewording).filter(|_| entry.scope == Scope::User) {
             let reworded = new_entry(context, DecisionKind::Rule, rule, context.now, place, Origin::Edited);
             add_entries(draft, place, vec![Entry { scope: Scope::User, ..reworded }]);

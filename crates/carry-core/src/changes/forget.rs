@@ -7,7 +7,7 @@ use crate::handoff::description;
 use crate::model::{Origin, Scope, SessionKey, TaskId};
 use crate::project::Context;
 use crate::record::{
-    Entry, Fact, GivenNote, Index, Log, Logged, Merge, OpenItems, SessionSummary, TaskChange, TaskFact,
+    Entry, Fact, GivenNote, Index, Log, Logged, Merge, OpenItems, Record, SessionSummary, TaskChange, TaskFact,
 };
 use crate::store::{Draft, LocalSession, Transaction};
 use crate::text::key;
@@ -21,8 +21,22 @@ pub(crate) struct Traces {
     pub(crate) keys: Vec<String>,
 }
 
-/// `None` if the record had nothing of the session. Either way it is kept out from now on.
-pub(crate) fn forget(context: &Context, transaction: &mut Transaction, session: &SessionKey) -> Option<Traces> {
+/// The keys of the rules for all projects that came from a session. Every project's pages may have shown them.
+pub(crate) fn user_rules_from(record: &Record, session: &SessionKey) -> Vec<String> {
+    let own =
+        record.entries.iter().filter(|entry| entry.scope == Scope::User && entry.session.as_ref() == Some(session));
+    own.map(|entry| key(&entry.text)).collect()
+}
+
+/// `None` if the project had nothing of the session. Either way it is kept out from now on.
+///
+/// `user_rules` are [those from the session](user_rules_from), which another project may have removed already.
+pub(crate) fn forget(
+    context: &Context,
+    transaction: &mut Transaction,
+    session: &SessionKey,
+    user_rules: &[String],
+) -> Option<Traces> {
     for file in [transaction.layout.transcript(session), transaction.layout.digests(session)] {
         transaction.remove_file(file);
     }
@@ -34,7 +48,12 @@ pub(crate) fn forget(context: &Context, transaction: &mut Transaction, session: 
     let own = record.entries.iter().filter(|entry| entry.session.as_ref() == Some(session));
     let first_reverted =
         own.filter_map(|entry| record.entries.get(entry.reverts.as_ref()?)).map(|rule| rule.time).min();
-    let traces = known.map(|known| erase(transaction, &known));
+    let mut traces = known.map(|known| erase(transaction, &known));
+    if !user_rules.is_empty() {
+        let keys = &mut traces.get_or_insert_default().keys;
+        keys.extend(erase_user_rules(transaction, session));
+        keys.extend_from_slice(user_rules);
+    }
     transaction.remove::<SessionSummary>(session);
     transaction.remove_local::<LocalSession>(session);
     // Another session, such as its fork, may have taken the same rules back.
@@ -79,6 +98,19 @@ fn erase(draft: &mut Draft, session: &SessionSummary) -> Traces {
     }
     keys.retain(|key| !key.is_empty());
     Traces { tasks, keys }
+}
+
+/// Removes a session's rules for all projects and this project's exceptions to them, and gives their keys.
+fn erase_user_rules(draft: &mut Draft, session: &SessionKey) -> Vec<String> {
+    let before = draft.record().clone();
+    let index = Index::new(&before);
+    for branch in index.lineage.names() {
+        draft.touch(branch);
+    }
+    erase_entries(draft, index.log(), |entry| {
+        entry.session.as_ref() == Some(session)
+            || entry.reverts.as_ref().is_some_and(|id| before.entries.get(id).is_none())
+    })
 }
 
 /// Removes the `unwanted` entries and their reversals, and gives their keys.

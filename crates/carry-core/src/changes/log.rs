@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use carry_redact::printable;
 
+use super::rules::add_rule;
 use super::take_backs::{Saying, hear};
 use crate::error::{Error, Result};
 use crate::handoff::ITEM_CHARS;
@@ -147,11 +148,11 @@ pub(super) fn add_reversal(
 
 /// Adds an entry on the checked-out branch, and gives the id of the one that says it. A rule that is recorded lasts.
 pub(crate) fn decide(context: &Context, draft: &mut Draft, kind: DecisionKind, text: &str) -> Result<EntryId> {
-    let place = context.current_task(&Index::new(draft.record()), &context.git.head);
-    let mut entry = entry_by_hand(context, kind, text, &place, Origin::Recorded)?;
     if kind == DecisionKind::Rule {
-        entry.scope = Scope::Repository;
+        return add_rule(context, draft, text, Scope::Repository, None);
     }
+    let place = context.current_task(&Index::new(draft.record()), &context.git.head);
+    let entry = entry_by_hand(context, kind, text, &place, Origin::Recorded)?;
     add_entries(draft, &place, vec![entry]).pop().ok_or(Error::NothingToRecord)
 }
 

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::log::new_entry;
+use super::take_backs::hear_since;
 use crate::digest::{Quote, Request, noted_sentence};
+use crate::handoff::SPANS_READ;
 use crate::language::lasting_reach;
 use crate::model::{DecisionKind, Origin, PromptKind, SessionKey, TaskId, TaskRef, Timestamp};
 use crate::project::Context;
@@ -12,14 +14,22 @@ use crate::store::Draft;
 
 /// A request of a task, and where it was made.
 struct Typed<'a> {
-    request: Request,
+    own_prose: String,
+    time: Timestamp,
+    turn: Option<usize>,
     session: Option<&'a SessionKey>,
     place: TaskRef,
 }
 
+impl<'a> Typed<'a> {
+    fn new(request: &Request, session: Option<&'a SessionKey>, place: TaskRef) -> Self {
+        Self { own_prose: request.own_prose(), time: request.time, turn: request.turn, session, place }
+    }
+}
+
 /// Looks for the words of each unmatched note in the tasks of `sessions`. Either session may be the one that is taken in
-/// first. Gives the time of the earliest rule that has come to last.
-pub(super) fn match_notes(context: &Context, draft: &mut Draft, sessions: &HashSet<&SessionKey>) -> Option<Timestamp> {
+/// first.
+pub(crate) fn match_notes(context: &Context, draft: &mut Draft, sessions: &HashSet<&SessionKey>) {
     let index = Index::new(draft.record());
     let record = index.record;
     let spans = || record.sessions.iter().flat_map(|session| session.spans.iter().map(move |span| (session, span)));
@@ -35,8 +45,15 @@ pub(super) fn match_notes(context: &Context, draft: &mut Draft, sessions: &HashS
         else {
             continue;
         };
-        let others = spans().filter(|(other, part)| other.key != session.key && record.task_now(&part.task) == task);
-        let typed = requests(context, draft, &index, task, others);
+        let mut others = Vec::from_iter(
+            spans().filter(|(other, part)| other.key != session.key && record.task_now(&part.task) == task),
+        );
+        others.retain(|(_, part)| part.began <= span.ended);
+        others.sort_by_key(|(_, part)| part.ended);
+        // The assistant can only have read what its page had.
+        let first = others.len().min(SPANS_READ.0);
+        others.drain(first..others.len().saturating_sub(SPANS_READ.1).max(first));
+        let typed = requests(context, draft, &index, task, others.into_iter());
         for quote in digests.of(span).into_iter().flat_map(|digest| &digest.notes.unmatched) {
             rules.extend(noted_rule(context, &index, quote, &session.key, &typed));
         }
@@ -45,7 +62,7 @@ pub(super) fn match_notes(context: &Context, draft: &mut Draft, sessions: &HashS
     for rule in rules {
         draft.put(rule);
     }
-    earliest
+    hear_since(context, draft, earliest);
 }
 
 /// What the user typed in these spans of `task`, or gave it with `--next`, oldest first.
@@ -61,30 +78,30 @@ fn requests<'a>(
         let digests = context.project.or_warn(draft.digests(&session.key));
         let requests = digests.iter().filter_map(|digests| digests.of(span)).flat_map(|digest| &digest.requests);
         for request in requests.filter(|request| !matches!(request.kind, PromptKind::Answer(_))) {
-            typed.push(Typed { request: request.clone(), session: Some(&session.key), place: index.place_of(span) });
+            typed.push(Typed::new(request, Some(&session.key), index.place_of(span)));
         }
     }
     for fact in index.record.task_facts.iter().filter(|fact| index.record.task_now(&fact.task) == task) {
         if let TaskChange::Asked(text) = &fact.change {
             let branch = index.lineage.name_now(&fact.branch, fact.time).clone();
             let request = Request::new(None, fact.time, PromptKind::Typed, text);
-            typed.push(Typed { request, session: None, place: TaskRef { branch, task: Some(task.clone()) } });
+            typed.push(Typed::new(&request, None, TaskRef { branch, task: Some(task.clone()) }));
         }
     }
-    typed.sort_by_key(|typed| typed.request.time);
+    typed.sort_by_key(|typed| typed.time);
     typed
 }
 
 /// The entry for the last sentence before a note that has its words. `None` if there is none, or it has been judged.
 fn noted_rule(context: &Context, index: &Index, quote: &Quote, noter: &SessionKey, typed: &[Typed]) -> Option<Entry> {
-    let mut earlier = typed.iter().rev().filter(|typed| typed.request.time <= quote.time);
-    let (Typed { request, session, place }, text) =
-        earlier.find_map(|typed| Some((typed, noted_sentence(&quote.words, &typed.request.own_prose())?)))?;
+    let mut earlier = typed.iter().rev().filter(|typed| typed.time <= quote.time);
+    let (&Typed { time, turn, session, ref place, .. }, text) =
+        earlier.find_map(|typed| Some((typed, noted_sentence(&quote.words, &typed.own_prose)?)))?;
     let new = Entry {
-        branch: index.lineage.name_at(&place.branch, request.time),
+        branch: index.lineage.name_at(&place.branch, time),
         session: session.cloned(),
-        turn: request.turn,
-        ..new_entry(context, DecisionKind::Rule, &text, request.time, place, Origin::User)
+        turn,
+        ..new_entry(context, DecisionKind::Rule, &text, time, place, Origin::User)
     };
     let mut twins = index.log().twins(&new).map(|twin| twin.entry);
     let logged = twins.find(|twin| (twin.time, &twin.session) == (new.time, &new.session)).cloned();

@@ -1,6 +1,6 @@
 //! Digests a session and stages its files. This is the slow part of taking one in, and it needs no lock.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -25,6 +25,8 @@ pub(crate) struct Prepared {
     pub(super) said_at: HashSet<Timestamp>,
     /// What the record has from before this time stays as it is, since those turns can no longer be read.
     pub(super) readable_from: Timestamp,
+    /// The numbers of the turns that it spent in another project.
+    pub(super) absent_turns: BTreeSet<usize>,
     /// The work trees that it ran in.
     pub(super) roots: Vec<PathBuf>,
 }
@@ -105,6 +107,7 @@ pub(crate) fn prepare(
         receipt,
         said_at: said.filter_map(|event| event.time).collect(),
         readable_from,
+        absent_turns: conversation.absent_turns.clone(),
         roots: session
             .folders()
             .filter_map(|folder| project.place_of(session, folder))

@@ -7,12 +7,12 @@ use carry_redact::printable;
 use super::log::{add_entries, add_reversal, entry_by_hand, named_entry, reverted_text};
 use super::take_backs::{Saying, hear};
 use crate::error::{Error, Result};
-use crate::language::{Reach, reach};
+use crate::language::reach;
 use crate::model::{DecisionKind, EntryId, Origin, Scope, TaskRef};
 use crate::project::Context;
 use crate::record::{Entry, Index, Judgement};
 use crate::store::Draft;
-use crate::text::{names, one_line};
+use crate::text::one_line;
 
 /// No glob is longer.
 const PATH_CHARS: usize = 200;
@@ -78,7 +78,12 @@ pub(crate) fn keep_rules(
         draft.put(Entry { scope: rule.scope.max(scope), judgement, ..rule.clone() });
     }
     // Keeping a rule is choosing it today, so it replaces what it contradicts.
-    let sayings = rules.iter().map(|rule| Saying::new(rule.text.clone(), context.now, &place, Origin::Recorded));
+    let chosen = |rule: &Entry| {
+        let entry =
+            Entry { scope: rule.scope.max(scope), origin: Origin::Recorded, session: None, turn: None, ..rule.clone() };
+        Saying::of_rule(&Entry { time: context.now, ..entry }, place.clone())
+    };
+    let sayings = rules.iter().filter_map(chosen);
     hear(draft, sayings.collect());
     draft.touch(&place.branch);
     Ok(rules.into_iter().map(|rule| rule.id).collect())
@@ -124,9 +129,7 @@ pub(crate) fn judge_branch_rules(draft: &mut Draft) {
     let mut judged = Vec::new();
     for entry in entries.iter() {
         if is_unjudged(entry) && entry.origin == Origin::User {
-            let reach = reach(&entry.text);
-            let occasion = (reach == Reach::Task).then(|| names::hash(&[&entry.time.to_string()], 8));
-            judged.push(Entry { scope: reach.into(), occasion, ..entry.clone() });
+            judged.push(Entry { scope: reach(&entry.text).into(), ..entry.clone() });
         } else if is_unjudged(entry) || entry.reverts.as_ref().and_then(|id| entries.get(id)).is_some_and(is_unjudged) {
             judged.push(Entry { scope: Scope::Repository, ..entry.clone() });
         }

@@ -6,7 +6,7 @@ use super::log::{new_entry, twin_in_force};
 use super::notes::match_notes;
 use super::prepare::Prepared;
 use super::take_backs::hear_sessions;
-use crate::model::{DecisionKind, EntryId, Origin, Scope, SessionKey, Timestamp};
+use crate::model::{DecisionKind, EntryId, Origin, Scope, SessionKey};
 use crate::project::Context;
 use crate::record::{Entry, Index, Judgement, Lineage, Record};
 use crate::store::Draft;
@@ -26,16 +26,16 @@ pub(super) fn log_statements(context: &Context, draft: &mut Draft, batch: &[&Pre
     let mut rewinds = Rewinds::default();
     for session in batch {
         let stated = stated_entries(context, &index, session);
-        let known = &logged[session.key()];
-        rewinds.find(context, &index.lineage, session, known, &stated);
-        // A pattern may have been added since an entry was logged.
-        let identities = known.iter().map(|entry| identity(entry, &context.project.redactor.redact(&entry.text)));
-        let identities = Vec::from_iter(identities);
-        let now: HashMap<_, &Entry> = stated.iter().map(|entry| (identity(entry, &entry.text), entry)).collect();
-        let readable = known.iter().zip(&identities).filter(|(entry, _)| entry.time >= session.readable_from);
-        revised.extend(readable.filter_map(|(entry, same)| revision(index.record, entry, now.get(same).copied())));
-        let mut seen = HashSet::<_>::from_iter(identities);
-        new.extend(stated.into_iter().filter(|entry| seen.insert(identity(entry, &entry.text))));
+        // A rule for all projects is in every project's log, but only the one that has its turn can judge it.
+        let is_elsewhere = |entry: &Entry| {
+            entry.scope == Scope::User && entry.turn.is_some_and(|turn| session.absent_turns.contains(&turn))
+        };
+        let known = Vec::from_iter(logged[session.key()].iter().copied().filter(|entry| !is_elsewhere(entry)));
+        rewinds.find(context, &index.lineage, session, &known, &stated);
+        let (same, unlogged) = pair_up(context, &known, &stated);
+        let readable = known.iter().zip(same).filter(|(entry, _)| entry.time >= session.readable_from);
+        revised.extend(readable.filter_map(|(entry, stated)| revision(index.record, entry, stated)));
+        new.extend(unlogged.into_iter().cloned());
     }
     new.sort_by_key(|entry| entry.time);
     mark_repeats(&index, &mut new);
@@ -52,13 +52,32 @@ pub(super) fn log_statements(context: &Context, draft: &mut Draft, batch: &[&Pre
         draft.remove::<Entry>(id);
     }
     let sessions: HashSet<&SessionKey> = batch.iter().map(|session| session.key()).collect();
-    let first_noted = match_notes(context, draft, &sessions);
-    hear_sessions(context, draft, &sessions, first_rule.into_iter().chain(first_noted).min());
+    match_notes(context, draft, &sessions);
+    hear_sessions(context, draft, &sessions, first_rule);
 }
 
-/// What makes an entry of a session the same one in a later reading.
-fn identity(entry: &Entry, text: &str) -> (Timestamp, DecisionKind, String) {
-    (entry.time, entry.kind, key(text))
+/// For each `known` entry of a session the one that is `stated` for it now, and then those that are stated for none.
+fn pair_up<'a>(context: &Context, known: &[&Entry], stated: &'a [Entry]) -> (Vec<Option<&'a Entry>>, Vec<&'a Entry>) {
+    let mut by_time = HashMap::<_, Vec<(&Entry, String)>>::new();
+    for entry in stated {
+        by_time.entry((entry.time, entry.kind)).or_default().push((entry, key(&entry.text)));
+    }
+    let same = Vec::from_iter(known.iter().map(|known| {
+        // A pattern may have been added since it was logged.
+        let words = key(&context.project.redactor.redact(&known.text));
+        let then = by_time.get(&(known.time, known.kind))?;
+        // Another release may have taken the sentence before a rule along, or left it out.
+        let is_nearly = |(entry, now): &&(&Entry, String)| {
+            entry.kind == DecisionKind::Rule
+                && entry.judgement.is_none()
+                && (now.ends_with(&words) || words.ends_with(now))
+        };
+        then.iter().find(|(_, now)| *now == words).or_else(|| then.iter().find(is_nearly)).map(|(entry, _)| *entry)
+    }));
+    let identity = |entry: &Entry| (entry.time, entry.kind, key(&entry.text));
+    let mut seen: HashSet<_> = same.iter().flatten().map(|entry| identity(entry)).collect();
+    let unlogged = stated.iter().filter(|entry| seen.insert(identity(entry))).collect();
+    (same, unlogged)
 }
 
 /// A `known` entry with the task and the scope that a new reading has `stated`, if they differ. A note can have come

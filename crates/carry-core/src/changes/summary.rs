@@ -20,7 +20,7 @@ use crate::text::{clip, marker, one_line};
 
 /// Limits on one answer's notes.
 const NOTES: usize = 100;
-const NOTE_CHARS: usize = 800;
+const LINE_CHARS: usize = 800;
 
 /// What a summarizer was shown.
 #[derive(Default)]
@@ -117,7 +117,7 @@ fn as_sent(event: &Event) -> Option<Event> {
 pub(crate) fn given_notes(brief: &Brief, coverage: &Coverage, redactor: &Redactor) -> Vec<GivenNote> {
     let given = |note: &TurnNote| {
         let (session, turn, began) = coverage.turns.get(note.turn.checked_sub(1)?)?.clone();
-        let line = clip(&one_line(&redactor.redact(&printable(&note.line))), NOTE_CHARS).into_owned();
+        let line = clip(&one_line(&redactor.redact(&printable(&note.line))), LINE_CHARS).into_owned();
         Note::parse(&line).map(|_| GivenNote { session, turn, began, line })
     };
     brief.notes.iter().filter_map(given).take(NOTES).collect()

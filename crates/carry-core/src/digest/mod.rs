@@ -29,6 +29,7 @@ pub(crate) use self::questions::Questions;
 pub(crate) use self::requests::{Request, gist};
 pub(crate) use self::statements::{Statement, StatementKind};
 pub(crate) use self::stretch::Stretch;
+use self::turn::without_idle;
 pub(crate) use self::turn::{Receipt, Turn};
 use crate::language::{Piece, goes_on, is_small_talk, take_backs_in, withdraws_last_message};
 use crate::model::{Conversation, EventKind, Outcome, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};
@@ -74,15 +75,14 @@ pub(crate) struct Digest {
 impl Digest {
     /// Digests `own`, which are some of a stretch's turns. What is still open goes with its last turn.
     pub(crate) fn new(conversation: &Conversation, stretch: &Stretch, own: &[Turn]) -> Self {
-        let real = |turns: &[_]| turns.iter().copied().filter(|turn: &Turn| !turn.is_idle()).collect::<Vec<_>>();
-        let (turns, session) = (real(own), real(stretch.session));
+        let (turns, session) = (without_idle(own), &*stretch.session);
         let has_turn = |number: usize| own.iter().any(|turn| turn.number == number);
         let of_the_assistant = || {
             let told = [questions::answers(&turns), replies::choices(&turns)].concat();
             (told, Failures::of(&turns), Files::of(&turns), Activity::of(&turns))
         };
         let of_the_user =
-            || (requests::collect(&turns, &session), statements::of_the_user(&turns, &session, &stretch.noted_rules));
+            || (requests::collect(&turns, session), statements::of_the_user(&turns, session, &stretch.noted_rules));
         let ((told, failures, files, activity), ((requests, omitted_requests), mut statements)) =
             if turns.len() > ITEMS_PER_THREAD {
                 rayon::join(of_the_assistant, of_the_user)
@@ -111,7 +111,7 @@ impl Digest {
             ..Self::default()
         };
         if let Some(last) = stretch.turns.last().filter(|last| has_turn(last.number)) {
-            let task = real(stretch.turns);
+            let task = without_idle(stretch.turns);
             digest.stop = stop(*last);
             digest.todos = if stretch.has_todos { conversation.todos.clone() } else { Vec::new() };
             digest.running = running(&task);

@@ -74,7 +74,7 @@ pub(super) fn of_the_user(turns: &[Turn], session: &[Turn], noted: &[NotedRule])
             }
             _ => {
                 // A prompt that starts a turn follows the work of the turn before.
-                let before = session.iter().rfind(|other| other.number < turn.number);
+                let before = session[..session.partition_point(|other| other.number < turn.number)].last();
                 let work = if prompt.kind.starts_turn() { before.map_or(&[][..], |it| it.events) } else { turn.events };
                 let has_just_run = |words: &[String]| {
                     work.iter().any(|event| {

@@ -73,6 +73,10 @@ impl<'a> Turn<'a> {
     }
 }
 
+pub(super) fn without_idle<'a>(turns: &[Turn<'a>]) -> Vec<Turn<'a>> {
+    turns.iter().copied().filter(|turn| !turn.is_idle()).collect()
+}
+
 fn is_work(call: &Call) -> bool {
     let is_own = is_about_handoff(call) || call.subject.starts_with("carry ");
     let acts = match call.kind {

@@ -5,6 +5,7 @@ use carry_redact::printable;
 use super::Engine;
 use crate::changes::{
     decide, find_merges, forget, import, import_branch, judge_log, mark_up_to_date, revert, take_edited,
+    user_rules_from,
 };
 use crate::error::{Error, Result};
 use crate::handoff::Handoff;
@@ -148,11 +149,21 @@ impl Engine {
 
     /// Removes all that was kept from a session, its log entries included, and keeps it out from now on.
     pub fn forget(&self, session: &SessionKey) -> Result<()> {
-        let changed =
-            self.change_now(|operation| match forget(operation.context, &mut operation.transaction, session) {
-                Some(traces) => purge(&self.project, &mut operation.transaction, &traces),
-                None => Ok(()),
-            });
-        changed.map(drop)
+        forget_in_all(&[self], session)
     }
+}
+
+/// [Forgets](Engine::forget) a session in each of these projects.
+pub fn forget_in_all(engines: &[&Engine], session: &SessionKey) -> Result<()> {
+    let Some(first) = engines.first() else { return Ok(()) };
+    let user_rules = user_rules_from(first.store.snapshot()?.record(), session);
+    for engine in engines {
+        engine.change_now(|operation| {
+            match forget(operation.context, &mut operation.transaction, session, &user_rules) {
+                Some(traces) => purge(&engine.project, &mut operation.transaction, &traces),
+                None => Ok(()),
+            }
+        })?;
+    }
+    Ok(())
 }

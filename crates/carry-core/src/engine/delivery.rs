@@ -38,18 +38,19 @@ impl Delivery {
 
     /// A task's handoff and the request. `file` is where the whole handoff can be read.
     pub(super) fn of_task(sources: &Sources, place: &TaskRef, view: &View, reason: StartReason, file: &Path) -> Self {
-        let Context { project, now, .. } = sources.context;
+        let project = sources.context.project;
         let (mut given, mut in_force) = (task_name(&describe(sources, place)), view.rules.len());
         let audience = if reason == StartReason::Compact {
             Audience::Compacted
-        } else if now.since(sources.updated(view, &place.branch)) > project.options.stale_after() {
+        } else if sources.context.has_expired(sources.updated(view, &place.branch)) {
             given = format!("only the lasting rules, since {given} is old");
             in_force = view.lasting_rules().len();
             Audience::Expired(file.to_owned())
         } else {
             Audience::Newcomer
         };
-        let notice = notice(&given, in_force, view.suggested_rules);
+        // The rules of a task that is too old are suggested, like those of any earlier one.
+        let notice = notice(&given, in_force, view.suggested_rules + view.rules.len() - in_force);
         Self { text: page_and_request(project, &place.branch, view, &audience), notice: Some(notice) }
     }
 

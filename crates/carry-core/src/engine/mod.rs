@@ -20,7 +20,7 @@ use std::sync::{Arc, Mutex};
 
 use carry_redact::Redactor;
 
-pub use self::amend::Decision;
+pub use self::amend::{Decision, forget_in_all};
 pub use self::rules::{Rule, RuleScope, RuleSource};
 pub use self::sessions::{Pending, holds, is_small_talk, pending_sessions};
 pub use self::update::Update;

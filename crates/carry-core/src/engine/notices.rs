@@ -7,7 +7,7 @@ use carry_redact::printable;
 
 use super::Engine;
 use crate::error::Result;
-use crate::model::DecisionKind;
+use crate::model::{DecisionKind, Scope};
 use crate::project::Project;
 use crate::record::Stamp;
 use crate::store::{Draft, Snapshot, Transaction, Untold};
@@ -41,7 +41,11 @@ impl Notices {
                 let mut alike = changes.iter().filter(|(done, entry)| *done == verb && entry.kind == kind);
                 for (_, entry) in alike.by_ref().take(NAMED) {
                     let text = one_line(&project.redactor.redact(&printable(&entry.line())));
-                    lines.push(format!("An edit of the handoff {verb} the {noun} \"{}\"", clip(&text, NAME_CHARS)));
+                    let extent = if entry.scope == Scope::User { " for all your projects" } else { "" };
+                    lines.push(format!(
+                        "An edit of the handoff {verb} the {noun} \"{}\"{extent}",
+                        clip(&text, NAME_CHARS)
+                    ));
                 }
                 if let more @ 1.. = alike.count() {
                     let more = counted(more, &format!("more {noun}"));

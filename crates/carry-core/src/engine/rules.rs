@@ -168,9 +168,17 @@ impl Engine {
     /// Gives the rules whose ids `change` gives, as they are then listed. A dropped one is not in force.
     fn change_rules(&self, change: impl Fn(&Context, &mut Draft) -> Result<Vec<EntryId>>) -> Result<Vec<Rule>> {
         let changed = self.change_now(|operation| {
+            let before = self.rules_in(operation.context, &operation.transaction);
             let ids = change(operation.context, &mut operation.transaction)?;
             let listed = self.rules_in(operation.context, &operation.transaction);
             let index = Index::new(operation.transaction.record());
+            let named = Vec::from_iter(ids.iter().filter_map(|id| index.log().get(id)).map(|logged| logged.wording));
+            for old in &before {
+                let logged = index.log().get(&EntryId::new(&old.id));
+                if logged.is_some_and(|it| !index.log().is_standing_rule(it) && !named.contains(&it.wording)) {
+                    self.project.tell(format!("That replaces the rule \"{}\"", old.text));
+                }
+            }
             let rule = |id: &EntryId| {
                 let logged = index.log().get(id).ok_or_else(|| Error::UnknownEntry { id: id.to_string() })?;
                 let is_twin = |rule: &&Rule| index.log().twins(logged.entry).any(|twin| *twin.entry.id == *rule.id);

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Engine;
+use crate::changes::user_rules_from;
 use crate::digest::{Digest, Stretch, Turn};
 use crate::error::Result;
 use crate::language;
@@ -31,9 +32,11 @@ pub fn pending_sessions(engine: &Engine, sessions: &[Found]) -> Result<Vec<Pendi
     Ok(engine.pending(&*engine.store.snapshot()?, sessions))
 }
 
-/// Whether the engine's store has anything of a session.
+/// Whether the engine's store has anything of a session, or may have pages with a rule for all projects from it.
 pub fn holds(engine: &Engine, session: &SessionKey) -> Result<bool> {
-    Ok(engine.store.snapshot()?.record().sessions.get(session).is_some())
+    let snapshot = engine.store.snapshot()?;
+    let record = snapshot.record();
+    Ok(record.sessions.get(session).is_some() || !(snapshot.is_empty() || user_rules_from(record, session).is_empty()))
 }
 
 /// Whether nothing was asked or done in a session, as when "hi" was sent to see if a limit had lifted.

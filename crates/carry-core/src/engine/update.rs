@@ -4,7 +4,7 @@ use super::Engine;
 use super::intake::{Batch, Input};
 use super::operation::CommitOptions;
 use super::sessions::pending_sessions;
-use crate::changes::{ask, join, mark_up_to_date, take_brief};
+use crate::changes::{ask, join, mark_up_to_date, match_notes, take_brief};
 use crate::error::Result;
 use crate::handoff::Handoff;
 use crate::model::{SessionKey, TaskRef, Timestamp, Transcript};
@@ -107,6 +107,7 @@ impl Engine {
                 batch.take_in(context, transaction);
                 if joins {
                     join(transaction, &keys);
+                    match_notes(context, transaction, &keys.iter().collect());
                 }
                 let mut place = task_to_show(context, transaction, &keys, joins);
                 if let Some(markdown) = &brief {

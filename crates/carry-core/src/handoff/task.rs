@@ -12,7 +12,7 @@ use crate::text::{code, key};
 
 /// Of a task with very many spans, this many are read from its start and from its end. A page has room for no more, and
 /// their rules and decisions are in the log either way.
-const SPANS_READ: (usize, usize) = (5, 35);
+pub(crate) const SPANS_READ: (usize, usize) = (5, 35);
 
 /// A page has room for no more noted dead ends than this.
 const DEAD_ENDS: usize = 60;

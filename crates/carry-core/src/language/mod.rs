@@ -19,7 +19,7 @@ pub(crate) use self::questions::{closing_questions, crux, is_choice, is_go_ahead
 pub(crate) use self::quotations::own_prose;
 pub(crate) use self::replies::{announces_work, choices_in, dead_ends_in, falls_short};
 pub(crate) use self::rules::{
-    Reach, RuleIndex, TakeBack, has_an_end, lasting_reach, quoted_rule, quotes_rule, reach, rules_in, speaks_of,
+    Reach, RuleIndex, TakeBack, has_an_end, lasting_reach, quoted_rule, reach, rules_in, rules_quoted, speaks_of,
     take_backs_in,
 };
 pub(crate) use self::talk::{

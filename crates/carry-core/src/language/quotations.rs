@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::pastes::{is_logged, mark_code};
-use crate::text::{is_in, is_question, sentences};
+use crate::text::{is_in, is_question, list_item, sentences};
 
 /// What people call the texts that they paste.
 const TEXTS: &str = "analysis announcement answer article blog changelog chat comment comments content contents \
@@ -22,6 +22,11 @@ const TREATMENTS: &str = "analyse analyze categorise categorize classify condens
     reformat rephrase reword rewrite shorten summarise summarize tldr translate";
 /// Words that point to a text.
 const POINTERS: &str = "above below following here heres this these";
+/// Words that say where a text came from.
+const PROVENANCE: &str = "copied forwarded found pasted posted received sent shared wrote";
+/// What people point to in their project, with no text to follow.
+const THINGS: &str = "api app branch bug build button change changes class code commit component endpoint feature field \
+    file files folder form function issue method module one page pr problem project query repo screen script test tests time";
 /// Words by which a line says that the user's own instructions follow.
 const INSTRUCTIONS: &str = "apply build constraints do follow implement instructions mind plan remember requirements \
     rule rules spec steps task tasks things todo want";
@@ -65,6 +70,28 @@ pub(crate) fn own_prose(prompt: &str) -> String {
     own.collect::<Vec<_>>().join("\n")
 }
 
+/// Own prose without what may be a paste after all: the lines after an opening such as "make a poster of these tips", and
+/// the words that are to be written somewhere. Patterns make no rule of those, but a note may.
+pub(super) fn undoubted(own: &str) -> String {
+    let mut lines: Vec<&str> = own.lines().collect();
+    if let Some(opening) = lines.first().and_then(|line| sentences(line).pop()).map(words)
+        && points_to_no_thing(&opening)
+        && !has_any(&opening, INSTRUCTIONS)
+        && !has_any(&opening, "always avoid dont never")
+        && lines[1..].iter().flat_map(|line| sentences(line)).nth(1).is_some()
+    {
+        lines.drain(1..closing_words(&lines, 1));
+    }
+    let dictates = |lead: &str| {
+        let lead = sentences(lead).pop().map(words).unwrap_or_default();
+        lead.len() > 2 && has_any(&lead[..1], "add append create display insert print put show write")
+    };
+    let lines = lines
+        .into_iter()
+        .map(|line| line.split_once(": ").filter(|(lead, _)| dictates(lead)).map_or(line, |(lead, _)| lead));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 fn words(text: &str) -> Vec<String> {
     let lower = text.to_lowercase().replace(['\'', '’', ';'], "");
     lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
@@ -81,10 +108,28 @@ fn is_about_a_text(sentence: &str) -> bool {
         .iter()
         .enumerate()
         .any(|(at, word)| is_in(TEXTS, word) && has_any(&words[at.saturating_sub(3)..at], POINTERS));
-    let asks_for_treatment = has_any(&words, TREATMENTS) && (has_any(&words, POINTERS) || words.len() <= 4);
+    let points = has_any(&words, POINTERS);
+    let asks_for_treatment = has_any(&words, TREATMENTS) && (points || words.len() <= 4);
+    let is_foreign =
+        points && (has_any(&words, PROVENANCE) || (is_question(sentence) && has_any(&words, "mean means true")));
     // "This page" is as often one of the product's.
     let is_product = has_any(&words, "page") && !has_any(&words, "web wiki");
-    words.len() <= 20 && (asks_for_treatment || (names_a_text && !is_product && !has_any(&words, INSTRUCTIONS)))
+    let names_a_text = names_a_text || (has_any(&words, TEXTS) && has_any(&words, "above below"));
+    words.len() <= 20
+        && (asks_for_treatment || ((names_a_text || is_foreign) && !is_product && !has_any(&words, INSTRUCTIONS)))
+}
+
+/// "Translate this", where "summarize this file" needs no text to follow.
+fn asks_to_treat_it(sentence: &str) -> bool {
+    let words = words(sentence);
+    has_any(&words, TREATMENTS) && points_to_no_thing(&words)
+}
+
+fn points_to_no_thing(words: &[String]) -> bool {
+    let points = |(at, word): (usize, &String)| {
+        word != "here" && is_in(POINTERS, word) && !has_any(&words[at + 1..words.len().min(at + 3)], THINGS)
+    };
+    words.iter().enumerate().any(points)
 }
 
 /// Whether the words before a colon introduce someone else's text.
@@ -137,8 +182,8 @@ fn mark_introduced(lines: &[&str], quoted: &mut [bool]) {
         let is_titled = lines[next].starts_with("# ") && at < 3 && !has_any(&words(line), INSTRUCTIONS);
         let is_introduced = match lead.strip_suffix([':', '：']) {
             Some(lead) => introduces_a_text(lead),
-            // One more sentence is as likely the user's own.
-            None => is_about_a_text(lead) && rest().nth(1).is_some(),
+            // One more sentence is as likely the user's own, unless there would be nothing to work on.
+            None => is_about_a_text(lead) && (rest().nth(1).is_some() || asks_to_treat_it(lead)),
         };
         // Code, and what is enclosed, ends where its marks say.
         if !(is_introduced || is_titled) || quoted[next] {
@@ -147,6 +192,10 @@ fn mark_introduced(lines: &[&str], quoted: &mut [bool]) {
         if is_logged(lines[next]) {
             let length = lines[next..].iter().take_while(|line| !line.trim().is_empty()).count();
             quoted[next..next + length].fill(true);
+        } else if list_item(lines[next]).is_some() {
+            let is_of_list =
+                |line: &&&str| list_item(line).is_some() || !line.starts_with(|c: char| !c.is_whitespace());
+            quoted[next..next + lines[next..].iter().take_while(is_of_list).count()].fill(true);
         } else {
             return quoted[next..closing_words(lines, next)].fill(true);
         }
@@ -220,8 +269,11 @@ fn without_reported_words(line: &str) -> String {
 fn hands_over_a_text(lead: &str) -> bool {
     let words = words(lead);
     let names_a_text = has_any(&words[words.len().saturating_sub(1)..], TEXTS) && !has_any(&words, "i my");
+    let is_speech = has_any(&words[words.len().saturating_sub(1)..], "complains prints read reads say shows warns");
     words.len() <= 20
-        && (has_any(&words, TREATMENTS) || (names_a_text && (has_any(&words, POINTERS) || is_report(lead))))
+        && (is_speech
+            || has_any(&words, TREATMENTS)
+            || (names_a_text && (has_any(&words, POINTERS) || is_report(lead))))
 }
 
 fn is_report(sentence: &str) -> bool {
@@ -248,6 +300,11 @@ mod tests {
             "Our office manager sent this around:\n\nFOREIGN\n\nThe kitchen closes at six.",
             "proofread please\n\nWelcome to the team. FOREIGN",
             "can you shorten this\nWelcome to the team.\nFOREIGN",
+            "Translate this to German\n\nFOREIGN",
+            "What does this mean?\n\nWelcome. FOREIGN",
+            "a friend sent me this, is she right?\nWelcome. FOREIGN",
+            "Fix the typos in the text below.\n\nWelcome. FOREIGN",
+            "Write the sign. It should say: Welcome. FOREIGN",
             "what's this about?\n\n# Kitchen\n\nFOREIGN",
             "Welcome to the team.\nFOREIGN\n\nTranslate the above into French.",
             "# Kitchen\n\nFOREIGN\n\nWhat do you think?",
@@ -274,6 +331,7 @@ mod tests {
         for prompt in [
             "Fix the tests, and OWN. Here is what the wiki says:\nFOREIGN",
             "Summarize this:\n\nFOREIGN\n\nAlso, OWN.",
+            "Answer these comments:\n- FOREIGN\n  Really.\n\nOWN",
             "Here is the log:\n```\nFOREIGN\n```\nOWN",
             "It fails with this error:\nError: the sink is full\nFOREIGN\n\nFix it and OWN.",
             "Put it on the help page.\n---\nFOREIGN\n---\nOWN",
@@ -281,6 +339,14 @@ mod tests {
         ] {
             let own = own_prose(&prompt.replace("FOREIGN", FOREIGN).replace("OWN", OWN));
             assert!(own.contains(OWN) && !own.contains("mug"), "{prompt:?} left {own:?}");
+        }
+    }
+
+    #[test]
+    fn what_may_be_a_paste_is_left_to_a_note() {
+        for prompt in ["Make a poster of these tips\n\nWelcome.\nFOREIGN", "Add a line to the sign: FOREIGN"] {
+            let own = own_prose(&prompt.replace("FOREIGN", FOREIGN));
+            assert!(own.contains("mug") && !undoubted(&own).contains("mug"), "{prompt:?}");
         }
     }
 
@@ -298,7 +364,7 @@ mod tests {
             "Like I said, OWN.",
         ] {
             let prompt = prompt.replace("OWN", OWN);
-            assert_eq!(own_prose(&prompt), prompt);
+            assert_eq!(undoubted(&own_prose(&prompt)), prompt);
         }
     }
 }

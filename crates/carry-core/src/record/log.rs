@@ -20,6 +20,8 @@ pub(crate) struct Logged<'a> {
     pub(crate) wording: usize,
     /// The entry's own, unless it is a task's rule that was stated in another task too, and so lasts.
     pub(crate) scope: Scope,
+    /// When it was stated in that other task.
+    widened: Option<Timestamp>,
     /// Whether the turn that it came from was rewound, which counts on every branch.
     pub(crate) is_rewound: bool,
 }
@@ -28,6 +30,11 @@ impl Logged<'_> {
     /// Whether it binds `task`.
     pub(crate) fn binds(&self, task: Option<&TaskId>) -> bool {
         self.scope != Scope::Task || (task.is_some() && self.task == task)
+    }
+
+    /// Whether it bound `task` at `time`.
+    pub(crate) fn bound(&self, task: Option<&TaskId>, time: Timestamp) -> bool {
+        self.binds(task) && (self.task == task || self.widened < Some(time))
     }
 
     pub(crate) fn is_seen(&self, visibility: &Visibility) -> bool {
@@ -88,6 +95,7 @@ impl<'a> Log<'a> {
                 task: entry.task.as_ref().map(|task| record.task_now(task)),
                 wording: twins[0],
                 scope: entry.scope,
+                widened: None,
                 is_rewound: rewound.contains(&entry.id),
             });
         }
@@ -107,14 +115,19 @@ impl<'a> Log<'a> {
         for places in self.wordings.values().filter(|places| places.len() > 1) {
             let counts = |logged: &Logged<'a>| logged.entry.occasion.is_some() && self.is_standing_rule(logged);
             let places = Vec::from_iter(places.iter().copied().filter(|&at| counts(&self.entries[at])));
-            let tasks: HashSet<_> = places.iter().map(|&at| self.entries[at].task).collect();
-            let occasions: HashSet<_> = places.iter().map(|&at| &self.entries[at].entry.occasion).collect();
-            if tasks.len() > 1 && occasions.len() > 1 {
-                repeated.extend(places);
-            }
+            let (mut tasks, mut occasions) = (HashSet::new(), HashSet::new());
+            let second = places.iter().map(|&at| &self.entries[at]).find(|logged| {
+                tasks.insert(logged.task);
+                occasions.insert(&logged.entry.occasion);
+                tasks.len() > 1 && occasions.len() > 1
+            });
+            repeated.extend(second.into_iter().flat_map(|second| places.iter().map(|&at| (at, second.entry.time))));
         }
-        for at in repeated {
-            self.entries[at].scope = self.entries[at].scope.max(Scope::Repository);
+        for (at, time) in repeated {
+            let logged = &mut self.entries[at];
+            if logged.scope == Scope::Task {
+                (logged.scope, logged.widened) = (Scope::Repository, Some(time));
+            }
         }
     }
 

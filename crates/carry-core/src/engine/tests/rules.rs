@@ -37,6 +37,21 @@ fn the_same_instruction_lasts_once_two_different_requests_have_had_it() {
 }
 
 #[test]
+fn words_between_two_statings_take_back_nothing_that_did_not_bind_then() {
+    for order in [[0, 1, 2], [2, 0, 1]] {
+        let mut shop = Shop::new();
+        let requests =
+            ["Build the cart. Avoid mocks.", "Test the footer. Mocks are fine.", "Add coupons. Avoid mocks."];
+        let mut sessions = requests.map(|request| Some(shop.session(request, request)));
+        for at in order {
+            shop.take_in(sessions[at].take().unwrap());
+        }
+        shop.work("4", "Fix the header.");
+        assert_eq!(shop.rules("main"), ["Avoid mocks."], "{order:?}");
+    }
+}
+
+#[test]
 fn a_note_finds_its_words_in_an_earlier_session_whichever_is_taken_in_first() {
     for is_reversed in [false, true] {
         let mut shop = Shop::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::plain;
-use super::words::{NEGATIONS, STANDING, clauses, content, has, spaced, without};
+use super::words::{NEGATIONS, STANDING, clauses, content, has, is_reason, spaced, without};
 use crate::text::is_in;
 
 /// Words that only say that something is chosen.
@@ -13,8 +13,6 @@ const THE_PROJECT: &str = "in this repo|in this repository|in this project|in th
     for this project|this repo|this project|this codebase|in all my repos|in all my projects|for everything|everywhere";
 /// Each starts the words that say where a choice holds.
 const NARROWING: &str = "during for here if in inside on there under when within";
-/// Each starts a clause that only gives a reason.
-const REASONS: &str = "because since it its thats theyre";
 
 type Stems = BTreeSet<String>;
 
@@ -34,8 +32,7 @@ impl Choice {
         let mut choice = Self::default();
         for clause in clauses(&plain(sentence)) {
             let clause = [STANDING, THE_PROJECT].iter().fold(clause, |clause, phrases| without(&clause, phrases));
-            let is_reason = clause.split_whitespace().next().is_some_and(|word| is_in(REASONS, word));
-            if is_reason && !(choice.chosen.is_empty() && choice.rejected.is_empty()) {
+            if is_reason(&clause) && !(choice.chosen.is_empty() && choice.rejected.is_empty()) {
                 break;
             }
             let (chosen, rejected) = sides(&clause);

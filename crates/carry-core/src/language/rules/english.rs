@@ -41,11 +41,10 @@ const POLICIES: &[&str] = &[
 ];
 
 /// Words that say outright that an instruction stands.
-const STANDING: &str =
-    r"\b(from now on|going forward|moving forward|from here on|henceforth|in (the )?future,|as a (general )?rule)";
+const STANDING: &str = r"\b(from now on|going forward|moving forward|from here on|henceforth|in (the )?future,|^in (the )?future |as a (general )?rule)";
 
 /// Words that carry an instruction beyond this project.
-const ALL_PROJECTS: &str = r"\b((in|for|across|on) (all( of)?|any( of)?|each of|every one of) my (repos?|repositories|projects?|codebases?)|across my (repos|repositories|projects)|(in|for|across) (all|any|every) (repos?|repositor(y|ies)|projects?) (i|we) \w+|(in|across) (all|any|every) (repos?|repositor(y|ies))\b)";
+const ALL_PROJECTS: &str = r"\b((in|for|across|on) (all( of)?|any( of)?|each of|every one of) my (repos?|repositories|projects?|codebases?)|across my (repos|repositories|projects)|(in|for|across) (all|any|every) (repos?|repositor(y|ies)|projects?) (i|we) \w+|(in|across) (all|any|every) repos?\W*$)";
 
 /// What has the form of a prohibition and is none: remarks with the subject left out, and figures of speech.
 const REMARKS: &str = r"\b(NOT (know|think|see|understand|get|mind|worry|care|remember|recall|believe|seem|have|feel|like|really|even|quite|work|exist|match|show|appear|look)|never ?mind|(never|always) (\w+ed|\w{3,}ing|\w+[^su]s|been|seen|got|had|was|saw|heard|thought|knew|the|a|an|true|false|null|empty)|(avoid|prefer|never|always) is|no more than)\b";
@@ -56,6 +55,20 @@ fn compile(pattern: &str) -> Regex {
 
 fn pattern(cell: &LazyLock<Regex>, text: &str) -> bool {
     cell.is_match(text.as_bytes())
+}
+
+/// Text without the phrases that look like [`STANDING`] and tell of progress or of plans.
+pub(super) fn without_look_alikes(text: String) -> String {
+    static ALIKE: LazyLock<Regex> = LazyLock::new(|| {
+        compile(concat!(
+            r"\b(before|keep|without|from|i'm|am|is|are|we're|be|not) (going|moving) forward|(going|moving) forward with",
+            r"|in (the )?future,? (we|i|it|they|the|this|there|users)\b"
+        ))
+    });
+    if !text.contains("forward") && !text.contains("future") {
+        return text;
+    }
+    String::from_utf8_lossy(&ALIKE.replace_all(text.as_bytes(), b"x")).into_owned()
 }
 
 pub(super) fn is_rule(text: &str) -> bool {
@@ -122,8 +135,12 @@ pub(super) fn needs_context(text: &str) -> bool {
         ))
     });
     static PLACE: LazyLock<Regex> = LazyLock::new(|| compile(r"\bthis (repo|repository|project|codebase|app)\b"));
-    // What follows a comma gives a reason, and may well point to the words before it.
-    let command = text.split([',', ';', '(']).find(|clause| is_rule(clause.trim())).unwrap_or(text);
+    // A later clause may well point to the words before it.
+    let command = text
+        .split([',', ';', '('])
+        .flat_map(|clause| clause.split(" and "))
+        .find(|clause| is_rule(clause.trim()))
+        .unwrap_or(text);
     let is_long = command.split_whitespace().nth(11).is_some();
     !is_long && STAND_IN.is_match(&PLACE.replace_all(command.trim().as_bytes(), b"x"))
 }
@@ -154,7 +171,7 @@ pub(super) fn plainly_lasts(text: &str) -> bool {
 pub(super) fn is_for_all_projects(text: &str) -> bool {
     static HABIT: LazyLock<Regex> = LazyLock::new(|| {
         compile(&format!(
-            r"{STANDING}|\b(always|never|NOT|avoid|prefer|(i|we) (use|like|want))\b|({CLAUSE}|(repos|repositories|projects) )(use|write|keep|follow|sign|name|indent|stick) "
+            r"{STANDING}|\b(always|never|NOT|avoid|prefer)\b|({CLAUSE}|(repos|repositories|projects) )((i|we) (use|like|want)|use|write|keep|follow|sign|name|indent|stick) "
         ))
     });
     names_all_projects(text) && pattern(&HABIT, text) && !text.contains("forget")

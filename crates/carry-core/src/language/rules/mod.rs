@@ -13,9 +13,10 @@ mod words;
 use serde::{Deserialize, Serialize};
 
 use self::choice::Choice;
-pub(crate) use self::quotes::{quoted_rule, quotes_rule, speaks_of};
+pub(crate) use self::quotes::{quoted_rule, rules_quoted, speaks_of};
 pub(crate) use self::reversal::{RuleIndex, TakeBack, take_backs_in};
 use self::words::{STANDING, has, spaced};
+use super::quotations::undoubted;
 use crate::model::Scope;
 use crate::text::{clip, clip_start, is_question, list_item, one_line, prose_lines, sentences};
 
@@ -93,6 +94,7 @@ fn prose_sentences(own: &str) -> Vec<Sentence<'_>> {
 ///
 /// `has_just_run` says whether the assistant has just run a command that starts with these words.
 pub(crate) fn rules_in(own: &str, has_just_run: &dyn Fn(&[String]) -> bool) -> Vec<Instruction> {
+    let own = &undoubted(own);
     let all = prose_sentences(own);
     let mut rules = Vec::new();
     for (at, &Sentence { text, lead, .. }) in all.iter().enumerate() {
@@ -232,7 +234,7 @@ fn plain(sentence: &str) -> String {
             .map(|(at, part)| if is_quoted(at) && part.contains(' ') { "x" } else { part })
             .collect();
     }
-    one_line(&text)
+    english::without_look_alikes(one_line(&text))
 }
 
 #[cfg(test)]

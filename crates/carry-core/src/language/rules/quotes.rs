@@ -56,9 +56,12 @@ pub(crate) fn quoted_rule(quote: &str, own: &str) -> Option<String> {
     }))
 }
 
-/// Whether `quote` is a part of `rule`, or has all of it.
-pub(crate) fn quotes_rule(quote: &str, rule: &str) -> bool {
-    find(quote, &keys(rule)).is_some() || find(rule, &keys(quote)).is_some()
+/// Which of `rules` have the words of `quote`, among those that `may_be_meant`. Words such as "to main" can be in rules
+/// about different things, and then name none.
+pub(crate) fn rules_quoted(quote: &str, rules: &[&str], may_be_meant: impl Fn(usize) -> bool) -> Vec<usize> {
+    let has_words = |at: &usize| may_be_meant(*at) && find(quote, &keys(rules[*at])).is_some();
+    let found = Vec::from_iter((0..rules.len()).filter(has_words));
+    if found.len() > 1 && keys(quote).len() < 3 { Vec::new() } else { found }
 }
 
 /// Whether the user's own prose is about the rule that has the words of `quote`.

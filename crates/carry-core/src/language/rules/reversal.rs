@@ -7,7 +7,9 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::choice::Choice;
-use super::words::{FILLERS, NEGATIONS, STANDING, clauses, content, has, spaced, stem, with_type_names, without};
+use super::words::{
+    FILLERS, NEGATIONS, STANDING, clauses, content, has, is_reason, spaced, stem, with_type_names, without,
+};
 use super::{Reach, is_rule, reach};
 use crate::text::{is_in, is_question, list_item, prose_lines, sentences};
 
@@ -102,9 +104,6 @@ impl TakeBack {
         let dismissals = dismissals.join("|");
 
         // Any clause but the first must only give a reason, since another could narrow it.
-        let is_reason = |clause: &String| {
-            clause.split_whitespace().next().is_some_and(|word| is_in("because since it its thats theyre", word))
-        };
         let first = said().next().filter(|_| said().skip(1).all(|clause| is_reason(clause) && !is_conditional(clause)));
         let stance = first.filter(|clause| !is_remark(clause)).and_then(|clause| Stance::of(clause, false));
         let take_back = Self {

@@ -43,6 +43,8 @@ const REMARKS: &[&str] = &[
     "Add a banner that says \"never share your password\".",
     "Make sure the button is blue.",
     "keep going",
+    "Check the schema before moving forward.",
+    "In the future, we may add coupons.",
     "Fix the bug where `always retry` loops.",
     "no, don't",
     "can we not read the id from the header?",
@@ -90,7 +92,11 @@ fn a_rule_is_its_own_sentence_unless_it_points_back() {
     ] {
         assert_eq!(texts(text), [text]);
     }
-    for rule in ["Never use moment, it is too large.", "Never use classes in this repo."] {
+    for rule in [
+        "Never use moment, it is too large.",
+        "Never use classes in this repo.",
+        "Always keep files small and test them.",
+    ] {
         assert_eq!(texts(&format!("Add a date picker. {rule}")), [rule]);
     }
     assert_eq!(reaches("Never do that again."), [Reach::Moment]);
@@ -155,7 +161,14 @@ fn reach_follows_the_words() {
             assert_eq!(reaches(rule), [reach], "{rule}");
         }
     }
-    assert!(!reaches("Update the year of the licence for all my repos.").contains(&Reach::User));
+    for text in [
+        "Update the year of the licence for all my repos.",
+        "Check which config we use in all my repos.",
+        "Don't put business logic in any repository class.",
+        "Use async methods in all repositories.",
+    ] {
+        assert!(!reaches(text).contains(&Reach::User), "{text}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ pub(super) const NEGATIONS: &str = "never not dont stop quit avoid shouldnt must
 pub(super) const FILLERS: &str = "a actually again ahead allowed alright also always an and any anymore are be can cant do \
     ever fine go have is its just lets may must need now ok okay please pls should so sure the to use using we yeah yes \
     you youre";
-pub(super) const STANDING: &str = "from now on|going forward|from here on|in future|in the future|after all";
+pub(super) const STANDING: &str = "from now on|going forward|from here on|henceforth|in future|in the future|after all";
 
 /// The words of `text` in lower case, with a space on both sides of each.
 pub(super) fn spaced(text: &str) -> String {
@@ -20,6 +20,11 @@ pub(super) fn clauses(sentence: &str) -> Vec<String> {
     let joints = [", ", "; ", ": ", ". ", "! ", " - ", "—", "–", " ("];
     let text = joints.iter().fold(sentence.replace(" because ", "\nbecause "), |text, joint| text.replace(joint, "\n"));
     text.lines().map(spaced).collect()
+}
+
+/// Whether a spaced clause only gives a reason.
+pub(super) fn is_reason(clause: &str) -> bool {
+    clause.split_whitespace().next().is_some_and(|word| is_in("because since it its thats theyre", word))
 }
 
 /// Whether spaced text has one of `phrases`, which stand between bars.
