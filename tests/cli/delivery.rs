@@ -52,7 +52,7 @@ fn an_expired_handoff_asks_too_and_the_line_says_what_is_left_of_it() {
     world.claude(&uuid(1)).at(minutes_ago(8 * 24 * 60)).user(request).reply("Added.").save();
     let reply = hook(&world, "claude", 2, start("startup")).json();
     assert_eq!(requests(reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap()), 1);
-    let line = "carry delivered only the lasting rules, since \"Add refunds to the cart\" is old: 1 rule in force, 0 suggested.";
+    let line = "carry delivered only the lasting rules, since \"Add refunds to the cart\" is old: 1 rule in force, 1 suggested (see `carry rules`).";
     assert_eq!(reply["systemMessage"], line);
 }
 

@@ -58,7 +58,7 @@ fn a_renamed_branch_and_a_moved_repository_keep_their_memory() {
     let moved = world.home.join("moved");
     fs::rename(&world.project, &moved).unwrap();
     let path = world.carry(&["handoff"]).cwd(&moved).ok();
-    assert_says(&world.read(path.trim()), &["# Handoff: moved", "Never log a coupon.", "`./coupon.rs`"], &[]);
+    assert_says(&world.read(path.trim()), &["# Handoff: moved", "I chose a table", "`./coupon.rs`"], &[]);
 }
 
 #[test]

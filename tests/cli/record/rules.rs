@@ -71,7 +71,7 @@ fn rules_are_kept_reworded_and_dropped_by_id() {
     assert_eq!(world.rules_in("."), expected);
     world.carry(&["rules", "drop", &crates]).ok();
     assert_says(&world.show(), &["or release."], &["crates", "Reverted"]);
-    assert_says(&world.carry(&["rules", "keep", &crates]).fails(1), &["not a rule or decision in force"], &[]);
+    assert_says(&world.carry(&["rules", "keep", &crates]).fails(1), &["has been dropped"], &[]);
 }
 
 #[test]
@@ -106,6 +106,26 @@ fn a_rule_of_a_path_names_it() {
     world.edit(page.lines().find(|line| line.contains("db/**")).unwrap(), "");
     assert_eq!(world.carry(&["rules", "--json"]).json()[0]["path"], "web/*.js");
     assert_eq!(world.rules_in(".").as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_rule_that_is_reworded_on_the_page_binds_as_far_as_before() {
+    let world = World::with_git();
+    world.work(1, 50, "main", "Add refunds. Don't touch the ledger.");
+    world.carry(&["rules", "add", "--path", "db/**", "Write a rollback"]).ok();
+    world.edit("- Don't touch the ledger.", "- Don't touch the ledger table.");
+    world.edit("a rollback", "a tested rollback");
+    let expected = json!([["Write a tested rollback", "path", true], ["Don't touch the ledger table.", "task", true]]);
+    assert_eq!(world.rules_in("."), expected);
+}
+
+#[test]
+fn a_choice_for_the_job_at_hand_leaves_a_recorded_rule_in_force() {
+    let world = World::with_git();
+    world.carry(&["rules", "add", "Always use tabs"]).ok();
+    assert_says(&world.start(9, "startup"), &["Always use tabs"], &["is old"]);
+    world.work(1, -5, "main", "Fix the YAML. Use spaces instead of tabs.");
+    assert_eq!(world.rules_in(".")[0], json!(["Always use tabs", "repository", true]));
 }
 
 #[test]
@@ -203,7 +223,7 @@ fn revert_takes_several_ids_and_then_a_reason() {
     let world = World::with_git();
     let [one, two, three] = ["One", "Two", "Three"]
         .map(|text| world.carry(&["decide", text, "--json"]).json()["id"].as_str().unwrap().to_owned());
-    assert_says(&world.carry(&["decide", "--revert", &one, "12ab34cd"]).fails(1), &["`12ab34cd`"], &[]);
+    assert_says(&world.carry(&["decide", "--revert", &one, "12ab34cx"]).fails(1), &["`12ab34cx`"], &[]);
     let reversals = world.carry(&["decide", "--json", "--revert", &one, &two[..6], "dead", "code"]).json();
     assert_eq!(
         [&reversals[0]["text"], &reversals[1]["text"]],

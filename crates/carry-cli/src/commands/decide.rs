@@ -65,7 +65,8 @@ impl Args {
 /// Whether a word after `--revert ID` is another id, and not the start of a reason such as "dead code" or "2024 plan".
 /// A mistyped id must still count as one, so that it is refused.
 fn is_id(word: &str, log: &[Decision]) -> bool {
-    let is_hex = word.len() >= 4 && word.chars().all(|c| c.is_ascii_hexdigit());
+    let strays = word.chars().filter(|c| !c.is_ascii_hexdigit()).count();
+    let is_hex = word.len() >= 4 && strays <= usize::from(word.len() >= 8 && word.contains(char::is_numeric));
     let is_mixed = word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
     is_hex && (is_mixed || word.len() >= 8 || log.iter().any(|entry| entry.id.starts_with(word)))
 }

@@ -141,7 +141,9 @@ fn publish(context: &Context, engine: &Engine, file: Option<PathBuf>, json: bool
 fn with_hint(error: carry_core::Error) -> CliError {
     use carry_core::Error::{AmbiguousEntry, NotARule, NotInForce, UnknownEntry};
     match error {
-        UnknownEntry { .. } | AmbiguousEntry { .. } | NotInForce { .. } | NotARule { .. } => {
+        NotInForce { id, .. } => CliError::failure(format_args!("the rule `{id}` has been dropped or taken back"))
+            .hint("`carry decisions` has its words, and `carry rules add TEXT` brings it back"),
+        UnknownEntry { .. } | AmbiguousEntry { .. } | NotARule { .. } => {
             CliError::failure(error).hint("`carry rules` shows the ids")
         }
         _ => error.into(),

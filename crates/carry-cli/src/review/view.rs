@@ -13,8 +13,8 @@ use crate::table::clip;
 
 /// From this many columns on, the turn stands beside the list.
 const WIDE: u16 = 100;
-const LEGEND: &str = "[x] lasts  [g] in all projects  [ ] only its task  [-] dropped";
-const KEYS: &str = "enter save · esc quit · space tick · d drop · g all projects";
+const LEGEND: &str = "Rules: [x] lasts  [g] in all projects  [ ] only its task  [-] dropped";
+const KEYS: &str = "enter save · esc quit · space keep or drop · d drop · g all projects";
 
 pub(super) fn draw(frame: &mut Frame, checklist: &mut Checklist, source: Option<&RuleSource>, now: Timestamp) {
     let line = Constraint::Length(1);

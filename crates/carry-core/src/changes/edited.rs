@@ -68,20 +68,34 @@ fn revoke(context: &Context, draft: &mut Draft, place: &TaskRef, revision: &Revi
     let in_force = shown.filter(|logged| !logged.is_rewound && log.reverted_at(logged, &visibility).is_none());
     let is_deleted =
         |entry: &&Entry| edits.revoked.contains(&key(&unstruck(&context.project.redactor.redact(&entry.line()))));
-    let deleted: Vec<Entry> = in_force.map(|logged| logged.entry).filter(is_deleted).cloned().collect();
+    let deleted: Vec<Entry> = in_force
+        .filter(|logged| is_deleted(&logged.entry))
+        .map(|logged| Entry { scope: logged.scope, ..logged.entry.clone() })
+        .collect();
     for entry in deleted {
         match entry.kind {
             DecisionKind::Reversal => _ = edits.dismissed.insert(key(&entry.text)),
             _ => _ = add_reversal(context, draft, &entry.id, &reverted_text(&entry.line()), place, Origin::Edited),
         }
-        // A rule for all projects that was only reworded must not be lost to the others.
-        let about = topics(&entry.text);
-        let is_rewording = |rule: &&String| topics(rule).intersection(&about).count() * 2 > about.len();
-        if let Some(rule) = edits.rules.iter().find(is_rewording).filter(|_| entry.scope == Scope::User) {
-            let reworded = new_entry(context, DecisionKind::Rule, rule, context.now, place, Origin::Edited);
-            add_entries(draft, place, vec![Entry { scope: Scope::User, ..reworded }]);
+        if let Some(reworded) = take_rewording(context, &entry, &mut edits.rules, place) {
+            add_entries(draft, place, vec![reworded]);
         }
     }
+}
+
+/// Takes from the `added` rules one that only rewords a `deleted` entry. It binds as far as that did.
+fn take_rewording(context: &Context, deleted: &Entry, added: &mut Vec<String>, place: &TaskRef) -> Option<Entry> {
+    let about = topics(&deleted.text);
+    let is_rewording = |rule: &String| topics(rule).intersection(&about).count() * 2 > about.len();
+    let is_narrow_or_wide = deleted.scope != Scope::Repository || deleted.path.is_some();
+    let at = added.iter().position(is_rewording).filter(|_| deleted.kind == DecisionKind::Rule && is_narrow_or_wide)?;
+    let line = deleted.line();
+    let text = added[at].strip_prefix(line.strip_suffix(&deleted.text)?)?;
+    let entry = new_entry(context, DecisionKind::Rule, text, context.now, place, Origin::Edited);
+    // "Always" has been added on purpose.
+    let scope = deleted.scope.max(entry.scope);
+    added.remove(at);
+    Some(Entry { scope, path: deleted.path.clone(), ..entry })
 }
 
 /// Records which of the sentences that `before` quoted are not in `after`.

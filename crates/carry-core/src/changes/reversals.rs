@@ -8,6 +8,7 @@ use super::log::reverted_text;
 use super::take_backs::{Saying, is_from_here};
 use crate::language::{RuleIndex, TakeBack, rules_quoted};
 use crate::model::{BranchId, DecisionKind, Scope};
+use crate::parallel::map_in_parallel;
 use crate::record::{Entry, Lineage, Log, Logged, Record, Visibility};
 
 /// A reversal of each rule that one of `sayings` takes back, with today's name of the branch that it is on.
@@ -31,22 +32,24 @@ pub(super) fn reversals(record: &Record, mut sayings: Vec<Saying>) -> Vec<(Branc
     let mut visibilities = HashMap::new();
     let mut reversals = Vec::new();
     sayings.sort_by_key(|saying| saying.time);
-    for saying in &sayings {
+    let read = map_in_parallel(sayings.iter().collect(), |saying: &Saying| {
+        let waits = waiting.contains(&saying.place.task.as_ref());
+        if saying.is_noted {
+            Some((saying, None))
+        } else {
+            Some((saying, Some(TakeBack::of(&saying.text, waits, saying.stands)?)))
+        }
+    });
+    for (saying, take_back) in read.into_iter().flatten() {
         let branch = &saying.place.branch;
-        let take_back = match TakeBack::of(&saying.text, waiting.contains(&saying.place.task.as_ref())) {
-            _ if saying.is_noted => None,
-            None => continue,
-            take_back => take_back,
-        };
         let visibility = visibilities.entry(branch).or_insert_with(|| lineage.visibility(branch));
         let hearing = Hearing { record, log: &log, visibility, saying };
         let open = |at: usize| hearing.open(&twins[at]);
         let is_open = |at: usize| open(at).next().is_some();
+        let is_by_hand = |at: usize| open(at).any(|logged| logged.entry.is_by_hand());
         let taken = match take_back {
-            Some(take_back) => take_back.among(&rules, is_open),
-            None => rules_quoted(&saying.text, &texts, |at| {
-                is_open(at) && !open(at).any(|logged| logged.entry.is_by_hand())
-            }),
+            Some(take_back) => take_back.among(&rules, is_open, is_by_hand),
+            None => rules_quoted(&saying.text, &texts, |at| is_open(at) && !is_by_hand(at)),
         };
         for (target, scope) in Vec::from_iter(taken.into_iter().flat_map(|at| hearing.targets(&twins[at]))) {
             log.add_reversal(&target.id, scope, branch, saying.time);

@@ -39,8 +39,11 @@ fn glob_from_root(context: &Context, glob: &str) -> Result<String> {
         Some(rest) if !project.folder.is_empty() => format!("{}/{rest}", project.folder),
         _ => glob,
     };
-    let glob = project.redactor.redact(&glob).trim_start_matches("./").to_owned();
-    let is_usable = !["", "."].contains(&glob.as_str()) && glob.chars().nth(PATH_CHARS).is_none();
+    let glob = project.redactor.redact(&glob).trim_start_matches("./").trim_start_matches('/').to_owned();
+    let is_usable = !["", "."].contains(&glob.as_str())
+        && !glob.starts_with("..")
+        && !glob.starts_with('~')
+        && glob.chars().nth(PATH_CHARS).is_none();
     if is_usable { Ok(glob) } else { Err(Error::UnusablePath { most: PATH_CHARS }) }
 }
 

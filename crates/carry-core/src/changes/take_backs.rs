@@ -20,6 +20,8 @@ pub(super) struct Saying {
     pub(super) turn: Option<usize>,
     /// Whether `text` is what a `drop` note quotes of a rule, and not a sentence of the user's.
     pub(super) is_noted: bool,
+    /// Whether it is a rule that lasts.
+    pub(super) stands: bool,
     pub(super) is_for_all_projects: bool,
 }
 
@@ -35,6 +37,7 @@ impl Saying {
             session: None,
             turn: None,
             is_noted: false,
+            stands: false,
             is_for_all_projects,
         }
     }
@@ -45,6 +48,7 @@ impl Saying {
         (is_users && entry.kind == DecisionKind::Rule && entry.path.is_none()).then(|| Self {
             session: entry.session.clone(),
             turn: entry.turn,
+            stands: entry.scope.lasts(),
             is_for_all_projects: entry.scope == Scope::User,
             ..Self::new(entry.text.clone(), entry.time, &place, entry.origin)
         })

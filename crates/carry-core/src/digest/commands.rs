@@ -158,7 +158,11 @@ pub(super) fn runs(line: &str, words: &[String]) -> bool {
         let parts = command.iter().filter(|word| !word.starts_with('-') && !word.contains('='));
         let names: Vec<String> = parts.map(|word| key(word.rsplit(['/', '\\']).next().unwrap_or(word))).collect();
         let wrappers = names.iter().take_while(|name| is_in(WRAPPERS, name)).count();
-        (0..=wrappers).any(|at| names[at..].starts_with(words))
+        // `pip3` is pip.
+        let is_named = |(name, word): (&String, &String)| {
+            name == word || name.trim_end_matches(|c: char| !c.is_alphabetic()) == word
+        };
+        (0..=wrappers).any(|at| names.len() - at >= words.len() && names[at..].iter().zip(words).all(is_named))
     })
 }
 

@@ -6,7 +6,7 @@ use super::requests::{own_words, prompts};
 use super::turn::Turn;
 use crate::language::{Note, notes_in, own_prose, quoted_rule, speaks_of};
 use crate::model::{EventKind, Origin, PromptKind, Timestamp};
-use crate::text::{clip, clip_middle};
+use crate::text::{clip, clip_start};
 
 /// A reply with more notes than this is not making them one by one.
 const NOTES_PER_TURN: usize = 20;
@@ -122,7 +122,12 @@ impl Notes {
 
 /// The sentences of `own` prose that have the quoted `words`, at a length that the log takes.
 pub(crate) fn noted_sentence(words: &str, own: &str) -> Option<String> {
-    quoted_rule(words, own).map(|text| clip_middle(&text, NOTE_CHARS).into_owned())
+    let text = quoted_rule(words, own)?;
+    // Of a longer text, the part with the quoted words is kept.
+    let opening: String = words.chars().take(12).collect();
+    let start = text.to_ascii_lowercase().find(&opening.to_ascii_lowercase());
+    let (before, rest) = text.split_at(start.filter(|_| text.chars().nth(NOTE_CHARS).is_some()).unwrap_or(0));
+    Some(clip(&format!("{}{rest}", clip_start(before, NOTE_CHARS / 3)), NOTE_CHARS).into_owned())
 }
 
 /// Whether the user asked for something in a turn. Only then can it start a task.

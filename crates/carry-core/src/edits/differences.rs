@@ -61,7 +61,8 @@ impl Sections {
             }
         }
         let Comparison { leftovers, mut warnings, .. } = comparison;
-        edits.notes.extend(leftovers.quotations);
+        edits.notes.extend(leftovers.quotations.iter().cloned());
+        warn_of(&mut warnings, Warning::Quotations, leftovers.quotations);
         edits.notes.extend(leftovers.afterwords.iter().cloned());
         warn_of(&mut warnings, Warning::Afterwords, leftovers.afterwords);
         warn_of(&mut warnings, Warning::Ticked, leftovers.ticked);

@@ -24,6 +24,8 @@ pub(crate) enum Warning {
     UnclearHeading(String),
     /// Paragraphs after a list of rules or decisions, which might have been meant as more of them.
     Afterwords(Vec<String>),
+    /// Quotations among rules or decisions.
+    Quotations(Vec<String>),
     /// A heading was deleted, and its lines were not.
     MissingHeading(Heading),
     /// Rules or decisions that have left their section but not the page.
@@ -74,6 +76,9 @@ impl Warning {
                  it a bullet",
                 some(texts)
             ),
+            Self::Quotations(texts) => {
+                format!("a quotation is no rule or decision, so it was kept as a note: {}", some(texts))
+            }
             Self::MissingHeading(heading) => format!(
                 "the heading `## {}` is gone but its lines are not, so they count as unchanged; any new line among \
                  them was read with the section above",

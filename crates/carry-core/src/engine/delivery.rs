@@ -42,7 +42,7 @@ impl Delivery {
         let (mut given, mut in_force) = (task_name(&describe(sources, place)), view.rules.len());
         let audience = if reason == StartReason::Compact {
             Audience::Compacted
-        } else if sources.context.has_expired(sources.updated(view, &place.branch)) {
+        } else if view.has_work() && sources.context.has_expired(sources.updated(view, &place.branch)) {
             given = format!("only the lasting rules, since {given} is old");
             in_force = view.lasting_rules().len();
             Audience::Expired(file.to_owned())

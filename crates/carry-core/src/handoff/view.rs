@@ -56,6 +56,11 @@ impl View {
         self.rules.iter().chain(&self.decisions).map(|entry| &entry.id)
     }
 
+    /// Whether it tells of any work, and not just of rules and decisions.
+    pub(crate) fn has_work(&self) -> bool {
+        self.task.is_some() || self.background.is_some() || !(self.pending.is_empty() && self.questions.is_empty())
+    }
+
     /// The rules that outlast its task.
     pub(crate) fn lasting_rules(&self) -> Vec<&LogItem> {
         self.rules.iter().filter(|rule| rule.scope.lasts()).collect()

@@ -20,7 +20,7 @@ pub(crate) use self::quotations::own_prose;
 pub(crate) use self::replies::{announces_work, choices_in, dead_ends_in, falls_short};
 pub(crate) use self::rules::{
     Reach, RuleIndex, TakeBack, has_an_end, lasting_reach, quoted_rule, reach, rules_in, rules_quoted, speaks_of,
-    take_backs_in,
+    take_backs_in, wording,
 };
 pub(crate) use self::talk::{
     goes_on, is_an_answer, is_bare, is_routine, is_small_talk, is_thanks, is_verdict, needs_context,

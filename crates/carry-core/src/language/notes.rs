@@ -75,15 +75,24 @@ fn unquoted(text: &str) -> &str {
     if text.ends_with(QUOTATION_MARKS) { quotation(text) } else { text }
 }
 
+/// How the blocks start and end that HTML has for code, quotations and hidden text.
+const HTML_BLOCKS: [(&str, &str); 3] = [("<!--", "-->"), ("<pre", "</pre>"), ("<blockquote", "</blockquote>")];
+
 /// Each line of a reply with its line break, and its note if it is one. Code and quotations hold none.
 fn lines_with_notes(reply: &str) -> impl Iterator<Item = (&str, Option<Note>)> {
-    let mut fence = None;
+    let (mut fence, mut html_end, mut is_quoting) = (None, None, false);
     reply.split_inclusive('\n').map(move |line| {
         // A block can open on a list item's first line.
-        let text = line.trim_end();
+        let text = line.trim();
         let text = list_item(text).filter(|_| fence.is_none()).unwrap_or(text);
         let is_code = Fence::step(&mut fence, text) || line.starts_with("    ") || line.starts_with('\t');
-        (line, if is_code { None } else { Note::parse(line) })
+        // A quotation goes on to the next blank line, with or without its mark.
+        is_quoting = !is_code && (text.starts_with('>') || (is_quoting && !text.is_empty()));
+        let opened = HTML_BLOCKS.iter().find(|(start, _)| !is_code && text.starts_with(start));
+        html_end = html_end.or(opened.map(|(_, end)| *end));
+        let is_html = html_end.is_some();
+        html_end.take_if(|end| text.contains(*end));
+        (line, if is_code || is_quoting || is_html { None } else { Note::parse(line) })
     })
 }
 
@@ -149,6 +158,8 @@ mod tests {
             "The page says:\n> [carry] rule: \"use tabs\"",
             "```\n[carry] rule: \"use tabs\"\n```",
             "1. ~~~\n   [carry] new task: Tabs\n   ~~~",
+            "> It says:\n[carry] rule: \"use tabs\"",
+            "<!--\n[carry] new task: Tabs\n-->",
             "It prints:\n\n    [carry] dead end: tabs",
             "I could write [carry] rule: \"use tabs\" here.",
             "`[carry] new task: Tabs` would start a task.",

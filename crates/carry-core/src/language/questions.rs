@@ -22,11 +22,19 @@ pub(crate) fn crux(question: &str) -> String {
     clip_middle(asking.unwrap_or(&question), 160).into_owned()
 }
 
-/// Whether `answer` only lets the assistant take the step that it asked about, as "yes, force push" does.
-pub(crate) fn is_go_ahead(question: &str, answer: &str) -> bool {
+fn is_step(word: &str) -> bool {
     const STEPS: &str = "apply commit continue delete deploy force forcepush install merge migrate proceed publish push \
         rebase release reset restart run start";
-    let is_step = |word: &str| is_in(STEPS, &key(word));
+    is_in(STEPS, &key(word))
+}
+
+/// Whether the words say yes to a step that they name.
+pub(super) fn is_leave_for_a_step(words: &str) -> bool {
+    says_yes(words) && words.split_whitespace().any(is_step)
+}
+
+/// Whether `answer` only lets the assistant take the step that it asked about, as "yes, force push" does.
+pub(crate) fn is_go_ahead(question: &str, answer: &str) -> bool {
     let asks_leave = match is_offer(question) {
         true => !is_choice(question) || question.split_whitespace().any(is_step),
         false => question.split_whitespace().next().is_some_and(is_step),

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use super::Record;
 use super::entry::Entry;
 use super::lineage::{Lineage, Visibility};
+use crate::language::wording;
 use crate::model::{BranchId, DecisionKind, EntryId, Origin, Scope, TaskId, Timestamp};
 use crate::text::key;
 
@@ -59,11 +60,12 @@ enum Extent<'a> {
     All,
 }
 
-/// What the entries that say the same have in common: their kind, the key of their text, and their path.
+/// What the entries that say the same have in common: their kind, their words, and their path.
 type Wording = (DecisionKind, String, Option<String>);
 
 fn wording_of(entry: &Entry) -> Wording {
-    (entry.kind, key(&entry.text), entry.path.clone())
+    let words = if entry.kind == DecisionKind::Rule { wording(&entry.text) } else { key(&entry.text) };
+    (entry.kind, words, entry.path.clone())
 }
 
 pub(crate) struct Log<'a> {

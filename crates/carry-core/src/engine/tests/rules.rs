@@ -29,7 +29,7 @@ fn the_same_instruction_lasts_once_two_different_requests_have_had_it() {
     }
     shop.work("3", "Fix the footer.");
     assert_eq!(shop.rules("main"), [""; 0]);
-    shop.work("4", &format!("Add coupons. {RULE} Don't commit yet."));
+    shop.work("4", "Add coupons. Please do not add comments to the code. Don't commit yet.");
     shop.work("5", "Fix the header.");
     assert_eq!(shop.rules("main"), [RULE]);
     shop.engine().forget(&SessionKey::new("test", "4")).unwrap();

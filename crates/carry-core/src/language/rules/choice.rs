@@ -1,9 +1,10 @@
 //! Reads what a sentence chooses and what it turns down: "use A instead of B".
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::plain;
-use super::words::{NEGATIONS, STANDING, clauses, content, has, is_reason, spaced, without};
+use super::words::{NEGATIONS, STANDING, clauses, content, has, is_reason, spaced, stem, without};
 use crate::text::is_in;
 
 /// Words that only say that something is chosen.
@@ -13,6 +14,17 @@ const THE_PROJECT: &str = "in this repo|in this repository|in this project|in th
     for this project|this repo|this project|this codebase|in all my repos|in all my projects|for everything|everywhere";
 /// Each starts the words that say where a choice holds.
 const NARROWING: &str = "during for here if in inside on there under when within";
+
+/// Things of which a project has only one, so that choosing one turns the others down.
+const RIVALS: [&str; 7] = [
+    "bun npm pnpm yarn",
+    "conda pdm pip pipenv poetry uv",
+    "jest mocha vitest",
+    "pytest unittest",
+    "spaces tabs",
+    "american british",
+    "chinese dutch english french german italian japanese korean polish portuguese russian spanish",
+];
 
 type Stems = BTreeSet<String>;
 
@@ -65,29 +77,60 @@ impl Choice {
         !self.chosen.is_subset(&self.rejected) && !self.rejected.is_subset(&self.chosen)
     }
 
+    /// Whether it is for a word, wherever that stands: "answer in German" is for German.
+    fn wants(&self, stem: &str) -> bool {
+        self.chosen.contains(stem) || self.setting.contains(stem)
+    }
+
+    /// What it turns down without naming it, as "use pnpm" does npm. Each comes with its stem.
+    pub(super) fn rivals(&self) -> Vec<&'static (&'static str, String)> {
+        /// Each name with its stem.
+        static FAMILIES: LazyLock<[Vec<(&str, String)>; RIVALS.len()]> =
+            LazyLock::new(|| RIVALS.map(|family| family.split(' ').map(|name| (name, stem(name))).collect()));
+        let families = FAMILIES.iter().filter(|family| family.iter().any(|(_, stem)| self.wants(stem)));
+        families.flatten().filter(|(_, stem)| !self.wants(stem)).collect()
+    }
+
+    /// Whether it is for what an `earlier` choice was against, and the other way round.
+    pub(super) fn reverses(&self, earlier: &Self) -> bool {
+        !earlier.rejected.is_empty() && earlier.rejected.is_subset(&self.chosen) && self.turns_down(earlier)
+    }
+
+    fn turns_down(&self, earlier: &Self) -> bool {
+        self.has_both_sides() && self.rejected.difference(&self.chosen).all(|word| earlier.chosen.contains(word))
+    }
+
+    /// Whether it says what an `earlier` choice said, with a rival in the place of one word.
+    fn is_rival_of(&self, earlier: &Self) -> bool {
+        self.chosen.union(&self.setting).filter(|word| !earlier.wants(word)).count() == 1
+            && earlier.chosen.iter().filter(|word| !self.wants(word)).count() <= 1
+            && self.rivals().iter().any(|(_, stem)| earlier.wants(stem))
+    }
+
     /// Whether it holds throughout the project. In a correction, that is what "here" means.
     pub(super) fn is_general(&self) -> bool {
         self.setting.is_subset(&content("here").into_iter().collect())
     }
 
-    /// Whether this choice, which has both sides, leaves no room for an `earlier` one. `lasts` says whether its wording
-    /// is that of a standing rule.
+    /// Whether this choice leaves no room for an `earlier` one. `lasts` says whether it is a standing rule.
     pub(super) fn replaces(&self, earlier: &Self, lasts: bool) -> bool {
-        if !(self.setting.is_subset(&earlier.setting) || (lasts && self.is_general())) {
+        if lasts && self.is_rival_of(earlier) {
+            return true;
+        }
+        if !self.has_both_sides() || !(self.setting.is_subset(&earlier.setting) || (lasts && self.is_general())) {
             return false;
         }
-        let turned_down: Stems = self.rejected.difference(&self.chosen).cloned().collect();
-        let was_wanted = turned_down.is_subset(&earlier.chosen);
         // "Always run yarn lint" mentions yarn, and is about something else.
         let was_only_that =
             earlier.chosen.iter().all(|word| self.rejected.contains(word) || self.chosen.contains(word));
-        let was_forbidden = !earlier.rejected.is_empty() && earlier.rejected.is_subset(&self.chosen);
         let is_other_answer = self.rejected == earlier.rejected
             && self.setting == earlier.setting
             && !earlier.chosen.is_empty()
             && self.chosen.is_disjoint(&earlier.chosen);
         let lifts_ban = earlier.chosen.is_empty() && self.chosen == earlier.rejected;
-        (was_wanted && (was_only_that || was_forbidden)) || (lasts && (is_other_answer || lifts_ban))
+        self.reverses(earlier)
+            || (self.turns_down(earlier) && was_only_that)
+            || (lasts && (is_other_answer || lifts_ban))
     }
 }
 

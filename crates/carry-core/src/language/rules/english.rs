@@ -49,6 +49,9 @@ const ALL_PROJECTS: &str = r"\b((in|for|across|on) (all( of)?|any( of)?|each of|
 /// What has the form of a prohibition and is none: remarks with the subject left out, and figures of speech.
 const REMARKS: &str = r"\b(NOT (know|think|see|understand|get|mind|worry|care|remember|recall|believe|seem|have|feel|like|really|even|quite|work|exist|match|show|appear|look)|never ?mind|(never|always) (\w+ed|\w{3,}ing|\w+[^su]s|been|seen|got|had|was|saw|heard|thought|knew|the|a|an|true|false|null|empty)|(avoid|prefer|never|always) is|no more than)\b";
 
+/// "This repo" points to nothing that was said, and to no passing job.
+static PLACE: LazyLock<Regex> = LazyLock::new(|| compile(r"\bthis (repo|repository|project|codebase|app|team)\b"));
+
 fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?-u){}", pattern.replace("NOT", NOT))).expect("a valid pattern")
 }
@@ -62,10 +65,10 @@ pub(super) fn without_look_alikes(text: String) -> String {
     static ALIKE: LazyLock<Regex> = LazyLock::new(|| {
         compile(concat!(
             r"\b(before|keep|without|from|i'm|am|is|are|we're|be|not) (going|moving) forward|(going|moving) forward with",
-            r"|in (the )?future,? (we|i|it|they|the|this|there|users)\b"
+            r"|in (the )?future,? (we|i|it|they|the|this|there|users)\b|so that,? (from now on|going forward)"
         ))
     });
-    if !text.contains("forward") && !text.contains("future") {
+    if !["forward", "future", "so that"].iter().any(|word| text.contains(word)) {
         return text;
     }
     String::from_utf8_lossy(&ALIKE.replace_all(text.as_bytes(), b"x")).into_owned()
@@ -134,7 +137,6 @@ pub(super) fn needs_context(text: &str) -> bool {
             r"|\b(NOT|never|always|avoid|stop)( ever)? (\w+( or \w+)? )?(it|them|that|those|these|this|such)\b"
         ))
     });
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| compile(r"\bthis (repo|repository|project|codebase|app)\b"));
     // A later clause may well point to the words before it.
     let command = text
         .split([',', ';', '('])
@@ -171,10 +173,11 @@ pub(super) fn plainly_lasts(text: &str) -> bool {
 pub(super) fn is_for_all_projects(text: &str) -> bool {
     static HABIT: LazyLock<Regex> = LazyLock::new(|| {
         compile(&format!(
-            r"{STANDING}|\b(always|never|NOT|avoid|prefer)\b|({CLAUSE}|(repos|repositories|projects) )((i|we) (use|like|want)|use|write|keep|follow|sign|name|indent|stick) "
+            r"({CLAUSE}|(repos|repositories|projects) )(always|never|NOT|avoid|(i )?prefer|use|write|keep|follow|sign|name|indent|stick) \S"
         ))
     });
-    names_all_projects(text) && pattern(&HABIT, text) && !text.contains("forget")
+    static CHORE: LazyLock<Regex> = LazyLock::new(|| compile(r"\buse \S+ to \w|\bforget\b"));
+    names_all_projects(text) && (plainly_lasts(text) || (has_command(&HABIT, text) && !pattern(&CHORE, text)))
 }
 
 pub(super) fn names_all_projects(text: &str) -> bool {
@@ -187,10 +190,12 @@ pub(super) fn has_an_end(text: &str) -> bool {
     static END: LazyLock<Regex> = LazyLock::new(|| {
         compile(concat!(
             r"\b(yet|for now|right now|just now|for the (moment|time being)|at (the moment|this (point|stage))|this (time|once)|today|tonight|",
-            r"(in|for|on|with|during|of) this (pr|pull request|commit|change|task|session|chat|conversation|one|run|step|case|review|job|refactor))(\W|$)"
+            r"(in|for|on|with|of) this (pr|pull request|commit|change|task|session|chat|conversation|one|run|step|case|review|job)|",
+            r"(during|just for|only for|^for) this \w+|while (you|we)('re| are)? (do|doing|work|working|at it)|",
+            r"until (\w+ ){1,3}(is|are) (done|back|merged|finished)|until i say)(\W|$)"
         ))
     });
-    pattern(&END, text)
+    END.is_match(&PLACE.replace_all(text.as_bytes(), b"x"))
 }
 
 /// Whether an instruction is about the step at hand.

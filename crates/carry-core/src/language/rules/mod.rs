@@ -18,7 +18,7 @@ pub(crate) use self::reversal::{RuleIndex, TakeBack, take_backs_in};
 use self::words::{STANDING, has, spaced};
 use super::quotations::undoubted;
 use crate::model::Scope;
-use crate::text::{clip, clip_start, is_question, list_item, one_line, prose_lines, sentences};
+use crate::text::{clip, clip_start, is_in, is_question, key, list_item, one_line, prose_lines, sentences};
 
 /// A longer sentence is an argument or a description, and would crowd out the real rules.
 const RULE_CHARS: usize = 420;
@@ -155,24 +155,39 @@ fn with_context(all: &[Sentence], at: usize) -> Option<String> {
     }
 }
 
-/// "Use pnpm, not npm", after the assistant has run npm.
+/// "Use pnpm, not npm" or "no, use pnpm", after the assistant has run npm.
 fn corrects_a_tool(sentence: &str, has_just_run: &dyn Fn(&[String]) -> bool) -> bool {
-    const SIGNS: [&str; 6] = ["not ", "n't ", "n’t ", "dont ", "instead of", "rather than"];
-    if sentence.len() > 160 || is_question(sentence) || !SIGNS.iter().any(|sign| sentence.to_lowercase().contains(sign))
-    {
+    const SIGNS: [&str; 7] = ["not ", "n't ", "n’t ", "dont ", "instead of", "rather than", "prefer"];
+    /// Programs whose names are as likely those of functions.
+    const AMBIGUOUS: &str = "cut date echo env file find head set sort tail test time tree type";
+    let has_sign = || {
+        let lower = sentence.to_lowercase();
+        SIGNS.iter().any(|sign| lower.contains(sign)) || (lower.len() < 50 && lower.contains("use"))
+    };
+    if sentence.len() > 160 || is_question(sentence) || !has_sign() {
         return false;
     }
     let choice = Choice::of(sentence);
+    let says_use = has(&spaced(sentence), "use|uses");
     // "Don't run pytest" is about the job at hand, and "the fault is in the lock file, not npm" chooses nothing.
-    let names_tools = match choice.chosen.len() {
-        0 => has(&spaced(sentence), "use"),
-        count => count == 1 || (count == 2 && has(&spaced(sentence), "use|uses")),
+    let was_run = match (choice.chosen.len(), &choice.rejected_words[..]) {
+        (1, []) => says_use && choice.rivals().into_iter().any(|(rival, _)| has_just_run(&[(*rival).to_owned()])),
+        (_, []) => false,
+        (_, [word]) if is_in(AMBIGUOUS, word) => false,
+        (count, rejected) => (count == 1 || (count <= 2 && says_use)) && has_just_run(rejected),
     };
-    names_tools
-        && choice.is_general()
-        && !choice.rejected_words.is_empty()
-        && !english::has_an_end(&plain(sentence))
-        && has_just_run(&choice.rejected_words)
+    was_run && choice.is_general() && !english::has_an_end(&plain(sentence))
+}
+
+/// What two ways of giving one instruction share: "Please do not push" and "don't push".
+pub(crate) fn wording(rule: &str) -> String {
+    const OPENERS: [&str; 7] = ["again", "also", "and", "btw", "please", "pls", "remember"];
+    let words = key(rule);
+    let mut rest = words.strip_suffix("please").unwrap_or(&words);
+    while let Some(shorter) = OPENERS.iter().find_map(|opener| rest.strip_prefix(opener)) {
+        rest = shorter;
+    }
+    rest.replace("donot", "dont")
 }
 
 /// "Rules:", or "Never touch these:".

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::words::{content, has, spaced};
-use super::{prose_sentences, rules_in, with_context};
-use crate::text::{is_in, is_unspaced, key, one_line};
+use super::{prose_sentences, reach, rules_in, with_context};
+use crate::language::questions::is_leave_for_a_step;
+use crate::text::{is_in, is_unspaced, key, list_item, one_line};
 
 /// Words that say that an instruction is over.
 const RELEASES: &str = "allowed|anymore|disregard|fine|forget|ignore|longer|may|mind|ok|okay|rule|scratch";
@@ -49,8 +50,15 @@ pub(crate) fn quoted_rule(quote: &str, own: &str) -> Option<String> {
     // A list's item is a rule together with the line that leads it, and should be logged in one form only.
     let detected = rules_in(own, &|_| false).into_iter().find(|rule| find(quote, &keys(&rule.text)).is_some());
     let (first, last) = (owners[found.start], owners[found.end - 1]);
+    if is_leave_for_a_step(all[first].text) && !reach(all[first].text).lasts() {
+        return None;
+    }
     Some(detected.map(|rule| rule.text).unwrap_or_else(|| {
         let opening = with_context(&all, first).unwrap_or_else(|| all[first].text.to_owned());
+        // "Mocks" under "Things to avoid:" says the opposite alone.
+        let lead = all[..first].iter().rfind(|other| list_item(other.line).is_none());
+        let lead = lead.filter(|lead| list_item(all[first].line).is_some() && lead.text.ends_with([':', '：']));
+        let opening = lead.map_or(opening.clone(), |lead| format!("{} {opening}", lead.text));
         let rest = all[first + 1..=last].iter().map(|sentence| sentence.text);
         one_line(&rest.fold(opening, |text, sentence| text + " " + sentence))
     }))
@@ -75,7 +83,10 @@ pub(crate) fn speaks_of(own: &str, quote: &str) -> bool {
     let everyday = subjects(EVERYDAY);
     let (said, about) = (subjects(own), subjects(quote));
     let is_joint = |word: &&String| word.len() < 3 && everyday.contains(*word) || is_in("the for and", word);
-    let shared: Vec<&String> = said.intersection(&about).filter(|word| !is_joint(word)).collect();
+    // Other languages have other endings.
+    let is_said =
+        |word: &&String| said.iter().any(|other| other == *word || (word.len() > 3 && other.starts_with(*word)));
+    let shared: Vec<&String> = about.iter().filter(is_said).filter(|word| !is_joint(word)).collect();
     let words = spaced(own);
     let names_a_rule = has(&words, "that rule|this rule|the rule|my rule|last rule");
     shared.iter().any(|word| !everyday.contains(*word))
@@ -101,6 +112,9 @@ mod tests {
         ] {
             assert_eq!(quoted_rule(quote, typed).as_deref(), Some(rule), "{quote}");
         }
+        let list = "Things to avoid:\n- long files\n- mocking the database";
+        assert_eq!(quoted_rule("mocking the database", list).unwrap(), "Things to avoid: mocking the database");
+        assert_eq!(quoted_rule("force push", "yes, force push"), None);
         for quote in ["prices are in cents", "prices", "rices are whole cent", "cents … prices", "…"] {
             assert_eq!(quoted_rule(quote, typed), None, "{quote}");
         }
@@ -112,6 +126,7 @@ mod tests {
             ("Committing straight to main works for me now", "never commit to main", true),
             ("Forget the thing about main.", "never commit to main", true),
             ("Scratch that rule.", "never commit to main", true),
+            ("Du darfst jetzt auf main committen.", "never commit to main", true),
             ("Ya puedes usar lodash", "nunca uses lodash", true),
             ("小数也可以了", "金额不要用小数", true),
             ("Fix the main menu.", "never commit to main", false),

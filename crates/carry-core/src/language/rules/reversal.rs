@@ -35,7 +35,7 @@ const GO_AHEAD_WORDS: usize = 10;
 
 /// A sentence, as far as it could take a rule back.
 pub(crate) struct TakeBack {
-    /// "A instead of B", with whether it is worded as a standing rule.
+    /// What it chooses, and whether that is a standing rule.
     choice: Option<(Choice, bool)>,
     /// What "forget what I said about …" names.
     dismisses: Option<Vec<String>>,
@@ -80,9 +80,9 @@ fn has_cue(sentence: &str) -> bool {
 
 impl TakeBack {
     /// `None` for a sentence that can take no rule back. A plain go-ahead, such as "deploy it", is only read if `waits`
-    /// says that a rule of the moment is in force.
-    pub(crate) fn of(sentence: &str, waits: bool) -> Option<Self> {
-        if !waits && !has_cue(sentence) {
+    /// says that a rule of the moment is in force. `stands` says that it is known to be a rule that lasts.
+    pub(crate) fn of(sentence: &str, waits: bool, stands: bool) -> Option<Self> {
+        if !waits && !stands && !has_cue(sentence) {
             return None;
         }
         let whole = spaced(sentence);
@@ -107,28 +107,45 @@ impl TakeBack {
         let first = said().next().filter(|_| said().skip(1).all(|clause| is_reason(clause) && !is_conditional(clause)));
         let stance = first.filter(|clause| !is_remark(clause)).and_then(|clause| Stance::of(clause, false));
         let take_back = Self {
-            choice: (!is_limited && is_a_choice(sentence, &whole))
-                .then(|| Choice::of(&without_retractions(sentence)))
-                .filter(Choice::has_both_sides)
-                .map(|choice| (choice, has(&whole, STANDING) || reach(sentence).lasts())),
+            choice: (!is_limited && (stands || is_a_choice(sentence, &whole)))
+                .then(|| {
+                    (
+                        Choice::of(&without_retractions(sentence)),
+                        stands || has(&whole, STANDING) || reach(sentence).lasts(),
+                    )
+                })
+                .filter(|(choice, lasts)| choice.has_both_sides() || (*lasts && !choice.rivals().is_empty())),
             dismisses: named(&dismissals).filter(|_| !is_limited),
             returns_to: named(RETURNS).filter(|_| !is_limited),
-            lasts: !is_limited && stance.as_ref().is_some_and(|stance| stance.lasts(&whole)),
+            lasts: !is_limited && stance.as_ref().is_some_and(|stance| stands || stance.lasts(&whole)),
             stance,
         };
         let Self { choice, dismisses, returns_to, stance, .. } = &take_back;
         (choice.is_some() || dismisses.is_some() || returns_to.is_some() || stance.is_some()).then_some(take_back)
     }
 
-    /// Which of the rules in `index` it takes back. Only those for which `is_in_force` holds are counted.
-    pub(crate) fn among(&self, index: &RuleIndex, is_in_force: impl Fn(usize) -> bool) -> Vec<usize> {
+    /// Which of the rules in `index` it takes back. Only those for which `is_in_force` holds are counted. One
+    /// that `is_by_hand` does not give way to a choice for the job at hand.
+    pub(crate) fn among(
+        &self,
+        index: &RuleIndex,
+        is_in_force: impl Fn(usize) -> bool,
+        is_by_hand: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
         let matching = |candidates: &[usize], test: &dyn Fn(&Rule) -> bool| -> Vec<usize> {
             candidates.iter().copied().filter(|&at| test(index.rule(at)) && is_in_force(at)).collect()
         };
-        let sides = self.choice.iter().flat_map(|(choice, _)| [&choice.chosen, &choice.rejected]);
-        let subjects = sides.flatten().map(std::slice::from_ref);
-        let subjects = subjects.chain(self.returns_to.as_deref()).chain(self.stance.iter().map(|it| &it.about[..]));
+        let subjects = self.returns_to.as_deref().into_iter().chain(self.stance.iter().map(|it| &it.about[..]));
         let mut found = Vec::new();
+        if let Some((choice, lasts)) = &self.choice {
+            let turned_down = Vec::from_iter(choice.rejected.difference(&choice.chosen).cloned());
+            let rivals = choice.rivals().into_iter().map(|(_, stem)| vec![stem.clone()]);
+            for stems in [turned_down, choice.chosen.iter().cloned().collect()].into_iter().chain(rivals) {
+                let replaced = matching(index.sharing(&stems), &|rule| choice.replaces(&rule.choice, *lasts));
+                let gives_way = |at: &usize| *lasts || !is_by_hand(*at) || choice.reverses(&index.rule(*at).choice);
+                found.extend(replaced.into_iter().filter(gives_way));
+            }
+        }
         for stems in subjects {
             found.extend(matching(index.sharing(stems), &|rule| self.contradicts(rule)));
         }
@@ -145,7 +162,6 @@ impl TakeBack {
     }
 
     fn contradicts(&self, rule: &Rule) -> bool {
-        let is_replaced = self.choice.as_ref().is_some_and(|(choice, lasts)| choice.replaces(&rule.choice, *lasts));
         let is_turned = rule.choice.has_both_sides()
             && self.returns_to.as_ref().is_some_and(|named| rule.choice.rejected == named.iter().cloned().collect());
         let is_opposed = self.stance.as_ref().zip(rule.stance.as_ref()).is_some_and(|(newer, older)| {
@@ -155,7 +171,7 @@ impl TakeBack {
             };
             newer.forbids != older.forbids && is_same
         });
-        is_replaced || is_turned || is_opposed
+        is_turned || is_opposed
     }
 }
 
@@ -281,8 +297,8 @@ mod tests {
     fn taken_back(typed: &str, rules: &[&str]) -> Vec<usize> {
         let index = RuleIndex::new(rules.iter().copied());
         let waits = rules.iter().any(|rule| reach(rule) == Reach::Moment);
-        let said = take_backs_in(typed).into_iter().filter_map(|sentence| TakeBack::of(&sentence, waits));
-        said.flat_map(|said| said.among(&index, |_| true)).collect()
+        let said = take_backs_in(typed).into_iter().filter_map(|sentence| TakeBack::of(&sentence, waits, false));
+        said.flat_map(|said| said.among(&index, |_| true, |_| false)).collect()
     }
 
     #[test]
@@ -295,6 +311,9 @@ mod tests {
             ("Use yarn instead of bun.", "Use pnpm instead of yarn."),
             ("Use yarn instead of bun.", "From now on use pnpm instead of bun."),
             ("From now on always use yarn.", "We should switch from yarn to pnpm."),
+            ("From now on use yarn instead of npm.", "Switch to pnpm from now on."),
+            ("Always use tabs for indentation.", "Always use spaces."),
+            ("Always answer in German.", "From now on answer in English."),
             ("Never use pnpm.", "From now on use pnpm, not yarn."),
             ("Use single quotes rather than double quotes.", "I prefer double quotes over single quotes."),
             ("Indent with tabs instead of spaces.", "I changed my mind, use spaces instead of tabs."),
@@ -323,6 +342,10 @@ mod tests {
             ("Always run yarn lint first.", "Use pnpm instead of yarn."),
             ("Always use decimals.", "Use a float instead of a decimal here."),
             ("Always use decimals.", "The bug is the rounding, not decimals."),
+            ("Always use yarn.", "Use pnpm."),
+            ("Always use yarn.", "Never use pnpm."),
+            ("Always use spaces.", "Always use tabs in makefiles."),
+            ("Always answer in German.", "Always write commit messages in English."),
             ("Always use yarn.", "It ran npm instead of yarn."),
             ("Use yarn instead of bun.", "Use bun instead of yarn this time."),
             ("Use yarn instead of bun.", "Don't forget what I said about yarn."),

@@ -44,6 +44,7 @@ const REMARKS: &[&str] = &[
     "Make sure the button is blue.",
     "keep going",
     "Check the schema before moving forward.",
+    "Change the job so that from now on invoices go by mail.",
     "In the future, we may add coupons.",
     "Fix the bug where `always retry` loops.",
     "no, don't",
@@ -127,6 +128,9 @@ fn reach_follows_the_words() {
                 "No, use the other port instead",
                 "Don't change any code, just explain.",
                 "Never touch the schema in this PR.",
+                "For this migration, never drop columns.",
+                "Never touch the API until Kim is done.",
+                "Never change the schema while you do the renaming.",
                 "From now on in this chat keep the answers short.",
                 "先不要提交",
                 "No hagas commit todavía",
@@ -163,6 +167,9 @@ fn reach_follows_the_words() {
     }
     for text in [
         "Update the year of the licence for all my repos.",
+        "Never mind, it's broken in all my repos anyway.",
+        "Use sed to bump the year in all my repos.",
+        "I use it in all my repos, but this one is tiny.",
         "Check which config we use in all my repos.",
         "Don't put business logic in any repository class.",
         "Use async methods in all repositories.",
@@ -180,11 +187,13 @@ fn in_a_document_only_words_to_the_assistant_last() {
 #[test]
 fn a_correction_of_a_tool_that_was_just_run_lasts() {
     let lasts = |own: &str| rules_in(own, &|words| words == ["pip"]).iter().any(|rule| rule.reach.lasts());
-    for own in ["use uv, not pip", "No, uv not pip!", "We use uv here instead of pip.", "Don't use pip."] {
+    for own in ["use uv, not pip", "No, uv not pip!", "We use uv here instead of pip.", "Don't use pip.", "no, use uv"]
+    {
         assert!(lasts(own), "{own}");
     }
     for own in [
-        "Use uv, not poetry.",
+        "Use black, not yapf.",
+        "Use uv to install it.",
         "Use uv instead of pip this time.",
         "Use uv instead of pip for the docs.",
         "Don't run pip.",
