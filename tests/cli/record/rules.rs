@@ -269,3 +269,13 @@ fn publishing_follows_no_link_out_of_the_project() {
 fn a_review_needs_a_terminal() {
     assert_says(&World::with_git().carry(&["rules", "review"]).fails(2), &["needs a terminal", "`carry rules`"], &[]);
 }
+
+#[test]
+fn a_rule_that_was_logged_without_its_context_and_dropped_does_not_come_back() {
+    let world = World::with_git();
+    let session = world.work(1, 50, "main", "Zod has schemas. Never invent our own.");
+    world.write(super::FACTS, world.read(super::FACTS).replace("Zod has schemas. Never", "Never"));
+    world.carry(&["rules", "drop", &world.id_of("invent")]).ok();
+    world.take_in(&session.user("Now the footer.").reply("Done."));
+    assert_eq!(world.rules_in("."), json!([]));
+}
