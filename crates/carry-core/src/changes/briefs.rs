@@ -11,7 +11,7 @@ use super::tasks::{add_task_fact, open_task, remove_task_facts};
 use crate::edits::{Edits, Sections, Warning};
 use crate::error::{Error, Result};
 use crate::handoff::{Heading, ITEM_CHARS, description};
-use crate::language::{has_an_end, lasting_reach, own_prose, rules_in, take_backs_in};
+use crate::language::{has_an_end, lasting_reach, own_prose, reach, rules_in};
 use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskId, TaskRef, Timestamp};
 use crate::project::{Context, Project};
 use crate::record::{Entry, Index, Record, StoredBrief, Task, TaskChange};
@@ -123,7 +123,7 @@ pub(super) fn take_edits(
         let scope = match origin {
             Origin::Edited if !has_an_end(&entry.text) => lasting_reach(&entry.text).into(),
             // A page from elsewhere has its task's rules too, and makes none for other projects.
-            Origin::Imported => entry.scope.min(Scope::Repository),
+            Origin::Imported => Scope::from(reach(&entry.text)).min(Scope::Repository),
             // Only the user makes rules that outlast a task, and a brief is mostly an assistant's.
             _ => Scope::Task,
         };
@@ -246,7 +246,7 @@ pub(crate) fn ask(context: &Context, draft: &mut Draft, place: &mut TaskRef, tex
         ..new_entry(context, DecisionKind::Rule, &rule.text, time, place, Origin::User)
     });
     add_entries(draft, place, rules.collect());
-    hear(draft, take_backs_in(&own).into_iter().map(|text| Saying::new(text, time, place, Origin::User)).collect());
+    hear(draft, Saying::of_request(&own, time, place));
     Ok(())
 }
 

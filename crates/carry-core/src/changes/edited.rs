@@ -7,7 +7,7 @@ use super::log::{add_entries, add_reversal, new_entry, reverted_text};
 use crate::edits::{Edits, Sections, deleted_sentences, has_same_quotations, sections_bringing_back};
 use crate::error::Result;
 use crate::handoff::{Sources, compose, sentence_hash, view};
-use crate::language::topics;
+use crate::language::{reach, topics};
 use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskRef, Timestamp};
 use crate::project::Context;
 use crate::record::{Deletion, Entry, Fact, Index, Task};
@@ -93,7 +93,7 @@ fn take_rewording(context: &Context, deleted: &Entry, added: &mut Vec<String>, p
     let text = added[at].strip_prefix(line.strip_suffix(&deleted.text)?)?;
     let entry = new_entry(context, DecisionKind::Rule, text, context.now, place, Origin::Edited);
     // "Always" has been added on purpose.
-    let scope = deleted.scope.max(entry.scope);
+    let scope = deleted.scope.max(reach(&entry.text).into());
     added.remove(at);
     Some(Entry { scope, path: deleted.path.clone(), ..entry })
 }

@@ -2,20 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use carry_redact::printable;
-
 use super::rules::add_rule;
 use super::take_backs::{Saying, hear};
 use crate::error::{Error, Result};
 use crate::handoff::ITEM_CHARS;
-use crate::language::reach;
 use crate::model::{BranchId, DecisionKind, EntryId, Origin, Scope, TaskRef, Timestamp};
 use crate::project::Context;
 use crate::record::{Entry, Index, Log, Logged, Visibility};
 use crate::store::Draft;
-use crate::text::{clip, key, one_line};
+use crate::text::{clip, key, safe_line};
 
-/// An entry at `place`, with its text made safe to keep. A rule binds as far as its wording says.
+/// An entry at `place`, with its text made safe to keep. A rule has yet to be given its scope.
 pub(super) fn new_entry(
     context: &Context,
     kind: DecisionKind,
@@ -24,9 +21,8 @@ pub(super) fn new_entry(
     place: &TaskRef,
     origin: Origin,
 ) -> Entry {
-    let text = one_line(&context.project.redactor.redact(&printable(text)));
-    let entry = Entry::new(kind, clip(&text, ITEM_CHARS).into_owned(), time, place, origin);
-    if kind == DecisionKind::Rule { Entry { scope: reach(&entry.text).into(), ..entry } } else { entry }
+    let text = safe_line(&context.project.redactor, text);
+    Entry::new(kind, clip(&text, ITEM_CHARS).into_owned(), time, place, origin)
 }
 
 /// A [`new_entry`] of words that the user has just given to carry. Too few or too many are refused.

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use super::log::new_entry;
 use super::take_backs::hear_since;
 use crate::digest::{Quote, Request, noted_sentence};
-use crate::handoff::SPANS_READ;
+use crate::handoff::split_read;
 use crate::language::lasting_reach;
 use crate::model::{DecisionKind, Origin, PromptKind, SessionKey, TaskId, TaskRef, Timestamp};
 use crate::project::Context;
-use crate::record::{Entry, Index, Judgement, SessionSummary, Span, TaskChange};
+use crate::record::{Entry, Index, Judgement, SessionSummary, Span};
 use crate::store::Draft;
 
 /// A request of a task, and where it was made.
@@ -51,9 +51,8 @@ pub(crate) fn match_notes(context: &Context, draft: &mut Draft, sessions: &HashS
         others.retain(|(_, part)| part.began <= span.ended);
         others.sort_by_key(|(_, part)| part.ended);
         // The assistant can only have read what its page had.
-        let first = others.len().min(SPANS_READ.0);
-        others.drain(first..others.len().saturating_sub(SPANS_READ.1).max(first));
-        let typed = requests(context, draft, &index, task, others.into_iter());
+        let [first, _, last] = split_read(&others);
+        let typed = requests(context, draft, &index, task, first.iter().chain(last).copied());
         for quote in digests.of(span).into_iter().flat_map(|digest| &digest.notes.unmatched) {
             rules.extend(noted_rule(context, &index, quote, &session.key, &typed));
         }
@@ -81,12 +80,8 @@ fn requests<'a>(
             typed.push(Typed::new(request, Some(&session.key), index.place_of(span)));
         }
     }
-    for fact in index.record.task_facts.iter().filter(|fact| index.record.task_now(&fact.task) == task) {
-        if let TaskChange::Asked(text) = &fact.change {
-            let branch = index.lineage.name_now(&fact.branch, fact.time).clone();
-            let request = Request::new(None, fact.time, PromptKind::Typed, text);
-            typed.push(Typed::new(&request, None, TaskRef { branch, task: Some(task.clone()) }));
-        }
+    for (place, time, text) in index.asked().filter(|(place, ..)| place.task.as_ref() == Some(task)) {
+        typed.push(Typed::new(&Request::new(None, time, PromptKind::Typed, text), None, place));
     }
     typed.sort_by_key(|typed| typed.time);
     typed

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::log::reverted_text;
-use super::take_backs::{Saying, is_from_here};
+use super::take_backs::{Form, Saying, is_from_here};
 use crate::language::{RuleIndex, TakeBack, rules_quoted};
 use crate::model::{BranchId, DecisionKind, Scope};
 use crate::parallel::map_in_parallel;
@@ -34,10 +34,10 @@ pub(super) fn reversals(record: &Record, mut sayings: Vec<Saying>) -> Vec<(Branc
     sayings.sort_by_key(|saying| saying.time);
     let read = map_in_parallel(sayings.iter().collect(), |saying: &Saying| {
         let waits = waiting.contains(&saying.place.task.as_ref());
-        if saying.is_noted {
+        if saying.form == Form::Quote {
             Some((saying, None))
         } else {
-            Some((saying, Some(TakeBack::of(&saying.text, waits, saying.stands)?)))
+            Some((saying, Some(TakeBack::of(&saying.text, waits, saying.stands())?)))
         }
     });
     for (saying, take_back) in read.into_iter().flatten() {
@@ -106,7 +106,7 @@ impl<'a, 'b> Hearing<'a, 'b> {
         let with_scope = |logged: &Logged<'a>| {
             // What is said in one project is an exception there to a rule of all, unless the rule was made there.
             let is_exception = logged.scope == Scope::User
-                && !self.saying.is_for_all_projects
+                && !self.saying.is_for_all_projects()
                 && !is_from_here(self.record, logged.entry);
             (logged.entry, if is_exception { Scope::Repository } else { logged.scope })
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use carry_redact::{Redactor, printable};
+use carry_redact::Redactor;
 
 use super::briefs::take_edits;
 use super::tasks::{add_task_fact, open_task, remove_task_facts};
@@ -16,7 +16,7 @@ use crate::plugin::SummaryRequest;
 use crate::project::Context;
 use crate::record::{GivenNote, Index, Summarized, TaskChange};
 use crate::store::Draft;
-use crate::text::{clip, marker, one_line};
+use crate::text::{clip, marker, safe_line};
 
 /// Limits on one answer's notes.
 const NOTES: usize = 100;
@@ -117,7 +117,7 @@ fn as_sent(event: &Event) -> Option<Event> {
 pub(crate) fn given_notes(brief: &Brief, coverage: &Coverage, redactor: &Redactor) -> Vec<GivenNote> {
     let given = |note: &TurnNote| {
         let (session, turn, began) = coverage.turns.get(note.turn.checked_sub(1)?)?.clone();
-        let line = clip(&one_line(&redactor.redact(&printable(&note.line))), LINE_CHARS).into_owned();
+        let line = clip(&safe_line(redactor, &note.line), LINE_CHARS).into_owned();
         Note::parse(&line).map(|_| GivenNote { session, turn, began, line })
     };
     brief.notes.iter().filter_map(given).take(NOTES).collect()

@@ -6,7 +6,7 @@ use super::reversals::reversals;
 use crate::language::{Reach, lasting_reach, own_prose, take_backs_in};
 use crate::model::{DecisionKind, Origin, Scope, SessionKey, TaskRef, Timestamp};
 use crate::project::Context;
-use crate::record::{Entry, Index, Record, TaskChange};
+use crate::record::{Entry, Index, Record};
 use crate::store::Draft;
 
 /// Words of the user's that may take a rule back.
@@ -18,40 +18,60 @@ pub(super) struct Saying {
     pub(super) origin: Origin,
     pub(super) session: Option<SessionKey>,
     pub(super) turn: Option<usize>,
-    /// Whether `text` is what a `drop` note quotes of a rule, and not a sentence of the user's.
-    pub(super) is_noted: bool,
-    /// Whether it is a rule that lasts.
-    pub(super) stands: bool,
-    pub(super) is_for_all_projects: bool,
+    pub(super) form: Form,
+}
+
+/// What the text of a [`Saying`] is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// A sentence of the user's.
+    Sentence,
+    /// A rule with this scope.
+    Rule(Scope),
+    /// What a `drop` note quotes of a rule.
+    Quote,
 }
 
 impl Saying {
-    /// Words from outside any session.
-    pub(super) fn new(text: String, time: Timestamp, place: &TaskRef, origin: Origin) -> Self {
-        let is_for_all_projects = lasting_reach(&text) == Reach::User;
-        Self {
+    /// The sentences of a request that was given with `--next`. `own` is its own prose.
+    pub(super) fn of_request(own: &str, time: Timestamp, place: &TaskRef) -> Vec<Self> {
+        let saying = |text| Self {
             text,
             time,
             place: place.clone(),
-            origin,
+            origin: Origin::User,
             session: None,
             turn: None,
-            is_noted: false,
-            stands: false,
-            is_for_all_projects,
-        }
+            form: Form::Sentence,
+        };
+        take_backs_in(own).into_iter().map(saying).collect()
     }
 
     /// A new rule may contradict an old one. Only the user's own rules count for that.
     pub(super) fn of_rule(entry: &Entry, place: TaskRef) -> Option<Self> {
         let is_users = matches!(entry.origin, Origin::User | Origin::Recorded | Origin::Edited);
         (is_users && entry.kind == DecisionKind::Rule && entry.path.is_none()).then(|| Self {
+            text: entry.text.clone(),
+            time: entry.time,
+            place,
+            origin: entry.origin,
             session: entry.session.clone(),
             turn: entry.turn,
-            stands: entry.scope.lasts(),
-            is_for_all_projects: entry.scope == Scope::User,
-            ..Self::new(entry.text.clone(), entry.time, &place, entry.origin)
+            form: Form::Rule(entry.scope),
         })
+    }
+
+    /// Whether it is a rule that lasts.
+    pub(super) fn stands(&self) -> bool {
+        matches!(self.form, Form::Rule(scope) if scope.lasts())
+    }
+
+    pub(super) fn is_for_all_projects(&self) -> bool {
+        match self.form {
+            Form::Sentence => lasting_reach(&self.text) == Reach::User,
+            Form::Rule(scope) => scope == Scope::User,
+            Form::Quote => false,
+        }
     }
 }
 
@@ -85,32 +105,24 @@ pub(super) fn hear_sessions(
         for span in &session.spans {
             let place = index.place_of(span);
             let Some(digest) = digests.of(span) else { continue };
-            let typed = digest.take_backs().map(|(request, text)| (text, request.time, request.turn, false));
-            let noted =
-                digest.notes.drops.iter().map(|quote| (quote.words.clone(), quote.time, Some(quote.turn), true));
-            for (text, time, turn, is_noted) in typed.chain(noted) {
-                let saying = Saying::new(text, time, &place, Origin::User);
-                let is_for_all_projects = saying.is_for_all_projects && !is_noted;
-                sayings.push(Saying {
-                    session: Some(session.key.clone()),
-                    turn,
-                    is_noted,
-                    is_for_all_projects,
-                    ..saying
-                });
-            }
+            let said = |text, time, turn, form| Saying {
+                text,
+                time,
+                place: place.clone(),
+                origin: Origin::User,
+                session: Some(session.key.clone()),
+                turn,
+                form,
+            };
+            sayings.extend(
+                digest.take_backs().map(|(request, text)| said(text, request.time, request.turn, Form::Sentence)),
+            );
+            let drops = digest.notes.drops.iter();
+            sayings.extend(drops.map(|quote| said(quote.words.clone(), quote.time, Some(quote.turn), Form::Quote)));
         }
     }
-    for fact in index.record.task_facts.iter().filter(|fact| is_later(fact.time)) {
-        if let TaskChange::Asked(text) = &fact.change {
-            let branch = index.lineage.name_now(&fact.branch, fact.time).clone();
-            let place = TaskRef { branch, task: Some(index.record.task_now(&fact.task).clone()) };
-            sayings.extend(
-                take_backs_in(&own_prose(text))
-                    .into_iter()
-                    .map(|text| Saying::new(text, fact.time, &place, Origin::User)),
-            );
-        }
+    for (place, time, text) in index.asked().filter(|(_, time, _)| is_later(*time)) {
+        sayings.extend(Saying::of_request(&own_prose(text), time, &place));
     }
     hear(draft, sayings);
 }

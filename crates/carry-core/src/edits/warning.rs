@@ -1,9 +1,9 @@
 //! What the user must be told about how a text was read.
 
-use carry_redact::{Redactor, printable};
+use carry_redact::Redactor;
 
 use crate::handoff::Heading;
-use crate::text::{clip, counted, one_line};
+use crate::text::{clip, counted, safe_line};
 
 /// This much of a text is enough to find it by.
 const EXCERPT_CHARS: usize = 60;
@@ -50,7 +50,7 @@ pub(crate) enum Warning {
 impl Warning {
     /// One line for the user.
     pub(crate) fn message(&self, redactor: &Redactor) -> String {
-        let one = |text: &str| format!("\"{}\"", clip(&one_line(&redactor.redact(&printable(text))), EXCERPT_CHARS));
+        let one = |text: &str| format!("\"{}\"", clip(&safe_line(redactor, text), EXCERPT_CHARS));
         let some = |texts: &[String]| {
             let named: Vec<String> = texts.iter().take(3).map(|text| one(text)).collect();
             match texts.len() - named.len() {

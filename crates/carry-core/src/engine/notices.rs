@@ -3,15 +3,13 @@
 use std::sync::PoisonError;
 use std::time::Duration;
 
-use carry_redact::printable;
-
 use super::Engine;
 use crate::error::Result;
 use crate::model::{DecisionKind, Scope};
 use crate::project::Project;
 use crate::record::Stamp;
 use crate::store::{Draft, Snapshot, Transaction, Untold};
-use crate::text::{clip, counted, one_line};
+use crate::text::{clip, counted, safe_line};
 
 /// This many entries of each sort are named, and the others are counted.
 const NAMED: usize = 5;
@@ -40,7 +38,7 @@ impl Notices {
             for verb in ["added", "revoked"] {
                 let mut alike = changes.iter().filter(|(done, entry)| *done == verb && entry.kind == kind);
                 for (_, entry) in alike.by_ref().take(NAMED) {
-                    let text = one_line(&project.redactor.redact(&printable(&entry.line())));
+                    let text = safe_line(&project.redactor, &entry.line());
                     let extent = if entry.scope == Scope::User { " for all your projects" } else { "" };
                     lines.push(format!(
                         "An edit of the handoff {verb} the {noun} \"{}\"{extent}",

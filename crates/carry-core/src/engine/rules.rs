@@ -96,7 +96,6 @@ impl Engine {
         place.task.take_if(|_| updated.is_some_and(|updated| context.has_expired(updated)));
         let Standing { mut in_force, suggested, .. } = Standing::at(&sources.index, &place);
         in_force.retain(|group| group.shown.entry.kind == DecisionKind::Rule);
-        in_force.sort_by_key(|group| !group.is_judged);
         let in_force = in_force.iter().map(|group| self.rule(group.shown, group.scope, true));
         in_force.chain(suggested.iter().rev().map(|logged| self.rule(logged, Scope::Task, false))).collect()
     }

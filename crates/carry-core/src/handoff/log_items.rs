@@ -21,7 +21,6 @@ pub(super) fn add_log_items(view: &mut View, index: &Index, place: &TaskRef) {
             _ => view.decisions.push(item(group)),
         }
     }
-    view.rules.sort_by_key(|rule| !rule.is_judged);
 }
 
 fn item(group: &Group) -> LogItem {

@@ -16,7 +16,7 @@ use carry_redact::Redacted;
 pub(crate) use self::compose::{describe, description, view, view_of_user_rules};
 pub(crate) use self::deletions::{Deletions, Said, is_distinct, sentence_hash, visit_quotations};
 pub(crate) use self::page::{Audience, Heading, ITEM_CHARS, failure_item, render_repository};
-pub(crate) use self::task::{SPANS_READ, task_view};
+pub(crate) use self::task::{split_read, task_view};
 pub(crate) use self::view::{ListItem, LogItem, Prose, RepositoryView, View};
 use crate::error::Result;
 use crate::model::{BranchId, EntryId, SessionKey, Stop, TaskRef, Timestamp, Usage};

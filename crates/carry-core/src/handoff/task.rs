@@ -12,16 +12,22 @@ use crate::text::{code, key};
 
 /// Of a task with very many spans, this many are read from its start and from its end. A page has room for no more, and
 /// their rules and decisions are in the log either way.
-pub(crate) const SPANS_READ: (usize, usize) = (5, 35);
+const SPANS_READ: (usize, usize) = (5, 35);
 
 /// A page has room for no more noted dead ends than this.
 const DEAD_ENDS: usize = 60;
 
+/// A task's first spans, those that its page does not read, and its last.
+pub(crate) fn split_read<T>(spans: &[T]) -> [&[T]; 3] {
+    let (first, rest) = spans.split_at(spans.len().min(SPANS_READ.0));
+    let (unread, last) = rest.split_at(rest.len().saturating_sub(SPANS_READ.1));
+    [first, unread, last]
+}
+
 /// What a task's own spans and briefs say, without the log, git and other branches.
 pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
     let Some(task) = sources.index.task(place) else { return Ok(View::default()) };
-    let (first, rest) = task.spans.split_at(task.spans.len().min(SPANS_READ.0));
-    let (unread, last) = rest.split_at(rest.len().saturating_sub(SPANS_READ.1));
+    let [first, unread, last] = split_read(&task.spans);
     let mut files = Vec::new();
     for part in first.iter().chain(last) {
         files.extend(sources.snapshot.digests(&part.session.key)?.map(|digests| (part.span, digests)));

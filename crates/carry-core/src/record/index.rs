@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::Record;
-use super::facts::{Deletion, Span};
+use super::facts::{Deletion, Span, TaskChange};
 use super::lineage::Lineage;
 use super::log::Log;
 use super::tasks::{Task, tasks_by_branch};
-use crate::model::{BranchId, SessionKey, TaskRef};
+use crate::model::{BranchId, SessionKey, TaskRef, Timestamp};
 
 pub(crate) struct Index<'a> {
     pub(crate) record: &'a Record,
@@ -41,6 +41,15 @@ impl<'a> Index<'a> {
     pub(crate) fn place_of(&self, span: &Span) -> TaskRef {
         let branch = self.lineage.branch_of(span).clone();
         TaskRef { branch, task: Some(self.record.task_now(&span.task).clone()) }
+    }
+
+    /// Every request that was given with `--next`, with its task and branch by their names today, and its time.
+    pub(crate) fn asked(&self) -> impl Iterator<Item = (TaskRef, Timestamp, &'a str)> {
+        self.record.task_facts.iter().filter_map(|fact| {
+            let TaskChange::Asked(text) = &fact.change else { return None };
+            let branch = self.lineage.name_now(&fact.branch, fact.time).clone();
+            Some((TaskRef { branch, task: Some(self.record.task_now(&fact.task).clone()) }, fact.time, text.as_str()))
+        })
     }
 
     /// The task that a session worked on last.

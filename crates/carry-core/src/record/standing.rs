@@ -53,7 +53,7 @@ impl<'a> Group<'a> {
 
 /// The log as one task sees it. Each list is oldest first.
 pub(crate) struct Standing<'a> {
-    /// The rules and decisions that bind the task, and its own reversals.
+    /// The rules and decisions that bind the task, and its own reversals. The judged rules go before all others.
     pub(crate) in_force: Vec<Group<'a>>,
     /// The rules of other tasks. Of several that say the same, it has the newest.
     pub(crate) suggested: Vec<&'a Logged<'a>>,
@@ -103,7 +103,10 @@ impl<'a> Standing<'a> {
         };
         let (suggested, withdrawn) = (others(suggested), others(withdrawn));
         let mut in_force = Vec::from_iter(groups.into_values());
-        in_force.sort_by_key(|group| (group.shown.entry.time, group.shown.entry.position));
+        in_force.sort_by_key(|group| {
+            let entry = group.shown.entry;
+            (!(entry.kind == DecisionKind::Rule && group.is_judged), entry.time, entry.position)
+        });
         Self { in_force, suggested, withdrawn }
     }
 }

@@ -9,6 +9,8 @@ mod wording;
 
 use std::borrow::Cow;
 
+use carry_redact::{Redactor, printable};
+
 pub use self::markdown::Fence;
 pub(crate) use self::markdown::{bare_item, code, inline, item_text, longest_ticks, quote};
 pub(crate) use self::sections::{sections, unstruck};
@@ -29,6 +31,11 @@ pub fn one_line(text: &str) -> String {
     }
     line.pop();
     line
+}
+
+/// Untrusted text as one line that can be kept or shown.
+pub(crate) fn safe_line(redactor: &Redactor, text: &str) -> String {
+    one_line(&redactor.redact(&printable(text)))
 }
 
 /// Whether `word` is one of those that `list` has between spaces.
