@@ -127,6 +127,7 @@ impl<'a> EventJson<'a> {
             EventKind::Reasoning(text) => ("reasoning", None, text),
             EventKind::Plan(text) => ("plan", None, text),
             EventKind::Compaction(text) => ("compaction", None, text),
+            EventKind::Recap(text) => ("recap", None, text),
             EventKind::Stop(Stop::RateLimit) => ("stop", Some("rateLimit"), ""),
             EventKind::Stop(Stop::Interrupt) => ("stop", Some("interrupt"), ""),
             EventKind::Stop(Stop::Error(text)) => ("stop", Some("error"), text),

@@ -29,7 +29,7 @@ impl Progress {
 /// The events of a turn that show how it ended, last first.
 fn closing_events(turn: Turn<'_>) -> impl Iterator<Item = &EventKind> {
     turn.events.iter().rev().map(|event| &event.kind).filter(|kind| match kind {
-        EventKind::Compaction(_) | EventKind::Reasoning(_) => false,
+        EventKind::Compaction(_) | EventKind::Recap(_) | EventKind::Reasoning(_) => false,
         EventKind::Call(call) => call.actor == Actor::Assistant,
         _ => true,
     })

@@ -25,8 +25,9 @@ impl<'a> Turn<'a> {
     pub(crate) fn all(conversation: &'a Conversation) -> Vec<Self> {
         let mut last = conversation.session.created;
         let turns = conversation.numbered_turns().map(|(number, events)| {
-            // The user can compact long after a turn, and on another branch.
-            let dated = events.iter().filter(|event| !matches!(event.kind, EventKind::Compaction(_)));
+            // A compaction or a recap can come long after a turn, and on another branch.
+            let dated =
+                events.iter().filter(|event| !matches!(event.kind, EventKind::Compaction(_) | EventKind::Recap(_)));
             let mut times = dated.filter_map(|event| event.time);
             let began = times.next().unwrap_or(last);
             last = times.fold(began, Timestamp::max);

@@ -184,7 +184,9 @@ fn passages(kind: &EventKind) -> Option<(Voice, Vec<Cow<'_, str>>)> {
             _ => (Voice::User, vec![prompt.text.as_str().into()]),
         },
         EventKind::Reply(text) | EventKind::Plan(text) => (Voice::Assistant, vec![text.into()]),
-        EventKind::Reasoning(text) | EventKind::Compaction(text) => (Voice::Notes, vec![text.into()]),
+        EventKind::Reasoning(text) | EventKind::Compaction(text) | EventKind::Recap(text) => {
+            (Voice::Notes, vec![text.into()])
+        }
         EventKind::Stop(Stop::Error(text)) => (Voice::Tool, vec![text.into()]),
         EventKind::Call(call) if call.kind != CallKind::Bookkeeping && !is_echo(call) => {
             let paths: Vec<_> = call.changes.iter().map(|change| change.path.as_str()).collect();

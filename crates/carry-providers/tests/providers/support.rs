@@ -78,6 +78,7 @@ pub(crate) fn print_events(conversation: &Conversation) -> String {
             EventKind::Reasoning(text) => format!("  Reasoning: {}", brief(text)),
             EventKind::Plan(text) => format!("  Plan: {}", brief(text)),
             EventKind::Compaction(text) => format!("  Compaction: {}", brief(text)),
+            EventKind::Recap(text) => format!("  Recap: {}", brief(text)),
             EventKind::Call(call) => {
                 let actor = if call.actor == Actor::Assistant { String::new() } else { format!("{:?} ", call.actor) };
                 let mut line =

@@ -42,6 +42,8 @@ pub enum EventKind {
     Plan(String),
     /// The client compacted the conversation, with this summary. Empty if the summary is not readable.
     Compaction(String),
+    /// Where the work stands, as the client had a model sum it up for a user who was away.
+    Recap(String),
     /// The assistant stopped before it had finished.
     Stop(Stop),
 }

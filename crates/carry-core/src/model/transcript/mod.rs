@@ -247,6 +247,7 @@ fn weight(kind: &EventKind) -> usize {
         | EventKind::Reply(text)
         | EventKind::Plan(text)
         | EventKind::Compaction(text)
+        | EventKind::Recap(text)
         | EventKind::Stop(Stop::Error(text)) => text.len(),
         EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => 0,
     };

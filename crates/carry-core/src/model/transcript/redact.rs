@@ -112,6 +112,7 @@ fn has_content(event: &Event) -> bool {
         EventKind::Prompt(Prompt { text, .. })
         | EventKind::Reply(text)
         | EventKind::Reasoning(text)
+        | EventKind::Recap(text)
         | EventKind::Plan(text) => !text.trim().is_empty(),
         EventKind::Call(_) | EventKind::Compaction(_) | EventKind::Stop(_) => true,
     }
@@ -139,6 +140,7 @@ fn redact_event(event: &mut Event, redactor: &Redactor) {
         | EventKind::Reasoning(text)
         | EventKind::Plan(text)
         | EventKind::Compaction(text)
+        | EventKind::Recap(text)
         | EventKind::Stop(Stop::Error(text)) => redact(text),
         EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => {}
     }
