@@ -12,6 +12,7 @@
 //! | Say what each tool is for, as a table | [`tools`], [`edits`] |
 //! | Pair calls with their results | [`calls`] |
 //! | Take a client's wrapping off a message | [`tags`], [`text`] |
+//! | Tell the user's words from what plugins and hooks write in their place | [`typed`] |
 //! | Start and resume the assistant, as a table row | [`launch`], [`copies`] |
 //! | Read hook payloads and answer them, as a table | [`hooks`] |
 //! | Describe what `carry install` writes | [`setup`] |
@@ -32,3 +33,4 @@ pub mod sqlite;
 pub mod tags;
 pub mod text;
 pub mod tools;
+pub mod typed;

@@ -10,6 +10,7 @@ use crate::kit::calls::{OpenCall, OpenCalls, finish, task_outcome};
 use crate::kit::jsonl::Json;
 use crate::kit::tags::element;
 use crate::kit::tools::question_list;
+use crate::kit::typed::own_answer;
 
 /// What follows if a call succeeds.
 enum Effect {
@@ -168,7 +169,7 @@ fn answers(questions: Vec<String>, output: &str, reported: Reported, transcript:
         answers.push((questions.join("\n"), all.trim().into()));
     }
     for (question, answer) in answers {
-        transcript.prompt(PromptKind::Answer(question), answer);
+        transcript.prompt(PromptKind::Answer(question), own_answer(&answer));
     }
 }
 

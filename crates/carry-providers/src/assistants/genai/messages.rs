@@ -6,6 +6,7 @@ use carry_core::PromptKind;
 
 use super::Parts;
 use crate::kit::tags::{element, remove_elements};
+use crate::kit::typed::own_words_in;
 
 const ADDED_TAGS: &[&str] = &["hook_context", "session_context", "system-reminder", "task-notification"];
 
@@ -42,9 +43,30 @@ pub(crate) enum UserMessage {
 }
 
 impl UserMessage {
+    /// What the user typed in a message.
     pub(crate) fn in_parts(parts: &Parts) -> Self {
+        Self::in_first_parts(parts, parts.items.len())
+    }
+
+    /// What the user typed in the first `count` parts of a message.
+    pub(crate) fn in_first_parts(parts: &Parts, count: usize) -> Self {
+        // Gemini CLI writes a compression's summary as a prompt, which its reader knows by the reply that follows.
+        let is_summary = |piece: &String| piece.contains("<state_snapshot>");
+        Self::read(
+            parts,
+            count,
+            |pieces| if pieces.iter().any(is_summary) { pieces.join("\n") } else { own_words_in(pieces) },
+        )
+    }
+
+    /// What the model was asked in a message, whoever worded it. A command's expansion is read in this way.
+    pub(crate) fn as_sent(parts: &Parts) -> Self {
+        Self::read(parts, parts.items.len(), |pieces| pieces.join("\n"))
+    }
+
+    fn read(parts: &Parts, count: usize, join: impl Fn(&[String]) -> String) -> Self {
         let has_results = parts.results().next().is_some();
-        let pieces = parts.items.iter().map(|part| match part.inline_data.mime_type.word() {
+        let pieces = parts.items.iter().take(count).map(|part| match part.inline_data.mime_type.word() {
             kind if kind.starts_with("image/") && !has_results => "[image]".into(),
             _ => part.text.text(),
         });
@@ -69,7 +91,8 @@ impl UserMessage {
         }
         let kind = if typed.is_empty() { PromptKind::MidTurn } else { PromptKind::Typed };
         typed.extend(steering);
-        if typed.is_empty() { Self::Nothing } else { Self::Prompt(kind, typed.join("\n")) }
+        let text = join(&typed);
+        if text.is_empty() { Self::Nothing } else { Self::Prompt(kind, text) }
     }
 
     fn shell(text: &str) -> Option<Self> {

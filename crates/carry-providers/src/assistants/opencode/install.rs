@@ -6,6 +6,7 @@ use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Setu
 use carry_core::{Host, Redacted};
 use serde_json::json;
 
+use super::config_folder;
 use crate::kit::hooks::{Hook, HookTable};
 use crate::kit::jsonl::Json;
 use crate::kit::setup;
@@ -54,8 +55,4 @@ impl Integration for Hooks {
         let notice = notice.as_str().replace(['\r', '\n'], " ");
         Some(format!("[carry notice] {notice}\n{}", context.map_or("", Redacted::as_str)))
     }
-}
-
-fn config_folder(host: &Host) -> PathBuf {
-    host.config_home().join("opencode")
 }

@@ -43,6 +43,11 @@ fn home(host: &Host) -> PathBuf {
     host.data_home().join("opencode")
 }
 
+/// The folder of the user's settings, commands and plugins.
+fn config_folder(host: &Host) -> PathBuf {
+    host.config_home().join("opencode")
+}
+
 /// The folder in which the client keeps tool output that is too long for a session.
 fn saved_outputs(host: &Host) -> PathBuf {
     home(host).join("tool-output")

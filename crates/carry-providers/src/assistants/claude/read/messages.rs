@@ -6,8 +6,9 @@ use carry_core::{Prompt, PromptKind, is_resume_prompt};
 
 use super::record::Record;
 use crate::kit::jsonl::Json;
-use crate::kit::tags::{element, leading_element, opening_tag, remove_elements, replace_elements};
+use crate::kit::tags::{element, opening_tag, remove_elements, replace_elements};
 use crate::kit::text::name_images;
+use crate::kit::typed::own_words;
 
 /// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
 const ADDED_TAGS: &[&str] = &[
@@ -34,8 +35,6 @@ const NOTICES: &[&str] = &[
     "Caveat: The messages below were generated",
     "Continue from where you left off.",
     "Note: The user's next message may contain",
-    "Stop hook feedback:",
-    "Tool loaded.",
     "Unknown skill:",
     "Unknown slash command:",
     "[Image: original ",
@@ -74,8 +73,8 @@ impl UserMessage {
             parts.retain(|text| !is_notice(text.trim_start()));
         }
         if parts.len() > 1 {
-            let is_clients = |text: &str| is_one_client_element(text) && opening_tag(text).is_some_and(may_be_added);
-            parts.retain(|text| !is_interrupt(text) && !is_clients(text.trim()));
+            let is_added = |text: &str| !opening_tag(text).is_some_and(is_unwrapped) && own_words(text).is_empty();
+            parts.retain(|text| !is_interrupt(text) && !is_added(text.trim()));
         }
         if !parts.iter().any(|text| text.contains("[Image #")) {
             parts.extend(record.blocks("image").map(|_| "[image]".into()));
@@ -84,7 +83,7 @@ impl UserMessage {
         if record.is_compact_summary.is_true() {
             return Self::Summary(summary(&text));
         }
-        Self::in_text(&text, record.origin, record.is_meta.is_true())
+        Self::in_text(&text, record.origin, record.is_clients())
     }
 
     pub(super) fn in_text(text: &str, origin: Json, is_meta: bool) -> Self {
@@ -124,11 +123,11 @@ impl UserMessage {
             }
             Some(tag @ "user-memory-input") => prompt(PromptKind::MidTurn, body(tag)),
             Some(tag @ "background-task-input") => prompt(PromptKind::Typed, body(tag)),
-            Some(tag) if is_added(tag) || !surely_typed && is_one_client_element(text) => Self::Nothing,
+            Some(tag) if is_added(tag) => Self::Nothing,
             _ if is_interrupt(text) => Self::Interrupt,
             _ if text.starts_with(SUMMARY_OPENING) && !surely_typed => Self::Summary(summary(text)),
             _ if is_notice(text) && !surely_typed => Self::Nothing,
-            _ => plan(text).unwrap_or_else(|| prompt(PromptKind::Typed, text)),
+            _ => plan(text).unwrap_or_else(|| prompt(PromptKind::Typed, own_words(&fence_pastes(text)))),
         }
     }
 }
@@ -147,15 +146,9 @@ fn is_added(tag: &str) -> bool {
     ADDED_TAGS.contains(&tag) || ["ide_", "local-command-"].iter().any(|start| tag.starts_with(start))
 }
 
-/// Whether the client might have added a tag of this name. Users write such tags too, so the element is dropped only
-/// if it is a whole block of the message.
-fn may_be_added(tag: &str) -> bool {
-    tag.starts_with("mcp-") || ["-hook", "-notification"].iter().any(|end| tag.ends_with(end))
-}
-
-/// Whether `text` is a single element with a hyphen in its name. The client writes such messages, and users seldom do.
-fn is_one_client_element(text: &str) -> bool {
-    leading_element(text).is_some_and(|element| element.name.contains('-') && element.rest.is_empty())
+/// Whether an element of this name holds something that the user did.
+fn is_unwrapped(tag: &str) -> bool {
+    tag.starts_with("command-") || tag.starts_with("bash-") || tag.ends_with("-input")
 }
 
 fn is_notice(text: &str) -> bool {

@@ -300,7 +300,7 @@ impl<'r> Reader<'r> {
 
     fn queue_operation(&mut self, record: &Record) {
         let text = record.content.content();
-        match (record.operation.word(), UserMessage::in_text(&text, record.origin, record.is_meta.is_true())) {
+        match (record.operation.word(), UserMessage::in_text(&text, record.origin, record.is_clients())) {
             ("enqueue", UserMessage::Prompt(_, text)) => {
                 self.transcript.set_time(record.timestamp.time());
                 self.queue.enqueue(text, self.transcript);

@@ -26,7 +26,9 @@ pub(super) struct Record<'a> {
     pub(super) message: Object<Message<'a>>,
 
     pub(super) origin: Json<'a>,
-    pub(super) is_meta: Json<'a>,
+    is_meta: Json<'a>,
+    is_synthetic: Json<'a>,
+    prompt_source: Json<'a>,
     pub(super) is_compact_summary: Json<'a>,
     pub(super) tool_use_result: Object<Details<'a>>,
     pub(super) tool_denial_kind: Json<'a>,
@@ -87,6 +89,8 @@ pub(super) struct Details<'a> {
     pub(super) status: Json<'a>,
     pub(super) answers: Json<'a>,
     pub(super) annotations: Json<'a>,
+    /// Set if the client closed a question because nobody answered it in time.
+    pub(super) afk_timeout_ms: Json<'a>,
     pub(super) plan: Json<'a>,
     pub(super) task: Json<'a>,
 }
@@ -132,6 +136,13 @@ impl<'a> Record<'a> {
         for block in &mut self.message.0.content.items {
             block.output = Some(block.content.content());
         }
+    }
+
+    /// Whether it is marked as one that the client wrote in the user's role. An `origin` says more than the source.
+    pub(super) fn is_clients(&self) -> bool {
+        self.is_meta.is_true()
+            || self.is_synthetic.is_true()
+            || self.prompt_source.word() == "system" && !self.origin.exists()
     }
 
     /// Its time, if it is a message.

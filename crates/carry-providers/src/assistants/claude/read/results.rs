@@ -9,6 +9,7 @@ use super::messages::{before, fence_pastes, is_interrupt};
 use super::record::{Block, Details, Record};
 use crate::kit::files::saved_output;
 use crate::kit::tags::{element, leading_element, remove_elements};
+use crate::kit::typed::own_answer;
 
 /// How the client tells the model that a call was not allowed.
 const REFUSALS: &[&str] = &[
@@ -22,6 +23,9 @@ const REFUSALS: &[&str] = &[
     "Tool permission request failed",
     "User rejected tool use",
 ];
+
+/// What the client records as the choice when the user only wrote a note.
+const NOTHING_CHOSEN: &str = "(notes only)";
 
 /// The outcome and the output of a result whose text is `text`.
 pub(super) fn outcome<'t>(text: &'t str, block: &Block, record: &Record) -> (Outcome, &'t str) {
@@ -83,11 +87,15 @@ pub(super) fn rejection(text: &str, record: &Record) -> Vec<Prompt> {
 
 /// The user's answers to the question tool, each with any note that they added.
 pub(super) fn answers(details: &Details) -> Vec<Prompt> {
+    if details.afk_timeout_ms.exists() {
+        return Vec::new();
+    }
     let notes = details.annotations.members();
     let answers = details.answers.members().into_iter().map(|(question, chosen)| {
         let note = notes.iter().find(|(about, _)| *about == question).and_then(|(_, note)| note.get("notes").string());
         let chosen = chosen.content();
         match note.filter(|note| *note != chosen) {
+            Some(note) if chosen == NOTHING_CHOSEN => answer(&question.text(), &note),
             Some(note) => answer(&question.text(), &format!("{chosen}\n{note}")),
             None => answer(&question.text(), &chosen),
         }
@@ -96,5 +104,5 @@ pub(super) fn answers(details: &Details) -> Vec<Prompt> {
 }
 
 fn answer(question: &str, words: &str) -> Prompt {
-    Prompt::new(PromptKind::Answer(question.to_owned()), fence_pastes(words).trim())
+    Prompt::new(PromptKind::Answer(question.to_owned()), own_answer(fence_pastes(words).trim()))
 }

@@ -6,6 +6,7 @@ use super::record::Payload;
 use crate::kit::jsonl::Json;
 use crate::kit::tags::{Element, element, leading_element, opening_tag, remove_elements, replace_elements};
 use crate::kit::text::name_images;
+use crate::kit::typed::{own_answer, own_words, own_words_in};
 
 /// Tags that the client, an editor or a wrapper app adds to a message, beyond those that [`is_added`] knows by form.
 const ADDED_TAGS: &[&str] = &[
@@ -43,21 +44,17 @@ const PLAN_OPENINGS: &[&str] = &["PLEASE IMPLEMENT THIS PLAN:", "A previous agen
 
 fn is_added(element: &Element) -> bool {
     let tag = element.name;
-    // People give their own sections such names too, and then go on with a request.
-    let is_alone = || {
-        ["_context", "_instructions", "_notification", "-notification"].iter().any(|end| tag.ends_with(end))
-            && element.rest.trim().is_empty()
-    };
     ADDED_TAGS.contains(&tag)
         || ["ide_", "local-command-", "command-"].iter().any(|start| tag.starts_with(start))
         || tag.ends_with("-context")
-        || is_alone()
 }
 
 /// What an event says that the user sent.
 pub(super) fn in_event(event: &Payload) -> Vec<EventKind> {
     let images = event.images.items().len() + event.local_images.items().len();
-    let mut events = sent(&event.message.or(event.content).content(), images);
+    let parts: Vec<_> = event.content.items().into_iter().map(Json::content).collect();
+    let text = if parts.len() > 1 { own_words_in(&parts).into() } else { event.message.or(event.content).content() };
+    let mut events = sent(&text, images);
     if let [EventKind::Prompt(prompt)] = &mut events[..]
         && calls_skill(&prompt.text, event.content)
     {
@@ -85,7 +82,7 @@ pub(super) fn in_copy(message: &Payload) -> Vec<EventKind> {
         !(text.starts_with('<') || NOTICES.iter().any(|notice| text.starts_with(notice)))
     };
     let parts: Vec<_> = message.content.items().into_iter().filter(is_own).map(Json::content).collect();
-    sent(&parts.join("\n"), 0)
+    sent(&own_words_in(&parts), 0)
 }
 
 fn sent(text: &str, images: usize) -> Vec<EventKind> {
@@ -104,7 +101,7 @@ fn sent(text: &str, images: usize) -> Vec<EventKind> {
     if let Some((header, body)) = text.split_once("\n\n").filter(|_| text.starts_with("Automation: ")) {
         text = if header.contains("\nAutomation ID: ") { body } else { text };
     }
-    let text = request(text);
+    let text = request(own_words(text));
     if PLAN_OPENINGS.iter().any(|opening| text.starts_with(opening)) {
         return vec![EventKind::Plan(text.split_once('\n').map_or("", |(_, plan)| plan).trim().to_owned())];
     }
@@ -116,7 +113,7 @@ fn sent(text: &str, images: usize) -> Vec<EventKind> {
 }
 
 pub(super) fn answer(question: &str, words: &str) -> EventKind {
-    EventKind::Prompt(Prompt::new(PromptKind::Answer(question.to_owned()), words))
+    EventKind::Prompt(Prompt::new(PromptKind::Answer(question.to_owned()), own_answer(words)))
 }
 
 /// The request, and any comments on a diff or a page, out of the sections of context that editors put before it.

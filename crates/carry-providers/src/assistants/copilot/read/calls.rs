@@ -6,6 +6,7 @@ use super::record::Data;
 use super::{todos, tools};
 use crate::kit::calls::OpenCalls;
 use crate::kit::jsonl::Json;
+use crate::kit::typed::own_answer;
 
 #[derive(Default)]
 struct State {
@@ -20,6 +21,8 @@ struct State {
 pub(super) struct Calls {
     /// A background task goes by the id of its shell, or by the id of the call that started its agent.
     open: OpenCalls<State>,
+    /// In autopilot mode the client answers questions itself, in the form of an answer that the user typed.
+    pub(super) on_autopilot: bool,
 }
 
 impl Calls {
@@ -75,7 +78,7 @@ impl Calls {
         } else if data.actor.word() != "host_automation" {
             let question = response.first_of(&["question", "message"]).text().into();
             let answer = response.get("answer").string().unwrap_or_else(|| filled_in(response.get("content")));
-            transcript.prompt(PromptKind::Answer(question), answer);
+            transcript.prompt(PromptKind::Answer(question), own_answer(&answer));
         }
     }
 
@@ -111,9 +114,10 @@ impl Calls {
                 (Outcome::Running, "")
             }
             CallKind::Question => {
-                let answer = ["User responded:", "User selected:"].iter().find_map(|lead| text.strip_prefix(lead));
+                let typed = text.strip_prefix("User responded:").filter(|_| !self.on_autopilot);
+                let answer = typed.or(text.strip_prefix("User selected:")).filter(|_| !heard);
                 let kind = PromptKind::Answer(call.subject.clone());
-                transcript.prompt(kind, answer.filter(|_| !heard).unwrap_or_default().trim());
+                transcript.prompt(kind, own_answer(answer.unwrap_or_default().trim()));
                 (Outcome::Succeeded, "")
             }
             CallKind::Bookkeeping if !open.state.task.is_empty() => {

@@ -78,7 +78,11 @@ impl Sink for Reader<'_> {
             }
             // A subagent's prompts are not the user's and its replies are not to the user, so only its calls are read.
             _ if actor == Actor::Subagent => {}
+            "session.mode_changed" => self.calls.on_autopilot = data.new_mode.word() == "autopilot",
             "user.message" => {
+                if data.agent_mode.exists() {
+                    self.calls.on_autopilot = data.agent_mode.word() == "autopilot";
+                }
                 if let Some(prompt) = record.prompt() {
                     transcript.push(EventKind::Prompt(prompt));
                 }

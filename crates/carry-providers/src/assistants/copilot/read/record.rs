@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::kit::jsonl::{self, Json, Object};
 use crate::kit::tags::{leading_element, remove_elements};
+use crate::kit::typed::own_words;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -32,6 +33,8 @@ pub(super) struct Data<'a> {
     source: Json<'a>,
     delivery: Json<'a>,
     is_autopilot_continuation: Json<'a>,
+    pub(super) agent_mode: Json<'a>,
+    pub(super) new_mode: Json<'a>,
     parent_tool_call_id: Json<'a>,
     pub(super) reasoning_text: Json<'a>,
 
@@ -102,7 +105,7 @@ impl<'a> Record<'a> {
         }
         let text = data.content.content();
         let text = remove_elements(&text, is_added);
-        let mut text = text.trim().to_owned();
+        let mut text = own_words(&text).to_owned();
         if leading_element(&text).is_some_and(|element| element.name == "skill-context") {
             return None;
         }

@@ -197,7 +197,7 @@ impl<'r> Reader<'r> {
     }
 
     fn words(&mut self, kind: PromptKind, text: String, record: &Record, id: u64) -> Option<EventId> {
-        let sent = if record.has_display() { UserMessage::in_parts(&record.content).into_text() } else { None };
+        let sent = if record.has_display() { UserMessage::as_sent(&record.content).into_text() } else { None };
         let sent = sent.as_ref().unwrap_or(&text);
         let hashes = (self.hasher.hash_one(&text), self.hasher.hash_one(sent));
         let twin = self.texts.get(&hashes.1).copied();

@@ -75,13 +75,15 @@ impl<'a> Record<'a> {
 
     /// What a `user` message says, as it was typed.
     pub(super) fn user_message(&self) -> UserMessage {
-        let sent = UserMessage::in_parts(&self.content);
-        match (UserMessage::in_parts(&self.display_content), sent) {
+        if !self.has_display() {
+            return UserMessage::in_parts(&self.content);
+        }
+        match (UserMessage::in_parts(&self.display_content), UserMessage::as_sent(&self.content)) {
             (UserMessage::Prompt(_, typed), UserMessage::Prompt(PromptKind::Typed, sent)) => {
                 let is_command = typed.starts_with('/') && !sent.starts_with('/');
                 UserMessage::Prompt(if is_command { PromptKind::Command } else { PromptKind::Typed }, typed)
             }
-            (_, sent) => sent,
+            _ => UserMessage::in_parts(&self.content),
         }
     }
 

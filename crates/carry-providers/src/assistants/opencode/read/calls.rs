@@ -10,6 +10,7 @@ use crate::kit::files::saved_output;
 use crate::kit::jsonl::Json;
 use crate::kit::tags::{element, leading_element};
 use crate::kit::tools::{Tool, Tools, question_list, todo_list};
+use crate::kit::typed::own_answer;
 
 const FILE: &[&str] = &["filePath", "path", "file_path", "relative_path"];
 const FILE_EDITS: &[&str] = &["edit", "multiedit", "write"];
@@ -153,7 +154,7 @@ pub(super) fn prompts(part: &Part) -> Vec<Prompt> {
         return Vec::new();
     }
     let answers = questions(state.input).into_iter().zip(state.metadata.get("answers").items());
-    answers.map(|(question, chosen)| Prompt::new(PromptKind::Answer(question), chosen.content())).collect()
+    answers.map(|(question, chosen)| Prompt::new(PromptKind::Answer(question), own_answer(&chosen.content()))).collect()
 }
 
 /// The list that a `todowrite` call sets.

@@ -10,6 +10,7 @@ mod outline;
 mod prompts;
 mod reader;
 mod store;
+mod templates;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -37,12 +38,12 @@ impl Source for Sessions {
         found
     }
 
-    fn describe(&self, _: &Host, locator: &Locator) -> Result<Option<Session>> {
-        with_store(locator, |store, id| outline::describe(store, id, locator))
+    fn describe(&self, host: &Host, locator: &Locator) -> Result<Option<Session>> {
+        with_store(locator, |store, id| outline::describe(host, store, id, locator))
     }
 
     fn read(&self, host: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
-        with_store(locator, |store, id| reader::read(store, id, &super::saved_outputs(host), transcript))
+        with_store(locator, |store, id| reader::read(host, store, id, transcript))
     }
 
     fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {

@@ -1,10 +1,11 @@
 //! What the store says about a session.
 
-use carry_core::{Locator, Result, Session};
+use carry_core::{Host, Locator, Result, Session};
 
 use super::message::Message;
 use super::prompts;
 use super::store::{Info, Order, Store};
+use super::templates::Templates;
 use crate::kit::outline::Outline;
 
 /// What the store knows without reading the conversation.
@@ -23,18 +24,19 @@ pub(super) fn of_info(id: &str, info: &Info) -> Outline {
 }
 
 /// Describes a session from its first and last messages.
-pub(super) fn describe(store: &dyn Store, id: &str, locator: &Locator) -> Result<Option<Session>> {
+pub(super) fn describe(host: &Host, store: &dyn Store, id: &str, locator: &Locator) -> Result<Option<Session>> {
     let info = store.info(id)?;
     if info.is_subagent {
         return Ok(None);
     }
     let mut outline = of_info(id, &info);
+    let templates = Templates::new(host, &info.first_location().directory);
     store.messages(id, Order::OldestFirst, &mut |stored| {
         if stored.id == info.undone_from {
             return Ok(true);
         }
         let message = Message::of(stored);
-        outline.first_prompt = prompts::prompt(&message, info.headless).map(|prompt| prompt.text);
+        outline.first_prompt = prompts::prompt(&message, info.headless, &templates).map(|prompt| prompt.text);
         outline.created = message.began().or(Some(info.created));
         Ok(outline.first_prompt.is_some())
     })?;

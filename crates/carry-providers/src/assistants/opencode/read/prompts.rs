@@ -3,11 +3,12 @@
 use carry_core::{Prompt, PromptKind};
 
 use super::message::Message;
-use crate::kit::jsonl::Json;
+use super::templates::Templates;
 use crate::kit::tags::remove_elements;
+use crate::kit::typed::own_words_in;
 
 /// What the user typed in a message, if anything.
-pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
+pub(super) fn prompt(message: &Message, headless: bool, templates: &Templates) -> Option<Prompt> {
     if message.kind != "user" {
         return None;
     }
@@ -19,16 +20,21 @@ pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
         return command(&call.get("command").text(), &call.get("arguments").text());
     }
     let texts = message.parts.iter().filter(|part| part.is_own_text()).map(|part| part.text).chain([message.data.text]);
-    let text = texts.filter_map(Json::string).collect::<Vec<_>>().join("\n");
-    // Plugins that do not mark their text as synthetic put it in this tag.
-    let text = remove_elements(&text, |tag| tag == "system-reminder");
-    let text = text.trim();
-    if let Some(command) = expanded_command(text) {
+    // Plugins that do not mark their text as synthetic often put it in this tag.
+    let texts = texts.map(|text| remove_elements(&text.text(), |tag| tag == "system-reminder").trim().to_owned());
+    let texts: Vec<_> = texts.filter(|text| !text.is_empty()).collect();
+    let own = own_words_in(&texts);
+    // A template may itself have the shape of a plugin's text, or a plugin may have put its text before one.
+    let call_in = |text: &str| {
+        expanded_command(text).or_else(|| templates.call_in(text).and_then(|(name, words)| command(name, &words)))
+    };
+    let whole = texts.join("\n");
+    if let Some(command) = (own != whole).then(|| call_in(&own)).flatten().or_else(|| call_in(&whole)) {
         return Some(command);
     }
     // Version 2 does not mark `opencode run`, but only its prompts come with `files` and without `agents`.
     let is_argument = headless || message.data.files.exists() && !message.data.agents.exists();
-    let mut text = if is_argument { unquote(text) } else { text.to_owned() };
+    let mut text = if is_argument { unquote(&own) } else { own };
     let attached = message.data.files.items().into_iter().map(|file| file.get("mime"));
     let has_image = attached.chain(message.parts.iter().map(|part| part.mime)).any(|m| m.word().starts_with("image"));
     if has_image && !text.contains("[Image ") {
@@ -38,7 +44,7 @@ pub(super) fn prompt(message: &Message, headless: bool) -> Option<Prompt> {
 }
 
 /// The client stores a command as the text that it stands for. This gives back the call of a skill, a built-in
-/// command or carry's own. Without carry's plugin, a command that the user wrote bears no mark and stays as its text.
+/// command or carry's own.
 fn expanded_command(text: &str) -> Option<Prompt> {
     if text.starts_with("[carry compact-all]") {
         return command("compact-all", "");

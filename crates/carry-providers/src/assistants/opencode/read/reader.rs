@@ -5,12 +5,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use carry_core::{
-    Actor, Call, CallKind, Change, ChangeKind, EventId, EventKind, Outcome, PromptKind, Result, Stop, Timestamp,
+    Actor, Call, CallKind, Change, ChangeKind, EventId, EventKind, Host, Outcome, PromptKind, Result, Stop, Timestamp,
     Transcript, Usage,
 };
 
 use super::message::{Message, Part};
 use super::store::{Info, Location, MOVED, Order, Store};
+use super::templates::Templates;
 use super::{calls, outline, prompts};
 use crate::kit::calls::{OpenCalls, finish};
 use crate::kit::jsonl::Json;
@@ -37,11 +38,13 @@ const MID_TURN_GAP: Duration = Duration::from_millis(500);
 /// Subagents of subagents are followed this far down.
 const DEPTH: usize = 8;
 
-pub(super) fn read(store: &dyn Store, id: &str, saved_outputs: &Path, transcript: &mut Transcript) -> Result<()> {
+pub(super) fn read(host: &Host, store: &dyn Store, id: &str, transcript: &mut Transcript) -> Result<()> {
     let info = store.info(id)?;
     outline::of_info(id, &info).complete(transcript.session_mut());
     let state = State { location: info.first_location().clone(), ..State::default() };
-    let mut reader = Reader { store, info: &info, saved_outputs, transcript, state };
+    let templates = Templates::new(host, &state.location.directory);
+    let saved_outputs = &super::super::saved_outputs(host);
+    let mut reader = Reader { store, info: &info, saved_outputs, templates, transcript, state };
     store.messages(id, Order::OldestFirst, &mut |stored| {
         if !stored.id.is_empty() && stored.id == info.undone_from {
             return Ok(true);
@@ -60,6 +63,7 @@ struct Reader<'r> {
     store: &'r dyn Store,
     info: &'r Info,
     saved_outputs: &'r Path,
+    templates: Templates<'r>,
     transcript: &'r mut Transcript,
     state: State,
 }
@@ -147,7 +151,7 @@ impl Reader<'_> {
             _ => None,
         });
         self.state.turn_changes = changes.collect();
-        let Some(mut prompt) = prompts::prompt(message, self.info.headless) else { return };
+        let Some(mut prompt) = prompts::prompt(message, self.info.headless, &self.templates) else { return };
         let gap = message.began().zip(self.state.working).map(|(sent, ended)| sent.since(ended));
         if prompt.kind == PromptKind::Typed && gap.is_some_and(|gap| gap < MID_TURN_GAP) {
             prompt.kind = PromptKind::MidTurn;

@@ -90,10 +90,10 @@ impl Reader<'_> {
     fn user(&mut self, record: &Record) {
         let state = &mut self.state;
         let transcript = &mut *self.transcript;
-        match record.user_message() {
+        let command = state.command.take_if(|_| record.prompt_kind() == Some(PromptKind::Typed));
+        match command.map_or_else(|| record.user_message(), |typed| UserMessage::Prompt(PromptKind::Command, typed)) {
             UserMessage::Prompt(PromptKind::MidTurn, text) => _ = transcript.prompt(PromptKind::MidTurn, text),
             UserMessage::Prompt(kind, text) => {
-                let (kind, text) = state.command.take().map_or((kind, text), |command| (PromptKind::Command, command));
                 state.prompts.push((record.parent_uuid.word().to_owned(), transcript.prompt(kind, text)));
                 state.failure = None;
             }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use crate::assistants::genai::{Parts, UserMessage};
 use crate::kit::jsonl::{self, Json, Object};
+use crate::kit::typed::own_words;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -56,22 +57,40 @@ impl<'a> Record<'a> {
         matches!(self.r#type.word(), "user" | "assistant" | "tool_result").then(|| self.timestamp.time())?
     }
 
-    /// What the user said in it. Timers, goals and background work also write `user` records.
-    pub(super) fn user_message(&self) -> UserMessage {
-        let kind = match self.subtype.word() {
+    /// How the user gave it, if they did. Timers, goals and background work also write `user` records.
+    pub(super) fn prompt_kind(&self) -> Option<PromptKind> {
+        match self.subtype.word() {
             _ if self.r#type.word() != "user" || !matches!(self.provenance.word(), "" | "real_user") => None,
             "" | "realtime_message" => Some(PromptKind::Typed),
             "mid_turn_user_message" => Some(PromptKind::MidTurn),
             _ => None,
-        };
-        match (kind, self.system_payload.get("displayText").string()) {
-            (Some(kind), Some(typed)) => UserMessage::Prompt(kind, typed),
-            (Some(PromptKind::Typed), None) => UserMessage::in_parts(&self.message.parts),
-            (Some(kind), None) => UserMessage::in_parts(&self.message.parts)
-                .into_text()
-                .map_or(UserMessage::Nothing, |text| UserMessage::Prompt(kind, text)),
-            (None, _) => UserMessage::Nothing,
         }
+    }
+
+    /// What the user said in it.
+    pub(super) fn user_message(&self) -> UserMessage {
+        let Some(kind) = self.prompt_kind() else { return UserMessage::Nothing };
+        let words = match self.system_payload.get("displayText").string() {
+            Some(shown) => own_words(&shown).to_owned(),
+            None if kind == PromptKind::Typed => return self.without_hook_context(),
+            None => UserMessage::in_parts(&self.message.parts).into_text().unwrap_or_default(),
+        };
+        if words.is_empty() { UserMessage::Nothing } else { UserMessage::Prompt(kind, words) }
+    }
+
+    /// The prompt in its parts. What is typed is a single part, and the versions that record no provenance put a prompt
+    /// hook's context after that as another, with no mark.
+    fn without_hook_context(&self) -> UserMessage {
+        let parts = &self.message.parts;
+        if let [earlier @ .., last] = &parts.items[..]
+            && !self.provenance.exists()
+            && last.text.exists()
+            && earlier.last().is_some_and(|part| part.text.exists())
+            && let prompt @ UserMessage::Prompt(..) = UserMessage::in_first_parts(parts, earlier.len())
+        {
+            return prompt;
+        }
+        UserMessage::in_parts(parts)
     }
 
     /// The slash command that it records, if that sets the assistant to work. The next prompt is then its expansion.
