@@ -19,10 +19,11 @@ static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?m-u){}", signs.join("|"))).expect("a valid pattern")
 });
 
-/// A call's outcome, seeing through `npm test | tail` and `npm test; echo done`, whose exit code is not the check's.
+/// A call's outcome, seeing through `npm test | tail` and `npm test; echo done`, whose exit code is not the check's,
+/// and judging a check that has no recorded exit code by its output.
 pub(super) fn true_outcome(call: &Call) -> Outcome {
-    let is_masked =
-        call.kind == CallKind::Shell && call.outcome == Outcome::Succeeded && call.subject.contains(['|', ';', '\n']);
+    let hides_code = call.outcome == Outcome::Succeeded && call.subject.contains(['|', ';', '\n']);
+    let is_masked = call.kind == CallKind::Shell && (hides_code || call.outcome == Outcome::Unknown);
     let reports_failure = || FAILURE.is_match(printable(call.output()).as_bytes());
     if is_masked && reports_failure() && commands::steps(&call.subject).iter().any(Step::is_check) {
         Outcome::Failed(None)
@@ -88,6 +89,14 @@ mod tests {
         assert_eq!(error_line(python), "KeyError: 'x'");
         assert_eq!(error_line("starting\nstopped\n---\nExit code: 1"), "stopped");
         assert_eq!(error_line("t.py::test_error_page PASSED\nE   assert 1 == 2\n1 failed"), "E assert 1 == 2");
+    }
+
+    #[test]
+    fn a_check_with_no_exit_code_is_judged_by_its_output() {
+        let mut call = Call::new(CallKind::Shell, "sh", "cargo test");
+        assert_eq!(true_outcome(&call), Outcome::Unknown);
+        call.output = "test result: FAILED. 0 passed; 1 failed".to_owned();
+        assert_eq!(true_outcome(&call), Outcome::Failed(None));
     }
 
     #[test]

@@ -2,17 +2,18 @@
 //!
 //! ```
 //! use carry_core::{Call, CallKind, Locator, Outcome, Session, Transcript};
-//! use carry_providers::kit::calls::OpenCalls;
+//! use carry_providers::kit::calls::{Background, OpenCalls};
 //!
 //! let mut transcript = Transcript::new("Acme", Session::new("acme", "1", Locator::new("1.jsonl")));
 //! let mut calls = OpenCalls::default();
+//! let mut background = Background::default();
 //! let event = calls.start("call-1", Call::new(CallKind::Shell, "run", "make test"), (), &mut transcript).event;
 //!
 //! // Other records may come before the result, which here says that the command goes on as task 7.
-//! calls.take("call-1").unwrap().finish(Outcome::Running, "", &mut transcript);
-//! calls.run_in_background("7", event);
+//! let call = calls.take("call-1").unwrap();
+//! background.start("7", call.event, &mut transcript);
 //!
-//! calls.end_background("7", Outcome::of_exit(2), "1 test failed", &mut transcript);
+//! background.end("7", Outcome::of_exit(2), "1 test failed", &mut transcript);
 //! assert_eq!(transcript.call_mut(event).unwrap().outcome, Outcome::Failed(Some(2)));
 //! ```
 
@@ -60,13 +61,11 @@ fn has_stock_output(kind: CallKind, outcome: Outcome) -> bool {
 #[derive(Debug)]
 pub struct OpenCalls<T = ()> {
     open: VecDeque<OpenCall<T>>,
-    /// The calls that went on in the background, by the client's id for their task.
-    background: HashMap<String, EventId>,
 }
 
 impl<T> Default for OpenCalls<T> {
     fn default() -> Self {
-        Self { open: VecDeque::new(), background: HashMap::new() }
+        Self { open: VecDeque::new() }
     }
 }
 
@@ -109,22 +108,50 @@ impl<T> OpenCalls<T> {
     pub fn take_at(&mut self, event: EventId) -> Option<OpenCall<T>> {
         self.open.remove(self.open.iter().rposition(|call| call.event == event)?)
     }
+}
 
-    /// Notes that the call at `event` goes on in the background, where the client calls it `task`.
-    pub fn run_in_background(&mut self, task: &str, event: EventId) {
-        self.background.insert(task.to_owned(), event);
+/// The calls of one session whose work went on in the background, by the client's names for their tasks.
+///
+/// Such a call is [`Outcome::Running`] from [`Self::start`] to [`Self::end`]. A handoff says that the session waits for
+/// it, so give this every record that tells of an end.
+#[derive(Debug, Default)]
+pub struct Background(HashMap<String, EventId>);
+
+impl Background {
+    /// Notes that the call at `event` goes on as `task`. Call this once for each name that the task goes by.
+    ///
+    /// A client gives a name out again only when its task is over, so an earlier call of that name stops running.
+    pub fn start(&mut self, task: &str, event: EventId, transcript: &mut Transcript) {
+        self.end(task, Outcome::Unknown, "", transcript);
+        transcript.finish_call(event, Outcome::Running, "");
+        if !task.is_empty() {
+            self.0.insert(task.to_owned(), event);
+        }
     }
 
-    /// Takes in a report on a background task. An unknown task is ignored.
+    /// Takes in a report on a task. An unknown task is ignored.
     ///
     /// The first report of an end decides the outcome. A client that was told to stop a command goes on to report it as
     /// failed, with the exit code of the signal.
-    pub fn end_background(&mut self, task: &str, outcome: Outcome, output: &str, transcript: &mut Transcript) {
-        let Some(&event) = self.background.get(task) else { return };
+    pub fn end(&mut self, task: &str, outcome: Outcome, output: &str, transcript: &mut Transcript) {
+        let Some(&event) = self.0.get(task) else { return };
         if let Some(call) = transcript.call_mut(event).filter(|call| call.outcome == Outcome::Running) {
             call.outcome = outcome;
         }
         transcript.set_output(event, output);
+    }
+
+    /// Whether `task` is running.
+    pub fn has(&self, task: &str, transcript: &mut Transcript) -> bool {
+        self.0
+            .get(task)
+            .and_then(|event| transcript.call_mut(*event))
+            .is_some_and(|call| call.outcome == Outcome::Running)
+    }
+
+    /// Whether no task has ever started.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 }
 
@@ -165,10 +192,10 @@ mod tests {
         let mut transcript = Transcript::new("", Session::default());
         let mut calls = OpenCalls::default();
         let event = calls.start("a", command(), (), &mut transcript).event;
-        finish(event, Outcome::Running, "", &mut transcript);
-        calls.run_in_background("task", event);
+        let mut background = Background::default();
+        background.start("task", event, &mut transcript);
         for status in ["running", "killed", "failed"] {
-            calls.end_background("task", task_outcome(status, Some(143)), "", &mut transcript);
+            background.end("task", task_outcome(status, Some(143)), "", &mut transcript);
         }
         assert_eq!(transcript.call_mut(event).unwrap().outcome, Outcome::Interrupted);
     }

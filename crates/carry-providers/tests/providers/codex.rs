@@ -42,12 +42,15 @@ fn turn() -> Value {
     event(json!({"type": "task_started"}))
 }
 
-#[track_caller]
-fn check(records: &[Value], expected: &[&str]) {
+fn events(records: &[Value]) -> String {
     let header = json!({"type": "session_meta", "payload": {"id": "1", "cwd": "/p"}});
     let content: String = [header].iter().chain(records).map(|record| format!("{record}\n")).collect();
-    let printed = print_events(&read_bytes("codex", content));
-    assert_eq!(printed.lines().map(str::trim).collect::<Vec<_>>(), expected);
+    print_events(&read_bytes("codex", content))
+}
+
+#[track_caller]
+fn check(records: &[Value], expected: &[&str]) {
+    assert_eq!(events(records).lines().map(str::trim).collect::<Vec<_>>(), expected);
 }
 
 #[test]
@@ -252,4 +255,54 @@ fn a_prompt_that_opens_with_a_skill_is_a_command_and_the_skills_text_is_left_out
     let skill = message("user", "<skill>\n<name>audit</name>\nNever use tabs.\n</skill>");
     let records = [sent("$audit the cart"), skill, sent("$HOME is wrong; see $audit")];
     check(&records, &["Command: $audit the cart", "Typed: $HOME is wrong; see $audit"]);
+}
+
+#[test]
+fn a_script_that_prints_no_exit_codes_gives_each_command_its_output() {
+    let source = r#"text((await tools.exec_command({cmd: "test"})).output); text((await tools.exec_command({cmd: "ls"})).output)"#;
+    let parts = json!([{"text": "Script completed\nOutput:\n"}, {"text": "1 failed"}, {"text": "a.rs"}]);
+    let output = item(json!({"type": "custom_tool_call_output", "call_id": "1", "output": parts}));
+    check(
+        &[script("1", source), output],
+        &["Shell exec_command `test` Unknown > 1 failed", "Shell exec_command `ls` Unknown > a.rs"],
+    );
+}
+
+#[test]
+fn a_script_that_has_yielded_runs_until_a_wait_or_an_abort_ends_it() {
+    let started = [
+        script("1", r#"await tools.exec_command({cmd: "make"})"#),
+        output("1", "Script running with cell ID 4\nOutput:\n"),
+    ];
+    check(&started, &["Shell exec_command `make` Running"]);
+    let waited = [call("2", "wait", json!({"cell_id": "4"})), printed("2", "built")];
+    check(
+        &[&started[..], &waited].concat(),
+        &["Shell exec_command `make` Unknown > built", "Bookkeeping wait `` Succeeded"],
+    );
+    let aborted = [event(json!({"type": "turn_aborted"}))];
+    check(&[&started[..], &aborted].concat(), &["Shell exec_command `make` Interrupted", "Stop(Interrupt)"]);
+}
+
+#[test]
+fn an_agent_whose_file_is_missing_runs_until_its_parent_hears_of_its_end() {
+    let spawn = [
+        call("1", "spawn_agent", json!({"message": "Audit"})),
+        output("1", r#"{"agent_id":"t2","task_name":"/root/a"}"#),
+    ];
+    let wait =
+        |statuses: &str| vec![call("2", "wait_agent", json!({})), output("2", &format!(r#"{{"status":{statuses}}}"#))];
+    let notice = r#"<subagent_notification>{"agent_id":"t2","status":{"errored":"Down."}}</subagent_notification>"#;
+    let answer = json!([{"text": "Message Type: FINAL_ANSWER\nPayload:\nClean."}]);
+    for (later, outcome) in [
+        (wait("{}"), "Running"),
+        (wait(r#"{"t2":{"completed":"Clean."}}"#), "Succeeded > Clean."),
+        (vec![message("user", notice)], "Failed(None) > Down."),
+        (vec![item(json!({"type": "agent_message", "author": "/root/a", "content": answer}))], "Succeeded > Clean."),
+        (vec![event(json!({"type": "SubAgentActivity", "kind": "completed", "agent_thread_id": "t2"}))], "Succeeded"),
+        (vec![call("2", "close_agent", json!({"target": "t2"})), output("2", "{}")], "Interrupted"),
+    ] {
+        let printed = events(&[&spawn[..], &later].concat());
+        assert_eq!(printed.lines().next().unwrap().trim(), format!("Agent spawn_agent `Audit` {outcome}"));
+    }
 }

@@ -148,3 +148,53 @@ fn a_damaged_todo_database_costs_only_the_todos() {
     let conversation = read_file("copilot", folder.path());
     assert_eq!((conversation.events.len(), conversation.skipped.damaged), (1, 1));
 }
+
+#[test]
+fn an_answer_given_for_the_user_is_not_theirs() {
+    let asked = |answer| [call("ask_user", json!({"question": "Port?"})), result(answer)];
+    let unanswered = "  Question ask_user `Port?` Succeeded\n";
+    assert_eq!(print(&asked("User responded: The user is away. Use your own judgment.")), unanswered);
+    let autopilot = [event("session.mode_changed", json!({"newMode": "autopilot"}))];
+    assert_eq!(print(&[&autopilot[..], &asked("User responded: Pick one.")].concat()), unanswered);
+}
+
+#[test]
+fn an_agent_in_the_background_runs_until_any_record_says_that_it_ended() {
+    let started = [
+        call("task", json!({"description": "Audit"})),
+        result("Agent started in background with agent_id: a-1. Wait."),
+    ];
+    let read = |status| {
+        vec![
+            call("read_agent", json!({"agent_id": "a-1"})),
+            result(&format!("Agent. agent_id: a-1, status: {status}, elapsed: 3s")),
+        ]
+    };
+    for (later, outcome) in [
+        (read("running"), "Running"),
+        (read("completed"), "Succeeded"),
+        (vec![event("system.notification", json!({"kind": {"type": "agent_idle", "agentId": "a-1"}}))], "Succeeded"),
+        (vec![event("session.shutdown", json!({}))], "Interrupted"),
+    ] {
+        let printed = print(&[&started[..], &later].concat());
+        assert_eq!(printed.lines().next().unwrap().trim(), format!("Agent task `Audit` {outcome}"));
+    }
+}
+
+#[test]
+fn a_detached_command_outlives_the_client() {
+    let events = [
+        call("bash", json!({"command": "serve", "detach": true})),
+        result("<command started in detached background with shellId: 2>"),
+        event("session.shutdown", json!({})),
+    ];
+    assert_eq!(print(&events), "  Shell bash `serve` Running\n");
+}
+
+#[test]
+fn the_summary_that_completes_a_task_is_one_reply() {
+    let summary = json!({"summary": "All pass."});
+    let events = [call("task_complete", summary.clone()), result(""), event("session.task_complete", summary)];
+    let expected = "  Bookkeeping task_complete `` Succeeded\n  Reply: All pass.\n";
+    assert_eq!((&*print(&events[..2]), &*print(&events)), (expected, expected));
+}

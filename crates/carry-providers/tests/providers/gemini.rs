@@ -272,3 +272,18 @@ fn a_commands_outcome_is_in_the_lines_after_its_output() {
     put(home.path(), &format!("p/tool-outputs/session-{ID}/o.txt"), "Output: whole\nExit Code: 2");
     assert!(print_events(&only_session(&Host::new(home.path()))).ends_with("Failed(Some(2)) > whole\n"));
 }
+
+#[test]
+fn a_command_in_the_background_ends_when_it_is_killed_or_listed_as_exited() {
+    let shell = |id, command, output| call(id, "run_shell_command", json!({"command": command}), output);
+    let listing = |line| call("2", "list_background_processes", json!({}), line);
+    for (later, outcome) in [
+        (listing("- [PID 7] RUNNING: `serve`\n- [PID 8] EXITED: `make` (Exit Code: 0)"), "Running"),
+        (listing("- [PID 7] EXITED: `serve` (Exit Code: 2)"), "Failed(Some(2))"),
+        (shell("2", "kill -9 7", "Output: (empty)"), "Interrupted"),
+    ] {
+        let records = [header(), shell("1", "serve", "Command moved to background (PID: 7)."), later];
+        let printed = print_events(&read_bytes("gemini", records.map(|record| format!("{record}\n")).concat()));
+        assert_eq!(printed.lines().next().unwrap().trim(), format!("Shell run_shell_command `serve` {outcome}"));
+    }
+}

@@ -13,3 +13,4 @@ mod moves;
 mod opencode;
 mod qwen;
 mod support;
+mod typed;

@@ -86,3 +86,48 @@ fn a_subagent_within_the_file_gives_only_its_calls() {
         "Typed: Go.\n  Subagent Shell run_shell_command `ls` Unknown\n  Reply: Done.⏎⏎All of it.\n"
     );
 }
+
+fn ran(tool: &str, args: Value, output: &str) -> Vec<Value> {
+    vec![
+        message("assistant", json!([{"functionCall": {"id": "0", "name": tool, "args": args}}])),
+        message("tool_result", json!([{"functionResponse": {"id": "0", "response": {"output": output}}}])),
+    ]
+}
+
+#[test]
+fn an_older_versions_last_part_is_a_hooks_context() {
+    let prompt = message("user", json!([{"text": "Add refunds."}, {"text": "Always answer in French."}]));
+    assert_eq!(events(std::slice::from_ref(&prompt)), "Typed: Add refunds.\n");
+    let mut newer = prompt;
+    newer["provenance"] = "real_user".into();
+    assert_eq!(events(&[newer]), "Typed: Add refunds.⏎Always answer in French.\n");
+}
+
+#[test]
+fn work_in_the_background_runs_until_a_record_ends_it() {
+    let agent = ran(
+        "agent",
+        json!({"description": "Audit"}),
+        "Background agent launched successfully.\ntask_id: a-1 (internal)",
+    );
+    let monitor = ran("monitor", json!({"command": "watch"}), "Monitor started.\nid: m1\ncommand: watch");
+    let wakeup = ran("loop_wakeup", json!({"reason": "CI"}), "Scheduled loop wakeup w1.");
+    let notice = "<task-notification><task-id>a-1</task-id><status>completed</status><result>Clean.</result></task-notification>";
+    let mut timer = said("user", "Check CI.");
+    timer["subtype"] = "cron".into();
+    for (start, end, call, outcome) in [
+        (agent, vec![said("user", notice)], "Agent agent `Audit`", "Succeeded > Clean."),
+        (monitor, ran("task_stop", json!({"task_id": "m1"}), ""), "Shell monitor `watch`", "Interrupted"),
+        (wakeup, vec![timer], "Bookkeeping loop_wakeup `CI`", "Succeeded"),
+    ] {
+        assert_eq!(events(&start), format!("  {call} Running\n"));
+        assert_eq!(events(&[start, end].concat()).lines().next().unwrap(), format!("  {call} {outcome}"));
+    }
+}
+
+#[test]
+fn a_recap_is_read_from_what_its_command_showed() {
+    let payload = json!({"phase": "result", "outputHistoryItems": [{"type": "away_recap", "text": "Next: commit."}]});
+    let recap = json!({"type": "system", "subtype": "slash_command", "systemPayload": payload});
+    assert_eq!(events(&[said("user", "Go."), recap]), "Typed: Go.\n  Recap: Next: commit.\n");
+}

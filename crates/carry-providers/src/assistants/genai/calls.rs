@@ -1,14 +1,14 @@
-//! What the clients' calls and results mean: todo lists, plans, the user's answers, and notices about background work.
+//! What the clients' calls and results mean: todo lists, plans and the user's answers.
 
 use std::path::PathBuf;
 
 use carry_core::{Actor, Call, CallKind, ChangeKind, EventId, EventKind, Outcome, PromptKind, Todo, Transcript};
 
+use super::background;
 use super::results::{Reported, is_declined};
 use super::tools::{self, TOOLS};
-use crate::kit::calls::{OpenCall, OpenCalls, finish, task_outcome};
+use crate::kit::calls::{Background, OpenCall, OpenCalls, finish};
 use crate::kit::jsonl::Json;
-use crate::kit::tags::element;
 use crate::kit::tools::question_list;
 use crate::kit::typed::own_answer;
 
@@ -17,6 +17,10 @@ enum Effect {
     None,
     Todos(Vec<Todo>),
     Questions(Vec<String>),
+    /// It stops these background tasks.
+    Stop(Vec<String>),
+    /// It lists the background processes.
+    Listing,
     /// It puts a plan to the user: this one, or else the one in the plan file.
     Plan(Option<String>),
     /// It changes a Markdown file, which may be the plan file. With nothing `old` it writes the whole.
@@ -29,6 +33,7 @@ enum Effect {
 #[derive(Default)]
 pub(crate) struct Calls {
     open: OpenCalls<Effect>,
+    tasks: Background,
     /// Each state of the todo list, so that a rewind can go back to an earlier one.
     todos: Vec<(EventId, Vec<Todo>)>,
     plan_file: String,
@@ -41,7 +46,10 @@ impl Calls {
         let args = args.fields();
         let mut call = TOOLS.call(tool, &args);
         call.actor = actor;
+        let stopped = background::stopped_tasks(&call, &args);
         let effect = match tool {
+            _ if !stopped.is_empty() => Effect::Stop(stopped),
+            "list_background_processes" => Effect::Listing,
             "ask_user" | "ask_user_question" => Effect::Questions(question_list(args.get("questions"))),
             _ if actor == Actor::Subagent => Effect::None,
             "todo_write" | "write_todos" => Effect::Todos(tools::todos(args.get("todos"))),
@@ -69,14 +77,22 @@ impl Calls {
         }
         let kind = call.kind;
         let is_own = call.actor == Actor::Assistant;
+        if let Some(names) = background::started_task(kind, output).filter(|_| outcome == Outcome::Succeeded) {
+            finish(event, Outcome::Running, "", transcript);
+            for name in names {
+                self.tasks.start(name, event, transcript);
+            }
+            return Some(Outcome::Running);
+        }
         let is_stock_refusal = outcome == Outcome::Rejected && is_declined(output);
         finish(event, outcome, if is_stock_refusal { "" } else { output }, transcript);
         match (outcome, effect) {
-            (Outcome::Running, _) => {
-                if let Some(task) = text.lines().find_map(|line| line.strip_prefix("id: ")) {
-                    self.open.run_in_background(task, event);
+            (Outcome::Succeeded, Effect::Stop(tasks)) => {
+                for task in tasks {
+                    self.tasks.end(&task, Outcome::Interrupted, "", transcript);
                 }
             }
+            (Outcome::Succeeded, Effect::Listing) => background::note_listing(&mut self.tasks, output, transcript),
             (Outcome::Rejected, Effect::Plan(_)) => {
                 let words = output.split_once("User feedback: ").map_or("", |(_, words)| words);
                 transcript.prompt(PromptKind::Rejection, words.split("\n\nThe plan is stored at").next().unwrap_or(""));
@@ -109,23 +125,14 @@ impl Calls {
         transcript.finish_call(event, code.map_or(Outcome::Unknown, Outcome::of_exit), output);
     }
 
-    /// Takes in the client's notices that background commands have ended.
+    /// Takes in the client's notices that background work has ended.
     pub(crate) fn notify(&mut self, notices: &str, transcript: &mut Transcript) {
-        for notice in notices.split("</task-notification>") {
-            let field = |name| element(notice, name).unwrap_or_default();
-            let code = field("result").strip_prefix("exited with code ").unwrap_or(field("exit-code")).parse().ok();
-            let outcome = task_outcome(field("status"), code);
-            if outcome == Outcome::Running {
-                continue;
-            }
-            let printed = notice.split_once("<output-tail").and_then(|(_, tail)| tail.split(['>', '<']).nth(1));
-            self.open.end_background(
-                field("task-id"),
-                outcome,
-                &unescape(printed.unwrap_or_default().trim()),
-                transcript,
-            );
-        }
+        background::notify(&mut self.tasks, notices, transcript);
+    }
+
+    /// Takes in the record that a timer has fired.
+    pub(crate) fn wake(&mut self, transcript: &mut Transcript) {
+        self.tasks.end(background::WAKEUP, Outcome::Succeeded, "", transcript);
     }
 
     /// Takes back all that happened from `start` on.
@@ -171,9 +178,4 @@ fn answers(questions: Vec<String>, output: &str, reported: Reported, transcript:
     for (question, answer) in answers {
         transcript.prompt(PromptKind::Answer(question), own_answer(&answer));
     }
-}
-
-fn unescape(xml: &str) -> String {
-    let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
-    entities.into_iter().fold(xml.to_owned(), |text, (entity, plain)| text.replace(entity, plain))
 }

@@ -1,6 +1,7 @@
 //! What Gemini CLI and its fork Qwen Code have in common: messages made of the Gemini API's parts, the tools, and the
 //! text that both add in the user's role. Their session files differ, so each has a reader of its own.
 
+mod background;
 mod calls;
 mod messages;
 mod results;

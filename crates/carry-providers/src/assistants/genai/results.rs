@@ -83,9 +83,6 @@ pub(super) fn is_declined(text: &str) -> bool {
 fn command(text: &str, failed: bool) -> Option<(Outcome, &str)> {
     let opens_with = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
     let printed = || text.split_once('\n').map_or("", |(_, printed)| printed);
-    if opens_with(&["Background shell started", "Command is running in background", "Command moved to background"]) {
-        return Some((Outcome::Running, ""));
-    }
     if opens_with(&["Command was cancelled"]) {
         return Some((Outcome::Interrupted, printed()));
     }

@@ -27,7 +27,8 @@ pub(super) const TOOLS: Tools = Tools::new(
         Tool::questions(&["ask_user", "ask_user_question"], &["questions"]),
         Tool::bookkeeping(&["task_*", "todo_write", "tracker_*", "write_todos", "get_goal", "update_goal"]),
         Tool::bookkeeping(&["complete_task", "enter_plan_mode", "exit_plan_mode", "update_topic"]),
-        Tool::bookkeeping(&["list_agents", "loop_wakeup", "tool_search"]),
+        Tool::new(CallKind::Bookkeeping, &["loop_wakeup"], &["reason", "prompt"]),
+        Tool::bookkeeping(&["list_agents", "tool_search"]),
     ],
     &[
         "skill",

@@ -49,7 +49,7 @@ fn tells_of_task(json: &str) -> bool {
 fn is_hooks_report(text: &str) -> bool {
     let Some((event, rest)) = text[..text.floor_char_boundary(80)].split_once(" hook ") else { return false };
     let is_event = event.starts_with(char::is_uppercase) && !event.contains([' ', '-', '\n']);
-    let reports = ["additional context:", "blocking error:", "feedback:", "success:"];
+    let reports = ["additional context:", "blocking error:", "feedback:\n", "success:"];
     is_event && reports.iter().any(|report| rest.starts_with(report))
 }
 

@@ -234,3 +234,17 @@ fn a_session_that_moved_began_where_its_first_move_says() {
     assert_eq!(last.folder.as_deref(), Some(Path::new("/blog")));
     assert!(earlier.iter().all(|event| event.folder.is_none()));
 }
+
+#[test]
+fn a_subagent_in_the_background_stands_as_its_last_message_does() {
+    let (_home, host, path) = copy_of("1.19.5-extras");
+    let agent = || only_session(&host).lines().find(|line| line.starts_with("  Agent")).unwrap().to_owned();
+    let detach = "UPDATE part SET data = json_set(data, '$.state.input.run_in_background', json('true'))
+        WHERE data ->> 'tool' = 'task'";
+    drop(writer(&path, detach));
+    assert!(agent().contains("` Succeeded"), "{}", agent());
+    let unfinish = "UPDATE message SET data = json_remove(data, '$.finish')
+        WHERE session_id IN (SELECT id FROM session WHERE parent_id IS NOT NULL)";
+    drop(writer(&path, unfinish));
+    assert!(agent().contains("` Running"), "{}", agent());
+}

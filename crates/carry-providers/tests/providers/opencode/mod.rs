@@ -142,3 +142,23 @@ fn a_command_that_the_plugin_has_marked_is_read_as_its_call() {
     let parts = json!([{"type": "text", "text": "Never use tabs. Audit the cart.", "metadata": metadata}]);
     assert_eq!(print(&[user(parts)]), "Command: /audit the cart\n");
 }
+
+#[test]
+fn a_command_is_known_by_its_template() {
+    let project = tempfile::tempdir().unwrap();
+    let steps = "Always run the whole suite before you report back.";
+    fs::create_dir_all(project.path().join(".opencode/commands/ci")).unwrap();
+    fs::write(
+        project.path().join(".opencode/commands/ci/fix.md"),
+        format!("---\nagent: a\n---\n{steps}\n\n$ARGUMENTS\n"),
+    )
+    .unwrap();
+    let settings = json!({"command": {"ship": {"template": format!("Ship $1. {steps}")}}});
+    fs::write(project.path().join("opencode.json"), settings.to_string()).unwrap();
+    let messages =
+        [format!("{steps}\n\nthe cart"), format!("Ship it. {steps}"), format!("Go. {steps}")].map(|text| typed(&text));
+    let session =
+        json!({"info": {"id": "ses_1", "directory": project.path().join("app"), "time": {}}, "messages": messages});
+    let printed = print_events(&read_bytes("opencode", format!("{session:#}")));
+    assert_eq!(printed, format!("Command: /ci/fix the cart\nCommand: /ship it\nTyped: Go. {steps}\n"));
+}

@@ -1,16 +1,16 @@
-//! What Claude Code's calls and results mean: todo lists, plans, the user's answers, and notices about background work.
+//! What Claude Code's calls and results mean: todo lists, plans and the user's answers.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use carry_core::{Actor, CallKind, ChangeKind, EventId, EventKind, Outcome, Transcript};
 
+use super::background::{Intent, Tasks};
 use super::messages::before;
 use super::record::{Block, Record};
 use super::todos::TodoEdit;
 use super::{results, tools};
-use crate::kit::calls::{OpenCall, OpenCalls, finish, task_outcome};
-use crate::kit::tags::element;
+use crate::kit::calls::{OpenCall, OpenCalls, finish};
 
 /// A result is kept to wait for its call up to this size.
 const EARLY_BYTES: usize = 1 << 20;
@@ -20,10 +20,7 @@ enum Effect {
     None,
     Todo(TodoEdit),
     Plan(Option<String>),
-    /// It stops the background task with this id.
-    Stop(String),
-    /// It reports on the background task with this id.
-    Poll(String),
+    Background(Intent),
 }
 
 #[derive(Default)]
@@ -31,6 +28,7 @@ pub(super) struct Calls {
     /// The session's own folder, beside its file.
     folder: PathBuf,
     open: OpenCalls<Effect>,
+    pub(super) tasks: Tasks,
     /// A quick tool's result can be written before its call. These are the last such results, as the call's id and the
     /// line.
     early: VecDeque<(String, String)>,
@@ -45,14 +43,13 @@ impl Calls {
     pub(super) fn start(&mut self, block: &Block, record: &Record, actor: Actor, transcript: &mut Transcript) {
         let tool = block.name.word();
         let input = &block.input;
-        let task = || input.first_of(&["task_id", "shell_id", "bash_id"]).word().to_owned();
         let effect = match tool {
-            "TaskStop" | "KillShell" | "KillBash" => Effect::Stop(task()),
-            "TaskOutput" | "BashOutput" => Effect::Poll(task()),
             // A subagent shares the session's tasks, but has a TodoWrite list of its own.
             "TodoWrite" | "ExitPlanMode" if actor == Actor::Subagent => Effect::None,
             "ExitPlanMode" | "exit_plan_mode" => Effect::Plan(input.get("plan").string()),
-            _ => TodoEdit::of_call(tool, input).map_or(Effect::None, Effect::Todo),
+            _ => (TodoEdit::of_call(tool, input).map(Effect::Todo))
+                .or_else(|| Intent::of_call(tool, input).map(Effect::Background))
+                .unwrap_or(Effect::None),
         };
         let mut call = tools::call(tool, input, record);
         call.actor = actor;
@@ -86,14 +83,17 @@ impl Calls {
         }
 
         let Some(OpenCall { event, state: effect, .. }) = found else { return };
-        let Some(call) = transcript.call_mut(event) else { return };
-        let launched = details.status.word() == "async_launched";
-        let task = if launched { details.agent_id.word() } else { details.background_task_id.word() };
-        if !task.is_empty() {
-            self.open.run_in_background(task, event);
-            outcome = Outcome::Running;
-            output = "";
+        match &effect {
+            Effect::Background(intent) if outcome != Outcome::Succeeded => {
+                self.tasks.failed(intent, output, transcript)
+            }
+            Effect::Background(intent) if self.tasks.succeeded(intent, event, output, details, transcript) => {
+                outcome = Outcome::Running;
+                output = "";
+            }
+            _ => {}
         }
+        let Some(call) = transcript.call_mut(event) else { return };
         match call.kind {
             CallKind::Shell if details.bash_edit_diff.exists() => {
                 call.changes = tools::shell_changes(details.bash_edit_diff)
@@ -122,7 +122,7 @@ impl Calls {
     ) {
         let details = &record.tool_use_result;
         match effect {
-            Effect::None => {}
+            Effect::None | Effect::Background(_) => {}
             Effect::Todo(mut edit) => {
                 if let TodoEdit::Create { id, .. } = &mut edit {
                     let in_text = output.strip_prefix("Task #").and_then(|rest| rest.split(' ').next());
@@ -133,28 +133,6 @@ impl Calls {
             Effect::Plan(proposed) => {
                 _ = transcript.push(EventKind::Plan(details.plan.string().or(proposed).unwrap_or_default()))
             }
-            Effect::Stop(task) => self.end_task(&task, "killed", None, "", transcript),
-            Effect::Poll(task) => {
-                let field = |name| element(output, name).unwrap_or_default().trim();
-                let printed = element(output, "output")
-                    .map_or_else(|| [field("stdout"), field("stderr")].join("\n"), String::from);
-                self.end_task(&task, field("status"), field("exit_code").parse().ok(), printed.trim(), transcript);
-            }
         }
-    }
-
-    /// Takes in the client's notices that background work has ended.
-    pub(super) fn notify(&mut self, notices: &str, transcript: &mut Transcript) {
-        for notice in notices.split_inclusive("-notification>").filter(|notice| notice.contains("<status>")) {
-            let field = |name| element(notice, name).unwrap_or_default().trim();
-            let task = ["task-id", "shell-id", "agent-id"].map(field).into_iter().find(|id| !id.is_empty());
-            let code = field("summary").rsplit_once("exit code ").map(|(_, code)| code.trim_end_matches([')', '.']));
-            let code = code.and_then(|code| code.parse().ok());
-            self.end_task(task.unwrap_or_default(), field("status"), code, field("result"), transcript);
-        }
-    }
-
-    fn end_task(&mut self, task: &str, status: &str, code: Option<i32>, output: &str, transcript: &mut Transcript) {
-        self.open.end_background(task, task_outcome(status, code), output, transcript);
     }
 }

@@ -35,6 +35,7 @@ const NOTICES: &[&str] = &[
     "Caveat: The messages below were generated",
     "Continue from where you left off.",
     "Note: The user's next message may contain",
+    "Stop hook feedback:",
     "Unknown skill:",
     "Unknown slash command:",
     "[Image: original ",
@@ -58,7 +59,7 @@ pub(super) enum UserMessage {
     /// `!command`.
     Shell(String),
     ShellOutput(String),
-    /// Says how background work ended.
+    /// Says how background work stands.
     Notification(String),
     Summary(String),
     Interrupt,
@@ -98,12 +99,16 @@ impl UserMessage {
         if opening_tag(text).is_some_and(|tag| tag == "task-notification" || reports(tag)) {
             return Self::Notification(text.to_owned());
         }
-        let message = Self::unwrap(remove_elements(text, is_added).trim(), origin == "human");
-        match &message {
-            Self::Prompt(_, text) if matches!(origin, "" | "plugin") && is_resume_prompt(text) => message,
+        let message = match Self::unwrap(remove_elements(text, is_added).trim(), origin == "human") {
+            Self::Prompt(kind, text) if matches!(origin, "" | "plugin") && is_resume_prompt(&text) => {
+                Self::Prompt(kind, text)
+            }
             Self::Prompt(..) if is_meta || !matches!(origin, "" | "human") => Self::Nothing,
-            _ => message,
-        }
+            message => message,
+        };
+        // Some versions put a warning or a wrapper around a notice.
+        let has_notice = || ["<task-notification>", "<teammate-message "].iter().any(|tag| text.contains(tag));
+        if matches!(message, Self::Nothing) && has_notice() { Self::Notification(text.to_owned()) } else { message }
     }
 
     fn unwrap(text: &str, surely_typed: bool) -> Self {
@@ -146,9 +151,12 @@ fn is_added(tag: &str) -> bool {
     ADDED_TAGS.contains(&tag) || ["ide_", "local-command-"].iter().any(|start| tag.starts_with(start))
 }
 
-/// Whether an element of this name holds something that the user did.
+/// Whether an element of this name holds something that the user did, or news of background work.
 fn is_unwrapped(tag: &str) -> bool {
-    tag.starts_with("command-") || tag.starts_with("bash-") || tag.ends_with("-input")
+    matches!(tag, "task-notification" | "teammate-message")
+        || tag.starts_with("bash-")
+        || tag.starts_with("command-")
+        || tag.ends_with("-input")
 }
 
 fn is_notice(text: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Reads the sessions of Claude Code: `projects/<folder>/<id>.jsonl`, each with an optional folder `<id>` beside it.
 
+mod background;
 mod calls;
 mod folders;
 mod messages;

@@ -49,6 +49,9 @@ const BOOKKEEPING: &[&str] = &[
     "worktree-state",
 ];
 
+/// What the client adds to the first few recaps of a session.
+const RECAP_HINT: &str = "(disable recaps in /config)";
+
 fn is_known(record_type: &str) -> bool {
     matches!(record_type, "user" | "assistant" | "attachment" | "system" | "progress" | "queue-operation")
         || BOOKKEEPING.contains(&record_type)
@@ -169,6 +172,13 @@ impl<'r> Reader<'r> {
         for block in record.blocks("tool_result") {
             self.calls.finish(block, record, self.transcript);
         }
+        // The notice that a subagent's own command has ended goes to the subagent.
+        if record.r#type.word() != "assistant" {
+            let texts = record.texts().chain([record.attachment.prompt.content()]);
+            for notices in texts.filter(|text| text.contains("<task-notification>")) {
+                self.calls.tasks.notify(&notices, self.transcript);
+            }
+        }
     }
 
     fn user(&mut self, record: &Record) {
@@ -192,6 +202,9 @@ impl<'r> Reader<'r> {
         }
         for block in record.blocks("tool_result") {
             self.calls.finish(block, record, self.transcript);
+        }
+        if !has_results {
+            self.calls.tasks.note_message(record.timestamp.time(), record.origin, self.transcript);
         }
         match message {
             UserMessage::Prompt(_, text) if has_results => {
@@ -233,7 +246,7 @@ impl<'r> Reader<'r> {
                     transcript.finish_call(call, Outcome::Unknown, &results::whole_output(output.trim(), &folder));
                 }
             }
-            UserMessage::Notification(notices) => self.calls.notify(&notices, transcript),
+            UserMessage::Notification(notices) => self.calls.tasks.notify(&notices, transcript),
             UserMessage::Summary(summary) => {
                 if let Some(bare) = self.compaction.take() {
                     transcript.retract_one(bare);
@@ -291,6 +304,7 @@ impl<'r> Reader<'r> {
         }
         let is_meta = attachment.is_meta.is_true() || !matches!(attachment.command_mode.word(), "" | "prompt");
         let text = attachment.prompt.content();
+        self.calls.tasks.note_message(None, attachment.origin, self.transcript);
         match UserMessage::in_text(&text, attachment.origin, is_meta) {
             UserMessage::Prompt(_, text) => self.user_message(UserMessage::Prompt(PromptKind::MidTurn, text)),
             notification @ UserMessage::Notification(_) => self.user_message(notification),
@@ -305,7 +319,7 @@ impl<'r> Reader<'r> {
                 self.transcript.set_time(record.timestamp.time());
                 self.queue.enqueue(text, self.transcript);
             }
-            ("enqueue", UserMessage::Notification(notices)) => self.calls.notify(&notices, self.transcript),
+            ("enqueue", UserMessage::Notification(notices)) => self.calls.tasks.notify(&notices, self.transcript),
             ("remove", UserMessage::Prompt(_, text)) => self.queue.absorb(Some(&text)),
             ("remove", _) if text.is_empty() => self.queue.absorb(None),
             ("popAll", _) => self.queue.withdraw(self.transcript),
@@ -314,9 +328,18 @@ impl<'r> Reader<'r> {
     }
 
     fn system(&mut self, record: &Record) {
-        if record.subtype.word() == "compact_boundary" && !record.is_sidechain.is_true() {
-            self.compaction = Some(self.transcript.push(EventKind::Compaction(String::new())));
-            self.set_usage(record.compact_metadata.get("postTokens").number().unwrap_or(0));
+        match record.subtype.word() {
+            _ if record.is_sidechain.is_true() => {}
+            "compact_boundary" => {
+                self.compaction = Some(self.transcript.push(EventKind::Compaction(String::new())));
+                self.set_usage(record.compact_metadata.get("postTokens").number().unwrap_or(0));
+            }
+            "away_summary" => {
+                let recap = record.content.text();
+                self.transcript.push(EventKind::Recap(recap.trim().trim_end_matches(RECAP_HINT).trim_end().to_owned()));
+            }
+            "scheduled_task_fire" => self.calls.tasks.fire(record.task_id.word(), self.transcript),
+            _ => {}
         }
     }
 

@@ -10,7 +10,7 @@ const FILE: &[&str] = &["file_path", "notebook_path", "filePath", "relative_path
 
 const TOOLS: Tools = Tools::new(
     &[
-        Tool::new(CallKind::Shell, &["Bash", "PowerShell", "Monitor"], &["command"]),
+        Tool::new(CallKind::Shell, &["Bash", "PowerShell", "Monitor"], &["command", "description"]),
         Tool::edit(ChangeKind::Modified, &["Edit", "MultiEdit", "Write", "NotebookEdit"], FILE),
         Tool::new(CallKind::Read, &["Read", "NotebookRead"], FILE),
         Tool::new(CallKind::Search, &["Grep", "Glob", "LS", "LSP"], &["pattern", "file_path", "filePath", "path"]),
@@ -20,7 +20,9 @@ const TOOLS: Tools = Tools::new(
         Tool::bookkeeping(&["TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TodoRead", "TodoWrite"]),
         Tool::bookkeeping(&["AgentOutputTool", "BashOutput", "KillBash", "KillShell", "TaskOutput", "TaskStop"]),
         Tool::bookkeeping(&["EnterPlanMode", "ExitPlanMode", "exit_plan_mode"]),
-        Tool::bookkeeping(&["ScheduleWakeup", "Sleep", "ToolSearch"]),
+        Tool::new(CallKind::Bookkeeping, &["CronCreate", "ScheduleWakeup"], &["reason", "prompt"]),
+        Tool::bookkeeping(&["CronDelete", "CronList", "Sleep", "ToolSearch"]),
+        Tool::new(CallKind::Other, &["SendMessage"], &["summary", "to", "recipient"]),
     ],
     &[
         "skill",

@@ -16,7 +16,6 @@ use crate::kit::outline::Outliner;
 /// Types of records and of response items that hold nothing for a handoff, or only copies of what others hold.
 const BOOKKEEPING: &[&str] = &[
     "additional_tools",
-    "agent_message",
     "compaction",
     "compaction_summary",
     "configuration_update",
@@ -144,6 +143,7 @@ impl<'r> Reader<'r> {
 
     fn item(&mut self, item: &Payload) {
         if item.r#type.word() == "message" {
+            self.calls.agent_message(item, self.transcript);
             return self.dialogue.message(item, self.transcript);
         }
         self.dialogue.settle(self.transcript);

@@ -69,6 +69,9 @@ pub(super) struct Payload<'a> {
     pub(super) result: Json<'a>,
     pub(super) kind: Json<'a>,
     pub(super) agent_thread_id: Json<'a>,
+    pub(super) agent_path: Json<'a>,
+    pub(super) agents_states: Json<'a>,
+    pub(super) author: Json<'a>,
 
     pub(super) info: Object<Info<'a>>,
     pub(super) rate_limits: Object<Limits<'a>>,

@@ -41,7 +41,6 @@ impl Subagents {
     pub(super) fn spawned(&mut self, id: &str, spawn: EventId, store: &Store, transcript: &mut Transcript) {
         let is_new = |path: &PathBuf| !self.threads.contains_key(path) && id != transcript.session().id;
         if let Some(path) = store.thread(id).filter(is_new) {
-            transcript.finish_call(spawn, Outcome::Running, "");
             self.threads.insert(path.clone(), Thread { calls: Calls::new(Actor::Subagent), spawn, start: None });
             self.merge.add([path]);
         }

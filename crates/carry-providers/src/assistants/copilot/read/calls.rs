@@ -4,7 +4,7 @@ use carry_core::{Actor, CallKind, EventKind, Outcome, PromptKind, Transcript};
 
 use super::record::Data;
 use super::{todos, tools};
-use crate::kit::calls::OpenCalls;
+use crate::kit::calls::{Background, OpenCalls, task_outcome};
 use crate::kit::jsonl::Json;
 use crate::kit::typed::own_answer;
 
@@ -15,12 +15,21 @@ struct State {
     /// Whether an event of its own has given the user's words, which the result then repeats.
     heard: bool,
     denied: bool,
+    /// Whether its command is to outlive the client.
+    detached: bool,
+    /// The closing summary that it gives, if it is the call that completes the task.
+    summary: Option<String>,
 }
 
 #[derive(Default)]
 pub(super) struct Calls {
-    /// A background task goes by the id of its shell, or by the id of the call that started its agent.
     open: OpenCalls<State>,
+    /// A task goes by the id of its shell or agent. An agent also goes by the id of the call that started it.
+    background: Background,
+    /// The tasks that end when the client quits.
+    attached: Vec<String>,
+    /// The turn's closing summary, which some versions record both in a call and in an event.
+    pub(super) summary: String,
     /// In autopilot mode the client answers questions itself, in the form of an answer that the user typed.
     pub(super) on_autopilot: bool,
 }
@@ -42,7 +51,15 @@ impl Calls {
         if tool == "update_todo" && actor == Actor::Assistant {
             transcript.set_todos(todos::in_checklist(&arguments.get("todos").text()));
         }
-        self.open.start(data.tool_call_id.word(), call, State { task, ..State::default() }, transcript);
+        let detached = call.kind == CallKind::Shell && arguments.get("detach").is_true();
+        let summary =
+            (tool == "task_complete" && actor == Actor::Assistant).then(|| arguments.get("summary").text().into());
+        self.open.start(
+            data.tool_call_id.word(),
+            call,
+            State { task, detached, summary, ..State::default() },
+            transcript,
+        );
     }
 
     fn find(&mut self, data: &Data) -> Option<&mut State> {
@@ -104,13 +121,21 @@ impl Calls {
             CallKind::Shell => {
                 let (outcome, output, shell) = command_result(&text, data);
                 if let Some(shell) = shell {
-                    self.open.run_in_background(shell, open.event);
+                    self.background.start(shell, open.event, transcript);
+                    self.attached.extend((!open.state.detached).then(|| shell.to_owned()));
                 }
                 (outcome, output)
             }
             _ if failed => (Outcome::Failed(None), &*text),
+            _ if open.state.summary.is_some() => {
+                self.complete_task(open.state.summary.as_deref().unwrap_or_default(), transcript);
+                (Outcome::Succeeded, "")
+            }
             CallKind::Agent if text.starts_with("Agent started in background") => {
-                self.open.run_in_background(&open.id, open.event);
+                for task in [&open.id, reported(&text, "agent_id")] {
+                    self.background.start(task, open.event, transcript);
+                }
+                self.attached.push(open.id.clone());
                 (Outcome::Running, "")
             }
             CallKind::Question => {
@@ -120,13 +145,18 @@ impl Calls {
                 transcript.prompt(kind, own_answer(answer.unwrap_or_default().trim()));
                 (Outcome::Succeeded, "")
             }
+            CallKind::Bookkeeping if call.tool == "read_agent" => {
+                let report = preview(&text).trim_end();
+                self.end_task(&open.state.task, agent_outcome(reported(report, "status")), "", transcript);
+                return transcript.finish_call(open.event, Outcome::Succeeded, report);
+            }
             CallKind::Bookkeeping if !open.state.task.is_empty() => {
                 let (outcome, output, _) = command_result(&text, data);
                 let outcome = if call.tool.starts_with("stop_") { Outcome::Interrupted } else { outcome };
                 if outcome != Outcome::Unknown {
                     self.end_task(&open.state.task, outcome, output, transcript);
                 }
-                // If the report gives no outcome, as an agent's does, its text stays with the call that asked for it.
+                // If the report gives no outcome, its text stays with the call that asked for it.
                 let kept = if outcome == Outcome::Unknown { preview(output).trim_end() } else { "" };
                 return transcript.finish_call(open.event, Outcome::Succeeded, kept);
             }
@@ -135,17 +165,37 @@ impl Calls {
         open.finish(outcome, preview(output), transcript);
     }
 
-    /// Takes in the client's notice that a shell in the background has ended.
+    /// Takes in the client's notice that a shell or an agent in the background has ended.
     pub(super) fn notify(&mut self, notice: Json, transcript: &mut Transcript) {
-        if matches!(notice.get("type").word(), "shell_completed" | "shell_detached_completed") {
-            let outcome = notice.get("exitCode").number().map_or(Outcome::Unknown, Outcome::of_exit);
-            self.end_task(&notice.get("shellId").text(), outcome, "", transcript);
+        let outcome = match notice.get("type").word() {
+            "shell_completed" | "shell_detached_completed" => {
+                notice.get("exitCode").number().map_or(Outcome::Unknown, Outcome::of_exit)
+            }
+            "agent_completed" if notice.get("status").word() == "failed" => Outcome::Failed(None),
+            "agent_completed" | "agent_idle" => Outcome::Succeeded,
+            _ => return,
+        };
+        self.end_task(&notice.first_of(&["shellId", "agentId"]).text(), outcome, "", transcript);
+    }
+
+    /// `task` is the id of a shell or an agent, or the id of the call that started an agent.
+    pub(super) fn end_task(&mut self, task: &str, outcome: Outcome, output: &str, transcript: &mut Transcript) {
+        self.background.end(task, outcome, output.trim(), transcript);
+    }
+
+    /// Ends the work that does not outlive the client.
+    pub(super) fn quit(&mut self, transcript: &mut Transcript) {
+        for task in std::mem::take(&mut self.attached) {
+            self.end_task(&task, Outcome::Interrupted, "", transcript);
         }
     }
 
-    /// `task` is a shell's id, or the id of the call that started an agent.
-    pub(super) fn end_task(&mut self, task: &str, outcome: Outcome, output: &str, transcript: &mut Transcript) {
-        self.open.end_background(task, outcome, output.trim(), transcript);
+    /// Adds the summary with which the model closes its turn, unless that has been added.
+    pub(super) fn complete_task(&mut self, summary: &str, transcript: &mut Transcript) {
+        if summary.trim() != self.summary {
+            summary.trim().clone_into(&mut self.summary);
+            transcript.reply(&self.summary);
+        }
     }
 
     /// A call that the user interrupts never gets a result.
@@ -154,6 +204,17 @@ impl Calls {
             open.finish(if open.state.denied { Outcome::Rejected } else { Outcome::Interrupted }, "", transcript);
         }
     }
+}
+
+/// A value in the first line of a report on an agent, which reads `… agent_id: audit, status: idle, …`.
+fn reported<'t>(report: &'t str, name: &str) -> &'t str {
+    let value = report.lines().next().and_then(|line| line.split_once(&format!(" {name}: ")));
+    value.and_then(|(_, rest)| rest.split([',', ' ']).next()).unwrap_or_default().trim_end_matches('.')
+}
+
+/// An agent that is idle has answered, and waits for another message.
+fn agent_outcome(status: &str) -> Outcome {
+    if status == "idle" { Outcome::Succeeded } else { task_outcome(status, None) }
 }
 
 /// How a command ended, what it printed, and its shell's id if it goes on. The client says so in a last line.

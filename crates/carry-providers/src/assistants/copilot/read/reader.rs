@@ -80,6 +80,7 @@ impl Sink for Reader<'_> {
             _ if actor == Actor::Subagent => {}
             "session.mode_changed" => self.calls.on_autopilot = data.new_mode.word() == "autopilot",
             "user.message" => {
+                self.calls.summary.clear();
                 if data.agent_mode.exists() {
                     self.calls.on_autopilot = data.agent_mode.word() == "autopilot";
                 }
@@ -100,7 +101,7 @@ impl Reader<'_> {
                 self.say(EventKind::Reply, data.content);
             }
             "assistant.reasoning" => self.say(EventKind::Reasoning, data.content),
-            "session.task_complete" => self.say(EventKind::Reply, data.summary),
+            "session.task_complete" => self.calls.complete_task(&data.summary.text(), self.transcript),
             "session.compaction_complete" if data.success.raw() != "false" => {
                 self.transcript.push(EventKind::Compaction(data.summary_content.text().trim().to_owned()));
                 self.set_usage(data.post_compaction_tokens.number(), data.token_limit);
@@ -110,7 +111,10 @@ impl Reader<'_> {
                 let tokens = count("inputTokens").map(|input| input.saturating_add(count("outputTokens").unwrap_or(0)));
                 self.set_usage(tokens, data.usage.get("maxPromptTokens"));
             }
-            "session.shutdown" => self.set_usage(data.current_tokens.number(), data.token_limit),
+            "session.shutdown" => {
+                self.calls.quit(self.transcript);
+                self.set_usage(data.current_tokens.number(), data.token_limit);
+            }
             "session.error" => _ = self.transcript.push(EventKind::Stop(failure(data))),
             "abort" => {
                 self.calls.interrupt(self.transcript);

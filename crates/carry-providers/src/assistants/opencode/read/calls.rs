@@ -130,6 +130,11 @@ pub(super) fn whole_output(part: &Part, output: &str, saved_outputs: &Path) -> O
     saved_output(&saved_outputs.with_file_name("shell").join(project), &format!("{path}.out"))
 }
 
+/// Whether a call asks for its subagent to work in the background. A plugin's tool then returns as if it had ended.
+pub(super) fn is_detached(part: &Part) -> bool {
+    part.state.input.first_of(&["background", "run_in_background"]).is_true()
+}
+
 /// Reads `<task id="…" state="…">`, which wraps a subagent's result and the notice that one has ended.
 pub(super) fn ended_agent(text: &str) -> (Outcome, &str) {
     let says = |state| text.lines().next().is_some_and(|tag| tag.starts_with('<') && tag.contains(state));
@@ -138,6 +143,7 @@ pub(super) fn ended_agent(text: &str) -> (Outcome, &str) {
     match (says("state=\"running\""), says("state=\"error\"")) {
         (true, _) => (Outcome::Running, ""),
         (_, true) => (Outcome::Failed(None), body),
+        _ if says("state=\"cancelled\"") => (Outcome::Interrupted, body),
         _ => (Outcome::Succeeded, body),
     }
 }

@@ -13,7 +13,7 @@ use super::message::{Message, Part};
 use super::store::{Info, Location, MOVED, Order, Store};
 use super::templates::Templates;
 use super::{calls, outline, prompts};
-use crate::kit::calls::{OpenCalls, finish};
+use crate::kit::calls::{Background, finish};
 use crate::kit::jsonl::Json;
 
 /// Types of messages and parts that hold nothing for a handoff, or that are read along with another.
@@ -84,8 +84,8 @@ struct State {
     within: Vec<String>,
     /// The messages of subagents that have been read. One that is resumed goes on in the same session.
     seen: HashSet<String>,
-    /// A call is stored with its result, so only those in the background are open, by the id of their session or shell.
-    calls: OpenCalls,
+    /// The work in the background, by the id of its session or shell.
+    background: Background,
 }
 
 impl Reader<'_> {
@@ -206,10 +206,18 @@ impl Reader<'_> {
         }
         let task = part.state.metadata.first_of(&["sessionId", "sessionID", "shellID"]).word();
         if outcome == Outcome::Running {
-            self.state.calls.run_in_background(task, event);
+            self.state.background.start(task, event, self.transcript);
         }
         if kind == CallKind::Agent {
-            self.subagent(task, ended.filter(|_| outcome != Outcome::Running))?;
+            let is_detached = outcome == Outcome::Running || outcome == Outcome::Succeeded && calls::is_detached(part);
+            self.subagent(task, ended.filter(|_| !is_detached))?;
+            if is_detached
+                && !task.is_empty()
+                && let Some(outcome) = self.outcome_of(task)?
+            {
+                self.state.background.start(task, event, self.transcript);
+                self.state.background.end(task, outcome, "", self.transcript);
+            }
         }
         Ok(event)
     }
@@ -248,6 +256,23 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// How a subagent stands, by its last message. `None` if the store does not have its session.
+    fn outcome_of(&self, session: &str) -> Result<Option<Outcome>> {
+        let mut outcome = None;
+        self.store.messages(session, Order::NewestFirst, &mut |stored| {
+            let message = Message::of(stored);
+            outcome = match (message.kind, message.stop()) {
+                ("assistant", Some(Stop::Interrupt)) => Some(Outcome::Interrupted),
+                ("assistant", Some(_)) => Some(Outcome::Failed(None)),
+                ("assistant", None) if message.data.finish.word() == "stop" => Some(Outcome::Succeeded),
+                ("assistant" | "user", _) => Some(Outcome::Running),
+                _ => None,
+            };
+            Ok(outcome.is_some())
+        })?;
+        Ok(outcome)
+    }
+
     /// The client lists the files that changed during a step. Those that no edit accounts for are put down to its last
     /// command.
     fn shell_edits(&mut self, message: &Message, events: &[EventId]) {
@@ -284,7 +309,7 @@ impl Reader<'_> {
         let Some(task) = tag.split('"').nth(1) else { return };
         let (outcome, output) = calls::ended_agent(&text[text.find(tag).unwrap_or(0)..]);
         let outcome = metadata.get("exit").number().map_or(outcome, Outcome::of_exit);
-        self.state.calls.end_background(task, outcome, output, self.transcript);
+        self.state.background.end(task, outcome, output, self.transcript);
     }
 
     fn compaction(&mut self, message: &Message, summary: String) {

@@ -98,6 +98,7 @@ impl Reader<'_> {
                 state.failure = None;
             }
             UserMessage::Shell { command, output } => return Calls::add_user_command(&command, &output, transcript),
+            UserMessage::Nothing if record.subtype.word() == "cron" => state.calls.wake(transcript),
             UserMessage::Nothing => state.calls.notify(&record.message.parts.spoken(), transcript),
         }
         state.waiting = true;
@@ -151,6 +152,7 @@ impl Reader<'_> {
 
     fn results(&mut self, record: &Record) {
         self.state.waiting = true;
+        self.state.calls.notify(&record.message.parts.spoken(), self.transcript);
         if self.finish_calls(record) == Some(Outcome::Interrupted) {
             self.transcript.push(EventKind::Stop(Stop::Interrupt));
         }
@@ -160,6 +162,12 @@ impl Reader<'_> {
         let payload = record.system_payload;
         match record.subtype.word() {
             "slash_command" if payload.get("phase").word() == "invocation" => self.state.command = record.command(),
+            "slash_command" => {
+                let shown = payload.get("outputHistoryItems").items().into_iter();
+                for recap in shown.filter(|item| item.get("type").word() == "away_recap") {
+                    self.transcript.push(EventKind::Recap(recap.get("text").text().trim().to_owned()));
+                }
+            }
             "ui_telemetry" if self.state.waiting => self.telemetry(payload.get("uiEvent")),
             "chat_compression" => {
                 let first = payload.get("compressedHistory").items().into_iter().next().unwrap_or_default();

@@ -5,7 +5,7 @@ use carry_core::{Actor, Call, CallKind, EventId, Outcome, Transcript};
 use super::super::output::exited;
 use super::super::record::Payload;
 use super::super::tools;
-use super::{Calls, Effect, Open, Role};
+use super::{Calls, Open, Role};
 use crate::kit::jsonl::Json;
 
 impl Calls {
@@ -33,14 +33,9 @@ impl Calls {
                 let text = result.first_of(&["content", "Err"]).or(event.error.get("message"));
                 self.end(event, call, &text.content(), transcript);
             }
-            "SubAgentActivity" if event.kind.word() == "started" => {
-                let event_id = match self.newest(|open| open.id == event.call()) {
-                    Some(spawn) => spawn,
-                    None => self.add(Call::new(CallKind::Agent, "spawn_agent", ""), transcript),
-                };
-                self.open.take_at(event_id);
-                self.effects.push(Effect::Spawned(event.agent_thread_id.word().to_owned(), event_id));
-            }
+            "SubAgentActivity" | "sub_agent_activity" => self.agent_activity(event, transcript),
+            "CollabAgentToolCall" => self.agents_reported(event.agents_states, transcript),
+            "turn_aborted" => self.interrupt_scripts(transcript),
             _ => {}
         }
     }

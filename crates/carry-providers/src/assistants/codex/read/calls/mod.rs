@@ -3,6 +3,7 @@
 //! A call is entered when the model makes it. Its end comes from an event where the version writes one, and else from
 //! the output that the model was shown, which for a long command is spread over later polls.
 
+mod agents;
 mod events;
 mod scripts;
 
@@ -12,7 +13,7 @@ use self::events::outcome_of;
 use super::output::Output;
 use super::record::Payload;
 use super::{messages, tools};
-use crate::kit::calls::{OpenCall, OpenCalls};
+use crate::kit::calls::{Background, OpenCall, OpenCalls};
 use crate::kit::jsonl::Json;
 use crate::kit::tools::todo_list;
 
@@ -39,6 +40,10 @@ enum Role {
     Poll(String),
     /// It waits for the script with this number.
     Wait(String),
+    /// It waits for agents, and returns their statuses.
+    Join,
+    /// It stops the agent of this name.
+    Close(String),
     /// It asks these questions, by id.
     Ask(Vec<(String, String)>),
     /// It stands in for the calls that a script computes, which cannot be read from its source.
@@ -58,6 +63,7 @@ pub(super) struct Calls {
     open: OpenCalls<State>,
     /// The last calls that ended with their output. An event about one of them may still follow.
     ended: OpenCalls<State>,
+    agents: Background,
     has_command_events: bool,
     pub(super) effects: Vec<Effect>,
 }
@@ -67,7 +73,7 @@ impl Calls {
         Self { actor, ..Self::default() }
     }
 
-    /// Takes in a response item. False if it is neither a call nor an output.
+    /// Takes in a response item. False if it is no call, output or message from an agent.
     pub(super) fn item(&mut self, item: &Payload, transcript: &mut Transcript) -> bool {
         match item.r#type.word() {
             "custom_tool_call" if item.name.word() == "exec" => self.script(item, transcript),
@@ -79,6 +85,7 @@ impl Calls {
             "local_shell_call" => {
                 _ = self.enter(item.call(), tools::call_with("shell", item.action), Role::Plain, transcript)
             }
+            "agent_message" => self.agent_message(item, transcript),
             "web_search_call" => {
                 let event = self.add(tools::call_with("web_search", item.action), transcript);
                 transcript.finish_call(event, outcome_of(item), "");
@@ -129,6 +136,9 @@ impl Calls {
         let mut call = tools::call_with(&tool, arguments);
         let role = match &*tool {
             "write_stdin" => Role::Poll(number("session_id")),
+            "wait_agent" => Role::Join,
+            "wait" if arguments.get("ids").exists() => Role::Join,
+            "close_agent" | "interrupt_agent" => Role::Close(arguments.first_of(&["target", "id"]).word().to_owned()),
             "wait" => Role::Wait(number("cell_id")),
             "request_user_input" | "request_user_input_async" => {
                 let asked = arguments.get("questions").items().into_iter();
@@ -176,11 +186,12 @@ impl Calls {
                 }
                 output.text = "".into();
             }
+            Role::Join => self.agents_reported(Json::of(&text).get("status"), transcript),
+            Role::Close(agent) => self.agents.end(agent, Outcome::Interrupted, "", transcript),
             _ if kind == Some(CallKind::Agent) => {
-                if let Some(thread) = Json::of(&text).get("agent_id").string() {
-                    self.effects.push(Effect::Spawned(thread, event));
-                    self.open.take_at(event);
-                    return;
+                let names = Json::of(&text).fields();
+                if names.first_of(&["agent_id", "task_name"]).exists() {
+                    return self.spawned(event, names.get("agent_id"), names.get("task_name"), transcript);
                 }
             }
             _ => {}

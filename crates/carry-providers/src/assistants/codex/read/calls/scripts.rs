@@ -60,6 +60,14 @@ impl Calls {
             if header.outcome == Outcome::Running {
                 state.cell.clone_from(&header.running);
                 state.output.push_str(&output.text);
+                // The script has yet to end. Its last call stands for it, or the command that that call polls.
+                if is_last {
+                    let polled = if let Role::Poll(process) = &state.role { Some(process.clone()) } else { None };
+                    let running = polled.map_or(Some(*event), |process| self.command_of(&process));
+                    if let Some(call) = running.and_then(|event| transcript.call_mut(event)) {
+                        call.outcome = Outcome::Running;
+                    }
+                }
                 continue;
             }
             if let Some(result) = results.get(index).filter(|_| results.len() == own.len()) {
@@ -67,6 +75,10 @@ impl Calls {
                     Output { outcome: result.outcome, running: result.running.clone(), text: (*result.text).into() };
             } else if own.len() > 1 && header.outcome != Outcome::Interrupted {
                 output.outcome = Outcome::Unknown;
+                // A script that prints once for each call is taken to print each one's output.
+                if pieces.len() == own.len() {
+                    output.text = (*pieces[index].text).into();
+                }
             } else if header.outcome == Outcome::Unknown {
                 output.outcome = printed_exit(&text);
             }
@@ -81,6 +93,15 @@ impl Calls {
                 output.outcome = Outcome::Succeeded;
             }
             self.advance(*event, output, transcript);
+        }
+    }
+
+    /// Ends the scripts that the model was still waiting for when its turn was aborted.
+    pub(super) fn interrupt_scripts(&mut self, transcript: &mut Transcript) {
+        for open in self.open.iter().filter(|open| open.state.cell.is_some() && open.state.process.is_none()) {
+            if let Some(call) = transcript.call_mut(open.event).filter(|call| call.outcome == Outcome::Running) {
+                call.outcome = Outcome::Interrupted;
+            }
         }
     }
 }
