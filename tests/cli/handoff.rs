@@ -26,6 +26,14 @@ fn the_path_of_a_redacted_handoff_is_printed() {
 }
 
 #[test]
+fn a_session_with_no_turns_is_said_to_have_none() {
+    let world = World::with_git();
+    world.write("empty.jsonl", "{\"type\":\"session_meta\",\"payload\":{\"id\":\"1\"}}\n");
+    let said = world.carry(&["handoff", "empty.jsonl", "--stdout"]).fails(1);
+    assert!(said.contains("the session has no turns") && !said.contains("`carry handoff`"), "{said}");
+}
+
+#[test]
 fn stdout_writes_nothing_also_for_another_machines_file() {
     let world = World::with_git();
     task(world.claude(&uuid(1)), "Add refunds to the cart.");

@@ -44,6 +44,17 @@ impl CliError {
         Self::exit(130)
     }
 
+    /// Why sessions that were just read gave no handoff. The usual advice, to make one, would lead back here.
+    pub(crate) fn of_update(error: Error) -> Self {
+        match error {
+            Error::NoHandoff { branch, .. } => {
+                Self::failure(format_args!("there is nothing to hand off for {branch}: the session has no turns"))
+                    .hint("`carry list` shows the sessions that have some")
+            }
+            error => error.into(),
+        }
+    }
+
     /// Adds something to try. No full stop follows an id, a path or a command, so that it can be copied.
     #[must_use]
     pub(crate) fn hint(mut self, hint: impl fmt::Display) -> Self {

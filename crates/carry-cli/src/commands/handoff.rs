@@ -111,7 +111,7 @@ impl Shared {
     /// Makes the handoff and prints it, or its path.
     pub(super) fn finish(&self, context: &Context, engine: &Engine, update: Update) -> Result<()> {
         let summarizer = self.summarizer.resolve(context)?;
-        let handoff = context.heeding(engine, engine.update(update))?;
+        let handoff = context.heeding(engine, engine.update(update)).map_err(CliError::of_update)?;
         if self.show_request {
             return summarize::show_request(engine, summarizer.as_deref(), &handoff);
         }
