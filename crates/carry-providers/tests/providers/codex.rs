@@ -259,7 +259,8 @@ fn a_prompt_that_opens_with_a_skill_is_a_command_and_the_skills_text_is_left_out
 
 #[test]
 fn a_script_that_prints_no_exit_codes_gives_each_command_its_output() {
-    let source = r#"text((await tools.exec_command({cmd: "test"})).output); text((await tools.exec_command({cmd: "ls"})).output)"#;
+    let source = r#"text((await tools.exec_command({cmd: "test"})).output);
+        text((await tools.exec_command({cmd: "ls"})).output)"#;
     let parts = json!([{"text": "Script completed\nOutput:\n"}, {"text": "1 failed"}, {"text": "a.rs"}]);
     let output = item(json!({"type": "custom_tool_call_output", "call_id": "1", "output": parts}));
     check(

@@ -112,7 +112,8 @@ fn work_in_the_background_runs_until_a_record_ends_it() {
     );
     let monitor = ran("monitor", json!({"command": "watch"}), "Monitor started.\nid: m1\ncommand: watch");
     let wakeup = ran("loop_wakeup", json!({"reason": "CI"}), "Scheduled loop wakeup w1.");
-    let notice = "<task-notification><task-id>a-1</task-id><status>completed</status><result>Clean.</result></task-notification>";
+    let notice = "<task-notification><task-id>a-1</task-id><status>completed</status>\
+        <result>Clean.</result></task-notification>";
     let mut timer = said("user", "Check CI.");
     timer["subtype"] = "cron".into();
     for (start, end, call, outcome) in [

@@ -10,12 +10,9 @@ use crate::support::read;
 fn session(id: &str, messages: &[&str]) -> String {
     let each = |record: &dyn Fn(&str) -> Value| messages.iter().map(|text| record(text)).collect::<Vec<_>>();
     let (header, records) = match id {
-        "claude" => (
-            None,
-            each(
-                &|text| json!({"type": "user", "origin": {"kind": "human"}, "message": {"role": "user", "content": text}}),
-            ),
-        ),
+        "claude" => {
+            (None, each(&|text| json!({"type": "user", "origin": {"kind": "human"}, "message": {"content": text}})))
+        }
         "codex" => (
             Some(json!({"type": "session_meta", "payload": {"id": "1"}})),
             each(&|text| json!({"type": "event_msg", "payload": {"type": "user_message", "message": text}})),

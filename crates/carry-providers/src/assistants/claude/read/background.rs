@@ -16,6 +16,9 @@ const LAUNCHES: &[&str] = &["Command running in background with ID: ", "Monitor 
 /// How a monitor's last event opens. The notice that holds it has no status.
 const MONITOR_ENDS: &[&str] = &["[Monitor expired", "[Monitor stopped", "[Monitor timed out"];
 
+/// No record has more messages of teammates. The bound keeps unclosed ones from costing quadratic time.
+const MOST_MESSAGES: usize = 256;
+
 /// What a call may do to background work.
 pub(super) enum Intent {
     /// It may start a task.
@@ -133,7 +136,7 @@ impl Tasks {
                 }
             }
         }
-        for (start, _) in notices.match_indices("<teammate-message ") {
+        for (start, _) in notices.match_indices("<teammate-message ").take(MOST_MESSAGES) {
             let message = &notices[start..];
             let Some(body) = leading_element(message).map(|message| Json::of(message.body.trim())) else { break };
             if matches!(body.get("type").word(), "idle_notification" | "shutdown_approved") {

@@ -115,7 +115,7 @@ impl Template {
         (own_text >= LEAST_TEXT).then(|| Self { name: name.to_owned(), opening: opening.to_owned(), gaps })
     }
 
-    /// The arguments that turn it into `text`, if any do. White space is passed over, since the client trims the result.
+    /// The arguments that turn it into `text`, if any do. White space is passed over, since the client trims it.
     fn arguments_in(&self, text: &str) -> Option<String> {
         let mut rest = text.strip_prefix(self.opening.trim())?;
         let mut arguments = Vec::new();
