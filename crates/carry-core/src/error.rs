@@ -164,6 +164,9 @@ pub enum Error {
     /// The request that was given as the next step says nothing.
     #[error("the next step is empty")]
     EmptyRequest,
+    /// The goal that was given says nothing.
+    #[error("the goal is empty")]
+    EmptyGoal,
     /// The text that was to be imported has none of a handoff's headings.
     #[error("this is no handoff: it has none of the headings, such as `## Status`")]
     NotAHandoff,

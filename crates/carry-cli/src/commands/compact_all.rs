@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::{output, progress};
 
-/// Write one handoff of this project's recent sessions, from every assistant
+/// Write one handoff over this project's recent tasks, from every assistant
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carry compact-all\n  carry compact-all --since 12h --stdout")]
 pub(super) struct Args {
@@ -36,7 +36,7 @@ impl Args {
             .hint("look further back, as with `--since 30d` or `--since all`"));
         }
         output::note(format_args!("Compacting {}.", counted(sessions.len(), "session")));
-        let update = update.join().earlier(catalog.sessions(), progress::of_earlier_sessions());
+        let update = update.overview().earlier(catalog.sessions(), progress::of_earlier_sessions());
         self.shared.finish(context, &engine, sessions.into_iter().fold(update, Update::session))
     }
 }

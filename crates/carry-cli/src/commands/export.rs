@@ -129,6 +129,7 @@ impl<'a> EventJson<'a> {
             EventKind::Compaction(text) => ("compaction", None, text),
             EventKind::Recap(text) => ("recap", None, text),
             EventKind::Stop(Stop::RateLimit) => ("stop", Some("rateLimit"), ""),
+            EventKind::Stop(Stop::Compaction) => ("stop", Some("compaction"), ""),
             EventKind::Stop(Stop::Interrupt) => ("stop", Some("interrupt"), ""),
             EventKind::Stop(Stop::Error(text)) => ("stop", Some("error"), text),
             EventKind::Call(call) if call.kind != CallKind::Bookkeeping => {

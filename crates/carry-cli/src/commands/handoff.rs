@@ -17,11 +17,15 @@ use crate::{input, output, progress, summarize};
 #[command(after_help = r#"Examples:
   carry handoff
   carry handoff 3f2a --next "Write the refund tests"
+  carry handoff --from-turn 12 --goal "Export invoices as CSV"
   carry handoff session.jsonl --stdout --budget 9500"#)]
 pub(super) struct Args {
     /// An id, the start of one, or a session file; several become one task [default: this project's newest]
     #[arg(value_name = "SESSION", value_hint = ValueHint::FilePath)]
     sessions: Vec<String>,
+    /// Say at which turn the session's present task began; `carry export` shows the numbers
+    #[arg(long, value_name = "N", value_parser = turn)]
+    from_turn: Option<usize>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -35,6 +39,9 @@ pub(super) struct Shared {
     /// The most characters that the handoff may have
     #[arg(long, value_name = "N", value_parser = budget)]
     budget: Option<usize>,
+    /// Say what the task is
+    #[arg(long, value_name = "TEXT", value_parser = super::some_words)]
+    goal: Option<String>,
     /// Set what the next session is to do
     #[arg(long, value_name = "TEXT", value_parser = super::some_words)]
     next: Option<String>,
@@ -56,14 +63,18 @@ fn budget(text: &str) -> Result<usize, String> {
     budget.ok_or_else(|| format!("give a whole number from {MIN_BUDGET} up"))
 }
 
+fn turn(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|turn| *turn > 0).ok_or("give a turn's number; the first is 1")
+}
+
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let context = &self.shared.apply_to(context);
-        let update = self.shared.update(context)?;
+        let update = self.from_turn.into_iter().fold(self.shared.update(context)?, Update::from_turn);
         let (catalog, engine) = (context.catalog()?, context.engine()?);
         let (last, others) = self.sessions.split_last().unzip();
         let last = match context.session(&catalog, &engine, last.map(String::as_str)) {
-            Err(LookupError::NoSessions { .. }) if self.shared.has_words() => {
+            Err(LookupError::NoSessions { .. }) if self.shared.has_words() && self.from_turn.is_none() => {
                 return self.shared.finish(context, &engine, update);
             }
             found => found?,
@@ -96,7 +107,7 @@ impl Shared {
 
     /// Whether there is something to save even without a session.
     pub(super) fn has_words(&self) -> bool {
-        self.next.is_some() || self.brief.is_some()
+        self.goal.is_some() || self.next.is_some() || self.brief.is_some()
     }
 
     /// The update that the flags ask for, still without sessions.
@@ -105,6 +116,7 @@ impl Shared {
         if let Some(file) = &self.brief {
             update = update.brief(&input::read(context, file)?);
         }
+        let update = self.goal.iter().fold(update, |update, goal| update.goal(goal));
         Ok(self.next.iter().fold(update, |update, next| update.next(next)))
     }
 

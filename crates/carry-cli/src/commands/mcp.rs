@@ -262,7 +262,7 @@ fn save_brief(context: &Context, call: &SaveBrief, thread: Option<&str>) -> Resu
     if call.all {
         let recent = catalog.recent(&engine, crate::project::RECENT).into_iter();
         let others = recent.filter(|found| caller.as_ref().is_none_or(|it| it.session.key() != found.session.key()));
-        update = others.fold(update.join(), Update::session);
+        update = others.fold(update.overview(), Update::session);
     }
     let handoff = context.heeding(&engine, engine.update(caller.into_iter().fold(update, Update::session)))?;
     Ok(format!("Saved the handoff: {}", handoff.path.display()))

@@ -250,6 +250,18 @@ pub(crate) fn ask(context: &Context, draft: &mut Draft, place: &mut TaskRef, tex
     Ok(())
 }
 
+/// Says what the task at `place` is, in the user's words.
+pub(crate) fn set_goal(context: &Context, draft: &mut Draft, place: &mut TaskRef, text: &str) -> Result<()> {
+    if printable(text).trim().is_empty() {
+        return Err(Error::EmptyGoal);
+    }
+    // It comes after the task's last request, whatever the clocks say.
+    let updated = Index::new(draft.record()).task(place).map(Task::updated).unwrap_or_default();
+    let brief = Brief { description: text.to_owned(), goal: text.to_owned(), ..Brief::default() };
+    take_edits(context, draft, place, Edits { brief, ..Edits::default() }, Origin::User, context.now.max(updated));
+    Ok(())
+}
+
 /// A decision without the date that some handoffs put before it. The log has a date of its own.
 fn undated(decision: &str) -> &str {
     let is_dated = decision.get(..10).is_some_and(|start| Timestamp::parse(&format!("{start}T00:00:00Z")).is_some());

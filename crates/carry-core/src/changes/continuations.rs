@@ -29,9 +29,9 @@ pub(super) fn join_continuations(context: &Context, draft: &mut Draft, batch: &[
             let (origin, span) = origins.get(&opening_of(session.key(), first))?;
             (*origin != session.key()).then(|| span.task.clone())
         };
-        let is_noted_as_new = session.digests.of(first).is_some_and(|digest| digest.notes.title.is_some());
+        let starts_task = session.digests.of(first).is_some_and(|digest| digest.starts_task);
         let continued = match &session.receipt {
-            _ if is_noted_as_new => forked(),
+            _ if starts_task => forked(),
             Some(Receipt::Resumed(task)) => Some(task.clone()),
             _ => forked().or_else(|| context.project.or_warn(went_on_with(&sources, session, first))),
         };

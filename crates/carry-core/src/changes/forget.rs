@@ -8,6 +8,7 @@ use crate::model::{Origin, Scope, SessionKey, TaskId};
 use crate::project::Context;
 use crate::record::{
     Entry, Fact, GivenNote, Index, Log, Logged, Merge, OpenItems, Record, SessionSummary, TaskChange, TaskFact,
+    TaskStart,
 };
 use crate::store::{Draft, LocalSession, Transaction};
 use crate::text::key;
@@ -85,6 +86,9 @@ fn erase(draft: &mut Draft, session: &SessionSummary) -> Traces {
     }
     for note in before.notes.iter().filter(|note| note.session == session.key) {
         draft.remove::<GivenNote>(&note.id());
+    }
+    for start in before.task_starts.iter().filter(|start| start.session == session.key) {
+        draft.remove::<TaskStart>(&start.id());
     }
     for merge in before.merges.iter() {
         if merge.open.as_ref().is_some_and(|open| is_its_task(open.task.as_ref())) {

@@ -7,6 +7,7 @@ use super::branches::follow;
 use super::continuations::join_continuations;
 use super::prepare::{Prepared, own_task};
 use super::statements::log_statements;
+use super::task_starts::{moved_joins, put_task_start};
 use super::tasks::mark_up_to_date;
 use crate::model::{BranchId, Session, TaskRef, days};
 use crate::project::Context;
@@ -71,6 +72,12 @@ fn known_branches(snapshot: &Snapshot, batch: &[&Prepared]) -> BTreeSet<BranchId
 
 fn put_session(transaction: &mut Transaction, session: &Prepared) {
     let key = session.key();
+    for join in moved_joins(transaction.record(), session) {
+        transaction.put(join);
+    }
+    if let Some(start) = &session.start {
+        put_task_start(transaction, start);
+    }
     let mut summary = session.summary.clone();
     // A session of format 1 may have been filed under another's task with no join to say so.
     let known = transaction.record().sessions.get(key);

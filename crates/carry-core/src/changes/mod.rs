@@ -17,10 +17,11 @@ mod starts;
 mod statements;
 mod summary;
 mod take_backs;
+mod task_starts;
 mod tasks;
 
 pub(crate) use self::branches::{follow, stored_branch};
-pub(crate) use self::briefs::{ask, import, take_brief, take_from_memory_file};
+pub(crate) use self::briefs::{ask, import, set_goal, take_brief, take_from_memory_file};
 pub(crate) use self::edited::take_edited;
 pub(crate) use self::forget::{Traces, forget, user_rules_from};
 pub(crate) use self::intake::{expire_transcripts, note_refusal, take_in};
@@ -32,4 +33,4 @@ pub(crate) use self::rules::{add_rule, drop_rules, edit_rule, judge_branch_rules
 pub(crate) use self::starts::{Due, due_at_start, note_launch};
 pub use self::starts::{Start, StartReason};
 pub(crate) use self::summary::{Coverage, given_notes, summary_request, take_summary};
-pub(crate) use self::tasks::{join, mark_up_to_date};
+pub(crate) use self::tasks::{add_overview, join, mark_up_to_date};

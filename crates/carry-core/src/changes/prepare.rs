@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::task_starts::{given_tasks, task_start};
 use crate::digest::{Digest, Noted, Receipt, Request, SessionFacts, Stretch, Turn};
-use crate::language::Note;
+use crate::language::{Note, after_turning};
 use crate::model::{BranchId, Conversation, EventKind, Origin, Session, SessionKey, SpanId, TaskId, Timestamp};
 use crate::project::{Context, Git, Project, Reading, restore_beginning, turn_branches};
-use crate::record::{GivenNote, Lineage, SessionSummary, Span};
+use crate::record::{GivenNote, Lineage, SessionSummary, Span, TaskStart};
 use crate::store::{Digests, LocalSession, Snapshot, Staging};
 use crate::text::{clip, key, one_line, prose_lines, sentences};
 
@@ -21,6 +22,8 @@ pub(crate) struct Prepared {
     /// Today's name of each span's branch.
     pub(super) branches: Vec<BranchId>,
     pub(super) receipt: Option<Receipt>,
+    /// Where the user has just said that its task began.
+    pub(super) start: Option<TaskStart>,
     /// The times at which the user or the assistant said something. An entry of any other time has been rewound.
     pub(super) said_at: HashSet<Timestamp>,
     /// What the record has from before this time stays as it is, since those turns can no longer be read.
@@ -69,12 +72,19 @@ pub(crate) fn prepare(
     let mut notes = Noted::in_replies(&turns);
     notes.extend(given_notes(snapshot, &key, &turns));
     let mut rest = &names[..];
-    for (at, stretch) in Stretch::all(&turns, &notes).iter().enumerate() {
-        let task = if at == 0 { own_task(&key) } else { later_task(&key, stretch) };
+    let start = reading.from_turn.and_then(|number| task_start(&key, &turns, number));
+    let mut tasks: Vec<TaskId> = Vec::new();
+    for stretch in &Stretch::all(&turns, &notes, &given_tasks(snapshot.record(), &key, &turns, start.as_ref())) {
+        let task = match stretch.returns_to() {
+            Some(earlier) => tasks[earlier].clone(),
+            None if tasks.is_empty() => own_task(&key),
+            None => later_task(&key, stretch),
+        };
+        tasks.push(task.clone());
         let branches = rest.split_off(..stretch.turns.len()).unwrap_or_default();
         for group in split_into_spans(&context.git, lineage, stretch.turns, branches) {
             let digest = Digest::new(&conversation, stretch, &group.turns);
-            let span = span(project, lineage, session, &task, &group, &digest);
+            let span = span(project, lineage, session, (&task, tasks.len() > 1), &group, &digest);
             let has_content = digest.progress.is_some() || matches!(receipt, Some(Receipt::Resumed(_)));
             digests.insert(span.id.clone(), digest);
             spans.extend(has_content.then_some(span));
@@ -105,6 +115,7 @@ pub(crate) fn prepare(
         },
         digests,
         receipt,
+        start,
         said_at: said.filter_map(|event| event.time).collect(),
         readable_from,
         absent_turns: conversation.absent_turns.clone(),
@@ -163,22 +174,23 @@ fn split_into_spans<'a>(
     groups
 }
 
+/// `is_later` says that the session worked on another task before these turns.
 fn span(
     project: &Project,
     lineage: &Lineage,
     session: &Session,
-    task: &TaskId,
+    (task, is_later): (&TaskId, bool),
     group: &SpanTurns,
     digest: &Digest,
 ) -> Span {
-    let plan =
-        digest.plan.as_ref().filter(|plan| plan.opens).map(|plan| plan.text.trim_start_matches(['#', ' ']).to_owned());
+    let plan = digest.plan.as_ref().filter(|plan| plan.opens).map(|plan| plan.title().to_owned());
     let goal = (digest.notes.title.clone().or(plan))
         .or(digest.goal().or(digest.requests.first()).map(Request::typed))
         .unwrap_or_default();
+    let goal = after_turning(&goal).filter(|rest| rest.contains(char::is_alphanumeric)).unwrap_or(&goal);
     let runs = group.turns.chunk_by(|turn, next| turn.number + 1 == next.number);
     let place = group.turns[0].folder.and_then(|folder| project.place_of(session, folder));
-    let later_turn = (*task != own_task(&session.key())).then_some(group.turns[0].number);
+    let later_turn = is_later.then_some(group.turns[0].number);
     Span {
         id: Span::id_of(&session.key(), group.branch, digest.began, later_turn),
         task: task.clone(),
@@ -189,7 +201,7 @@ fn span(
         folder: place.map(|place| place.folder.clone()).unwrap_or_default(),
         small_talk: digest.is_small_talk(),
         has_unmatched_notes: !digest.notes.unmatched.is_empty(),
-        gist: opening(&goal),
+        gist: opening(goal),
     }
 }
 
@@ -201,8 +213,8 @@ pub(super) fn own_task(session: &SessionKey) -> TaskId {
 /// The task that begins in the middle of a session. A fork that repeats the turn has the same.
 fn later_task(session: &SessionKey, stretch: &Stretch) -> TaskId {
     let first = stretch.turns[0];
-    let title = key(stretch.title().unwrap_or_default());
-    TaskId::of(&[&session.source, &first.began.to_string(), &first.number.to_string(), &title])
+    let words = key(&clip(stretch.opening_words(), 100));
+    TaskId::of(&[&session.source, &first.began.to_string(), &first.number.to_string(), &words])
 }
 
 /// The first sentence of a goal that says enough. No more is taken, so that naming a task does not quote its rules.

@@ -1,4 +1,4 @@
-//! Logs the rules and decisions that sessions state, and retracts those that were rewound.
+//! Logs the rules and decisions that sessions state, and retracts those that were rewound or superseded.
 
 use std::collections::{HashMap, HashSet};
 
@@ -89,6 +89,7 @@ fn revision(record: &Record, known: &Entry, stated: Option<&Entry>) -> Option<En
     {
         entry.task.clone_from(&stated.task);
     }
+    entry.turn = stated.map_or(entry.turn, |stated| stated.turn);
     let is_own_to_judge = match &known.judgement {
         Some(Judgement::Noted(noter)) => known.session.as_ref() == Some(noter),
         judgement => judgement.is_none(),
@@ -107,7 +108,8 @@ fn stated_entries(context: &Context, index: &Index, session: &Prepared) -> Vec<E
     let mut entries = Vec::new();
     for span in index.record.sessions.get(session.key()).into_iter().flat_map(|known| &known.spans) {
         let place = index.place_of(span);
-        for (at, statement) in session.digests.of(span).into_iter().flat_map(|digest| &digest.statements).enumerate() {
+        let statements = session.digests.of(span).into_iter().flat_map(|digest| &digest.statements);
+        for (at, statement) in statements.enumerate().filter(|(_, statement)| !statement.is_superseded) {
             let origin = statement.kind.origin();
             let kind = if origin == Origin::User { DecisionKind::Rule } else { DecisionKind::Decision };
             let mut entry = new_entry(context, kind, &statement.text, statement.time, &place, origin);
@@ -165,16 +167,20 @@ impl Rewinds {
             known.iter().partition(|entry| entry.origin == Origin::Rewound);
         let retractions: HashMap<_, _> = retractions.iter().map(|entry| (entry.reverts.as_ref(), &entry.id)).collect();
         let stated: HashSet<String> = stated.iter().map(|entry| key(&entry.text)).collect();
+        let statements = session.digests.spans.values().flat_map(|digest| &digest.statements);
+        let superseded: HashSet<_> =
+            statements.filter(|it| it.is_superseded).map(|it| (it.time, key(&it.text))).collect();
         for entry in entries.into_iter().filter(|entry| entry.time >= session.readable_from && !entry.is_by_hand()) {
             // A later release may find other rules in the same words, and that is no rewind.
-            let is_still_said = session.said_at.contains(&entry.time);
+            let is_superseded = !superseded.is_empty() && superseded.contains(&(entry.time, key(&entry.text)));
+            let is_still_said = session.said_at.contains(&entry.time) && !is_superseded;
             let is_restated = || entry.reverts.is_none() && stated.contains(&key(&entry.text));
             match retractions.get(&Some(&entry.id)) {
                 Some(&retraction) if is_still_said => self.undone.push(retraction.clone()),
                 None if !is_still_said && !is_restated() => {
                     let retraction = Entry {
                         kind: DecisionKind::Reversal,
-                        text: format!("Rewound: {}", entry.text),
+                        text: format!("{}: {}", if is_superseded { "Superseded" } else { "Rewound" }, entry.text),
                         time: context.now,
                         branch: lineage.name_at(lineage.name_now(&entry.branch, entry.time), context.now),
                         origin: Origin::Rewound,

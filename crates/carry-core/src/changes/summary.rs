@@ -78,7 +78,8 @@ pub(crate) fn summary_request(
     }
     let redactor = &sources.context.project.redactor;
     let texts = |entries: &[LogItem]| entries.iter().map(|entry| redactor.redact(&entry.text)).collect();
-    let previous = task.briefs().map(|(_, stored)| stored).rfind(|stored| stored.origin != Origin::Edited);
+    let previous =
+        task.briefs().map(|(_, stored)| stored).rfind(|stored| !matches!(stored.origin, Origin::Edited | Origin::User));
     let request = SummaryRequest {
         previous: previous.map(|stored| redacted_again(stored.brief.clone(), redactor)),
         rules: texts(&view.rules),

@@ -57,6 +57,17 @@ pub(crate) fn mark_up_to_date<'a>(context: &Context, draft: &mut Draft, places: 
     }
 }
 
+/// Has the handoff of the task at `place` also tell of the tasks of `sessions`, until it is worked on again.
+pub(crate) fn add_overview(context: &Context, draft: &mut Draft, place: &TaskRef, sessions: &[SessionKey]) {
+    let index = Index::new(draft.record());
+    let since = sessions.iter().filter_map(|key| index.record.sessions.get(key)).map(|session| session.updated).min();
+    if let Some((task, since)) = index.task(place).zip(since) {
+        // The session's clock may be ahead of this one.
+        let time = context.now.max(task.updated());
+        add_task_fact(draft, place, time, TaskChange::Overview(since));
+    }
+}
+
 /// Makes one task of the tasks of these sessions, leaving out small talk.
 pub(crate) fn join(draft: &mut Draft, sessions: &[SessionKey]) {
     let index = Index::new(draft.record());

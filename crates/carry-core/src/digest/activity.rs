@@ -25,6 +25,30 @@ pub(crate) struct Activity {
     pub(crate) counts: Vec<(String, usize)>,
     /// The last calls that say something about the work, oldest first.
     pub(crate) samples: Vec<Sample>,
+    pub(crate) last_check: Option<Check>,
+}
+
+/// A run of tests, a build or a linter.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Check {
+    pub(crate) command: String,
+    pub(crate) outcome: Outcome,
+    /// Whether files were changed after it.
+    pub(crate) edited_since: bool,
+}
+
+/// The last check among `calls`, which are newest first.
+fn last_check<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<Check> {
+    let mut edited_since = false;
+    for call in calls {
+        let has_run = call.kind == CallKind::Shell && call.outcome != Outcome::Rejected;
+        if has_run && commands::steps(&call.subject).iter().any(Step::is_check) {
+            let (command, outcome) = (commands::shorten(&call.subject), verdict::true_outcome(call));
+            return Some(Check { command, outcome, edited_since });
+        }
+        edited_since |= !call.changes_made().is_empty();
+    }
+    None
 }
 
 /// One name for each sort of tool, whatever the client calls it.
@@ -86,6 +110,7 @@ impl Activity {
         };
         let recent = calls().rev().take(500).filter(|call| call.actor != Actor::Subagent).filter(is_telling);
         activity.samples = samples(recent);
+        activity.last_check = last_check(calls().rev().take(200));
         activity.counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         activity
     }
@@ -97,7 +122,12 @@ impl Activity {
         }
     }
 
-    pub(crate) fn extend(&mut self, later: &Self) {
+    /// Adds that of a later span, which may have changed files.
+    pub(crate) fn extend(&mut self, later: &Self, has_edits: bool) {
+        if let Some(check) = &mut self.last_check {
+            check.edited_since |= has_edits;
+        }
+        self.last_check = later.last_check.clone().or(self.last_check.take());
         for (tool, calls) in &later.counts {
             self.count(tool, *calls);
         }

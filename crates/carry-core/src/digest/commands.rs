@@ -45,6 +45,8 @@ pub(super) struct Step {
     action: String,
     /// The other arguments, without options.
     targets: BTreeSet<String>,
+    /// The names of its options.
+    options: BTreeSet<String>,
     /// Which of [`CHECKS`] it is.
     check: Option<usize>,
     /// Where an earlier `cd` in its line went.
@@ -55,6 +57,8 @@ impl Step {
     fn parse(words: &[String]) -> Option<Self> {
         let has = |options| words.iter().any(|word| is_in(options, word));
         let (is_idle, is_untested) = (has(IDLE), has(UNTESTED));
+        let options = words.iter().filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next());
+        let options = options.map(str::to_owned).collect();
         let is_scenery = |word: &&String| {
             word.starts_with(['-', '<', '>', '…'])
                 || word.starts_with(|c: char| c.is_ascii_digit()) && word.len() < 12
@@ -72,7 +76,7 @@ impl Step {
         let is_everything = |word: &&str| matches!(*word, "." | "./..." | "./");
         let targets = words.filter(|word| !is_everything(word)).map(str::to_owned).collect();
         let check = if is_untested { BUILD } else { Self::kind_of_check(&program, &action) };
-        Some(Self { program, action, targets, check, folder: None })
+        Some(Self { program, action, targets, options, check, folder: None })
     }
 
     fn only_looks(&self) -> bool {
@@ -91,6 +95,13 @@ impl Step {
 
     pub(super) fn is_check(&self) -> bool {
         self.check.is_some()
+    }
+
+    /// Whether it does what `other` would have: the two differ at most in a text, such as a message.
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        let names = |step: &'_ Self| Vec::from_iter(step.targets.iter().filter(|it| !it.contains(' ')).cloned());
+        (&self.program, &self.action, &self.options, names(self))
+            == (&other.program, &other.action, &other.options, names(other))
     }
 
     /// Whether this step's success shows that `failed` is no longer a problem.
@@ -116,7 +127,7 @@ impl Step {
 }
 
 /// Splits a command line at its operators. Quotes are respected, and a here-document ends it.
-fn commands(line: &str) -> Vec<Vec<String>> {
+pub(super) fn commands(line: &str) -> Vec<Vec<String>> {
     let (mut commands, mut word, mut quote) = (vec![Vec::new()], String::new(), None);
     let line = line.replace("\\\n", " ").replace("2>&1", " ");
     let line = line.find("<<").and_then(|at| line[at..].find('\n').map(|end| &line[..at + end])).unwrap_or(&line);

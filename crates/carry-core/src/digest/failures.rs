@@ -1,17 +1,21 @@
 //! Calls that went wrong and were not made good later.
 
+use std::cell::LazyCell;
+
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
 use super::verdict::{error_line, true_outcome};
-use super::{Progress, Turn, files};
-use crate::model::{Actor, Call, CallKind, Outcome};
+use super::{Dated, Digest, Progress, Turn};
+use crate::model::{Actor, Call, CallKind, Outcome, Timestamp};
 
 /// Only this many of the last calls are looked at. Older ones have lost their output anyway.
 const CALLS: usize = 3_000;
 /// A failure that is no check, no missing program and no refusal is stale after this many turns.
 const RECENT_TURNS: usize = 5;
 const KEPT: usize = 20;
+/// This many of the last commands that worked are kept.
+const PASSES: usize = 60;
 /// The exit code of a shell that cannot find the program.
 const NOT_FOUND: i32 = 127;
 
@@ -25,6 +29,17 @@ pub(crate) struct Failure {
     pub(crate) error: String,
     /// Whether files were changed after it, so that it may no longer fail.
     pub(crate) edited_since: bool,
+    /// `None` in a digest of format 1.
+    #[serde(default)]
+    pub(crate) time: Option<Timestamp>,
+}
+
+impl Failure {
+    /// Whether a test, a build or a linter found a fault.
+    pub(crate) fn is_check(&self) -> bool {
+        let has_run = matches!(self.outcome, Outcome::Failed(code) if code != Some(NOT_FOUND));
+        has_run && self.kind == CallKind::Shell && commands::steps(&self.subject).iter().any(Step::is_check)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -32,13 +47,14 @@ pub(crate) struct Failure {
 pub(crate) struct Failures {
     pub(crate) open: Vec<Failure>,
     /// The last commands that worked, which may make good an earlier session's failures.
-    passed: Vec<String>,
+    passed: Vec<Dated>,
 }
 
 /// A failure, with the steps of it that have not passed since.
 struct Open<'a> {
     call: &'a Call,
     turn: usize,
+    time: Timestamp,
     steps: Vec<Step>,
     lasting: bool,
     edited_since: bool,
@@ -48,13 +64,13 @@ impl Failures {
     pub(super) fn of(turns: &[Turn]) -> Self {
         let calls = turns.iter().flat_map(|turn| {
             let is_over = super::ending::progress(*turn) == Progress::Answered;
-            turn.calls().map(move |call| (turn.number, is_over, call))
+            turn.dated_calls().map(move |(time, call)| (turn.number, time, is_over, call))
         });
         let mut calls: Vec<_> = calls.rev().take(CALLS).collect();
         calls.reverse();
 
         let (mut open, mut passed) = (Vec::<Open>::new(), Vec::new());
-        for (turn, is_over, call) in calls {
+        for (turn, time, is_over, call) in calls {
             let steps = if call.kind == CallKind::Shell { commands::steps(&call.subject) } else { Vec::new() };
             if !call.changes_made().is_empty() {
                 for failure in &mut open {
@@ -65,7 +81,7 @@ impl Failures {
                 Outcome::Succeeded | Outcome::Running => {
                     open.retain_mut(|failure| !failure.is_made_good(call, &steps));
                     if !steps.is_empty() {
-                        passed.push(commands::shorten(&call.subject));
+                        passed.push((&call.subject, time));
                     }
                 }
                 // No result is recorded, but the assistant went on to finish the turn, so this run counts as passed.
@@ -78,7 +94,7 @@ impl Failures {
                     let is_missing = outcome == Outcome::Failed(Some(NOT_FOUND)) && call.output().contains("not found");
                     let lasting = is_missing || steps.iter().any(Step::is_check);
                     let steps = commands::suspects(steps);
-                    open.push(Open { call, turn, steps, lasting, edited_since: false });
+                    open.push(Open { call, turn, time, steps, lasting, edited_since: false });
                 }
                 _ => {}
             }
@@ -86,41 +102,59 @@ impl Failures {
         let recent = turns.iter().rev().take(RECENT_TURNS).next_back().map_or(0, |turn| turn.number);
         open.retain(|failure| failure.lasting || failure.turn >= recent);
         open.drain(..open.len().saturating_sub(KEPT));
-        let mut failures = Self { open: open.iter().map(Open::failure).collect(), passed };
-        failures.bound();
-        failures
+        let passed = passed[passed.len().saturating_sub(PASSES)..].iter();
+        let passed = passed.map(|(command, time)| Dated::new(commands::shorten(command), *time)).collect();
+        Self { open: open.iter().map(Open::failure).collect(), passed }
     }
 
-    fn bound(&mut self) {
-        self.open.drain(..self.open.len().saturating_sub(KEPT));
-        self.passed.dedup();
-        self.passed.drain(..self.passed.len().saturating_sub(60));
-    }
-
-    /// Adds a later session's failures, and drops those that it made good. `edited` are the files that it changed.
-    pub(crate) fn extend(&mut self, later: &Self, edited: &files::Files) {
-        let rerun = later.passed.iter().chain(later.open.iter().map(|failure| &failure.subject));
-        let rerun: Vec<Step> = rerun.flat_map(|command| commands::steps(command)).collect();
-        self.open.retain_mut(|failure| {
-            failure.edited_since |= !edited.0.is_empty();
-            match failure.kind {
-                CallKind::Shell if failure.outcome != Outcome::Rejected => {
-                    !commands::suspects(commands::steps(&failure.subject))
-                        .iter()
-                        .all(|step| rerun.iter().any(|later| later.makes_good(step)))
-                }
-                _ => edited.0.iter().all(|file| file.path != failure.subject),
-            }
+    /// The failures of a task's `digests` that no other of them has made good or repeated since, oldest first.
+    pub(crate) fn across(digests: &[&Digest]) -> Vec<Failure> {
+        // Of two things at one time, the one in the later digest came later.
+        let moment = |at: usize, time: Option<Timestamp>| (time.unwrap_or(digests[at].ended), at);
+        let runs = LazyCell::new(|| {
+            let of_digest = |(at, digest): (usize, &&Digest)| {
+                let Self { open, passed } = &digest.failures;
+                let runs = passed.iter().map(|run| (&run.text, run.time));
+                let runs = runs.chain(open.iter().map(|failure| (&failure.subject, failure.time)));
+                Vec::from_iter(runs.map(|(command, time)| (moment(at, time), commands::steps(command))))
+            };
+            Vec::from_iter(digests.iter().enumerate().flat_map(of_digest))
         });
-        self.open.extend(later.open.iter().cloned());
-        self.bound();
+        let mut standing = Vec::new();
+        for (at, digest) in digests.iter().enumerate() {
+            for failure in &digest.failures.open {
+                let failed = moment(at, failure.time);
+                let others =
+                    (0..digests.len()).filter(|&other| other != at && moment(other, digests[other].acted) > failed);
+                let mut edited = others.flat_map(|other| &digests[other].files.0).peekable();
+                let edited_since = failure.edited_since || edited.peek().is_some();
+                let is_rerun = |step: &Step| {
+                    let mut later = runs.iter().filter(|(run, _)| run.1 != at && *run > failed);
+                    later.any(|(_, steps)| steps.iter().any(|later| later.makes_good(step)))
+                };
+                let is_over = match failure.kind {
+                    _ if digests.len() == 1 => false,
+                    CallKind::Shell if failure.outcome != Outcome::Rejected => {
+                        commands::suspects(commands::steps(&failure.subject)).iter().all(is_rerun)
+                    }
+                    _ => edited.any(|file| file.path == failure.subject),
+                };
+                standing.extend((!is_over).then(|| (failed, Failure { edited_since, ..failure.clone() })));
+            }
+        }
+        standing.sort_by_key(|(failed, _)| *failed);
+        standing.drain(..standing.len().saturating_sub(KEPT));
+        standing.into_iter().map(|(_, failure)| failure).collect()
     }
 }
 
 impl Open<'_> {
     fn is_made_good(&mut self, later: &Call, steps: &[Step]) -> bool {
         match self.call.kind {
-            CallKind::Shell if self.call.outcome == Outcome::Rejected => later.subject == self.call.subject,
+            CallKind::Shell if self.call.outcome == Outcome::Rejected => {
+                later.subject == self.call.subject
+                    || self.steps.iter().all(|refused| steps.iter().any(|step| step.repeats(refused)))
+            }
             CallKind::Shell => {
                 self.steps.retain(|failed| !steps.iter().any(|step| step.makes_good(failed)));
                 self.steps.is_empty()
@@ -148,6 +182,7 @@ impl Open<'_> {
             outcome: true_outcome(call),
             error: if call.outcome == Outcome::Rejected { String::new() } else { error_line(call.output()) },
             edited_since: self.edited_since,
+            time: Some(self.time),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Turn, commands};
+use super::{Turn, commands, undoing};
 use crate::model::{CallKind, ChangeKind, EventKind, Outcome, Timestamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,6 +25,8 @@ pub(crate) struct Files(pub(crate) Vec<ChangedFile>);
 impl Files {
     pub(super) fn of(turns: &[Turn]) -> Self {
         let (mut edits, mut edited) = (Vec::new(), HashSet::new());
+        // Where the edits since the last commit start.
+        let mut uncommitted = 0;
         for (turn, event) in turns.iter().flat_map(|turn| turn.events.iter().map(move |event| (turn, event))) {
             let EventKind::Call(call) = &event.kind else { continue };
             let edit = |path: &str, kind| ChangedFile {
@@ -33,6 +35,22 @@ impl Files {
                 edits: 1,
                 since: event.time.unwrap_or(turn.began),
             };
+            if call.kind == CallKind::Shell && call.subject.contains("git ") {
+                let discarded = undoing::discarded(call);
+                if !discarded.is_empty() {
+                    // Git keeps the files that it does not know yet.
+                    let is_lost = |file: &ChangedFile| {
+                        file.kind != ChangeKind::Created && undoing::is_among(&file.path, &discarded)
+                    };
+                    let recent = edits.split_off(uncommitted);
+                    edits.extend(recent.into_iter().filter(|file| !is_lost(file)));
+                }
+                if call.subject.contains(" commit") {
+                    uncommitted = edits.len();
+                } else if !discarded.is_empty() {
+                    continue;
+                }
+            }
             for change in call.changes_made() {
                 edited.insert(change.path.as_str());
                 edits.push(edit(&change.path, change.kind));

@@ -1,45 +1,57 @@
 //! What happened in a span of turns. A digest is a pure function of its session, so it is made without the store.
 
 mod activity;
+mod boundaries;
 mod commands;
+mod commits;
+mod dated;
 mod ending;
 mod failures;
 mod files;
 mod notes;
+mod outcomes;
 mod plan;
 mod questions;
 mod replies;
 mod requests;
+mod reversals;
+mod running;
+mod script;
 mod statements;
 mod stretch;
+mod todos;
 mod turn;
+mod undoing;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::activity::Activity;
+use self::boundaries::BoundaryKind;
+pub(crate) use self::commits::Commit;
+pub(crate) use self::dated::Dated;
 pub(crate) use self::ending::Progress;
-use self::ending::{progress, stop};
 pub(crate) use self::failures::{Failure, Failures};
 pub(crate) use self::files::{ChangedFile, Files};
 use self::notes::Notes;
 pub(crate) use self::notes::{Noted, Quote, noted_sentence};
+use self::outcomes::{REPLY_CHARS, Reports};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::questions::Questions;
-pub(crate) use self::requests::{Request, gist};
+pub(crate) use self::requests::{Request, opening_request};
 pub(crate) use self::statements::{Statement, StatementKind};
 pub(crate) use self::stretch::Stretch;
+use self::todos::TodoAge;
 use self::turn::without_idle;
 pub(crate) use self::turn::{Receipt, Turn};
-use crate::language::{Piece, goes_on, is_small_talk, take_backs_in, withdraws_last_message};
-use crate::model::{Conversation, EventKind, Outcome, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};
+pub(crate) use self::undoing::Undone;
+use crate::language::{Piece, after_turning, goes_on, is_small_talk, take_backs_in, withdraws_last_message};
+use crate::model::{Conversation, EventKind, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};
 use crate::parallel::ITEMS_PER_THREAD;
-use crate::text::{clip, clip_middle, marker, one_line};
+use crate::text::{clip, one_line};
 
 /// Raise this when digests come to say something new. Each session that is still there is then read again.
-pub(crate) const DIGEST_VERSION: u32 = 3;
-/// A reply is kept up to this many characters.
-const REPLY_CHARS: usize = 6_000;
+pub(crate) const DIGEST_VERSION: u32 = 4;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,24 +60,37 @@ pub(crate) struct Digest {
     pub(crate) ended: Timestamp,
     /// A brief from before this time has been overtaken.
     pub(crate) last_work: Timestamp,
+    /// When the assistant last did work.
+    pub(crate) acted: Option<Timestamp>,
+    /// Whether its first turn is known to start a task, so that it goes on with no other session's.
+    pub(crate) starts_task: bool,
+    /// Whether the user or a model has pointed to its first request as the goal.
+    pub(crate) is_goal_first: bool,
+    /// How its first turn came out, if that had a handoff in place of a request.
+    pub(crate) resumed_outcome: Option<String>,
     pub(crate) requests: Vec<Request>,
     /// How many requests from the middle of a very long session are not in `requests`.
     pub(crate) omitted_requests: usize,
     pub(crate) plan: Option<Plan>,
     /// The client's summary of earlier turns, where the session starts with one.
     pub(crate) summary: Option<String>,
-    /// The last reply. If that says little, the one that ended the turn before comes first.
-    pub(crate) status: Vec<String>,
+    #[serde(flatten)]
+    pub(crate) reports: Reports,
     /// `None` if the assistant only said that it had read or saved a handoff.
     pub(crate) progress: Option<Progress>,
     pub(crate) stop: Option<Stop>,
     pub(crate) statements: Vec<Statement>,
     pub(crate) todos: Vec<Todo>,
+    pub(crate) todo_age: Option<TodoAge>,
     /// Commands and agents still at work in the background.
     pub(crate) running: Vec<String>,
+    /// Whether one of those is to end by itself, and the last turns depend on it.
+    pub(crate) is_waiting: bool,
     pub(crate) questions: Questions,
     pub(crate) failures: Failures,
     pub(crate) dead_ends: Vec<String>,
+    pub(crate) undone: Vec<Undone>,
+    pub(crate) commits: Vec<Commit>,
     pub(crate) files: Files,
     pub(crate) activity: Activity,
     pub(crate) reasoning: Vec<String>,
@@ -79,11 +104,20 @@ impl Digest {
         let has_turn = |number: usize| own.iter().any(|turn| turn.number == number);
         let of_the_assistant = || {
             let told = [questions::answers(&turns), replies::choices(&turns)].concat();
-            (told, Failures::of(&turns), Files::of(&turns), Activity::of(&turns))
+            let digest = Self {
+                failures: Failures::of(&turns),
+                files: Files::of(&turns),
+                activity: Activity::of(&turns),
+                commits: commits::collect(&turns),
+                ..Self::default()
+            };
+            (told, digest)
         };
-        let of_the_user =
-            || (requests::collect(&turns, session), statements::of_the_user(&turns, session, &stretch.noted_rules));
-        let ((told, failures, files, activity), ((requests, omitted_requests), mut statements)) =
+        let of_the_user = || {
+            let stated = statements::of_the_user(&turns, session, &stretch.noted_rules);
+            (requests::collect(&turns, session), stated, undoing::collect(&turns))
+        };
+        let ((told, of_calls), ((requests, omitted_requests), mut statements, undone)) =
             if turns.len() > ITEMS_PER_THREAD {
                 rayon::join(of_the_assistant, of_the_user)
             } else {
@@ -91,40 +125,52 @@ impl Digest {
             };
         statements.extend(told);
         statements.sort_by_key(|statement| statement.turn);
+        reversals::mark_superseded(&mut statements, &turns, &undone);
+        let opens_stretch = stretch.turns.first().is_some_and(|first| has_turn(first.number));
+        let resumed = turns.first().filter(|turn| !notes::has_request(**turn));
         let mut digest = Self {
             began: own.first().map(|turn| turn.began).unwrap_or_default(),
             ended: turns.last().or(own.last()).map(|turn| turn.ended).unwrap_or_default(),
             last_work: turns.last().map(|turn| turn.last_work()).unwrap_or_default(),
+            acted: turns.iter().rev().find_map(|turn| turn.last_action()),
+            starts_task: opens_stretch && matches!(stretch.start, BoundaryKind::Pointed | BoundaryKind::Found),
+            is_goal_first: opens_stretch && stretch.start == BoundaryKind::Pointed,
+            resumed_outcome: resumed
+                .filter(|it| ending::progress(**it) == Progress::Answered)
+                .and_then(|it| outcomes::outcome(*it)),
             requests,
             omitted_requests,
             plan: Plan::last(&turns),
             summary: opening_summary(own),
-            status: status(&turns),
+            reports: Reports::of(&turns),
             progress: Progress::of(&turns),
             statements,
-            failures,
             dead_ends: replies::dead_ends(&turns),
-            files,
-            activity,
+            undone,
             reasoning: reasoning(&turns),
-            notes: stretch.notes.of_span(has_turn, stretch.turns.first().is_some_and(|first| has_turn(first.number))),
-            ..Self::default()
+            notes: stretch.notes.of_span(has_turn, opens_stretch),
+            ..of_calls
         };
         if let Some(last) = stretch.turns.last().filter(|last| has_turn(last.number)) {
             let task = without_idle(stretch.turns);
-            digest.stop = stop(*last);
-            digest.todos = if stretch.has_todos { conversation.todos.clone() } else { Vec::new() };
-            digest.running = running(&task);
+            digest.stop = ending::stop(*last);
+            if stretch.has_todos && !conversation.todos.is_empty() {
+                digest.todos.clone_from(&conversation.todos);
+                digest.todo_age = TodoAge::of(&task);
+            }
+            digest.running = running::subjects(&task);
+            digest.is_waiting = running::is_waiting(&task);
             digest.questions = Questions::of(&task);
         }
         digest
     }
 
-    /// Whether the user only said hello or tried the line, and the assistant did nothing.
+    /// Whether the user only said hello, tried the line or announced another task, and the assistant did nothing.
     pub(crate) fn is_small_talk(&self) -> bool {
         let asks_nothing = |request: &Request| {
-            let is_heeded = !self.status.is_empty() && goes_on(&request.typed());
-            matches!(&request.pieces[..], [Piece::Typed(text)] if is_small_talk(text)) && !is_heeded
+            let is_heeded = !self.reports.status.is_empty() && goes_on(&request.typed());
+            let is_idle = |text: &str| is_small_talk(after_turning(text).unwrap_or(text));
+            matches!(&request.pieces[..], [Piece::Typed(text)] if is_idle(text)) && !is_heeded
         };
         let has_more = self.plan.is_some() || self.summary.is_some() || !self.activity.counts.is_empty();
         !has_more && !self.requests.is_empty() && self.requests.iter().all(asks_nothing)
@@ -139,12 +185,17 @@ impl Digest {
 
     /// The request that set the task.
     pub(crate) fn goal(&self) -> Option<&Request> {
-        self.noted_goal().or_else(|| self.requests.iter().take(8).find(|request| request.sets_task()))
+        self.pointed_goal().or_else(|| Some(&self.requests[opening_request(&self.requests)?]))
     }
 
-    /// The request of the turn at which a note says that the task began, unless that only agrees.
-    pub(crate) fn noted_goal(&self) -> Option<&Request> {
-        self.requests.first().filter(|request| self.notes.title.is_some() && !request.is_bare())
+    /// The request that the user or a model has pointed to, unless it says nothing of its own.
+    pub(crate) fn pointed_goal(&self) -> Option<&Request> {
+        let says_something = |request: &&Request| {
+            !request.is_bare()
+                && request.kind.starts_turn()
+                && (request.sets_task() || after_turning(&request.typed()).is_none())
+        };
+        self.requests.first().filter(|_| self.is_goal_first).filter(says_something)
     }
 }
 
@@ -175,17 +226,6 @@ impl SessionFacts {
     }
 }
 
-fn status(turns: &[Turn]) -> Vec<String> {
-    let mut replies = turns.iter().rev().filter_map(|turn| Some((*turn, turn.replies().next_back()?)));
-    let Some((turn, last)) = replies.next() else { return Vec::new() };
-    // "Committed." tells nothing of the work, where a short reply that follows edits does.
-    let is_aside = last.chars().count() < 200 && turn.calls().all(|call| call.changes_made().is_empty());
-    let says_little = is_aside || progress(turn) != Progress::Answered;
-    let before = replies.next().filter(|_| says_little).map(|(_, reply)| reply);
-    let kept = before.into_iter().chain([last]);
-    kept.map(|reply| clip_middle(marker::without_own_text(&reply).trim(), REPLY_CHARS).into_owned()).collect()
-}
-
 fn opening_summary(turns: &[Turn]) -> Option<String> {
     match &turns.first()?.events.first()?.kind {
         EventKind::Compaction(summary) if !summary.is_empty() => Some(clip(summary, REPLY_CHARS).into_owned()),
@@ -193,20 +233,10 @@ fn opening_summary(turns: &[Turn]) -> Option<String> {
     }
 }
 
-fn running(turns: &[Turn]) -> Vec<String> {
-    let calls = turns.iter().rev().flat_map(|turn| turn.calls().rev());
-    let mut running = Vec::new();
-    for call in calls.filter(|call| call.outcome == Outcome::Running).take(5) {
-        let subject = commands::shorten(&call.subject);
-        if !running.contains(&subject) {
-            running.insert(0, subject);
-        }
-    }
-    running
-}
-
 fn reasoning(turns: &[Turn]) -> Vec<String> {
-    let recent = turns.iter().rev().take(3).flat_map(|turn| turn.events.iter().rev());
+    // Once a turn is over, its reply says more than the thoughts that led to it.
+    let open = turns.last().filter(|turn| ending::progress(**turn) != Progress::Answered);
+    let recent = open.into_iter().flat_map(|turn| turn.events.iter().rev());
     let thoughts = recent.filter_map(|event| match &event.kind {
         EventKind::Reasoning(text) => Some(clip(&one_line(text), 200).into_owned()),
         _ => None,

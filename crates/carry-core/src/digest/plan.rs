@@ -3,12 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::Turn;
+use super::commits::is_commit;
+use super::ending::{Progress, progress};
+use super::requests::sets_task;
+use crate::language::{awaited_in, closing_questions, falls_short, left_open_in};
 use crate::model::EventKind;
 use crate::text::{clip, list_item, one_line, prose_lines};
 
 /// No record says which steps of a plan were done. After this many more turns, they are no longer shown as pending.
 const FRESH_TURNS: usize = 2;
-/// After this many, the work has moved on, and only the start is kept of a plan that did not set the task.
+/// After this many, the work has moved on, whatever became of the plan.
 const RECENT_TURNS: usize = 8;
 
 /// Reads a line as a step, if it has a certain form.
@@ -17,10 +21,13 @@ type Form<'a> = &'a dyn Fn(&str) -> Option<String>;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub(crate) text: String,
-    /// Whether it came before any request, and so is what set the task.
+    /// Whether the task was set by a plan and not by a request: by this one, or by one that it replaced.
     pub(crate) opens: bool,
     /// Whether any file was changed after it.
     pub(crate) begun: bool,
+    /// Whether the work on it is over: a turn made changes and left nothing open, or the session has moved on.
+    #[serde(default)]
+    pub(crate) is_past: bool,
     /// Its steps, while they may still be open.
     pub(crate) steps: Vec<String>,
 }
@@ -33,15 +40,34 @@ impl Plan {
                 _ => None,
             })
         })?;
-        let asked = turn.events[..at].iter().any(|event| matches!(event.kind, EventKind::Prompt(_)));
-        let steps = if later_turns <= FRESH_TURNS { steps(text) } else { Vec::new() };
-        let mut after =
-            turn.events[at..].iter().chain(turns[turns.len() - later_turns..].iter().flat_map(|turn| turn.events));
-        let begun = after.any(|event| matches!(&event.kind, EventKind::Call(call) if !call.changes_made().is_empty()));
-        let opens = later_turns + 1 == turns.len() && !asked;
-        let kept = if opens || later_turns <= RECENT_TURNS { 8_000 } else { 300 };
-        Some(Self { text: clip(text.trim(), kept).into_owned(), opens, begun, steps })
+        let later = &turns[turns.len() - later_turns..];
+        let mut since = [Turn { events: &turn.events[at..], ..*turn }].into_iter().chain(later.iter().copied());
+        let begun = since.clone().any(Turn::has_edits);
+        let is_committed = later.iter().any(|turn| turn.calls().any(is_commit)) && later_turns > FRESH_TURNS;
+        let is_past = (begun && (later_turns > RECENT_TURNS || is_committed)) || since.any(concludes);
+        let steps = if later_turns <= FRESH_TURNS && !is_past { steps(text) } else { Vec::new() };
+        let opens =
+            turns[0].events.iter().any(|event| matches!(event.kind, EventKind::Plan(_))) && !sets_task(turns[0]);
+        Some(Self { text: clip(text.trim(), 8_000).into_owned(), opens, begun, is_past, steps })
     }
+
+    /// Its first line, without the marks of a heading.
+    pub(crate) fn title(&self) -> &str {
+        self.text.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
+    }
+}
+
+/// Whether a turn changed files, and ended with nothing left to do or to ask.
+fn concludes(turn: Turn) -> bool {
+    let is_final = |reply: &str| {
+        closing_questions(reply).is_empty()
+            && !falls_short(reply)
+            && left_open_in(reply).is_none()
+            && awaited_in(reply).is_none()
+    };
+    turn.has_edits()
+        && progress(turn) == Progress::Answered
+        && turn.replies().next_back().is_some_and(|it| is_final(&it))
 }
 
 /// The plan's open check boxes, else its numbered headings, else its numbered lines, else its bullets.

@@ -6,9 +6,9 @@ use super::ending::{Progress, progress};
 use super::turn::Turn;
 use super::{Statement, StatementKind, requests};
 use crate::language::{
-    closing_questions, crux, is_an_answer, is_choice, is_go_ahead, is_offer, is_verdict, picks, topics,
+    closing_questions, crux, is_an_answer, is_choice, is_decision, is_offer, is_verdict, picks, topics,
 };
-use crate::model::{CallKind, EventKind, Outcome, PromptKind};
+use crate::model::{CallKind, EventKind, Outcome, PromptKind, Timestamp};
 use crate::text::{clip, one_line};
 
 /// After this many requests about other things, the user has moved on.
@@ -19,6 +19,9 @@ struct Question {
     text: String,
     /// How many requests have passed it by.
     ignored: usize,
+    /// When it was asked. `None` in a digest of format 1.
+    #[serde(default)]
+    time: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,39 +37,42 @@ impl Questions {
                     EventKind::Prompt(prompt) if matches!(prompt.kind, PromptKind::Answer(_)) => open.0.clear(),
                     EventKind::Prompt(prompt) => {
                         if let Some(words) = requests::own_words(prompt) {
-                            open.hear(&words);
+                            open.hear(&words, Timestamp::END);
                         }
                     }
                     EventKind::Call(call) if call.kind == CallKind::Question && call.outcome != Outcome::Succeeded => {
-                        open.ask(&call.subject);
+                        open.ask(&call.subject, turn.ended);
                     }
                     _ => {}
                 }
             }
             if progress(*turn) == Progress::Answered {
                 for question in turn.replies().next_back().map(|reply| closing_questions(&reply)).unwrap_or_default() {
-                    open.ask(&question);
+                    open.ask(&question, turn.ended);
                 }
             }
         }
         open
     }
 
-    fn ask(&mut self, question: &str) {
+    fn ask(&mut self, question: &str, time: Timestamp) {
         let text = clip(&one_line(question), 400).into_owned();
         self.0.retain(|earlier| earlier.text != text);
         if !text.is_empty() {
-            self.0.push(Question { text, ignored: 0 });
+            self.0.push(Question { text, ignored: 0, time: Some(time) });
         }
     }
 
-    /// Drops the questions that the user's next words settle.
-    pub(crate) fn hear(&mut self, words: &str) {
+    /// Drops the questions that are settled by the `words` which the user said at `time`.
+    pub(crate) fn hear(&mut self, words: &str, time: Timestamp) {
         if self.0.is_empty() {
             return;
         }
         let (about, answers) = (topics(words), is_an_answer(words));
         self.0.retain_mut(|question| {
+            if question.time > Some(time) {
+                return true;
+            }
             let asked = topics(&question.text);
             let shared = asked.intersection(&about).count();
             let fresh = question.ignored == 0;
@@ -83,6 +89,10 @@ impl Questions {
     pub(crate) fn extend(&mut self, later: &Self) {
         self.0.retain(|earlier| later.texts().all(|text| text != earlier.text));
         self.0.extend(later.0.iter().cloned());
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
@@ -102,7 +112,7 @@ pub(super) fn answers(turns: &[Turn]) -> Vec<Statement> {
         };
         let text = format!("{} → {words}", crux(question));
         let statement = Statement::new(StatementKind::Answer, text, pair[1].number, time);
-        (is_choice(question) && !is_go_ahead(question, words)).then_some(statement)
+        (is_choice(question) && is_decision(question, words)).then_some(statement)
     };
     turns.windows(2).filter_map(answer).collect()
 }
@@ -113,9 +123,9 @@ mod tests {
 
     fn after(question: &str, words: &[&str]) -> usize {
         let mut open = Questions::default();
-        open.ask(question);
+        open.ask(question, Timestamp::BEGINNING);
         for words in words {
-            open.hear(words);
+            open.hear(words, Timestamp::END);
         }
         open.texts().count()
     }

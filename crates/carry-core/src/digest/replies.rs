@@ -6,7 +6,7 @@ use crate::language::{choices_in, dead_ends_in, without_notes};
 use crate::model::EventKind;
 
 /// Dead ends from before this many turns are seldom in anyone's way.
-const RECENT_TURNS: usize = 12;
+const RECENT_TURNS: usize = 40;
 
 pub(super) fn choices(turns: &[Turn]) -> Vec<Statement> {
     let mut choices = Vec::new();
@@ -25,6 +25,6 @@ pub(super) fn choices(turns: &[Turn]) -> Vec<Statement> {
 pub(super) fn dead_ends(turns: &[Turn]) -> Vec<String> {
     let recent = turns[turns.len().saturating_sub(RECENT_TURNS)..].iter().flat_map(|turn| turn.replies());
     let mut found: Vec<String> = recent.flat_map(|reply| dead_ends_in(&reply)).collect();
-    found.drain(..found.len().saturating_sub(3));
+    found.drain(..found.len().saturating_sub(5));
     found
 }

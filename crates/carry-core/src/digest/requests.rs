@@ -4,17 +4,22 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::ending;
 use super::ending::Progress;
 use super::turn::Turn;
-use crate::language::{Piece, goes_on, is_bare, is_routine, needs_context, own_prose, split_pastes};
+use super::{commits, ending, outcomes};
+use crate::language::{
+    Piece, command_states_a_task, is_bare, is_routine, may_be_a_chore, needs_context, own_prose, split_pastes,
+    states_a_task,
+};
 use crate::model::{EventKind, Prompt, PromptKind, Timestamp};
-use crate::text::{Fence, clip, clip_start, marker, one_line};
+use crate::text::{clip_start, marker};
 
 /// Of a very long session, this many requests are kept from the start and from the end.
 const KEPT: (usize, usize) = (20, 400);
-/// This many of the last turns keep the gist of their reply.
-const TURNS_WITH_REPLY: usize = 15;
+/// Of the first and the last turns, this many keep their outcome.
+const TURNS_WITH_OUTCOME: (usize, usize) = (5, 60);
+/// A request keeps this many of the files that were changed for it.
+const FILES: usize = 8;
 /// The commands that carry installs. They are about the handoff, not the task.
 const OWN_COMMANDS: [&str; 3] = ["compact-all", "carry", "handoff"];
 
@@ -28,17 +33,37 @@ pub(crate) struct Request {
     /// The end of the reply that it answered, for a last request that says little alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) answering: Option<String>,
-    /// The gist of the reply that ended its turn.
+    /// How its turn came out, in the assistant's words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) reply: Option<String>,
     /// Whether a limit or a failure ended its turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) cut_off: bool,
+    /// Whether its turn ended early, for whatever reason.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unfinished: bool,
+    /// Some of the files that its turn changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) files: Vec<String>,
+    /// Whether its turn made a commit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) committed: bool,
 }
 
 impl Request {
     pub(crate) fn new(turn: Option<usize>, time: Timestamp, kind: PromptKind, text: &str) -> Self {
-        Self { turn, time, kind, pieces: split_pastes(text), answering: None, reply: None, cut_off: false }
+        Self {
+            turn,
+            time,
+            kind,
+            pieces: split_pastes(text),
+            answering: None,
+            reply: None,
+            cut_off: false,
+            unfinished: false,
+            files: Vec::new(),
+            committed: false,
+        }
     }
 
     /// The words that were typed, without the pastes.
@@ -78,14 +103,44 @@ impl Request {
 
     /// Whether it could be the request that set a task.
     pub(crate) fn sets_task(&self) -> bool {
-        match self.kind {
-            PromptKind::Typed => {
-                !self.is_routine() && !self.only_typed().is_some_and(|text| text.len() < 50 && goes_on(text))
-            }
-            PromptKind::Command => self.typed().split_whitespace().count() > 4,
-            _ => false,
+        match (&self.kind, self.only_typed()) {
+            (PromptKind::Typed, None) => true,
+            (kind, text) => can_set_task(kind, text.unwrap_or(&self.typed())),
         }
     }
+
+    /// Whether it speaks of git, and its turn changed no file.
+    pub(crate) fn may_be_a_chore(&self) -> bool {
+        self.files.is_empty() && self.only_typed().is_some_and(may_be_a_chore)
+    }
+}
+
+fn can_set_task(kind: &PromptKind, text: &str) -> bool {
+    match kind {
+        PromptKind::Typed => states_a_task(text),
+        PromptKind::Command => command_states_a_task(text),
+        _ => false,
+    }
+}
+
+/// Which of a task's requests opened it. One that may be a git chore counts only if no other can.
+pub(crate) fn opening_request(requests: &[Request]) -> Option<usize> {
+    let mut candidates = (0..requests.len()).filter(|&at| requests[at].sets_task());
+    candidates.clone().find(|&at| !requests[at].may_be_a_chore()).or_else(|| candidates.next())
+}
+
+fn opening_prompt(turn: Turn<'_>) -> Option<&Prompt> {
+    prompts(turn).next().map(|(_, prompt)| prompt).filter(|prompt| prompt.kind.starts_turn())
+}
+
+/// What the user typed to start a turn. It may have carry's own text in it.
+pub(super) fn opening_words(turn: Turn<'_>) -> Option<&str> {
+    opening_prompt(turn).map(|prompt| prompt.text.as_str())
+}
+
+/// Whether a turn starts with words that could set a task.
+pub(super) fn sets_task(turn: Turn) -> bool {
+    opening_prompt(turn).is_some_and(|prompt| own_words(prompt).is_some_and(|it| can_set_task(&prompt.kind, &it)))
 }
 
 pub(super) fn prompts(turn: Turn<'_>) -> impl Iterator<Item = (Timestamp, &Prompt)> {
@@ -122,16 +177,11 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
     let mut requests: Vec<_> =
         said.into_iter().map(|(turn, time, kind, text)| Request::new(Some(turn), time, kind.clone(), &text)).collect();
 
-    for turn in turns.iter().rev().take(TURNS_WITH_REPLY) {
-        let mut own = requests.iter_mut().filter(|request| request.turn == Some(turn.number));
-        // What the assistant said on its way through an unfinished turn is no answer.
-        if ending::progress(*turn) != Progress::Answered {
-            for request in own {
-                request.cut_off = ending::is_cut_off(*turn);
-            }
-        } else if let Some(last) = own.next_back() {
-            last.reply = turn.replies().next_back().map(|reply| gist(&reply)).filter(|gist| !gist.is_empty());
-        }
+    let (first, rest) = turns.split_at(turns.len().min(TURNS_WITH_OUTCOME.0));
+    for turn in first.iter().chain(&rest[rest.len().saturating_sub(TURNS_WITH_OUTCOME.1)..]) {
+        let start = requests.partition_point(|request| request.turn < Some(turn.number));
+        let end = requests.partition_point(|request| request.turn <= Some(turn.number));
+        add_outcome(&mut requests[start..end], *turn);
     }
     if let Some(last) = requests.iter_mut().rfind(|request| request.kind.starts_turn())
         && last.only_typed().is_some_and(needs_context)
@@ -148,9 +198,26 @@ pub(super) fn collect(turns: &[Turn], session: &[Turn]) -> (Vec<Request>, usize)
     (requests, omitted)
 }
 
-/// The start of a reply on one line, without tables and the marks of headings and code blocks.
-pub(crate) fn gist(reply: &str) -> String {
-    let lines = reply.lines().take(100).map(|line| line.trim_start_matches(['#', ' ']));
-    let lines: Vec<_> = lines.filter(|line| !line.starts_with('|') && !Fence::step(&mut None, line)).collect();
-    clip(&one_line(&lines.join(" ")), 400).into_owned()
+/// Tells the `requests` of one turn how it came out.
+fn add_outcome(requests: &mut [Request], turn: Turn) {
+    let Some(first) = requests.first_mut() else { return };
+    for change in turn.calls().flat_map(|call| call.changes_made()) {
+        if first.files.len() < FILES && !first.files.contains(&change.path) {
+            first.files.push(change.path.clone());
+        }
+    }
+    first.committed = turn.calls().any(commits::is_commit);
+    // The reply follows the last words that the page lists. Answers to questions are not among those.
+    let last =
+        requests.iter().rposition(|request| !matches!(request.kind, PromptKind::Answer(_)) && !request.is_bare());
+    let last = last.unwrap_or(0);
+    // What the assistant said on its way through an unfinished turn is no answer.
+    if ending::progress(turn) == Progress::Answered {
+        requests[last].reply = outcomes::outcome(turn);
+    } else {
+        requests[last].unfinished = true;
+        for request in requests {
+            request.cut_off = ending::is_cut_off(turn);
+        }
+    }
 }

@@ -6,7 +6,7 @@ use super::commands;
 use super::notes::NotedRule;
 use super::requests::{own_words, prompts};
 use super::turn::Turn;
-use crate::language::{Reach, crux, excerpt, is_go_ahead, lasting_reach, own_prose, rules_in, withdraws_last_message};
+use crate::language::{Reach, crux, excerpt, is_decision, lasting_reach, own_prose, rules_in, withdraws_last_message};
 use crate::model::{CallKind, EventKind, Origin, PromptKind, Timestamp};
 use crate::parallel::map_in_parallel;
 use crate::text::{key, names, one_line, sentences};
@@ -30,11 +30,14 @@ pub(crate) struct Statement {
     /// A hash of the request that a rule came with. A request that is sent twice has the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) occasion: Option<String>,
+    /// Whether it is a decision that the session went back on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_superseded: bool,
 }
 
 impl Statement {
     pub(super) fn new(kind: StatementKind, text: String, turn: usize, time: Timestamp) -> Self {
-        Self { kind, text, turn, time, reach: Reach::Task, noted: false, occasion: None }
+        Self { kind, text, turn, time, reach: Reach::Task, noted: false, occasion: None, is_superseded: false }
     }
 }
 
@@ -67,7 +70,7 @@ pub(super) fn of_the_user(turns: &[Turn], session: &[Turn], noted: &[NotedRule])
     let heard = map_in_parallel(said.collect(), |(turn, time, prompt)| {
         let words = own_words(prompt)?;
         let stated = match &prompt.kind {
-            PromptKind::Answer(question) if is_go_ahead(question, &words) => Vec::new(),
+            PromptKind::Answer(question) if !is_decision(question, &words) => Vec::new(),
             PromptKind::Answer(question) => {
                 let text = format!("{} → {}", crux(question), excerpt(&one_line(&words), 500));
                 vec![Statement::new(StatementKind::Answer, text, turn.number, time)]

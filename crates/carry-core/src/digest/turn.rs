@@ -37,22 +37,41 @@ impl<'a> Turn<'a> {
     }
 
     pub(crate) fn calls(self) -> impl DoubleEndedIterator<Item = &'a Call> {
-        self.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Call(call) => Some(&**call),
+        self.dated_calls().map(|(_, call)| call)
+    }
+
+    pub(super) fn dated_calls(self) -> impl DoubleEndedIterator<Item = (Timestamp, &'a Call)> {
+        self.events.iter().filter_map(move |event| match &event.kind {
+            EventKind::Call(call) => Some((event.time.unwrap_or(self.began), &**call)),
             _ => None,
         })
     }
 
     /// What the assistant said, without its notes.
     pub(super) fn replies(self) -> impl DoubleEndedIterator<Item = Cow<'a, str>> {
-        self.events.iter().filter_map(|event| match &event.kind {
-            EventKind::Reply(text) => Some(without_notes(text)).filter(|reply| !reply.is_empty()),
+        self.dated_replies().map(|(_, reply)| reply)
+    }
+
+    pub(super) fn dated_replies(self) -> impl DoubleEndedIterator<Item = (Timestamp, Cow<'a, str>)> {
+        self.events.iter().filter_map(move |event| match &event.kind {
+            EventKind::Reply(text) => {
+                Some((event.time.unwrap_or(self.ended), without_notes(text))).filter(|(_, reply)| !reply.is_empty())
+            }
             _ => None,
         })
     }
 
+    pub(super) fn has_edits(self) -> bool {
+        self.calls().any(|call| !call.changes_made().is_empty())
+    }
+
+    /// When the assistant last did work, if it did any.
+    pub(super) fn last_action(self) -> Option<Timestamp> {
+        self.dated_calls().rfind(|(_, call)| is_work(call)).map(|(time, _)| time)
+    }
+
     /// Whether the assistant did more than read or save a handoff and glance at the project.
-    fn has_work(self) -> bool {
+    pub(super) fn has_work(self) -> bool {
         self.calls().any(is_work) || self.calls().filter(|call| call.kind != CallKind::Bookkeeping).count() > 6
     }
 

@@ -116,7 +116,14 @@ impl Comparison<'_> {
     }
 
     fn notes(&mut self) -> Vec<String> {
-        let mut headings = vec![Heading::Notes, Heading::Requests, Heading::Background, Heading::Files];
+        let mut headings = vec![
+            Heading::Notes,
+            Heading::Requests,
+            Heading::Commits,
+            Heading::Background,
+            Heading::Others,
+            Heading::Files,
+        ];
         if self.is_imported_page() {
             let present = GENERATED.iter().filter(|heading| self.text.sections.contains_key(heading));
             let parts = ["the header"].into_iter().chain(present.map(|heading| heading.title()));

@@ -35,8 +35,15 @@ pub(super) struct Other {
 }
 
 /// The sections that quote a session.
-pub(super) const QUOTING: [Heading; 5] =
-    [Heading::NextStep, Heading::Goal, Heading::Status, Heading::Requests, Heading::Background];
+pub(super) const QUOTING: [Heading; 7] = [
+    Heading::NextStep,
+    Heading::Goal,
+    Heading::Status,
+    Heading::Requests,
+    Heading::Commits,
+    Heading::Background,
+    Heading::Others,
+];
 
 impl Sections {
     pub(crate) fn parse(markdown: &str) -> Self {

@@ -56,7 +56,7 @@ impl Batch {
         let lineage = Lineage::new(snapshot.record());
         let mut batch = Self::new(store);
         for conversation in conversations {
-            let reading = Reading { conversation, file_begins: None };
+            let reading = Reading { conversation, file_begins: None, from_turn: None };
             batch.prepared.push(prepare(context, snapshot, &lineage, &batch.staging, reading).0);
         }
         batch
@@ -139,14 +139,17 @@ impl Engine {
         Ok(batch)
     }
 
-    /// Reads the sessions that a caller has named, unless the store has them as they are.
-    pub(super) fn read_named(&self, context: &Context, inputs: Vec<Input>) -> Result<Batch> {
+    /// Reads the sessions that a caller has named, unless the store has them as they are. The last one's
+    /// task is to begin at `from_turn`, if that is given.
+    pub(super) fn read_named(&self, context: &Context, inputs: Vec<Input>, from_turn: Option<usize>) -> Result<Batch> {
         let snapshot = self.store.snapshot()?;
         let lineage = Lineage::new(snapshot.record());
         let mut batch = Batch::new(&self.store);
         let mut conversations = HashMap::new();
-        let is_alone = inputs.len() == 1;
-        for input in inputs {
+        let count = inputs.len();
+        for (at, input) in inputs.into_iter().enumerate() {
+            let from_turn = from_turn.filter(|_| at + 1 == count);
+            let is_alone = count == 1 || from_turn.is_some();
             let key = input.session().key();
             if self.project.is_forgotten(&snapshot, &key) {
                 if is_alone {
@@ -155,18 +158,25 @@ impl Engine {
                 continue;
             }
             let reading = match input {
-                Input::Session(found) if is_whole(&snapshot, &found.session) => None,
+                Input::Session(found) if from_turn.is_none() && is_whole(&snapshot, &found.session) => None,
                 Input::Session(found) if is_alone => Some(self.read_session(&found)?),
                 Input::Session(found) => self.project.or_warn(self.read_session(&found).map(Some)),
                 Input::Transcript(transcript) => {
-                    Some(Reading { conversation: self.redact(*transcript), file_begins: None })
+                    Some(Reading { conversation: self.redact(*transcript), file_begins: None, from_turn: None })
                 }
             };
             let Some(reading) = reading else {
                 batch.keys.push(key);
                 continue;
             };
+            let reading = Reading { from_turn, ..reading };
             let (prepared, conversation) = prepare(context, &snapshot, &lineage, &batch.staging, reading);
+            if let Some(turn) =
+                from_turn.filter(|turn| conversation.numbered_turns().all(|(number, _)| number != *turn))
+            {
+                let turns = conversation.numbered_turns().last().map_or(0, |(number, _)| number);
+                return Err(Error::NoSuchTurn { session: conversation.session.short_id().to_owned(), turn, turns });
+            }
             if conversations.insert(prepared.key().clone(), Arc::new(conversation)).is_some() {
                 // Of two files with one session in them, the one that was named last is the one that was staged.
                 batch.prepared.retain(|earlier| earlier.key() != prepared.key());
@@ -186,7 +196,7 @@ impl Engine {
             let why = "it has content but no turns; either nothing was said, or its format is newer than this carry";
             self.project.warn(Error::invalid(&found.session.locator.path, why));
         }
-        Ok(Reading { conversation, file_begins: Some(found.session.created) })
+        Ok(Reading { conversation, file_begins: Some(found.session.created), from_turn: None })
     }
 }
 

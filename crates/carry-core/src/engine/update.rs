@@ -4,7 +4,7 @@ use super::Engine;
 use super::intake::{Batch, Input};
 use super::operation::CommitOptions;
 use super::sessions::pending_sessions;
-use crate::changes::{ask, join, mark_up_to_date, match_notes, take_brief};
+use crate::changes::{add_overview, ask, join, mark_up_to_date, match_notes, set_goal, take_brief};
 use crate::error::Result;
 use crate::handoff::Handoff;
 use crate::model::{SessionKey, TaskRef, Timestamp, Transcript};
@@ -20,6 +20,9 @@ pub struct Update {
     inputs: Vec<Input>,
     earlier: Option<Earlier>,
     join: bool,
+    overview: bool,
+    from_turn: Option<usize>,
+    goal: Option<String>,
     brief: Option<String>,
     next: Option<String>,
     keep_copy: bool,
@@ -59,6 +62,25 @@ impl Update {
         self
     }
 
+    /// Gives the handoff of the newest task, with the goal and state of the sessions' other tasks. They stay apart, and the
+    /// page tells of them so until its own task is worked on again.
+    pub fn overview(mut self) -> Self {
+        self.overview = true;
+        self
+    }
+
+    /// Says that the last session's present task began at the turn with this number. It is remembered.
+    pub fn from_turn(mut self, number: usize) -> Self {
+        self.from_turn = Some(number);
+        self
+    }
+
+    /// Says what the task is, in the user's words. The next step stays as it is.
+    pub fn goal(mut self, text: &str) -> Self {
+        self.goal = Some(text.to_owned());
+        self
+    }
+
     /// Adds a brief: Markdown under a handoff's headings. A `# Title` is its description, and bare text its status.
     pub fn brief(mut self, markdown: &str) -> Self {
         self.brief = Some(markdown.to_owned());
@@ -84,10 +106,10 @@ impl Engine {
     /// It gives the handoff of the last session's task, or without sessions the checked-out branch's. A session that
     /// cannot be read is a failure if it is the only one, and otherwise a warning.
     pub fn update(&self, update: Update) -> Result<Handoff> {
-        let Update { inputs, earlier, join: joins, brief, next, keep_copy } = update;
+        let Update { inputs, earlier, join: joins, overview, from_turn, goal, brief, next, keep_copy } = update;
         let mut context = Context::new(&self.project);
         let last_end = inputs.iter().map(|input| input.session().updated).max().unwrap_or(Timestamp::END);
-        let mut batch = self.read_named(&context, inputs)?;
+        let mut batch = self.read_named(&context, inputs, from_turn)?;
         let keys = std::mem::take(&mut batch.keys);
         if let Some((sessions, progress)) = earlier {
             let mut pending =
@@ -109,12 +131,18 @@ impl Engine {
                     join(transaction, &keys);
                     match_notes(context, transaction, &keys.iter().collect());
                 }
-                let mut place = task_to_show(context, transaction, &keys, joins);
+                let mut place = task_to_show(context, transaction, &keys, joins || overview);
                 if let Some(markdown) = &brief {
                     take_brief(context, transaction, &mut place, markdown)?;
                 }
                 if let Some(text) = &next {
                     ask(context, transaction, &mut place, text)?;
+                }
+                if let Some(text) = &goal {
+                    set_goal(context, transaction, &mut place, text)?;
+                }
+                if overview {
+                    add_overview(context, transaction, &place, &keys);
                 }
                 mark_up_to_date(context, transaction, [&place]);
                 transaction.touch(&place.branch);
@@ -124,15 +152,15 @@ impl Engine {
     }
 }
 
-/// The task of the last of `sessions` that is more than small talk or, with none, the checked-out branch's.
-fn task_to_show(context: &Context, snapshot: &Snapshot, sessions: &[SessionKey], are_joined: bool) -> TaskRef {
+/// The task of the last of `sessions` that is more than small talk or, with none, the checked-out branch's. With
+/// `prefers_head`, one on the checked-out branch goes first.
+fn task_to_show(context: &Context, snapshot: &Snapshot, sessions: &[SessionKey], prefers_head: bool) -> TaskRef {
     let index = Index::new(snapshot.record());
     let head = &context.git.head;
     let places = sessions.iter().rev().filter_map(|session| index.last_place_of(session));
-    // Joined sessions are one task on each of their branches, and the one to show is the one at hand.
-    let best = places.min_by_key(|place| (index.is_small_talk(place), !(are_joined && place.branch == *head)));
+    let best = places.min_by_key(|place| (index.is_small_talk(place), !(prefers_head && place.branch == *head)));
     let place = best.unwrap_or_else(|| context.current_task(&index, head));
-    if place.branch != *head && !are_joined {
+    if place.branch != *head && !prefers_head {
         context.project.warn(format!("the session's last turn was on {}, and {head} is checked out", place.branch));
     }
     place

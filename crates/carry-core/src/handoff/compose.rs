@@ -1,11 +1,11 @@
 //! Puts a task in its setting: the log, merged branches, the parent branch and the other tasks.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::Sources;
 use super::deletions::Deletions;
 use super::log_items::add_log_items;
+use super::others::add_other_tasks;
 use super::repository::repository_view;
 use super::task::task_view;
 use super::view::{Background, ListItem, View};
@@ -13,9 +13,6 @@ use crate::error::Result;
 use crate::model::{BranchId, Scope, TaskRef, is_branch_name};
 use crate::record::{Index, Span, Task};
 use crate::text::{clip, key};
-
-/// A page names no more of its branch's other tasks than this.
-const OTHER_TASKS: usize = 3;
 
 /// Everything that a task's handoff could say. `None` if that is nothing.
 pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
@@ -41,7 +38,7 @@ pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
     let recorded = || index.record.sessions.get(&view.sessions.last()?.key)?.branch.clone();
     view.branch = place.branch.to_name().or_else(|| recorded().filter(|name| is_branch_name(name)));
     view.repository = repository_view(sources, &place.branch, &view.work.files)?;
-    view.other_tasks = other_tasks(index, place);
+    context.project.or_warn(add_other_tasks(sources, &mut view, place));
     view.stale = task.and_then(|task| staleness(sources, place, task)).map(str::to_owned);
     Ok(Some(view))
 }
@@ -64,19 +61,6 @@ pub(crate) fn describe(sources: &Sources, place: &TaskRef) -> String {
 pub(crate) fn description(text: &str) -> String {
     let words = text.split_whitespace().take(8).collect::<Vec<_>>().join(" ");
     clip(&words, 80).trim_end_matches(['.', ',', ':', ';', '…', ' ']).to_owned()
-}
-
-fn other_tasks(index: &Index, place: &TaskRef) -> Vec<ListItem> {
-    let all = index.tasks(&place.branch).iter();
-    let mut others: Vec<&Task> =
-        all.filter(|other| Some(other.id) != place.task.as_ref() && !other.is_small_talk()).collect();
-    others.sort_by_cached_key(|other| Reverse(other.updated()));
-    let deletions = Deletions::of(index, &place.branch);
-    let named = others.into_iter().map(|other| (deletions.gist_of(other), other)).filter(|(gist, _)| !gist.is_empty());
-    named
-        .take(OTHER_TASKS)
-        .map(|(gist, other)| ListItem::new(description(&gist), Some(&other.updated().date())))
-        .collect()
 }
 
 /// Why a task's handoff is out of date, as far as the record and git show.

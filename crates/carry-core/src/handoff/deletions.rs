@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::view::{View, Work};
+use super::view::{OtherTask, View, Work};
 use crate::language::Piece;
 use crate::model::{BranchId, PromptKind, Timestamp};
 use crate::record::{Index, Task};
@@ -84,6 +84,7 @@ impl<'a> Deletions<'a> {
         }
         visit_quotations(view, &mut |text, said| self.strike(text, said));
         view.status.retain(|reply| !reply.is_empty());
+        view.recap.take_if(|recap| recap.is_empty());
         view.reasoning.retain(|thought| !thought.is_empty());
         for prose in [&mut view.brief_goal, &mut view.brief_status, &mut view.brief_next_step] {
             prose.take_if(|prose| prose.text.is_empty());
@@ -97,6 +98,11 @@ impl<'a> Deletions<'a> {
             view.work.goal.take_if(|goal| *goal == at);
         }
         drop_blanks(&mut view.work);
+    }
+
+    /// The same for another task that a page tells of.
+    pub(super) fn strike_other(&self, other: &mut OtherTask) {
+        visit_other(other, &mut |text, said| self.strike(text, said));
     }
 
     /// The same for the work that a branch grew out of.
@@ -121,6 +127,7 @@ fn drop_blanks(work: &mut Work) {
     let goal = work.goal.filter(|&at| !work.requests[at].pieces.is_empty());
     work.goal = goal.map(|at| work.requests[..at].iter().filter(|request| !request.pieces.is_empty()).count());
     work.requests.retain(|request| !request.pieces.is_empty());
+    work.commits.retain(|commit| !commit.title.is_empty());
     work.plan.take_if(|plan| plan.text.is_empty());
     work.summary.take_if(|summary| summary.is_empty());
 }
@@ -129,8 +136,12 @@ fn drop_blanks(work: &mut Work) {
 pub(crate) fn visit_quotations(view: &mut View, visit: Visit) {
     let said = Said::ByOther(view.ended.unwrap_or_default());
     let prose = [&mut view.brief_goal, &mut view.brief_status, &mut view.brief_next_step].into_iter().flatten();
-    for text in prose.map(|prose| &mut prose.text).chain(&mut view.status).chain(&mut view.reasoning) {
+    let replies = view.status.iter_mut().chain(&mut view.findings).chain(&mut view.recap);
+    for text in prose.map(|prose| &mut prose.text).chain(replies).chain(&mut view.reasoning) {
         visit(text, said);
+    }
+    for other in &mut view.other_tasks {
+        visit_other(other, visit);
     }
     visit_work(&mut view.work, visit);
     if let Some(background) = &mut view.background {
@@ -138,7 +149,25 @@ pub(crate) fn visit_quotations(view: &mut View, visit: Visit) {
     }
 }
 
+fn visit_other(other: &mut OtherTask, visit: Visit) {
+    let details =
+        other.details.iter_mut().flat_map(|it| it.open.iter_mut().chain(&mut it.rules).chain([&mut it.request]));
+    for text in [&mut other.goal, &mut other.outcome].into_iter().chain(details) {
+        visit(text, Said::ByOther(other.updated));
+    }
+}
+
 fn visit_work(work: &mut Work, visit: Visit) {
+    for undone in &mut work.undone {
+        for text in [&mut undone.request, &mut undone.work, &mut undone.objection, &mut undone.remark] {
+            visit(text, Said::ByOther(undone.time));
+        }
+    }
+    for commit in &mut work.commits {
+        for text in [&mut commit.title, &mut commit.body] {
+            visit(text, Said::ByOther(commit.time));
+        }
+    }
     for request in &mut work.requests {
         for Piece::Typed(text) | Piece::Pasted { start: text, .. } in &mut request.pieces {
             visit(text, Said::ByUser(request.time));

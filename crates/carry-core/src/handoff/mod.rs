@@ -2,10 +2,14 @@
 
 mod compose;
 mod deletions;
+mod goal;
 mod log_items;
+mod open_items;
+mod others;
 mod page;
 mod repository;
 mod staleness;
+mod state;
 mod task;
 mod view;
 

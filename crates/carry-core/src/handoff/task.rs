@@ -2,20 +2,22 @@
 
 use super::Sources;
 use super::deletions::Deletions;
+use super::goal::moved_at;
+use super::open_items::{dead_ends, pending, questions};
 use super::view::{ListItem, Prose, View, Work};
-use crate::digest::{Digest, Failures, Files, Plan, Progress, Questions, Request, SessionFacts};
+use crate::digest::{Dated, Digest, Failures, Files, Request, SessionFacts, opening_request};
 use crate::error::Result;
-use crate::language::is_alike;
-use crate::model::{Brief, Origin, PromptKind, TaskRef, Timestamp, TodoStatus};
+use crate::language::goes_on;
+use crate::model::{Brief, Origin, PromptKind, TaskRef, Timestamp};
 use crate::record::{StoredBrief, Task};
-use crate::text::{code, key};
+use crate::text::key;
 
 /// Of a task with very many spans, this many are read from its start and from its end. A page has room for no more, and
 /// their rules and decisions are in the log either way.
 const SPANS_READ: (usize, usize) = (5, 35);
 
-/// A page has room for no more noted dead ends than this.
-const DEAD_ENDS: usize = 60;
+/// A page tells of no more commits than this.
+const COMMITS: usize = 12;
 
 /// A task's first spans, those that its page does not read, and its last.
 pub(crate) fn split_read<T>(spans: &[T]) -> [&[T]; 3] {
@@ -39,21 +41,26 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
         sessions.push(digests.facts.clone());
     }
 
+    // A line that is typed in an old session makes it the last, and none of its work newer.
+    let mut by_work = digests.clone();
+    by_work.sort_by_key(|digest| digest.acted.unwrap_or(digest.began));
+
     let worked = digests.iter().rfind(|digest| digest.progress.is_some());
     let asked = task.asked().map(|(time, _)| time).max();
     let is_asked_anew = asked > worked.map(|digest| digest.last_work);
-    let status = digests.iter().rev().map(|digest| &digest.status).find(|status| !status.is_empty());
+    let (pending, outdated_todos) = pending(&by_work);
     let mut view = View {
         task: Some(task.id.clone()),
         updated: Some(task.last_news()),
         ended: task.spans.last().map(|part| part.span.ended),
+        last_work: digests.iter().map(|digest| digest.last_work).chain(asked).max().unwrap_or_default(),
         stop: digests.last().and_then(|digest| digest.stop.clone()),
         progress: worked.and_then(|digest| digest.progress).filter(|_| !is_asked_anew).unwrap_or_default(),
-        work: work(&digests, task),
-        status: status.cloned().unwrap_or_default(),
-        pending: pending(&digests),
+        is_waiting: by_work.iter().rfind(|digest| digest.progress.is_some()).is_some_and(|digest| digest.is_waiting),
+        work: work(&by_work, task),
+        pending,
         questions: questions(&digests),
-        gotchas: dead_ends(&digests),
+        notes: Vec::from_iter(outdated_todos),
         reasoning: worked.map(|digest| digest.reasoning.clone()).unwrap_or_default(),
         dismissed: task.dismissed().map(str::to_owned).collect(),
         summarizer_failure: task.summarizer_failure().map(str::to_owned),
@@ -63,15 +70,18 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
     };
     let unread_turns = unread.iter().flat_map(|part| &part.span.turns).map(|(first, last)| last - first + 1);
     view.work.omitted_requests += unread_turns.sum::<usize>();
-    for digest in &digests {
-        view.activity.extend(&digest.activity);
+    for digest in &by_work {
+        view.activity.extend(&digest.activity, !digest.files.0.is_empty());
     }
-    let last_work = digests.iter().map(|digest| digest.last_work).chain(asked).max().unwrap_or_default();
-    add_briefs(&mut view, &Vec::from_iter(task.briefs()), last_work, asked);
+    add_reports(&mut view, &digests);
+    let goal_time = add_briefs(&mut view, &Vec::from_iter(task.briefs()), asked);
     Deletions::of(&sources.index, &place.branch).strike_view(&mut view);
+    view.gotchas.splice(..0, dead_ends(&by_work, &view.work.undone));
+    view.work.moved = moved(&view, goal_time);
     Ok(view)
 }
 
+/// `digests` are in the order in which they were last worked on.
 fn work(digests: &[&Digest], task: &Task) -> Work {
     let given = task.asked().map(|(time, text)| Request::new(None, time, PromptKind::Typed, text));
     let mut requests: Vec<Request> =
@@ -79,99 +89,131 @@ fn work(digests: &[&Digest], task: &Task) -> Work {
     requests.sort_by_key(|request| request.time);
     // A fork repeats the turns of its origin.
     requests.dedup_by(|later, earlier| (later.time, &later.pieces) == (earlier.time, &earlier.pieces));
+    settle_resumed(&mut requests, digests);
 
     let first = digests.iter().min_by_key(|digest| digest.began);
-    let plan = digests.iter().rev().find_map(|digest| digest.plan.clone());
-    let summary = first.and_then(|digest| digest.summary.clone());
-    let is_set_by_plan = plan.as_ref().is_some_and(|plan| plan.opens)
-        && first.is_some_and(|digest| digest.plan.as_ref().is_some_and(|plan| plan.opens));
-    let set = requests.iter().take(12).position(Request::sets_task).filter(|_| !is_set_by_plan && summary.is_none());
-    let noted = first.and_then(|digest| digest.noted_goal());
-    let set = noted.and_then(|goal| requests.iter().position(|request| request.time == goal.time)).or(set);
-    // A session that was resumed to do an open request has no words of its own to show that it did.
-    let resumed = digests.iter().filter(|digest| !digest.status.is_empty()).map(|digest| digest.began).max();
-    for request in requests.iter_mut().filter(|request| Some(request.time) < resumed) {
-        request.cut_off = false;
+    let mut plan = digests.iter().rev().find_map(|digest| digest.plan.clone());
+    let is_set_by_plan = first.is_some_and(|digest| digest.plan.as_ref().is_some_and(|plan| plan.opens));
+    if let Some(plan) = &mut plan {
+        plan.opens = is_set_by_plan;
     }
-    let mut failures = Failures::default();
-    for digest in digests {
-        failures.extend(&digest.failures, &digest.files);
+    let pointed = first.and_then(|digest| digest.pointed_goal());
+    let pointed =
+        pointed.and_then(|goal| requests.iter().position(|it| (it.time, &it.pieces) == (goal.time, &goal.pieces)));
+    let set = pointed.or_else(|| opening_request(&requests).filter(|_| !is_set_by_plan));
+
+    let mut undone: Vec<_> = digests.iter().flat_map(|digest| digest.undone.iter().cloned()).collect();
+    undone.sort_by_key(|undone| undone.time);
+    let last_action = digests.iter().filter_map(|digest| digest.acted).max();
+    for undone in undone.iter_mut().filter(|undone| Some(undone.time) < last_action) {
+        undone.is_due = false;
     }
+    let mut commits: Vec<_> = digests.iter().flat_map(|digest| digest.commits.iter().cloned()).collect();
+    commits.sort_by_key(|commit| commit.time);
+    commits.dedup_by(|later, earlier| later.title == earlier.title && later.pull_request == earlier.pull_request);
+    commits.drain(..commits.len().saturating_sub(COMMITS));
     Work {
         goal: requests.iter().rposition(|request| request.turn.is_none()).or(set),
+        moved: None,
         requests,
         omitted_requests: digests.iter().map(|digest| digest.omitted_requests).sum(),
         plan,
-        summary,
-        failures: failures.open,
+        summary: first.and_then(|digest| digest.summary.clone()),
+        failures: Failures::across(digests),
+        undone,
+        commits,
         files: Files::fold(digests.iter().flat_map(|digest| digest.files.0.iter().cloned())),
     }
 }
 
-fn pending(digests: &[&Digest]) -> Vec<ListItem> {
-    let mut pending = Vec::new();
-    // A later session's list overrules an earlier one's for the items that it has too.
-    let mut listed: Vec<&str> = Vec::new();
-    for (age, digest) in digests.iter().rev().filter(|digest| digest.progress.is_some()).enumerate() {
-        let is_overruled = |text: &str| listed.iter().any(|later| is_alike(later, text));
-        for todo in digest.todos.iter().filter(|todo| todo.status != TodoStatus::Done && !is_overruled(&todo.text)) {
-            let begun = (todo.status == TodoStatus::InProgress).then_some("in progress");
-            pending
-                .push(ListItem::new(&todo.text, if age > 0 { Some("from an earlier session's list") } else { begun }));
+/// A session that was resumed to do an open request has no words of its own to show that it did.
+fn settle_resumed(requests: &mut [Request], digests: &[&Digest]) {
+    for digest in digests.iter().filter(|digest| !digest.reports.status.is_empty()) {
+        let (before, after) = requests.split_at_mut(requests.partition_point(|request| request.time < digest.began));
+        if let Some(open) = before.last_mut().filter(|last| last.reply.is_none() && digest.resumed_outcome.is_some()) {
+            (open.reply, open.unfinished) = (digest.resumed_outcome.clone(), false);
         }
-        listed.extend(digest.todos.iter().map(|todo| todo.text.as_str()));
-        if age > 0 {
-            continue;
+        for request in before {
+            request.cut_off = false;
         }
-        let is_open =
-            |plan: &&Plan| digest.todos.is_empty() && (digest.progress != Some(Progress::Answered) || !plan.begun);
-        for step in digest.plan.iter().filter(is_open).flat_map(|plan| &plan.steps) {
-            pending.push(ListItem::new(step, Some("planned; no record says whether it is done")));
-        }
-        for command in &digest.running {
-            pending.push(ListItem::new(code(command), Some("left running in the background")));
+        // "Go on" in an older session means the work as it stands, and not that session's last reply.
+        let is_elsewhere = |request: &Request| !digest.requests.iter().any(|own| own.time == request.time);
+        let went_on =
+            after.iter_mut().filter(|it| it.answering.is_some() && it.time > digest.ended && is_elsewhere(it));
+        for request in went_on.filter(|request| !request.is_bare() && goes_on(&request.typed())) {
+            request.answering = None;
         }
     }
-    pending
 }
 
-/// Those that were noted, newest first, and then those that recent replies told of.
-fn dead_ends(digests: &[&Digest]) -> Vec<ListItem> {
-    let noted = digests.iter().flat_map(|digest| &digest.notes.dead_ends).rev();
-    let noted = noted.map(|end| ListItem::new(&end.text, Some(&format!("dead end · {}", end.origin.label()))));
-    let told = digests.iter().rev().take(3).flat_map(|digest| &digest.dead_ends).map(|text| ListItem::new(text, None));
-    let mut items: Vec<ListItem> = Vec::new();
-    for item in noted.take(DEAD_ENDS).chain(told) {
-        if !items.iter().any(|known| is_alike(&known.text, &item.text)) {
-            items.push(item);
-        }
-    }
-    items
+/// Adds the newest reply of any of the task's sessions, and what led to it.
+fn add_reports(view: &mut View, digests: &[&Digest]) {
+    let dated = |part: fn(&Digest) -> &[Dated]| {
+        let of_digest = |(at, digest): (usize, &&'_ Digest)| {
+            Vec::from_iter(part(digest).iter().map(|it| (it.time.unwrap_or(digest.ended), at, it.text.clone())))
+        };
+        let mut all = Vec::from_iter(digests.iter().enumerate().flat_map(of_digest));
+        all.sort_by_key(|(time, at, _)| (*time, *at));
+        all.dedup_by(|later, earlier| (later.0, &later.2) == (earlier.0, &earlier.2));
+        all
+    };
+    let mut replies = dated(|digest| &digest.reports.status);
+    let (last_time, wanted) = replies.last().map_or((Timestamp::BEGINNING, 0), |(time, at, _)| {
+        let reports = &digests[*at].reports;
+        (*time, if reports.says_little || reports.status.len() > 1 { 2 } else { 1 })
+    });
+    let shown = replies.split_off(replies.len().saturating_sub(wanted));
+    let mut findings = dated(|digest| &digest.reports.findings);
+    findings.retain(|(time, ..)| replies.last().is_none_or(|(older, ..)| time > older));
+    let before = if let [(time, ..), _] = &shown[..] { Some(*time) } else { None };
+    view.findings_before = findings.iter().filter(|(time, ..)| Some(*time) < before).count();
+    view.findings = findings.into_iter().rev().map(|(.., text)| text).collect();
+    view.status = shown.into_iter().map(|(.., text)| text).collect();
+    let recap = dated(|digest| digest.reports.recap.as_slice()).pop().filter(|(time, ..)| *time >= last_time);
+    view.recap = recap
+        .map(|(.., text)| text)
+        .filter(|text| !view.work.summary.as_ref().is_some_and(|it| it.ends_with(text.trim_start_matches(['…', ' ']))));
 }
 
-fn questions(digests: &[&Digest]) -> Vec<ListItem> {
-    let mut open = Questions::default();
-    for digest in digests {
-        for request in &digest.requests {
-            open.hear(&request.typed());
+/// The request at which the work seems to have left the goal. A brief's goal, written at `goal_time`, knew what came before.
+fn moved(view: &View, goal_time: Option<Timestamp>) -> Option<usize> {
+    let Work { requests, goal, plan, .. } = &view.work;
+    let plan = plan.as_ref().map_or("", |plan| &plan.text);
+    match (view.brief_goal.as_ref().zip(goal_time), goal) {
+        (Some((prose, time)), _) => moved_at(requests, requests.partition_point(|it| it.time <= time), &prose.text),
+        (None, Some(goal)) => {
+            let request = &requests[*goal];
+            let told = request.reply.iter().chain(&request.files).map(String::as_str);
+            let opening = Vec::from_iter(told.chain([&*request.typed(), plan])).join("\n");
+            moved_at(requests, goal + 1, &opening)
         }
-        open.extend(&digest.questions);
+        (None, None) if plan.is_empty() => None,
+        (None, None) => moved_at(requests, 0, plan),
     }
-    open.texts().map(|text| ListItem::new(text, None)).collect()
 }
 
 /// Each part comes from the newest brief that has it. An edit adds to a list, where a whole new brief replaces it.
-fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], last_work: Timestamp, asked: Option<Timestamp>) {
+///
+/// Gives the time of the goal, if a brief has one.
+fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], asked: Option<Timestamp>) -> Option<Timestamp> {
+    let last_work = view.last_work;
     let dated = |time: Timestamp, stored: &StoredBrief| format!("{} · {}", time.date(), stored.origin.label());
-    let prose = |part: fn(&Brief) -> &String, after: Option<Timestamp>| {
-        let &(time, stored) =
-            briefs.iter().rfind(|(time, stored)| !part(&stored.brief).is_empty() && Some(*time) >= after)?;
-        Some(Prose { text: part(&stored.brief).clone(), tag: dated(time, stored), current: time >= last_work })
+    let prose = |&(time, stored): &(Timestamp, &StoredBrief), text: &str| Prose {
+        text: text.to_owned(),
+        tag: dated(time, stored),
+        current: time >= last_work,
     };
-    // A goal carries on through the task, until the user sets another.
-    view.brief_goal = prose(|brief| &brief.goal, asked).map(|goal| Prose { current: true, ..goal });
-    view.brief_status = prose(|brief| &brief.status, None);
-    view.brief_next_step = prose(|brief| &brief.next_step, asked);
+    let having = |part: fn(&Brief) -> &String, after: Option<Timestamp>| {
+        briefs.iter().filter(move |(time, stored)| !part(&stored.brief).is_empty() && Some(*time) >= after)
+    };
+    // A goal carries on through the task, until the user sets another. No model overrules what `--goal` said.
+    let goals = || having(|brief| &brief.goal, asked);
+    let is_given = goals().any(|(_, stored)| stored.origin == Origin::User);
+    let goal = goals().rfind(|(_, stored)| !is_given || matches!(stored.origin, Origin::User | Origin::Edited));
+    view.brief_goal = goal.map(|goal| Prose { current: true, ..prose(goal, &goal.1.brief.goal) });
+    view.brief_status = having(|brief| &brief.status, None).next_back().map(|it| prose(it, &it.1.brief.status));
+    view.brief_next_step =
+        having(|brief| &brief.next_step, asked).next_back().map(|it| prose(it, &it.1.brief.next_step));
 
     let adds = |stored: &StoredBrief| matches!(stored.origin, Origin::Edited | Origin::Memory);
     let extend = |items: &mut Vec<ListItem>, part: fn(&StoredBrief) -> &Vec<String>| {
@@ -190,4 +232,5 @@ fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], last_work: 
     extend(&mut view.questions, |stored| &stored.brief.questions);
     extend(&mut view.gotchas, |stored| &stored.brief.gotchas);
     extend(&mut view.notes, |stored| &stored.notes);
+    goal.map(|(time, _)| *time)
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::digest::{Activity, Failure, Files, Plan, Progress, Request, SessionFacts};
-use crate::model::{BranchId, EntryId, Origin, Scope, Stop, TaskId, Timestamp};
+use crate::digest::{Activity, Commit, Failure, Files, Plan, Progress, Request, SessionFacts, Undone};
+use crate::model::{BranchId, EntryId, Origin, Scope, SessionKey, Stop, TaskId, Timestamp};
 use crate::plugin::RepositoryState;
 use crate::text::key;
 
@@ -15,6 +15,8 @@ pub(crate) struct View {
     pub(crate) updated: Option<Timestamp>,
     /// When the last session's last turn ended. An edit or a brief may be later.
     pub(crate) ended: Option<Timestamp>,
+    /// When the user last spoke or the assistant last did work.
+    pub(crate) last_work: Timestamp,
     pub(crate) stop: Option<Stop>,
     pub(crate) stale: Option<String>,
     pub(crate) work: Work,
@@ -22,7 +24,15 @@ pub(crate) struct View {
     pub(crate) progress: Progress,
     /// Whether the last request was deleted from the page, with nothing put in its place.
     pub(crate) is_request_deleted: bool,
+    /// Whether the last turn depends on a call that is still running.
+    pub(crate) is_waiting: bool,
+    /// The last reply, after the one before it if it says little.
     pub(crate) status: Vec<String>,
+    /// What was said on the way to those replies, newest first.
+    pub(crate) findings: Vec<String>,
+    /// How many of the findings led to the reply before the last.
+    pub(crate) findings_before: usize,
+    pub(crate) recap: Option<String>,
     pub(crate) brief_goal: Option<Prose>,
     pub(crate) brief_status: Option<Prose>,
     pub(crate) brief_next_step: Option<Prose>,
@@ -47,7 +57,10 @@ pub(crate) struct View {
     pub(crate) summarizer_failure: Option<String>,
     pub(crate) notes: Vec<ListItem>,
     pub(crate) reasoning: Vec<String>,
-    pub(crate) other_tasks: Vec<ListItem>,
+    /// Newest first.
+    pub(crate) other_tasks: Vec<OtherTask>,
+    /// How many more there are of those that it should tell of.
+    pub(crate) unnamed_tasks: usize,
 }
 
 impl View {
@@ -74,7 +87,7 @@ impl View {
             // A session that opens with a plan has no request but that.
             None => self.work.plan.is_some() && !was_interrupted,
         };
-        is_wanted && self.progress != Progress::Answered && !self.is_request_deleted
+        is_wanted && (self.progress != Progress::Answered || self.is_waiting) && !self.is_request_deleted
     }
 
     /// Whether an open item was deleted from the page.
@@ -90,10 +103,39 @@ pub(crate) struct Work {
     pub(crate) omitted_requests: usize,
     /// Which of `requests` set the task.
     pub(crate) goal: Option<usize>,
+    /// At which of them the work seems to have moved on from there.
+    pub(crate) moved: Option<usize>,
     pub(crate) plan: Option<Plan>,
     pub(crate) summary: Option<String>,
     pub(crate) failures: Vec<Failure>,
+    /// Oldest first, as are the commits.
+    pub(crate) undone: Vec<Undone>,
+    pub(crate) commits: Vec<Commit>,
     pub(crate) files: Files,
+}
+
+/// A task beside the one that a page is about.
+pub(crate) struct OtherTask {
+    pub(crate) goal: String,
+    /// `None` if it has no session.
+    pub(crate) state: Option<&'static str>,
+    /// The start of its status, or nothing if it is only named.
+    pub(crate) outcome: String,
+    pub(crate) updated: Timestamp,
+    /// `None` if it is on the page's own branch.
+    pub(crate) branch: Option<String>,
+    pub(crate) details: Option<TaskDetails>,
+}
+
+/// What an overview says of a task, so that it can be taken up.
+pub(crate) struct TaskDetails {
+    /// Its last request, if that is open.
+    pub(crate) request: String,
+    pub(crate) open: Vec<String>,
+    /// The rules that bind it alone.
+    pub(crate) rules: Vec<String>,
+    pub(crate) files: Vec<String>,
+    pub(crate) session: Option<SessionKey>,
 }
 
 /// Part of a brief.

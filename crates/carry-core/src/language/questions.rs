@@ -1,5 +1,10 @@
 //! Finds the questions in a reply, and tells an offer from a question that needs deciding.
 
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::patterns::{any_of, opening};
 use super::talk::says_yes;
 use super::topics::topics;
 use crate::text::{clip_middle, is_in, is_question, key, list_item, one_line, prose_lines, sentences};
@@ -34,12 +39,36 @@ pub(super) fn is_leave_for_a_step(words: &str) -> bool {
 }
 
 /// Whether `answer` only lets the assistant take the step that it asked about, as "yes, force push" does.
-pub(crate) fn is_go_ahead(question: &str, answer: &str) -> bool {
+fn is_go_ahead(question: &str, answer: &str) -> bool {
     let asks_leave = match is_offer(question) {
         true => !is_choice(question) || question.split_whitespace().any(is_step),
         false => question.split_whitespace().next().is_some_and(is_step),
     };
     asks_leave && says_yes(answer) && !question.contains(" or ")
+}
+
+/// Whether `answer` settles something about the work. A go-ahead does not, and neither does a question in return, putting
+/// the matter off, or any answer to a question about how the session should go on.
+pub(crate) fn is_decision(question: &str, answer: &str) -> bool {
+    static EVASION: LazyLock<Regex> = LazyLock::new(|| {
+        any_of(&[
+            r"^(?i)\W*((hm+|well|wait|ok|but|sorry)\W+)*(what|why|how|which|(can|could) you|do you|explain|tell me)\b",
+            r"^\W*(i'm |i am |i )?(not sure|don't know|dunno|idk|no idea)|^\W*(other|skip|later|something else)\W*$",
+            r"\blet me (explain|think|clarify|redirect|describe|check)\b|\blet's (discuss|talk)\b",
+        ])
+    });
+    static PROCESS: LazyLock<Regex> = LazyLock::new(|| {
+        any_of(&[
+            r"(?i)\b(how|what) (do|would|should|shall) (you|we|I) (like |want )?(me )?(to )?(proceed|continue|go on|do next|do now|play)",
+            r"\bwhat('s| is)? next\b|\b(ready to|shall (I|we)|should (I|we)|want me to|ok to) (proceed|continue|start|begin|move on|go ahead|commit|push)\b",
+            r"\b(look|sound)s? (good|right|ok|correct)\b|\bmakes? sense\b|\banything else\b",
+            r"\b(which|what) [^?]{0,40}\b(discuss|tackle|start with|work on|look at)\b",
+        ])
+    });
+    let asks_back = answer.lines().flat_map(sentences).next().is_some_and(is_question);
+    // A long answer says more than the question asked for.
+    let is_process = answer.len() < 100 && PROCESS.is_match(question.as_bytes());
+    !(is_go_ahead(question, answer) || asks_back || is_process || EVASION.is_match(opening(answer, 80)))
 }
 
 /// Whether a short answer to `question` may decide something, where most offers can only be taken or left.
@@ -84,6 +113,17 @@ pub(crate) fn closing_questions(reply: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_an_answer_that_settles_something_is_a_decision() {
+        let question = "Which queue should the jobs use?";
+        assert!(is_decision(question, "Redis") && is_decision(question, "Redis. Is that hard?"));
+        for evasion in ["What do you recommend", "is Redis slower?", "Not sure yet", "Neither - let me explain"] {
+            assert!(!is_decision(question, evasion), "{evasion}");
+        }
+        assert!(!is_decision("How do you want to proceed?", "Review it first"));
+        assert!(!is_decision("Shall I push?", "yes"));
+    }
 
     #[test]
     fn only_closing_questions_count() {

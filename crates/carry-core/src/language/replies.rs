@@ -1,17 +1,17 @@
-//! Reads the assistant's replies for choices, dead ends, and signs that the work is not over.
+//! Reads the assistant's replies for what they found, chose and tried in vain.
 
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::questions::is_offer;
-use crate::text::{is_question, one_line, prose_lines, sentences};
+use super::patterns::any_of;
+use crate::text::{Fence, clip, is_question, one_line, prose_lines, sentences};
 
 /// A shorter sentence names no subject, and a longer one is a paragraph.
 const SENTENCE_CHARS: std::ops::RangeInclusive<usize> = 25..=320;
 
 static CHOICE: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&[
+    any_of(&[
         r"\b(I|[Ww]e)('ve| have)? (also )?(decided|chose|chosen|opted|settled on|went with|gone with)\b",
         r"\bI('ve| have)? (also )?(deliberately|intentionally|purposely) \w",
         r"\bI('ve| have)? (also )?(kept|used|picked|left|put|made|switched|moved) [^.]{3,120} (because|rather than|instead of)\b",
@@ -21,17 +21,37 @@ static CHOICE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static DEAD_END: LazyLock<Regex> = LazyLock::new(|| {
-    compile(&[
+    any_of(&[
         r"\b(I|[Ww]e)('ve| have)? (first |also )?tried [^.]{3,160}\b(but|which (failed|broke))\b",
         r"\b(I|[Ww]e)('ve| have)? (abandoned|gave up on|backed out|rolled back|reverted) [^.]{3,160}\b(because|since)\b",
         r"\b(approach|attempt|workaround) (did not|didn't|does not|doesn't|won't|will not|cannot|can't) work\b",
+        r"\b(did not|didn't) (work|help),? (because|since)\b|\b(is|was) a dead end\b",
     ])
 });
 
-fn compile(forms: &[&str]) -> Regex {
-    let pattern = forms.join("|").replace('\'', r"(?:'|\xE2\x80\x99)");
-    Regex::new(&format!("(?-u){pattern}")).expect("a valid pattern")
-}
+static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"(?i)\broot cause\W{0,2}( is| was|:| -| \xE2)",
+        r"\b(the|that's the|here's the|found the) ((real|actual|underlying|likely) )?(cause|culprit|bug|problem|issue|reason)\W{0,2}( here)?( is| was|:| -| \xE2)",
+        r"\b(caused by|turns out|found it(:| -| \xE2))",
+        r"\b(fails?|failed|failing|crash\w*|breaks?|broke|hangs?|happens?|times out)\b[^.]{0,60} because\b",
+    ])
+});
+
+/// Sentences that say nothing of the work, with the space after them.
+static COMPLIMENT: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"^(?i)(((good|great|fair|nice) (call|point|catch|question|idea)|you're (absolutely )?right|perfect|great|excellent|got it|understood|now I see[\w ]{0,20})[.!] )+",
+    ])
+});
+
+/// Choices about the session itself, which bind no later work.
+static HOUSEKEEPING: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"(?i)\b(left|kept) [^.]*\b(alone|untouched|unstaged|uncommitted|out of (the|this|that) commit)\b",
+        r"\b(commits?|commit message|staged|rebase[d]?|subagents?|per your|as you asked)\b",
+    ])
+});
 
 fn matching(reply: &str, pattern: &Regex) -> Vec<String> {
     let lines = prose_lines(reply).filter(|line| pattern.is_match(line.trim_start_matches(['-', ' ']).as_bytes()));
@@ -48,7 +68,9 @@ fn matching(reply: &str, pattern: &Regex) -> Vec<String> {
 
 /// The sentences of a reply that tell of a choice that the assistant made.
 pub(crate) fn choices_in(reply: &str) -> Vec<String> {
-    matching(reply, &CHOICE)
+    let mut choices = matching(reply, &CHOICE);
+    choices.retain(|choice| !HOUSEKEEPING.is_match(choice.as_bytes()));
+    choices
 }
 
 /// The sentences of a reply that tell of something that was tried in vain.
@@ -56,28 +78,18 @@ pub(crate) fn dead_ends_in(reply: &str) -> Vec<String> {
     matching(reply, &DEAD_END)
 }
 
-/// Whether a reply ends by announcing a call, as "I'll run it now." does. As a turn's last words, the call never came.
-pub(crate) fn announces_work(reply: &str) -> bool {
-    let Some(last) = reply.trim_end().lines().next_back().filter(|line| line.ends_with(':') || line.ends_with(" now."))
-    else {
-        return false;
-    };
-    let last = sentences(last).pop().unwrap_or_default().replace('’', "'");
-    let is_intent =
-        ["I'll ", "I will ", "Let me ", "Now I'll ", "Now let me "].iter().any(|opening| last.starts_with(opening));
-    is_intent && !last.ends_with("for now.") && !last.starts_with("Let me know")
+/// The sentence in which a reply names the cause of a fault.
+pub(crate) fn cause_in(reply: &str) -> Option<String> {
+    CAUSE.is_match(reply.as_bytes()).then(|| matching(reply, &CAUSE).into_iter().next())?
 }
 
-/// Whether a reply opens by saying that the work could not be done, or by asking what it needs to know.
-pub(crate) fn falls_short(reply: &str) -> bool {
-    const ADMISSIONS: [&str; 7] =
-        ["I couldn't ", "I could not ", "I can't ", "I cannot ", "I was unable ", "I wasn't able ", "I was not able "];
-    let Some(first) = prose_lines(reply).flat_map(sentences).next() else { return false };
-    let plain = first.replace('’', "'");
-    let plain = ["Sorry, ", "Unfortunately, ", "Unfortunately "]
-        .iter()
-        .fold(&*plain, |text, lead| text.trim_start_matches(lead));
-    ADMISSIONS.iter().any(|admission| plain.starts_with(admission)) || (is_question(first) && !is_offer(first))
+/// The start of a reply on one line, without tables, opening compliments and the marks of headings and code blocks.
+pub(crate) fn gist(reply: &str) -> String {
+    let lines = reply.lines().take(100).map(|line| line.trim_start_matches(['#', ' ']));
+    let lines: Vec<_> = lines.filter(|line| !line.starts_with('|') && !Fence::step(&mut None, line)).collect();
+    let line = one_line(&lines.join(" "));
+    let start = COMPLIMENT.find(line.as_bytes()).map_or(0, |found| found.end());
+    clip(line.get(start..).unwrap_or(&line), 400).into_owned()
 }
 
 #[cfg(test)]
@@ -92,6 +104,24 @@ mod tests {
             matching(reply, &CHOICE),
             ["I went with SQLite since there is one writer.", "I’ve kept the old flag because scripts use it."]
         );
+    }
+
+    #[test]
+    fn housekeeping_is_no_choice() {
+        assert_eq!(choices_in("I left the stray file alone because it is not ours."), [""; 0]);
+    }
+
+    #[test]
+    fn a_cause_is_named_and_not_just_looked_for() {
+        let reply = "Let me find the root cause first.\nThe real problem is that the token is read twice. I'll fix it.";
+        assert_eq!(cause_in(reply).as_deref(), Some("The real problem is that the token is read twice."));
+        assert_eq!(cause_in("Let me look for the cause of the crash in the logs."), None);
+    }
+
+    #[test]
+    fn a_gist_starts_after_the_compliments() {
+        assert_eq!(gist("Good catch! You’re right.\n\n## Fix\nThe index was off."), "Fix The index was off.");
+        assert_eq!(gist("Perfect."), "Perfect.");
     }
 
     #[test]

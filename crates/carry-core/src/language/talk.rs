@@ -18,15 +18,17 @@ const FILLERS: &str = "again ah ahead alright and approved are carry continue fi
     계속 계속해 좋아";
 
 /// Words of routine requests about git and the session, which set no task.
-const ROUTINE: &str = "a all branch change changes checkout commit fetch files latest main master merge my origin pr \
-    pull push rebase stage staged stash status switch the them these to up what whats where are we is";
+const ROUTINE: &str = "a all amend as back be both branch branches can change changes checkout commit commits could create \
+    dev develop everything fetch files for from get git in into is latest main make master me merge merged my new now open origin \
+    our pr prs pull push pushed raise rebase remote request stage staged stash status switch sync the them these those to u \
+    up update upstream what whats where are we with work your";
 
-fn words(text: &str) -> impl Iterator<Item = String> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
     let words = text.split(|c: char| c.is_whitespace() || ",.;:!?…，。！？、".contains(c));
     words.map(crate::text::key).filter(|word| !word.is_empty())
 }
 
-fn is_assent(word: &str) -> bool {
+pub(super) fn is_assent(word: &str) -> bool {
     [YES, AGREEMENT, THANKS, PRAISE, GREETINGS, FILLERS].iter().any(|list| is_in(list, word))
 }
 
@@ -50,14 +52,28 @@ pub(crate) fn is_small_talk(text: &str) -> bool {
 
 /// Whether the words ask only for a chore, such as "commit and push" or "switch to the release branch".
 pub(crate) fn is_routine(text: &str) -> bool {
-    let is_usual = || words(text).all(|word| is_assent(&word) || is_in(ROUTINE, &word));
-    let moves_branch = || words(text).any(|word| word == "branch" || word == "checkout") && words(text).count() <= 14;
-    text.len() < 160 && (is_usual() || (moves_branch() && !asks_for_work(text)))
+    let names_chore = || words(text).any(|word| is_in("branch commit pr prs pull push rebase", &word));
+    let is_usual =
+        || words(text).all(|word| is_assent(&word) || is_in(ROUTINE, &word)) && (names_chore() || !asks_for_work(text));
+    let moves = || words(text).any(|word| is_in("checkout go move switch", &word));
+    let names_branch = || words(text).any(|word| is_in("branch checkout", &word)) && words(text).count() <= 14;
+    text.len() < 160 && (is_usual() || (moves() && names_branch() && !asks_for_work(text)))
 }
 
-fn asks_for_work(text: &str) -> bool {
+pub(super) fn asks_for_work(text: &str) -> bool {
     const WORK: &str = "add build create debug explain fix implement make refactor remove review test update why write";
     words(text).any(|word| is_in(WORK, &word))
+}
+
+/// Whether the words ask a question or report a fault, so that they say little without the reply.
+pub(crate) fn needs_its_reply(text: &str) -> bool {
+    const ASKING: &str = "are did does how is should what whats when where which who why";
+    const TROUBLE: &str = "broke broken bug crash crashed crashes doesnt error errors exception fail failed failing fails \
+        panic traceback wrong";
+    let opening = crate::text::clip(text, 400);
+    opening.contains(['?', '？'])
+        || words(&opening).take(2).any(|word| is_in(ASKING, &word))
+        || words(&opening).any(|word| is_in(TROUBLE, &word))
 }
 
 /// Whether the words say yes or no, or pick an option, and so answer whatever was asked just before.

@@ -6,9 +6,10 @@ use crate::text::{is_in, is_unspaced, key};
 
 /// Stems of the words that say what a text is about, for judging whether two texts are about the same thing.
 pub(crate) fn topics(text: &str) -> BTreeSet<String> {
-    const COMMON: &str = "about after again also anything been before both could does done each else first from have \
-        here into just like make more need next only other please should some that their them then there these they \
-        thing this those want well were what when where which while will with would your";
+    const COMMON: &str = "about actually after again also anything because been before both could didn does doesn done each \
+        else first from have here into just know lets like make maybe more much need next okay only other please really seems should \
+        some still sure that their them then there these they thing think this those very want well were what when where \
+        which while will with would yeah your";
     let lower = text.to_lowercase();
     let mut topics = BTreeSet::new();
     for word in lower.split(|c: char| !c.is_alphanumeric()) {
@@ -20,6 +21,11 @@ pub(crate) fn topics(text: &str) -> BTreeSet<String> {
         }
     }
     topics
+}
+
+/// How many topics two texts have in common.
+pub(crate) fn shared_topics(one: &str, other: &str) -> usize {
+    topics(one).intersection(&topics(other)).count()
 }
 
 /// Whether two items of a list say nearly the same.

@@ -38,7 +38,7 @@ pub enum Origin {
     Imported,
     /// Another agent wrote it in the shared memory file.
     Memory,
-    /// The turn that an entry came from was rewound.
+    /// The turn that an entry came from was rewound, or its session went back on the decision.
     Rewound,
 }
 

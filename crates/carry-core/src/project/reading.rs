@@ -10,6 +10,8 @@ pub(crate) struct Reading {
     pub(crate) conversation: Conversation,
     /// The time of the first record in the assistant's file, where its provider was asked.
     pub(crate) file_begins: Option<Timestamp>,
+    /// The turn at which the user has just said that its task began.
+    pub(crate) from_turn: Option<usize>,
 }
 
 impl Project {

@@ -95,8 +95,11 @@ impl<'a> PastSession<'a> {
         });
         let problem = match read {
             Some(Ok(transcript)) => {
-                let mut reading =
-                    Reading { conversation: self.project.redact(transcript), file_begins: Some(self.session.created) };
+                let mut reading = Reading {
+                    conversation: self.project.redact(transcript),
+                    file_begins: Some(self.session.created),
+                    from_turn: None,
+                };
                 restore_beginning(self.project, &self.snapshot, &mut reading);
                 return Ok(reading.conversation);
             }

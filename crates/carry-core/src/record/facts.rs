@@ -79,7 +79,7 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    /// `later_turn` is its first turn, if it is not of the session's first task. Turns may have no times of their own.
+    /// `later_turn` is its first turn, if the session worked on another task before. Turns may have no times of their own.
     pub(crate) fn id_of(
         session: &SessionKey,
         branch: &BranchId,
@@ -117,6 +117,25 @@ impl Fact for GivenNote {
     }
 }
 
+/// The user has said that one task runs from `turn` to `until`, which was the session's last turn then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TaskStart {
+    pub(crate) session: SessionKey,
+    pub(crate) turn: usize,
+    /// When the turn began. After a rewind, another turn has its number.
+    pub(crate) began: Timestamp,
+    pub(crate) until: usize,
+}
+
+impl Fact for TaskStart {
+    /// Saying it anew of the same turns corrects it.
+    type Id = (SessionKey, usize);
+
+    fn id(&self) -> Self::Id {
+        (self.session.clone(), self.until)
+    }
+}
+
 /// Something about a task that does not come from its sessions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct TaskFact {
@@ -135,6 +154,8 @@ pub(crate) enum TaskChange {
     Brief(Box<StoredBrief>),
     /// The user gave this request with `--next`.
     Asked(String),
+    /// Its handoff is also to tell of the tasks of all sessions that went on until this time or later.
+    Overview(Timestamp),
     /// The open item with this key was deleted from its handoff.
     Dismissed(String),
     Summarized(Summarized),
@@ -153,6 +174,7 @@ impl TaskFact {
             TaskChange::Brief(stored) if stored.origin == Origin::Summarizer => ("summary", String::new()),
             TaskChange::Brief(stored) => ("brief", serde_json::to_string(stored).unwrap_or_default()),
             TaskChange::Asked(text) => ("asked", text.clone()),
+            TaskChange::Overview(_) => ("overview", String::new()),
             TaskChange::Dismissed(key) => ("dismissed", key.clone()),
             TaskChange::Summarized(Summarized { session, .. }) => {
                 ("summarized", format!("{}:{}", session.source, session.id))

@@ -52,9 +52,12 @@ impl<'a> Index<'a> {
         })
     }
 
-    /// The task that a session worked on last.
+    /// The task that a session worked on last. One that the user has only announced does not count yet.
     pub(crate) fn last_place_of(&self, session: &SessionKey) -> Option<TaskRef> {
-        Some(self.place_of(self.record.sessions.get(session)?.spans.last()?))
+        let spans = &self.record.sessions.get(session)?.spans;
+        let last = spans.last()?;
+        let is_announced = last.small_talk && spans.iter().all(|span| span.task != last.task || span.small_talk);
+        Some(self.place_of(spans.iter().rfind(|span| is_announced && !span.small_talk).unwrap_or(last)))
     }
 
     /// Whether nothing was asked or done in a task.

@@ -18,7 +18,7 @@ mod tests;
 pub(crate) use self::entry::{Entry, Judgement};
 pub(crate) use self::facts::{
     Branch, Deletion, GivenNote, Join, Merge, OpenItems, Rename, SessionSummary, Span, StoredBrief, Summarized,
-    TaskChange, TaskFact,
+    TaskChange, TaskFact, TaskStart,
 };
 pub(crate) use self::index::Index;
 pub(crate) use self::lineage::{Lineage, Visibility};
@@ -36,6 +36,7 @@ tables! {
         sessions: Session(SessionSummary),
         entries: Entry(Entry),
         notes: Note(GivenNote),
+        task_starts: TaskStart(TaskStart),
         task_facts: Task(TaskFact),
         joins: Join(Join),
         branches: Branch(Branch),
@@ -55,6 +56,7 @@ impl Record {
         let sessions = &self.sessions;
         self.entries.bury(|entry| entry.session.as_ref().is_some_and(|session| sessions.is_removed(session)));
         self.notes.bury(|note| sessions.is_removed(&note.session));
+        self.task_starts.bury(|start| sessions.is_removed(&start.session));
     }
 
     /// Whether the user has had this session forgotten.

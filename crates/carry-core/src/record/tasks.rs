@@ -70,6 +70,11 @@ impl<'a> Task<'a> {
         self.picked(|change| if let TaskChange::Asked(text) = change { Some(text.as_str()) } else { None })
     }
 
+    /// When an overview was last asked for, and how far back it reaches.
+    pub(crate) fn overview(&self) -> Option<(Timestamp, Timestamp)> {
+        self.picked(|change| if let TaskChange::Overview(since) = change { Some(*since) } else { None }).next_back()
+    }
+
     /// The keys of the open items that were deleted from its handoff.
     pub(crate) fn dismissed(&self) -> impl Iterator<Item = &'a str> {
         let keys = self.picked(|change| if let TaskChange::Dismissed(key) = change { Some(key) } else { None });

@@ -4,7 +4,7 @@ use super::formatter::Formatter;
 use super::layout::{Item, Page};
 use super::rank::Rank;
 use super::{Heading, lists};
-use crate::digest::{ChangedFile, Files, SessionFacts};
+use crate::digest::{ChangedFile, Files, Progress, SessionFacts};
 use crate::handoff::view::{RepositoryView, View};
 use crate::model::{ChangeKind, Outcome, short_id};
 use crate::plugin::RepositoryState;
@@ -12,6 +12,9 @@ use crate::text::counted;
 
 /// How many files have each of the first two ranks, and how many are offered at all.
 const FILES: [usize; 3] = [12, 40, 150];
+
+/// This many of the last calls say where an unfinished turn stopped.
+const LAST_CALLS: usize = 3;
 
 pub(super) fn write(page: &mut Page, view: &View, formatter: &Formatter) {
     files(page, &view.work.files, formatter);
@@ -88,16 +91,31 @@ fn activity(page: &mut Page, view: &View, formatter: &Formatter) {
     let counts = activity.counts.iter().map(|(tool, calls)| format!("{} ×{calls}", formatter.line(tool, 60)));
     page.add(
         Heading::Activity,
-        Item::entry(usize::MAX).form(Rank::Activity, in_a_line("Calls:", counts, activity.counts.len(), 8)),
+        Item::default().form(Rank::Activity, in_a_line("Calls:", counts, activity.counts.len(), 5)),
     );
-    let is_gotcha = |subject: &String| view.work.failures.iter().any(|failure| failure.subject == *subject);
-    for (at, sample) in activity.samples.iter().enumerate().filter(|(_, sample)| !is_gotcha(&sample.subject)) {
+    // A check is under `Status` or `Gotchas`. The other calls matter only while their turn is open, or if the user ran them.
+    let is_told = |subject: &String| {
+        view.work.failures.iter().any(|failure| failure.subject == *subject)
+            || activity
+                .last_check
+                .as_ref()
+                .is_some_and(|check| check.command == *subject && check.outcome == Outcome::Succeeded)
+    };
+    let count = activity.samples.len();
+    for (at, sample) in activity.samples.iter().enumerate().filter(|(_, sample)| !is_told(&sample.subject)) {
+        let is_under_way = view.progress == Progress::Unfinished && count - at <= LAST_CALLS;
+        if !is_under_way && !sample.by_user {
+            continue;
+        }
         let tool = if sample.tool == "Shell" { String::new() } else { formatter.line(&sample.tool, 60) + " " };
         let by = if sample.by_user { formatter.tag("run by the user") } else { String::new() };
         let outcome =
             if sample.outcome == Outcome::Unknown { String::new() } else { format!(" → {}", sample.outcome) };
         let text = format!("- {tool}{}{outcome}{by}", formatter.code(&sample.subject));
-        page.add(Heading::Activity, Item::entry(at).form(Rank::Activity, text));
+        page.add(
+            Heading::Activity,
+            Item::entry(at).form(if is_under_way { Rank::Commit } else { Rank::Outcome }, text),
+        );
     }
 }
 
@@ -208,9 +226,6 @@ fn notes(page: &mut Page, view: &View, formatter: &Formatter) {
     for (at, note) in view.notes.iter().enumerate() {
         let rank = if at < 5 { Rank::OtherOpenItem } else { Rank::Note };
         page.add(Heading::Notes, Item::entry(view.notes.len() - at).form(rank, lists::note("- ", note, formatter)));
-    }
-    for task in &view.other_tasks {
-        page.add_line(Heading::Notes, Rank::Note, lists::note("- Another task: ", task, formatter));
     }
     for thought in &view.reasoning {
         page.add_line(Heading::Notes, Rank::Reasoning, format!("- Reasoning: {}", formatter.line(thought, 200)));

@@ -2,14 +2,18 @@
 
 mod facts;
 mod formatter;
+mod goal;
 mod header;
 mod layout;
 mod lists;
+mod next_step;
+mod others;
 mod quoter;
 mod rank;
 mod requests;
 mod rules;
 mod situation;
+mod status;
 
 use carry_redact::{Redacted, Redactor};
 
@@ -33,17 +37,19 @@ pub(crate) enum Heading {
     Questions,
     Gotchas,
     Requests,
+    Commits,
     Files,
     Activity,
     Repository,
     Background,
+    Others,
     Notes,
 }
 
 impl Heading {
     /// Each heading with its title, and the other titles that it has in briefs and in other tools' handoffs. A title
     /// also stands for its singular or plural.
-    pub(crate) const ALL: [(Self, &str, &[&str]); 14] = [
+    pub(crate) const ALL: [(Self, &str, &[&str]); 16] = [
         (
             Self::NextStep,
             "Next step",
@@ -71,10 +77,12 @@ impl Heading {
         (Self::Questions, "Open questions", &["Questions"]),
         (Self::Gotchas, "Gotchas", &["Known issues", "Pitfalls"]),
         (Self::Requests, "Requests", &[]),
+        (Self::Commits, "Commits and pull requests", &[]),
         (Self::Files, "Files changed", &[]),
         (Self::Activity, "Tool activity", &[]),
         (Self::Repository, "Repository state", &[]),
         (Self::Background, "Background", &[]),
+        (Self::Others, "Other tasks", &[]),
         (Self::Notes, "Session notes", &["Notes"]),
     ];
 
@@ -112,6 +120,7 @@ pub(super) fn write_page(
         situation::write(&mut page, view, &formatter);
         lists::open_items(&mut page, view, budget, &formatter);
         facts::write(&mut page, view, &formatter);
+        others::write(&mut page, view, &formatter);
     }
     let branch = formatter.raw(view.branch.as_deref().unwrap_or_default());
     let wrap = |body: &str, revision: &str| {

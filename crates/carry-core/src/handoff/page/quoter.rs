@@ -11,6 +11,8 @@ use crate::text::{clip, clip_middle, counted, sentences};
 
 /// As many characters as are stored of any text.
 pub(super) const WHOLE: usize = 12_000;
+/// The sizes by which a long text grows to its whole, so that it can take whatever room is left.
+pub(super) const LONGER: [usize; 6] = [2_200, 3_000, 4_000, 5_500, 8_000, WHOLE];
 /// About as many rules as the default budget has room for.
 const MOST_RULES: usize = 300;
 const SEE_RULES: &str = "[see Rules]";

@@ -35,12 +35,15 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// The events in turns. A turn starts where the user typed at the prompt; turn numbers count from 1.
+    /// The events in turns. A turn starts where the user typed at the prompt, or sent a plan in place of that. Turn
+    /// numbers count from 1.
     pub fn turns(&self) -> impl Iterator<Item = &[Event]> {
         let mut asked = false;
         self.events.chunk_by(move |event, next| {
-            asked |= starts_turn(event);
-            !(asked && starts_turn(next))
+            let is_plan = |event: &Event| matches!(event.kind, EventKind::Plan(_));
+            let has_ended = matches!(event.kind, EventKind::Reply(_) | EventKind::Stop(_) | EventKind::Recap(_));
+            asked |= starts_turn(event) || is_plan(event);
+            !(asked && (starts_turn(next) || (has_ended && is_plan(next))))
         })
     }
 

@@ -1,6 +1,7 @@
 //! What happens in a session, in terms that are the same for every assistant.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -104,6 +105,9 @@ pub enum Stop {
     RateLimit,
     /// The user interrupted it.
     Interrupt,
+    /// The context was full, and the client compacted it unasked. Push it before that [`EventKind::Compaction`]. It is
+    /// kept only if the session ends there.
+    Compaction,
     /// Another failure of the model's service, with its message.
     Error(String),
 }
@@ -128,6 +132,12 @@ pub struct Call {
     pub actor: Actor,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(crate) output: String,
+    /// Hashes of the text that an edit replaced and of what it put there. They are gone once the reading ends.
+    #[serde(skip)]
+    pub(crate) replacement: Option<(u64, u64)>,
+    /// Whether it is the exact reverse of an earlier edit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) undoes: bool,
 }
 
 impl Call {
@@ -135,7 +145,15 @@ impl Call {
     pub fn new(kind: CallKind, tool: impl Into<String>, subject: impl Into<String>) -> Self {
         let (tool, subject) = (tool.into(), subject.into());
         let (outcome, actor) = (Outcome::Unknown, Actor::Assistant);
-        Self { kind, tool, subject, outcome, changes: Vec::new(), actor, output: String::new() }
+        let (changes, output) = (Vec::new(), String::new());
+        Self { kind, tool, subject, outcome, changes, actor, output, replacement: None, undoes: false }
+    }
+
+    /// Says that this edit replaces the text `old` with `new`, so that a later one can be seen to put it back. Neither text
+    /// is kept.
+    pub fn set_replacement(&mut self, old: &str, new: &str) {
+        let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(text);
+        self.replacement = (old != new).then(|| (hash(old), hash(new)));
     }
 
     /// The clipped output. It is empty until the transcript is redacted; see [`crate::Transcript::set_output`].

@@ -249,7 +249,7 @@ fn weight(kind: &EventKind) -> usize {
         | EventKind::Compaction(text)
         | EventKind::Recap(text)
         | EventKind::Stop(Stop::Error(text)) => text.len(),
-        EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => 0,
+        EventKind::Stop(Stop::RateLimit | Stop::Interrupt | Stop::Compaction) => 0,
     };
     size_of::<Event>() + text
 }

@@ -1,12 +1,13 @@
 //! Makes a redacted conversation of a transcript.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use carry_redact::Redactor;
 
 use super::conversation::Conversation;
-use super::event::{Event, EventKind, Prompt, PromptKind, Stop};
+use super::event::{Event, EventKind, Outcome, Prompt, PromptKind, Stop};
 use super::{Transcript, paths};
 use crate::model::session::Session;
 use crate::model::timestamp::Timestamp;
@@ -69,7 +70,9 @@ impl Transcript {
         let mut conversation = self.conversation;
         // `filter_map` collects in place, where `flatten` would make a second list.
         conversation.events = self.events.into_iter().filter_map(|event| event.filter(has_content)).collect();
+        conversation.drop_passed_compaction_stops();
         conversation.complete_session();
+        conversation.mark_reversed_edits();
         for (_, redactor) in &redactors.0 {
             conversation.redact_outline(redactor);
         }
@@ -91,6 +94,30 @@ impl Conversation {
         let todos = self.todos.iter_mut().map(|todo| &mut todo.text);
         for text in [title, first_prompt, model].into_iter().flatten().chain(todos) {
             redactor.redact_in_place(text);
+        }
+    }
+
+    fn drop_passed_compaction_stops(&mut self) {
+        let mut later =
+            self.events.iter().rposition(|event| !matches!(event.kind, EventKind::Compaction(_))).unwrap_or(0);
+        self.events.retain(|event| {
+            let is_passed = later > 0 && event.kind == EventKind::Stop(Stop::Compaction);
+            later = later.saturating_sub(1);
+            !is_passed
+        });
+    }
+
+    fn mark_reversed_edits(&mut self) {
+        let mut made = HashSet::new();
+        for event in &mut self.events {
+            let EventKind::Call(call) = &mut event.kind else { continue };
+            let Some((old, new)) = call.replacement.take().filter(|_| call.outcome == Outcome::Succeeded) else {
+                continue;
+            };
+            call.undoes = made.remove(&(call.subject.clone(), new, old));
+            if !call.undoes {
+                made.insert((call.subject.clone(), old, new));
+            }
         }
     }
 
@@ -142,6 +169,6 @@ fn redact_event(event: &mut Event, redactor: &Redactor) {
         | EventKind::Compaction(text)
         | EventKind::Recap(text)
         | EventKind::Stop(Stop::Error(text)) => redact(text),
-        EventKind::Stop(Stop::RateLimit | Stop::Interrupt) => {}
+        EventKind::Stop(Stop::RateLimit | Stop::Interrupt | Stop::Compaction) => {}
     }
 }

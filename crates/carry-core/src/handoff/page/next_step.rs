@@ -1,0 +1,156 @@
+//! The section `Next step`: the last request, and how far it got.
+
+use super::Heading;
+use super::formatter::Formatter;
+use super::layout::{Item, Page};
+use super::quoter::{LONGER, Quoter, Size, WHOLE};
+use super::rank::Rank;
+use crate::digest::{Progress, Request};
+use crate::handoff::state::{Open, State};
+use crate::handoff::view::View;
+use crate::model::Stop;
+use crate::text::{clip_start, quote};
+
+/// A reply up to this long stands whole under `Status`, so that none of its sentences needs to be picked out.
+const SHORT_REPLY: usize = 600;
+
+/// Where the requests of the last turn start, together with those before it that still stand or that it took up.
+pub(super) fn last_requests(requests: &[Request], progress: Progress) -> usize {
+    let last_turn = requests.iter().rposition(|request| request.kind.starts_turn()).unwrap_or(0);
+    let (mut start, mut telling) = (requests.len(), 0);
+    while let Some(before) = start.checked_sub(1).map(|at| &requests[at]) {
+        let stands = || before.cut_off && progress != Progress::Answered && requests[start].turn.is_some();
+        let is_taken_up = || telling == 0 && before.reply.is_none() && (before.cut_off || start == last_turn);
+        if telling == 4 || !(start > last_turn || stands() || is_taken_up()) {
+            break;
+        }
+        (start, telling) = (start - 1, telling + usize::from(!before.is_bare()));
+    }
+    start
+}
+
+/// `last` is where its requests start.
+pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) {
+    let state = State::of(view);
+    let Some((newest, earlier)) = view.work.requests[last..].split_last() else {
+        let text = match state {
+            _ if view.work.plan.is_none() => return,
+            State::Unanswered | State::Unfinished => {
+                "Unfinished request: carry out the approved plan under Goal. Check what is done before you repeat a step.".to_owned()
+            }
+            _ => format!("{} to carry out the approved plan under Goal.", label(&state, view).trim_end_matches(':')),
+        };
+        page.add_line(Heading::NextStep, Rank::NextStepBrief, text);
+        return evidence(page, &state, view, quoter.formatter);
+    };
+    let requests: Vec<&Request> = earlier.iter().filter(|request| !request.is_bare()).chain([newest]).collect();
+    let label = label(&state, view);
+    let is_answered = view.progress == Progress::Answered;
+    let form = |typed: usize, pasted| {
+        let each = Size((typed / requests.len()).max(150), pasted);
+        let quoted = requests.iter().map(|request| {
+            let text =
+                if is_answered { quoter.without_rules_or_whole(request, each) } else { quoter.whole(request, each) };
+            quote(&quoter.with_occasion(request, text))
+        });
+        format!("{label}\n{}", quoted.collect::<Vec<_>>().join("\n>\n"))
+    };
+    // What is still to be done needs its details more than what is done.
+    let (whole, pastes) =
+        if is_answered { (Rank::TypedWhole, Rank::Paste) } else { (Rank::NextStepWhole, Rank::StatusWhole) };
+    let item = Item::default()
+        .form(Rank::NextStepBrief, form(150, 0))
+        .form(Rank::NextStepLong, form(500, 0))
+        .form(Rank::NextStepLong, form(1_500, 200));
+    let item = LONGER.iter().fold(item, |item, typed| item.form(whole, form(*typed, 200)));
+    page.add(Heading::NextStep, item.form(pastes, form(WHOLE, 1_500)));
+    evidence(page, &state, view, quoter.formatter);
+}
+
+/// The line that leads to the request.
+fn label(state: &State, view: &View) -> String {
+    let is_given = view.work.requests.last().is_some_and(|request| request.turn.is_none());
+    let is_interrupted = view.stop == Some(Stop::Interrupt) && !is_given;
+    let text = match state {
+        State::Unanswered if is_given => "Unanswered request, given with this handoff:",
+        State::Unanswered if is_interrupted => "Unanswered request. The user stopped it, so ask before you take it up:",
+        State::Unanswered => "Unanswered request:",
+        State::Unfinished if is_interrupted => {
+            "Unfinished request. The user stopped the work on it, so ask before you go on, and check what is done:"
+        }
+        State::Unfinished => {
+            "Unfinished request. Work on it had begun, so check what is done before you repeat a step:"
+        }
+        State::Waiting(_) => {
+            "Waiting: the turn ended while work was still running (see Status). Find out how that ended before you go on \
+             or start it again. The request was:"
+        }
+        State::Blocked => {
+            "The last request may not be done: the assistant could not go on, or asked for more (see Status). It was:"
+        }
+        State::Open(open) => {
+            let open: Vec<&str> = open.iter().map(open_in_words).collect();
+            return format!(
+                "Answered (see Status), so do not start over. Still open: {}. The request was:",
+                open.join("; ")
+            );
+        }
+        State::Done => "Done: the last request was answered (see Status), so do not run it again. It was:",
+    };
+    text.to_owned()
+}
+
+fn open_in_words(open: &Open) -> &'static str {
+    match open {
+        Open::Admitted(_) => "what the reply says is unchecked or left",
+        Open::Failure => "a failure under Gotchas",
+        Open::Pending => "the items under Pending",
+        Open::Question => "a question for the user",
+        Open::Suggestion => "the suggested step",
+        Open::Git => "what git has in progress",
+    }
+}
+
+/// Quotes the sentence of a long reply that keeps the work from being done.
+fn evidence(page: &mut Page, state: &State, view: &View, formatter: &Formatter) {
+    let sentence = match state {
+        State::Waiting(sentence) => sentence.as_ref(),
+        State::Open(open) => open.iter().find_map(|open| if let Open::Admitted(it) = open { Some(it) } else { None }),
+        _ => None,
+    };
+    if let Some(sentence) = sentence.filter(|_| view.status.last().is_some_and(|reply| reply.len() > SHORT_REPLY)) {
+        page.add_line(
+            Heading::NextStep,
+            Rank::OpenItem,
+            format!("The reply says:\n{}", formatter.quote(sentence, 300)),
+        );
+    }
+}
+
+/// Shows what a short last request was `answering`, and returns the replies that are left for `Status`.
+pub(super) fn write_context<'a>(
+    page: &mut Page,
+    view: &'a View,
+    answering: Option<&str>,
+    formatter: &Formatter,
+) -> &'a [String] {
+    let Some(answering) = answering else { return &view.status };
+    let end = clip_start(answering, 80);
+    let is_it = |reply: &String| reply.ends_with(end.trim_start_matches(['…', ' ']));
+    let is_status =
+        view.progress == Progress::Unanswered && !view.brief_status.as_ref().is_some_and(|prose| prose.current);
+    if is_status && view.status.last().is_some_and(is_it) {
+        page.add_line(Heading::NextStep, Rank::StatusBrief, "It followed the reply under Status.".to_owned());
+        return &view.status;
+    }
+    let form = |max| format!("It followed this reply:\n{}", quote(&clip_start(&formatter.raw(answering), max)));
+    let (brief, long) = match view.progress {
+        Progress::Answered => (Rank::StatusLong, Rank::StatusWhole),
+        _ => (Rank::NextStepLong, Rank::StatusLong),
+    };
+    page.add(Heading::NextStep, Item::default().form(brief, form(400)).form(long, form(1_500)));
+    match &view.status[..] {
+        [earlier, _] if is_it(earlier) => &view.status[1..],
+        all => all,
+    }
+}
