@@ -147,6 +147,9 @@ def measure_rows(projects: Sequence[Project], linear: float) -> list[Row]:
     rows = [intake, start_hook("Start hook"), Row("`status`", measure(projects, ["status"], "main"), linear)]
     for project in projects:
         project.run([project.carry, "compact-all", "--since", "all"])
+    rows.append(start_hook("Start hook after `compact-all`"))
+    for project in projects:
+        project.run([project.carry, "handoff", *sorted(project.sessions.rglob("*.jsonl"))])
     rows += [start_hook("Start hook, all in one task"), recall("`recall`")]
     for project in projects:
         shutil.rmtree(project.sessions)

@@ -1,13 +1,17 @@
 //! `handoff` and `compact-all`: which session is meant, where the result goes, and bad input.
 
-use crate::harness::{World, fake_secret, minutes_ago, section, uuid};
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::harness::{SessionBuilder, World, fake_secret, minutes_ago, section, uuid};
 
 fn goal(world: &World, args: &[&str]) -> String {
     section(&world.carry(&[&["handoff", "--stdout"], args].concat()).ok(), "Goal").trim().to_owned()
 }
 
 /// A session with two requests, so that its goal stands apart from its next step.
-fn task(session: crate::harness::SessionBuilder<'_>, goal: &str) -> String {
+fn task(session: SessionBuilder<'_>, goal: &str) -> String {
     let session = session.user(goal).reply("The first part is done.").user("Now write its tests.").rate_limit();
     session.save().to_str().unwrap().to_owned()
 }
@@ -161,7 +165,7 @@ fn a_brief_and_a_next_step_need_no_session() {
 }
 
 #[test]
-fn compact_all_joins_the_recent_sessions_of_every_assistant() {
+fn compact_all_covers_the_recent_sessions_of_every_assistant() {
     let world = World::with_git();
     task(world.claude(&uuid(1)).at(minutes_ago(20 * 24 * 60 - 60)), "Upgrade the parser to version two.");
     assert!(world.carry(&["compact-all"]).fails(1).contains("its last was 19d ago"));
@@ -170,12 +174,59 @@ fn compact_all_joins_the_recent_sessions_of_every_assistant() {
     task(world.codex(&uuid(4)).cwd("~/blog"), "Fix the dates in the feed.");
     let mentions = |args: &[&str]| {
         let handoff = world.carry(&[args, &["--stdout"]].concat()).ok();
-        // The others are taken in too, and named as other tasks.
-        let task = handoff.split("## Session notes").next().unwrap();
-        ["parser", "discount", "invoices", "feed"].map(|word| task.contains(word))
+        ["parser", "discount", "invoices", "feed"].map(|word| handoff.contains(word))
     };
     assert_eq!(mentions(&["compact-all"]), [false, true, true, false]);
     assert_eq!(mentions(&["compact-all", "--since", "3w"]), [true, true, true, false]);
-    assert_eq!(mentions(&["handoff", "00000001", "00000003"]), [true, false, true, false]);
+    let joined = world.carry(&["handoff", "00000001", "00000003", "--stdout"]).ok();
+    let (own, others) = joined.split_once("## Other tasks").unwrap();
+    assert!(own.contains("parser") && own.contains("invoices") && !own.contains("discount"), "{joined}");
+    assert!(others.contains("discount"), "{joined}");
     assert!(world.carry(&["compact-all", "--since", "7"]).fails(2).contains("such as 90m"));
+}
+
+#[test]
+fn a_turn_that_the_client_compacted_by_itself_is_unfinished() {
+    let world = World::with_git();
+    let next_step = |file: PathBuf| {
+        let page = world.carry(&["handoff", file.to_str().unwrap(), "--stdout"]).ok();
+        section(&page, "Next step").split(' ').next().unwrap().to_owned()
+    };
+    for (trigger, expected) in [("auto", "Unfinished"), ("manual", "Done:")] {
+        let boundary =
+            json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": {"trigger": trigger}});
+        let session = world.claude(&uuid(1)).user("Move the tables.").reply("Two are moved.");
+        assert_eq!(next_step(session.record(boundary).save()), expected, "{trigger}");
+    }
+    let started = json!({"type": "event_msg", "payload": {"type": "task_started"}});
+    let codex = world.codex(&uuid(2)).record(started).user("Move the tables.");
+    let said = json!({"type": "event_msg", "payload": {"type": "agent_message", "message": "Two are moved."}});
+    let compacted = json!({"type": "compacted", "payload": {"message": ""}});
+    assert_eq!(next_step(codex.record(said).record(compacted).save()), "Unfinished");
+}
+
+#[test]
+fn an_edit_that_was_put_back_is_a_dead_end_in_either_form() {
+    let world = World::with_git();
+    let edit = |session, id: &str, old: &str, new: &str| {
+        let input = json!({"file_path": "db.py", "old_string": old, "new_string": new});
+        let call = json!([{"type": "tool_use", "id": id, "name": "Edit", "input": input}]);
+        let result = json!([{"type": "tool_result", "tool_use_id": id, "content": "ok"}]);
+        let session = SessionBuilder::record(session, json!({"type": "assistant", "message": {"content": call}}));
+        session.record(json!({"type": "user", "message": {"content": result}}))
+    };
+    let patch = |session, id: &str, old: &str, new: &str| {
+        let input = format!("*** Begin Patch\n*** Update File: db.py\n@@\n-{old}\n+{new}\n*** End Patch");
+        let call = json!({"type": "custom_tool_call", "name": "apply_patch", "input": input, "call_id": id});
+        let output = json!({"output": "Success.", "metadata": {"exit_code": 0}}).to_string();
+        let result = json!({"type": "custom_tool_call_output", "call_id": id, "output": output});
+        let session = SessionBuilder::record(session, json!({"type": "response_item", "payload": call}));
+        session.record(json!({"type": "response_item", "payload": result}))
+    };
+    let claude = edit(edit(world.claude(&uuid(1)).user("Tune the pool."), "a", "5", "50"), "b", "50", "5");
+    let codex = patch(patch(world.codex(&uuid(2)).user("Tune the pool."), "a", "5", "50"), "b", "50", "5");
+    for file in [claude.save(), codex.save()] {
+        let page = world.carry(&["handoff", file.to_str().unwrap(), "--stdout"]).ok();
+        assert!(section(&page, "Gotchas").starts_with("- Undone in `./db.py`."), "{page}");
+    }
 }

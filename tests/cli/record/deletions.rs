@@ -55,7 +55,7 @@ fn what_a_deleted_line_left_out_does_not_take_its_place() {
 #[test]
 fn text_that_will_come_back_is_warned_of() {
     let world = World::with_git();
-    world.take_in(&world.claude(&uuid(1)).user("Deploy the shop.").shell("./ship otter77", 0, "").reply("Shipped."));
+    world.take_in(&world.claude(&uuid(1)).user("Deploy the shop.").shell("./ship otter77", 0, ""));
     world.edit("otter77", "XXX");
     let stderr = world.carry(&["sync"]).ends_with(0).stderr;
     assert_says(&stderr, &["Tool activity", "carry forget", "redact.extra_patterns"], &["otter77"]);

@@ -5,6 +5,7 @@ mod branches;
 mod deletions;
 mod edits;
 mod folders;
+mod goals;
 mod log;
 mod losses;
 mod merges;

@@ -100,7 +100,7 @@ fn the_working_folders_task_is_preferred_and_a_headless_one_is_not() {
 }
 
 #[test]
-fn compact_all_joins_and_next_sets_a_new_goal() {
+fn named_sessions_are_joined_and_next_sets_a_new_goal() {
     let world = World::with_git();
     world
         .claude(&uuid(1))
@@ -116,7 +116,7 @@ fn compact_all_joins_and_next_sets_a_new_goal() {
         .creates("printer.rs")
         .reply("Written.")
         .save();
-    world.carry(&["compact-all", "--next", "Publish the crate."]).ok();
+    world.carry(&["handoff", &uuid(1), &uuid(2), "--next", "Publish the crate."]).ok();
     let handoff = world.show();
     assert_says(section(&handoff, "Next step"), &["Unanswered", "Publish the crate."], &[]);
     assert_says(section(&handoff, "Requests"), &["parser module", "printer module"], &[]);
@@ -166,7 +166,9 @@ fn a_task_of_very_many_sessions_keeps_its_ends_and_every_rule() {
         let session = world.claude(&uuid(number)).at(minutes_ago(100 - i64::from(number)));
         session.user(&format!("Build the page number {number}.{rule}")).reply("Built.").save();
     }
-    let handoff = world.carry(&["compact-all", "--stdout"]).ok();
+    let sessions = Vec::from_iter((1..=44).map(uuid));
+    let arguments = ["handoff", "--stdout"].into_iter().chain(sessions.iter().map(String::as_str));
+    let handoff = world.carry(&Vec::from_iter(arguments)).ok();
     let kept =
         ["number 1.", "number 5.", "number 10.", "number 44.", "- Never use floats.", "Of 4 sessions", "(4 more)"];
     assert_says(&handoff, &kept, &["number 7."]);

@@ -23,6 +23,9 @@ pub(super) struct Args {
     /// An id, the start of one, or a session file; several become one task [default: this project's newest]
     #[arg(value_name = "SESSION", value_hint = ValueHint::FilePath)]
     sessions: Vec<String>,
+    /// Say what the task is
+    #[arg(long, value_name = "TEXT", value_parser = super::some_words)]
+    goal: Option<String>,
     /// Say at which turn the session's present task began; `carry export` shows the numbers
     #[arg(long, value_name = "N", value_parser = turn)]
     from_turn: Option<usize>,
@@ -39,9 +42,6 @@ pub(super) struct Shared {
     /// The most characters that the handoff may have
     #[arg(long, value_name = "N", value_parser = budget)]
     budget: Option<usize>,
-    /// Say what the task is
-    #[arg(long, value_name = "TEXT", value_parser = super::some_words)]
-    goal: Option<String>,
     /// Set what the next session is to do
     #[arg(long, value_name = "TEXT", value_parser = super::some_words)]
     next: Option<String>,
@@ -71,10 +71,13 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let context = &self.shared.apply_to(context);
         let update = self.from_turn.into_iter().fold(self.shared.update(context)?, Update::from_turn);
+        let update = self.goal.iter().fold(update, |update, goal| update.goal(goal));
         let (catalog, engine) = (context.catalog()?, context.engine()?);
         let (last, others) = self.sessions.split_last().unzip();
         let last = match context.session(&catalog, &engine, last.map(String::as_str)) {
-            Err(LookupError::NoSessions { .. }) if self.shared.has_words() && self.from_turn.is_none() => {
+            Err(LookupError::NoSessions { .. })
+                if (self.shared.has_words() || self.goal.is_some()) && self.from_turn.is_none() =>
+            {
                 return self.shared.finish(context, &engine, update);
             }
             found => found?,
@@ -107,7 +110,7 @@ impl Shared {
 
     /// Whether there is something to save even without a session.
     pub(super) fn has_words(&self) -> bool {
-        self.goal.is_some() || self.next.is_some() || self.brief.is_some()
+        self.next.is_some() || self.brief.is_some()
     }
 
     /// The update that the flags ask for, still without sessions.
@@ -116,7 +119,6 @@ impl Shared {
         if let Some(file) = &self.brief {
             update = update.brief(&input::read(context, file)?);
         }
-        let update = self.goal.iter().fold(update, |update, goal| update.goal(goal));
         Ok(self.next.iter().fold(update, |update, next| update.next(next)))
     }
 

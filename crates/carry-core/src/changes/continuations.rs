@@ -7,10 +7,10 @@ use super::tasks::join_into;
 use crate::digest::{Digest, Progress, Receipt, Request};
 use crate::error::Result;
 use crate::handoff::{Sources, View, task_view};
-use crate::language::{goes_on, topics};
+use crate::language::{goes_on, shared_topics, topics};
 use crate::model::{SessionKey, TaskId, TaskRef, Timestamp};
 use crate::project::Context;
-use crate::record::{Record, Span};
+use crate::record::{Record, Span, Task};
 use crate::store::Draft;
 
 /// `batch` is oldest first, and is in the record already. That a session goes on with a task may show only after some
@@ -32,7 +32,9 @@ pub(super) fn join_continuations(context: &Context, draft: &mut Draft, batch: &[
         let starts_task = session.digests.of(first).is_some_and(|digest| digest.starts_task);
         let continued = match &session.receipt {
             _ if starts_task => forked(),
-            Some(Receipt::Resumed(task)) => Some(task.clone()),
+            Some(Receipt::Resumed(task)) => {
+                Some(picked_from_overview(&sources, session, first, task).unwrap_or(task).clone())
+            }
             _ => forked().or_else(|| context.project.or_warn(went_on_with(&sources, session, first))),
         };
         joins.extend(continued.map(|task| (own, task)));
@@ -76,8 +78,31 @@ fn went_on_with(sources: &Sources, session: &Prepared, first: &Span) -> Result<O
     let given = start.and_then(|start| start.task.as_ref());
     let task = given.or_else(|| (session.receipt == Some(Receipt::Read)).then(last_before)?).cloned();
     let Some(digest) = session.digests.of(first).filter(|_| task.is_some()) else { return Ok(None) };
+    if let Some(picked) = task.as_ref().and_then(|given| picked_from_overview(sources, session, first, given)) {
+        return Ok(Some(picked.clone()));
+    }
     let earlier = task_view(sources, &TaskRef { branch: branch.clone(), task: task.clone() })?;
     Ok(task.filter(|_| plainly_goes_on(digest, &earlier)))
+}
+
+/// The other task that a session's first request names, where the page of the `given` one was an overview of several.
+fn picked_from_overview<'a>(
+    sources: &Sources<'a>,
+    session: &Prepared,
+    first: &Span,
+    given: &TaskId,
+) -> Option<&'a TaskId> {
+    let index = &sources.index;
+    let branch = index.place_of(first).branch;
+    let given = index.task(&TaskRef { branch: branch.clone(), task: Some(given.clone()) })?;
+    let (time, since) = given.overview()?;
+    let was_on_page =
+        time <= first.began && given.spans.iter().all(|part| part.span.began < time || part.span.began >= first.began);
+    let words = session.digests.of(first).filter(|_| was_on_page)?.goal()?.typed();
+    let fit = |task: &&Task| shared_topics(&words, task.gist());
+    let shown = index.tasks(&branch).iter().filter(|task| task.began() < time && task.is_of_sessions_since(since));
+    let best = shown.max_by_key(fit).filter(|best| fit(best) > fit(&given))?;
+    (2 * fit(&best) >= topics(&words).len().max(topics(best.gist()).len()).min(4)).then_some(best.id)
 }
 
 /// Being shown a handoff is not enough, since `/clear` is also how people start something new.

@@ -7,7 +7,7 @@ use super::branches::follow;
 use super::continuations::join_continuations;
 use super::prepare::{Prepared, own_task};
 use super::statements::log_statements;
-use super::task_starts::{moved_joins, put_task_start};
+use super::task_starts::{follow_splits, put_task_start};
 use super::tasks::mark_up_to_date;
 use crate::model::{BranchId, Session, TaskRef, days};
 use crate::project::Context;
@@ -51,8 +51,8 @@ pub(crate) fn take_in(context: &Context, transaction: &mut Transaction, batch: &
     mark_up_to_date(context, transaction, &newest);
 }
 
-/// Whether the record has a later state of a session's file: another process has read it since this one did, or an older
-/// copy has been put in its place.
+/// Whether the record has a later state of a session's file: another process has read it since this one did, or an
+/// older copy has been put in its place.
 fn is_outdated(snapshot: &Snapshot, session: &Prepared) -> bool {
     let known = snapshot.local_sessions().get(session.key()).zip(snapshot.record().sessions.get(session.key()));
     known.is_some_and(|(local, summary)| {
@@ -72,9 +72,7 @@ fn known_branches(snapshot: &Snapshot, batch: &[&Prepared]) -> BTreeSet<BranchId
 
 fn put_session(transaction: &mut Transaction, session: &Prepared) {
     let key = session.key();
-    for join in moved_joins(transaction.record(), session) {
-        transaction.put(join);
-    }
+    follow_splits(transaction, session);
     if let Some(start) = &session.start {
         put_task_start(transaction, start);
     }

@@ -1,4 +1,5 @@
-//! The changes that commands make to the record, as functions that add facts to a [`Draft`]. None of them writes a file.
+//! The changes that commands make to the record, as functions that add facts to a [`Draft`]. None of them writes a
+//! file.
 
 mod branches;
 mod briefs;

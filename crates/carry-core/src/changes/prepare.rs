@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::task_starts::{given_tasks, task_start};
 use crate::digest::{Digest, Noted, Receipt, Request, SessionFacts, Stretch, Turn};
-use crate::language::{Note, after_turning};
+use crate::language::{Note, without_turning};
 use crate::model::{BranchId, Conversation, EventKind, Origin, Session, SessionKey, SpanId, TaskId, Timestamp};
 use crate::project::{Context, Git, Project, Reading, restore_beginning, turn_branches};
 use crate::record::{GivenNote, Lineage, SessionSummary, Span, TaskStart};
@@ -71,6 +71,7 @@ pub(crate) fn prepare(
     let (mut spans, mut digests) = unreadable_spans(project, snapshot, &key, readable_from);
     let mut notes = Noted::in_replies(&turns);
     notes.extend(given_notes(snapshot, &key, &turns));
+    notes.sort_by_key(|noted| noted.turn);
     let mut rest = &names[..];
     let start = reading.from_turn.and_then(|number| task_start(&key, &turns, number));
     let mut tasks: Vec<TaskId> = Vec::new();
@@ -187,7 +188,7 @@ fn span(
     let goal = (digest.notes.title.clone().or(plan))
         .or(digest.goal().or(digest.requests.first()).map(Request::typed))
         .unwrap_or_default();
-    let goal = after_turning(&goal).filter(|rest| rest.contains(char::is_alphanumeric)).unwrap_or(&goal);
+    let goal = Some(without_turning(&goal)).filter(|rest| rest.contains(char::is_alphanumeric)).unwrap_or(&goal);
     let runs = group.turns.chunk_by(|turn, next| turn.number + 1 == next.number);
     let place = group.turns[0].folder.and_then(|folder| project.place_of(session, folder));
     let later_turn = is_later.then_some(group.turns[0].number);

@@ -1,11 +1,12 @@
-//! Records where the user says that a task began, and keeps later sessions with the right part of a session that is split.
+//! Records where the user says that a task began, and keeps what was added later with the right part of a session that
+//! is split.
 
 use std::ops::RangeInclusive;
 
 use super::prepare::{Prepared, own_task};
 use crate::digest::Turn;
-use crate::model::SessionKey;
-use crate::record::{Join, Record, SessionSummary, Span, TaskStart};
+use crate::model::{SessionKey, TaskId, Timestamp};
+use crate::record::{Fact, Join, Record, SessionSummary, Span, TaskChange, TaskFact, TaskStart};
 use crate::store::Draft;
 
 /// The fact that a session's present task began at the turn with this `number`, if it has one.
@@ -23,7 +24,8 @@ pub(super) fn put_task_start(draft: &mut Draft, start: &TaskStart) {
     draft.put(start.clone());
 }
 
-/// The runs of a session's turns that the user has declared to be one task, the last declared last. `new` is not recorded yet.
+/// The runs of a session's turns that the user has declared to be one task, the last declared last. `new` is not
+/// recorded yet.
 pub(super) fn given_tasks(
     record: &Record,
     session: &SessionKey,
@@ -40,29 +42,42 @@ pub(super) fn given_tasks(
     runs
 }
 
-/// The joins to make before a session's new reading is recorded.
+/// Prepares the record for a session's new reading, in which its turns may be split into other tasks than before.
 ///
-/// Another session that went on with one of its tasks took up the turns that were the last by then. If those now belong
-/// to another task, that session goes with them.
-pub(super) fn moved_joins(record: &Record, session: &Prepared) -> Vec<Join> {
-    let Some(known) = record.sessions.get(session.key()) else { return Vec::new() };
+/// A brief, a request or another session that was added to one of its tasks was about the turns that were the last by
+/// then. If those now belong to another task, it goes with them.
+pub(super) fn follow_splits(draft: &mut Draft, session: &Prepared) {
+    let record = draft.record();
+    let Some(known) = record.sessions.get(session.key()) else { return };
     let (old, new) = (&known.spans[..], &session.summary.spans[..]);
-    let tasks = |spans: &'_ [Span]| Vec::from_iter(spans.iter().map(|span| span.task.clone()));
     let is_split = |spans: &[Span]| spans.iter().any(|span| span.task != spans[0].task);
-    if !(is_split(old) || is_split(new)) || tasks(old) == tasks(new) {
-        return Vec::new();
+    if !(is_split(old) || is_split(new)) || old.iter().map(|span| &span.task).eq(new.iter().map(|span| &span.task)) {
+        return;
     }
-    let moved = |other: &SessionSummary| {
-        let join = record.joins.get(&own_task(&other.key)).filter(|_| other.key != known.key)?;
-        let last_by_then = |spans: &'_ [Span]| {
-            spans
-                .iter()
-                .filter(|span| span.began < other.created)
-                .max_by_key(|span| span.began)
-                .map(|span| span.task.clone())
-        };
-        let (was, is) = (last_by_then(old)?, last_by_then(new)?);
-        (was != is && *record.task_now(&was) == join.into).then(|| Join { task: join.task.clone(), into: is })
+    let moved = |task: &TaskId, time: Timestamp| {
+        let (was, is) = (task_at(old, time)?, task_at(new, time)?);
+        (was != is && record.task_now(was) == record.task_now(task)).then(|| is.clone())
     };
-    record.sessions.iter().filter_map(moved).collect()
+    let moved_join = |other: &SessionSummary| {
+        let join = record.joins.get(&own_task(&other.key)).filter(|_| other.key != known.key)?;
+        Some(Join { task: join.task.clone(), into: moved(&join.into, other.created)? })
+    };
+    let moved_fact = |fact: &TaskFact| {
+        let task = moved(&fact.task, fact.time).filter(|_| fact.change != TaskChange::Opened)?;
+        Some((fact.id(), TaskFact::new(task, fact.branch.clone(), fact.time, fact.change.clone())))
+    };
+    let joins = Vec::from_iter(record.sessions.iter().filter_map(moved_join));
+    let facts = Vec::from_iter(record.task_facts.iter().filter_map(moved_fact));
+    for join in joins {
+        draft.put(join);
+    }
+    for (old, new) in facts {
+        draft.remove::<TaskFact>(&old);
+        draft.put(new);
+    }
+}
+
+/// The task of the span that had begun last by `time`.
+fn task_at(spans: &[Span], time: Timestamp) -> Option<&TaskId> {
+    spans.iter().filter(|span| span.began < time).max_by_key(|span| span.began).map(|span| &span.task)
 }

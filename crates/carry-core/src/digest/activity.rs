@@ -41,8 +41,7 @@ pub(crate) struct Check {
 fn last_check<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<Check> {
     let mut edited_since = false;
     for call in calls {
-        let has_run = call.kind == CallKind::Shell && call.outcome != Outcome::Rejected;
-        if has_run && commands::steps(&call.subject).iter().any(Step::is_check) {
+        if commands::is_check(call) {
             let (command, outcome) = (commands::shorten(&call.subject), verdict::true_outcome(call));
             return Some(Check { command, outcome, edited_since });
         }

@@ -1,7 +1,10 @@
 //! Enough understanding of shell commands to tell whether a later one makes good an earlier failure.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::script::{commands, split_documents};
+use crate::model::{Call, CallKind, Outcome};
 use crate::text::{clip, is_in, key, one_line};
 
 /// Programs that only look around, or set the scene. Their failing tells a successor nothing.
@@ -97,6 +100,11 @@ impl Step {
         self.check.is_some()
     }
 
+    /// Of `gh run view`, only `view` is left as the action.
+    fn looks_at_ci(&self) -> bool {
+        self.program == "gh" && ["pr checks", "list", "view", "watch"].contains(&self.action.as_str())
+    }
+
     /// Whether it does what `other` would have: the two differ at most in a text, such as a message.
     pub(super) fn repeats(&self, other: &Self) -> bool {
         let names = |step: &'_ Self| Vec::from_iter(step.targets.iter().filter(|it| !it.contains(' ')).cloned());
@@ -106,6 +114,9 @@ impl Step {
 
     /// Whether this step's success shows that `failed` is no longer a problem.
     pub(super) fn makes_good(&self, failed: &Self) -> bool {
+        if failed.looks_at_ci() {
+            return ["pr checks", "pr merge", "watch"].contains(&self.action.as_str()) || self.action == failed.action;
+        }
         let same = self.program == failed.program && self.action == failed.action && self.check == failed.check;
         let is_elsewhere = matches!((&self.folder, &failed.folder), (Some(one), Some(other)) if !one.ends_with(other) && !other.ends_with(one));
         if is_elsewhere || !failed.is_check() {
@@ -126,34 +137,19 @@ impl Step {
     }
 }
 
-/// Splits a command line at its operators. Quotes are respected, and a here-document ends it.
-pub(super) fn commands(line: &str) -> Vec<Vec<String>> {
-    let (mut commands, mut word, mut quote) = (vec![Vec::new()], String::new(), None);
-    let line = line.replace("\\\n", " ").replace("2>&1", " ");
-    let line = line.find("<<").and_then(|at| line[at..].find('\n').map(|end| &line[..at + end])).unwrap_or(&line);
-    for c in line.chars().chain([' ']) {
-        match (quote, c) {
-            (Some(open), _) if c == open => quote = None,
-            (None, '\'' | '"') => quote = Some(c),
-            (None, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')') => {
-                if let Some(command) = commands.last_mut().filter(|_| !word.is_empty()) {
-                    command.push(std::mem::take(&mut word));
-                }
-                if !matches!(c, ' ' | '\t') {
-                    commands.push(Vec::new());
-                }
-            }
-            _ => word.push(c),
-        }
+/// A line without the commands whose output is only an argument, as in `ls $(go env GOROOT)`.
+fn without_lookups(line: &str) -> Cow<'_, str> {
+    let Some((before, rest)) = line.split_once(" $(") else { return line.into() };
+    match rest.split_once(')') {
+        Some((lookup, after)) if !lookup.contains(['(', '\n']) => format!("{before} {after}").into(),
+        _ => line.into(),
     }
-    commands.retain(|command| command.first().is_some_and(|first| !first.starts_with('#')));
-    commands
 }
 
 /// The commands in a line that do something.
 pub(super) fn steps(line: &str) -> Vec<Step> {
     let (mut steps, mut folder) = (Vec::new(), None);
-    for words in commands(line) {
+    for words in commands(&without_lookups(line)) {
         match &words[..] {
             [cd, to] if cd == "cd" => folder = Some(to.trim_matches(['.', '/']).to_owned()),
             _ => steps.extend(Step::parse(&words).map(|step| Step { folder: folder.clone(), ..step })),
@@ -163,7 +159,8 @@ pub(super) fn steps(line: &str) -> Vec<Step> {
     steps
 }
 
-/// Whether a line has a command that starts with `words`, which are keys. What starts the real program counts as one too.
+/// Whether a line has a command that starts with `words`, which are keys. What starts the real program counts as one
+/// too.
 pub(super) fn runs(line: &str, words: &[String]) -> bool {
     commands(line).iter().any(|command| {
         let parts = command.iter().filter(|word| !word.starts_with('-') && !word.contains('='));
@@ -177,12 +174,30 @@ pub(super) fn runs(line: &str, words: &[String]) -> bool {
     })
 }
 
-/// Those of a line's steps that its failure is put down to: its checks, if it has any.
+/// Those of a line's steps that must pass for its failure to be over: its checks or, with none, the one that it led up
+/// to.
 pub(super) fn suspects(mut steps: Vec<Step>) -> Vec<Step> {
     if steps.iter().any(Step::is_check) {
         steps.retain(Step::is_check);
+    } else {
+        steps.drain(..steps.len().saturating_sub(1));
     }
     steps
+}
+
+/// Whether a call ran tests, a build or a linter.
+pub(super) fn is_check(call: &Call) -> bool {
+    call.kind == CallKind::Shell && call.outcome != Outcome::Rejected && steps(&call.subject).iter().any(Step::is_check)
+}
+
+/// Whether a call asks how CI is doing.
+pub(super) fn looks_at_ci(call: &Call) -> bool {
+    call.kind == CallKind::Shell && call.subject.contains("gh ") && steps(&call.subject).iter().any(Step::looks_at_ci)
+}
+
+/// Whether a line ends in a search, whose exit code only says if it found anything.
+pub(super) fn ends_in_search(line: &str) -> bool {
+    commands(line).last().is_some_and(|words| is_in("grep rg select-string", &words[0].to_lowercase()))
 }
 
 /// The files that a line removes, from the folder that it starts in.
@@ -217,19 +232,17 @@ pub(super) fn only_looks(line: &str) -> bool {
 /// A command on one short line.
 pub(super) fn shorten(line: &str) -> String {
     const MAX: usize = 160;
-    let line = line.trim().replace("\\\n", " ");
-    let mut lines: Vec<&str> = line.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let document = lines.iter().position(|line| line.contains("<<")).filter(|at| at + 1 < lines.len());
-    lines.truncate(document.map_or(lines.len(), |at| at + 1));
+    let line = split_documents(line.trim(), |end, _| format!("<<{} …", end.trim_matches(['@', '\'', '"']))).0;
+    let line = line.replace("\\\n", " ");
+    let lines: Vec<&str> = line.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     // A long script often opens with lines that only set the scene.
     let scenery = if line.len() > MAX { lines.iter().position(|line| !only_looks(line)).unwrap_or(0) } else { 0 };
     let mut text = String::from(if scenery > 0 { "…" } else { "" });
     for line in &lines[scenery..] {
         let is_quoted = text.matches('"').count() % 2 == 1;
-        let goes_on = text.is_empty() || is_quoted || text.ends_with(['…', ';', '&', '|', '{', '(', ',']);
+        let goes_on = text.is_empty() || text == "…" || is_quoted || text.ends_with([';', '&', '|', '{', '(', ',']);
         text.extend([if goes_on { " " } else { "; " }, line]);
     }
-    text.extend(document.map(|_| " …"));
     clip(&one_line(&text), MAX).into_owned()
 }
 
@@ -279,6 +292,12 @@ mod tests {
             shorten(&format!("echo {}\nmake\npython <<EOF\nprint()\nEOF", "= ".repeat(90))),
             "… make; python <<EOF …"
         );
+    }
+
+    #[test]
+    fn the_commands_after_a_here_document_count() {
+        let line = "cat >> log.md <<'EOF'\nmake clean\nEOF\ngit push";
+        assert_eq!((steps(line).len(), shorten(line).as_str()), (1, "cat >> log.md <<EOF …; git push"));
     }
 
     #[test]

@@ -54,6 +54,12 @@ pub(super) fn progress(turn: Turn) -> Progress {
     }
 }
 
+/// How many of the user's messages came after the assistant's last reply or call.
+pub(super) fn late_messages(turn: Turn) -> usize {
+    let since = closing_events(turn).take_while(|kind| !matches!(kind, EventKind::Reply(_) | EventKind::Call(_)));
+    since.filter(|kind| matches!(kind, EventKind::Prompt(_))).count()
+}
+
 /// Whether it ended early against the user's will, so that its request still stands.
 pub(super) fn is_cut_off(turn: Turn) -> bool {
     let by_user = match closing_events(turn).next() {

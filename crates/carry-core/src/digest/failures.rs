@@ -1,11 +1,12 @@
 //! Calls that went wrong and were not made good later.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
-use super::verdict::{error_line, true_outcome};
+use super::verdict::{error_line, shows_ci_at_work, true_outcome};
 use super::{Dated, Digest, Progress, Turn};
 use crate::model::{Actor, Call, CallKind, Outcome, Timestamp};
 
@@ -16,6 +17,8 @@ const RECENT_TURNS: usize = 5;
 const KEPT: usize = 20;
 /// This many of the last commands that worked are kept.
 const PASSES: usize = 60;
+/// A shorter error line, such as "1 failed", may be that of different faults.
+const DISTINCT_ERROR: usize = 40;
 /// The exit code of a shell that cannot find the program.
 const NOT_FOUND: i32 = 127;
 
@@ -78,6 +81,8 @@ impl Failures {
                 }
             }
             match true_outcome(call) {
+                // A check that is still running has shown nothing yet.
+                Outcome::Running if steps.iter().any(Step::is_check) => {}
                 Outcome::Succeeded | Outcome::Running => {
                     open.retain_mut(|failure| !failure.is_made_good(call, &steps));
                     if !steps.is_empty() {
@@ -143,6 +148,11 @@ impl Failures {
             }
         }
         standing.sort_by_key(|(failed, _)| *failed);
+        // One cause need not be told for each command that met it.
+        let mut errors = HashSet::new();
+        standing.reverse();
+        standing.retain(|(_, failure)| failure.error.len() < DISTINCT_ERROR || errors.insert(failure.error.clone()));
+        standing.reverse();
         standing.drain(..standing.len().saturating_sub(KEPT));
         standing.into_iter().map(|(_, failure)| failure).collect()
     }
@@ -153,7 +163,8 @@ impl Open<'_> {
         match self.call.kind {
             CallKind::Shell if self.call.outcome == Outcome::Rejected => {
                 later.subject == self.call.subject
-                    || self.steps.iter().all(|refused| steps.iter().any(|step| step.repeats(refused)))
+                    || (!self.steps.is_empty()
+                        && self.steps.iter().all(|refused| steps.iter().any(|step| step.repeats(refused))))
             }
             CallKind::Shell => {
                 self.steps.retain(|failed| !steps.iter().any(|step| step.makes_good(failed)));
@@ -168,6 +179,7 @@ impl Open<'_> {
                 (later.kind == CallKind::Edit && later.subject == self.call.subject)
                     || self.call.changes.iter().any(|change| edits(&change.path))
             }
+            CallKind::Read => later.subject == self.call.subject,
             _ => later.tool == self.call.tool,
         }
     }
@@ -190,7 +202,14 @@ impl Open<'_> {
 fn is_worth_telling(call: &Call, steps: &[Step]) -> bool {
     call.actor != Actor::Subagent
         && match call.kind {
-            CallKind::Shell => !steps.is_empty(),
+            // The user's no holds for a mere look too.
+            CallKind::Shell | CallKind::Read if call.outcome == Outcome::Rejected => true,
+            CallKind::Shell => {
+                let found_nothing = call.outcome == Outcome::Failed(Some(1)) && call.output().trim().is_empty();
+                !(steps.is_empty()
+                    || (found_nothing && commands::ends_in_search(&call.subject))
+                    || shows_ci_at_work(call))
+            }
             CallKind::Edit | CallKind::Other => true,
             CallKind::Web | CallKind::Agent => call.outcome == Outcome::Rejected,
             _ => false,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Turn, commands, undoing};
+use super::{Turn, commands, discards};
 use crate::model::{CallKind, ChangeKind, EventKind, Outcome, Timestamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub(crate) struct ChangedFile {
     pub(crate) edits: usize,
     /// When it was first edited.
     pub(crate) since: Timestamp,
+    /// When it was last edited. `None` in a digest of format 1.
+    #[serde(default)]
+    pub(crate) until: Option<Timestamp>,
 }
 
 /// Changed files, the last edited last.
@@ -34,13 +37,14 @@ impl Files {
                 kind,
                 edits: 1,
                 since: event.time.unwrap_or(turn.began),
+                until: event.time,
             };
             if call.kind == CallKind::Shell && call.subject.contains("git ") {
-                let discarded = undoing::discarded(call);
+                let discarded = discards::discarded(call);
                 if !discarded.is_empty() {
                     // Git keeps the files that it does not know yet.
                     let is_lost = |file: &ChangedFile| {
-                        file.kind != ChangeKind::Created && undoing::is_among(&file.path, &discarded)
+                        file.kind != ChangeKind::Created && discards::is_among(&file.path, &discarded)
                     };
                     let recent = edits.split_off(uncommitted);
                     edits.extend(recent.into_iter().filter(|file| !is_lost(file)));
@@ -99,8 +103,13 @@ mod tests {
     fn edits_come_to_one_change_a_file() {
         use ChangeKind::{Created, Deleted, Modified};
         let edits = [("a", Created), ("b", Created), ("c", Deleted), ("c", Created), ("b", Deleted), ("a", Modified)];
-        let edits =
-            edits.map(|(path, kind)| ChangedFile { path: path.into(), kind, edits: 1, since: Timestamp::default() });
+        let edits = edits.map(|(path, kind)| ChangedFile {
+            path: path.into(),
+            kind,
+            edits: 1,
+            since: Timestamp::default(),
+            until: None,
+        });
         let files: Vec<_> = Files::fold(edits).0.into_iter().map(|file| (file.path, file.kind, file.edits)).collect();
         assert_eq!(files, [("c".into(), Modified, 2), ("a".into(), Created, 2)]);
     }

@@ -5,9 +5,11 @@ mod boundaries;
 mod commands;
 mod commits;
 mod dated;
+mod discards;
 mod ending;
 mod failures;
 mod files;
+mod loose_ends;
 mod notes;
 mod outcomes;
 mod plan;
@@ -33,6 +35,7 @@ pub(crate) use self::dated::Dated;
 pub(crate) use self::ending::Progress;
 pub(crate) use self::failures::{Failure, Failures};
 pub(crate) use self::files::{ChangedFile, Files};
+pub(crate) use self::loose_ends::LooseEnd;
 use self::notes::Notes;
 pub(crate) use self::notes::{Noted, Quote, noted_sentence};
 use self::outcomes::{REPLY_CHARS, Reports};
@@ -45,7 +48,7 @@ use self::todos::TodoAge;
 use self::turn::without_idle;
 pub(crate) use self::turn::{Receipt, Turn};
 pub(crate) use self::undoing::Undone;
-use crate::language::{Piece, after_turning, goes_on, is_small_talk, take_backs_in, withdraws_last_message};
+use crate::language::{Piece, Turning, goes_on, is_small_talk, take_backs_in, withdraws_last_message, without_turning};
 use crate::model::{Conversation, EventKind, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};
 use crate::parallel::ITEMS_PER_THREAD;
 use crate::text::{clip, one_line};
@@ -79,6 +82,7 @@ pub(crate) struct Digest {
     /// `None` if the assistant only said that it had read or saved a handoff.
     pub(crate) progress: Option<Progress>,
     pub(crate) stop: Option<Stop>,
+    pub(crate) loose_end: Option<LooseEnd>,
     pub(crate) statements: Vec<Statement>,
     pub(crate) todos: Vec<Todo>,
     pub(crate) todo_age: Option<TodoAge>,
@@ -133,17 +137,18 @@ impl Digest {
             ended: turns.last().or(own.last()).map(|turn| turn.ended).unwrap_or_default(),
             last_work: turns.last().map(|turn| turn.last_work()).unwrap_or_default(),
             acted: turns.iter().rev().find_map(|turn| turn.last_action()),
-            starts_task: opens_stretch && matches!(stretch.start, BoundaryKind::Pointed | BoundaryKind::Found),
+            starts_task: opens_stretch && !matches!(stretch.start, BoundaryKind::Opening | BoundaryKind::Return(_)),
             is_goal_first: opens_stretch && stretch.start == BoundaryKind::Pointed,
             resumed_outcome: resumed
                 .filter(|it| ending::progress(**it) == Progress::Answered)
                 .and_then(|it| outcomes::outcome(*it)),
             requests,
             omitted_requests,
-            plan: Plan::last(&turns),
+            plan: Plan::last(&turns, opens_stretch && stretch.start == BoundaryKind::Planned),
             summary: opening_summary(own),
             reports: Reports::of(&turns),
             progress: Progress::of(&turns),
+            loose_end: LooseEnd::of(&turns),
             statements,
             dead_ends: replies::dead_ends(&turns),
             undone,
@@ -169,7 +174,7 @@ impl Digest {
     pub(crate) fn is_small_talk(&self) -> bool {
         let asks_nothing = |request: &Request| {
             let is_heeded = !self.reports.status.is_empty() && goes_on(&request.typed());
-            let is_idle = |text: &str| is_small_talk(after_turning(text).unwrap_or(text));
+            let is_idle = |text: &str| is_small_talk(without_turning(text));
             matches!(&request.pieces[..], [Piece::Typed(text)] if is_idle(text)) && !is_heeded
         };
         let has_more = self.plan.is_some() || self.summary.is_some() || !self.activity.counts.is_empty();
@@ -191,9 +196,8 @@ impl Digest {
     /// The request that the user or a model has pointed to, unless it says nothing of its own.
     pub(crate) fn pointed_goal(&self) -> Option<&Request> {
         let says_something = |request: &&Request| {
-            !request.is_bare()
-                && request.kind.starts_turn()
-                && (request.sets_task() || after_turning(&request.typed()).is_none())
+            let is_announcement = !request.sets_task() && Turning::in_text(&request.typed()).is_some();
+            request.kind.starts_turn() && !request.is_routine() && !is_announcement
         };
         self.requests.first().filter(|_| self.is_goal_first).filter(says_something)
     }

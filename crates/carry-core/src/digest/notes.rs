@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::requests::{own_words, prompts};
+use super::requests::{own_words, prompts, sets_task};
 use super::turn::Turn;
 use crate::language::{Note, notes_in, own_prose, quoted_rule, speaks_of};
 use crate::model::{EventKind, Origin, PromptKind, Timestamp};
@@ -76,8 +76,9 @@ pub(crate) struct Notes {
 }
 
 impl Notes {
-    /// Checks those of `all` a session's notes that are on `turns`, which are those of one task.
-    pub(super) fn check(turns: &[Turn], all: &[Noted]) -> (Self, Vec<NotedRule>) {
+    /// Checks those of `all` a session's notes that are on `turns`, which are those of one task. `is_pointed` says that
+    /// a note or the user started that.
+    pub(super) fn check(turns: &[Turn], all: &[Noted], is_pointed: bool) -> (Self, Vec<NotedRule>) {
         let (mut notes, mut rules) = (Self::default(), Vec::new());
         // Each prompt's own prose is found once, however many notes are held against it.
         let typed = std::cell::LazyCell::new(|| Vec::from_iter(turns.iter().flat_map(|turn| typed_in(*turn))));
@@ -85,7 +86,8 @@ impl Notes {
             let Ok(at) = turns.binary_search_by_key(turn, |turn| turn.number) else { continue };
             let quote = |words: &str, time| Quote { words: clip(words, NOTE_CHARS).into_owned(), turn: *turn, time };
             match note {
-                Note::NewTask(title) if at == 0 && has_request(turns[0]) => {
+                // A note on a go-ahead is about the request that went before.
+                Note::NewTask(title) if (at == 0 && has_request(turns[0])) || (is_pointed && !sets_task(turns[at])) => {
                     notes.title.get_or_insert_with(|| clip(title, 100).into_owned());
                 }
                 Note::NewTask(_) => {}
@@ -135,8 +137,8 @@ pub(super) fn has_request(turn: Turn) -> bool {
     !turn.is_idle() && prompts(turn).any(|(_, prompt)| own_words(prompt).is_some())
 }
 
-/// The number of a turn, and the time and own prose of each of its prompts. An answer may be an option that the assistant
-/// wrote, and is left out.
+/// The number of a turn, and the time and own prose of each of its prompts. An answer may be an option that the
+/// assistant wrote, and is left out.
 fn typed_in(turn: Turn<'_>) -> impl Iterator<Item = (usize, Timestamp, String)> {
     let typed = prompts(turn).filter(|(_, prompt)| !matches!(prompt.kind, PromptKind::Answer(_)));
     typed.filter_map(move |(time, prompt)| Some((turn.number, time, own_prose(&own_words(prompt)?))))

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Turn;
 use super::commits::is_commit;
 use super::ending::{Progress, progress};
-use super::requests::sets_task;
-use crate::language::{awaited_in, closing_questions, falls_short, left_open_in};
+use super::requests::{opening_words, sets_task};
+use crate::language::{Bearing, awaited_in, closing_questions, falls_short, is_about_committing, left_open_in};
 use crate::model::EventKind;
 use crate::text::{clip, list_item, one_line, prose_lines};
 
@@ -23,8 +23,6 @@ pub(crate) struct Plan {
     pub(crate) text: String,
     /// Whether the task was set by a plan and not by a request: by this one, or by one that it replaced.
     pub(crate) opens: bool,
-    /// Whether any file was changed after it.
-    pub(crate) begun: bool,
     /// Whether the work on it is over: a turn made changes and left nothing open, or the session has moved on.
     #[serde(default)]
     pub(crate) is_past: bool,
@@ -33,7 +31,8 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn last(turns: &[Turn]) -> Option<Self> {
+    /// `is_planned` says that a plan started their task in the middle of a session.
+    pub(super) fn last(turns: &[Turn], is_planned: bool) -> Option<Self> {
         let (later_turns, turn, at, text) = turns.iter().rev().enumerate().find_map(|(later_turns, turn)| {
             turn.events.iter().enumerate().rev().find_map(|(at, event)| match &event.kind {
                 EventKind::Plan(text) => Some((later_turns, turn, at, text)),
@@ -46,9 +45,11 @@ impl Plan {
         let is_committed = later.iter().any(|turn| turn.calls().any(is_commit)) && later_turns > FRESH_TURNS;
         let is_past = (begun && (later_turns > RECENT_TURNS || is_committed)) || since.any(concludes);
         let steps = if later_turns <= FRESH_TURNS && !is_past { steps(text) } else { Vec::new() };
-        let opens =
-            turns[0].events.iter().any(|event| matches!(event.kind, EventKind::Plan(_))) && !sets_task(turns[0]);
-        Some(Self { text: clip(text.trim(), 8_000).into_owned(), opens, begun, is_past, steps })
+        let has_plan = turns[0].events.iter().any(|event| matches!(event.kind, EventKind::Plan(_)));
+        // The talk that leads to a plan may start with a remark that is no goal.
+        let is_remark = || opening_words(turns[0]).is_some_and(|words| Bearing::of(words) == Bearing::Reacts);
+        let opens = (has_plan || is_planned) && (!sets_task(turns[0]) || (is_planned && is_remark()));
+        Some(Self { text: clip(text.trim(), 8_000).into_owned(), opens, is_past, steps })
     }
 
     /// Its first line, without the marks of a heading.
@@ -60,7 +61,7 @@ impl Plan {
 /// Whether a turn changed files, and ended with nothing left to do or to ask.
 fn concludes(turn: Turn) -> bool {
     let is_final = |reply: &str| {
-        closing_questions(reply).is_empty()
+        closing_questions(reply).iter().all(|question| is_about_committing(question))
             && !falls_short(reply)
             && left_open_in(reply).is_none()
             && awaited_in(reply).is_none()

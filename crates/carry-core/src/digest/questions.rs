@@ -6,7 +6,7 @@ use super::ending::{Progress, progress};
 use super::turn::Turn;
 use super::{Statement, StatementKind, requests};
 use crate::language::{
-    closing_questions, crux, is_an_answer, is_choice, is_decision, is_offer, is_verdict, picks, topics,
+    closing_questions, crux, is_an_answer, is_choice, is_decision, is_offer, is_verdict, picks, takes_yes_or_no, topics,
 };
 use crate::model::{CallKind, EventKind, Outcome, PromptKind, Timestamp};
 use crate::text::{clip, one_line};
@@ -78,7 +78,8 @@ impl Questions {
             let fresh = question.ignored == 0;
             question.ignored += 1;
             let settled = if fresh {
-                answers || shared > 0 || is_offer(&question.text) || picks(words, &question.text)
+                // "What's off?" names nothing that an answer could share with it.
+                answers || shared > 0 || asked.is_empty() || is_offer(&question.text) || picks(words, &question.text)
             } else {
                 shared >= asked.len().clamp(1, 2)
             };
@@ -107,7 +108,7 @@ pub(super) fn answers(turns: &[Turn]) -> Vec<Statement> {
         let words = prompt.text.trim();
         let questions = closing_questions(&pair[0].replies().next_back()?);
         let question = match &questions[..] {
-            [only] if is_verdict(words) => only,
+            [only] if is_verdict(words) && takes_yes_or_no(only) => only,
             all => all.iter().find(|question| picks(words, question))?,
         };
         let text = format!("{} → {words}", crux(question));

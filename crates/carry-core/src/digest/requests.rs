@@ -8,8 +8,8 @@ use super::ending::Progress;
 use super::turn::Turn;
 use super::{commits, ending, outcomes};
 use crate::language::{
-    Piece, command_states_a_task, is_bare, is_routine, may_be_a_chore, needs_context, own_prose, split_pastes,
-    states_a_task,
+    Piece, asks_for_a_label, command_states_a_task, is_bare, is_routine, may_be_a_chore, needs_context, own_prose,
+    points_back, split_pastes, states_a_task,
 };
 use crate::model::{EventKind, Prompt, PromptKind, Timestamp};
 use crate::text::{clip_start, marker};
@@ -33,7 +33,7 @@ pub(crate) struct Request {
     /// The end of the reply that it answered, for a last request that says little alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) answering: Option<String>,
-    /// How its turn came out, in the assistant's words.
+    /// How its turn came out, in the assistant's words. This and the facts below are with a turn's first request.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) reply: Option<String>,
     /// Whether a limit or a failure ended its turn.
@@ -42,6 +42,12 @@ pub(crate) struct Request {
     /// Whether its turn ended early, for whatever reason.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) unfinished: bool,
+    /// Whether it was the user who stopped its turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) interrupted: bool,
+    /// Whether it was sent while the assistant worked, after the last step of that turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) late: bool,
     /// Some of the files that its turn changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) files: Vec<String>,
@@ -61,6 +67,8 @@ impl Request {
             reply: None,
             cut_off: false,
             unfinished: false,
+            interrupted: false,
+            late: false,
             files: Vec::new(),
             committed: false,
         }
@@ -109,9 +117,11 @@ impl Request {
         }
     }
 
-    /// Whether it speaks of git, and its turn changed no file.
-    pub(crate) fn may_be_a_chore(&self) -> bool {
-        self.files.is_empty() && self.only_typed().is_some_and(may_be_a_chore)
+    /// Whether it speaks only of git or names no subject, as "remove it" does. One that led to edits is more than that.
+    fn may_be_a_chore(&self) -> bool {
+        let is_slight =
+            |text: &str| may_be_a_chore(text) || (points_back(text) && text.split_whitespace().count() <= 3);
+        self.only_typed().is_some_and(|text| asks_for_a_label(text) || (self.files.is_empty() && is_slight(text)))
     }
 }
 
@@ -207,15 +217,15 @@ fn add_outcome(requests: &mut [Request], turn: Turn) {
         }
     }
     first.committed = turn.calls().any(commits::is_commit);
-    // The reply follows the last words that the page lists. Answers to questions are not among those.
-    let last =
-        requests.iter().rposition(|request| !matches!(request.kind, PromptKind::Answer(_)) && !request.is_bare());
-    let last = last.unwrap_or(0);
     // What the assistant said on its way through an unfinished turn is no answer.
     if ending::progress(turn) == Progress::Answered {
-        requests[last].reply = outcomes::outcome(turn);
+        first.reply = outcomes::outcome(turn);
     } else {
-        requests[last].unfinished = true;
+        first.interrupted = !ending::is_cut_off(turn);
+        first.unfinished = true;
+        for request in requests.iter_mut().rev().take(ending::late_messages(turn)) {
+            request.late = request.kind == PromptKind::MidTurn;
+        }
         for request in requests {
             request.cut_off = ending::is_cut_off(turn);
         }

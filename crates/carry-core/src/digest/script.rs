@@ -1,6 +1,6 @@
-//! A command line with its here-documents, for reading what was given to git.
+//! Splits a command line into its commands, their words and their here-documents.
 
-use super::commands::commands;
+use std::borrow::Cow;
 
 /// Stands in a word for a here-document, before that one's number.
 const DOCUMENT: char = '\u{1}';
@@ -15,28 +15,8 @@ pub(super) struct Script {
 
 impl Script {
     pub(super) fn parse(line: &str) -> Self {
-        let (mut rest, mut documents) = (String::new(), Vec::new());
-        let mut lines = line.lines();
-        while let Some(line) = lines.next() {
-            let Some((before, end, after)) = opening(line) else {
-                rest.extend([line, "\n"]);
-                continue;
-            };
-            rest += &format!("{before} {DOCUMENT}{} {after}", documents.len());
-            let mut document = Vec::new();
-            for line in lines.by_ref() {
-                match line.trim().strip_prefix(end).filter(|more| !more.starts_with(char::is_alphanumeric)) {
-                    Some(more) => {
-                        rest += more;
-                        break;
-                    }
-                    None => document.push(line),
-                }
-            }
-            rest.push('\n');
-            documents.push(document.join("\n"));
-        }
-        Self { commands: commands(&rest.replace("\\\"", QUOTE)), documents }
+        let (rest, documents) = split_documents(line, |_, number| format!(" {DOCUMENT}{number} "));
+        Self { commands: split_commands(&rest.replace("\\\"", QUOTE)), documents }
     }
 
     /// The program of the command at `at`, and its arguments from the first that is no option of the program itself.
@@ -68,9 +48,13 @@ impl Script {
         arguments.iter().enumerate().filter_map(value).collect()
     }
 
-    /// The last here-document up to the command at `at`. A message that is read from a file was mostly written so.
-    pub(super) fn document_before(&self, at: usize) -> &str {
-        self.commands[..=at].iter().flatten().rev().find_map(|word| self.document_in(word)).unwrap_or_default()
+    /// The here-document that the command at `at` reads from `file`: one that was written there, or with `-` its input.
+    pub(super) fn document_for(&self, file: &str, at: usize) -> &str {
+        let is_input = ["-", "/dev/stdin"].contains(&file);
+        let writers = self.commands[if is_input { at.saturating_sub(1) } else { 0 }..=at].iter().rev();
+        let mut words =
+            writers.filter(|words| is_input || words.iter().any(|word| word.trim_start_matches('>') == file)).flatten();
+        words.find_map(|word| self.document_in(word)).unwrap_or_default()
     }
 
     fn document_in(&self, word: &str) -> Option<&str> {
@@ -86,6 +70,68 @@ impl Script {
             None => word.replace(QUOTE, "\"").replace("\\`", "`").replace("\\n", "\n"),
         }
     }
+}
+
+/// A line with what `stand_in` makes of the end mark and the number of each here-document, and then those documents.
+pub(super) fn split_documents(line: &str, stand_in: impl Fn(&str, usize) -> String) -> (Cow<'_, str>, Vec<String>) {
+    if !(line.contains('\n') && (line.contains("<<") || line.contains('@'))) {
+        return (line.into(), Vec::new());
+    }
+    let (mut rest, mut documents) = (String::new(), Vec::new());
+    let mut lines = line.lines();
+    while let Some(line) = lines.next() {
+        let Some((before, end, after)) = opening(line) else {
+            rest.extend([line, "\n"]);
+            continue;
+        };
+        rest.extend([before, &stand_in(end, documents.len()), after]);
+        let mut document = Vec::new();
+        for line in lines.by_ref() {
+            // Only a here-string's end has more on its line.
+            match line.trim().strip_prefix(end).filter(|more| more.is_empty() || end.ends_with('@')) {
+                Some(more) => {
+                    rest += more;
+                    break;
+                }
+                None => document.push(line),
+            }
+        }
+        rest.push('\n');
+        documents.push(document.join("\n"));
+    }
+    (rest.into(), documents)
+}
+
+/// The words of each command of a line, without its here-documents.
+pub(super) fn commands(line: &str) -> Vec<Vec<String>> {
+    split_commands(&split_documents(line, |_, _| " ".to_owned()).0)
+}
+
+/// Splits a command line at its operators. Quotes are respected.
+fn split_commands(line: &str) -> Vec<Vec<String>> {
+    let (mut commands, mut word, mut quote) = (vec![Vec::new()], String::new(), None);
+    let line = line.replace("\\\n", " ").replace("2>&1", " ");
+    for c in line.chars().chain([' ']) {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')') => {
+                if let Some(command) = commands.last_mut().filter(|_| !word.is_empty()) {
+                    command.push(std::mem::take(&mut word));
+                }
+                if !matches!(c, ' ' | '\t') {
+                    commands.push(Vec::new());
+                }
+            }
+            _ => word.push(c),
+        }
+    }
+    // A long command has lost its middle, and perhaps a closing quotation mark with it.
+    if let Some(command) = commands.last_mut().filter(|_| quote.is_some()) {
+        command.push(word);
+    }
+    commands.retain(|command| command.first().is_some_and(|first| !first.starts_with('#')));
+    commands
 }
 
 /// If `line` opens a here-document or PowerShell's here-string: what stands before that, the mark that will end it, and
@@ -129,6 +175,6 @@ mod tests {
     #[test]
     fn a_file_is_the_document_that_was_written_before() {
         let script = Script::parse("cat > body.md <<EOF\nWhy.\nEOF\ngh pr create --body-file body.md");
-        assert_eq!(script.document_before(1), "Why.");
+        assert_eq!((script.document_for("body.md", 1), script.document_for("other.md", 1)), ("Why.", ""));
     }
 }

@@ -35,7 +35,8 @@ impl<'a> Stretch<'a> {
         }
     }
 
-    /// The stretches in their order. `given` are the numbers of the turns that the user has declared to be one task.
+    /// The stretches in their order. `notes` are in the order of their turns. `given` are the numbers of the turns that
+    /// the user has declared to be one task.
     pub(crate) fn all(session: &'a [Turn<'a>], notes: &[Noted], given: &[RangeInclusive<usize>]) -> Vec<Self> {
         let starts = boundaries(session, notes, given);
         let ends = starts.iter().skip(1).map(|next| next.at).chain([session.len()]);
@@ -47,7 +48,9 @@ impl<'a> Stretch<'a> {
         let with_todos = with_todos.unwrap_or(runs.len().saturating_sub(1));
         let session: Arc<[Turn]> = without_idle(session).into();
         let stretch = |(at, turns): (usize, &'a [Turn<'a>])| {
-            let (notes, noted_rules) = Notes::check(turns, notes);
+            let (first, last) = (turns[0].number, turns[turns.len() - 1].number);
+            let own = &notes[notes.partition_point(|it| it.turn < first)..notes.partition_point(|it| it.turn <= last)];
+            let (notes, noted_rules) = Notes::check(turns, own, starts[at].kind == BoundaryKind::Pointed);
             let (session, start) = (Arc::clone(&session), starts[at].kind);
             Self { turns, session, start, notes, noted_rules, has_todos: at == with_todos }
         };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::commits;
+use super::commits::is_new_commit;
 use super::turn::Turn;
 use crate::model::{Call, CallKind, EventKind, Timestamp};
 
@@ -12,6 +12,8 @@ pub(crate) struct TodoAge {
     pub(crate) written: Timestamp,
     /// How many commits were made since.
     pub(crate) commits: usize,
+    /// Whether it was written in the last turn.
+    pub(crate) is_in_use: bool,
     /// Whether a later turn both changed files and committed.
     pub(crate) has_later_work: bool,
 }
@@ -37,15 +39,13 @@ impl TodoAge {
         let rest = Turn { events: &turns[at].events[event..], ..turns[at] };
         let later = &turns[at + 1..];
         let first_edit = later.iter().position(|turn| turn.has_edits()).unwrap_or(later.len());
+        let count =
+            |turns: &[Turn]| turns.iter().flat_map(|turn| turn.calls()).filter(|call| is_new_commit(call)).count();
         Some(Self {
             written: rest.events[0].time.unwrap_or(rest.began),
-            commits: [rest]
-                .iter()
-                .chain(later)
-                .flat_map(|turn| turn.calls())
-                .filter(|call| commits::is_commit(call))
-                .count(),
-            has_later_work: later[first_edit..].iter().any(|turn| turn.calls().any(commits::is_commit)),
+            commits: count(&[rest]) + count(later),
+            is_in_use: later.is_empty(),
+            has_later_work: count(&later[first_edit..]) > 0,
         })
     }
 }

@@ -7,7 +7,10 @@ use regex::bytes::Regex;
 
 use super::commands::{self, Step};
 use crate::model::{Call, CallKind, Outcome};
-use crate::text::{clip, one_line};
+use crate::text::{clip, is_in, one_line};
+
+/// The exit code of `gh pr checks` while some have yet to end.
+const CHECKS_PENDING: i32 = 8;
 
 /// The lines with which test runners, compilers and build tools report a failure.
 static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
@@ -30,6 +33,15 @@ pub(super) fn true_outcome(call: &Call) -> Outcome {
     } else {
         call.outcome
     }
+}
+
+/// Whether a call asked how CI is doing, and was told that it has neither ended nor failed.
+pub(super) fn shows_ci_at_work(call: &Call) -> bool {
+    let has_column = |states: &str| call.output().split(['\t', '\n']).any(|column| is_in(states, column));
+    let is_at_work = || has_column("pending queued") || call.output().contains("in_progress");
+    commands::looks_at_ci(call)
+        && (call.outcome == Outcome::Failed(Some(CHECKS_PENDING)) || is_at_work())
+        && !has_column("fail failure")
 }
 
 /// The line of `output` that best names the cause of a failure.

@@ -72,7 +72,8 @@ impl Batch {
 }
 
 impl Engine {
-    /// Takes in those of `sessions` that are this project's and are new or have changed, newest first. Gives their keys.
+    /// Takes in those of `sessions` that are this project's and are new or have changed, newest first. Gives their
+    /// keys.
     ///
     /// `progress` is told how many of how many have been read. The store is locked only for a few short commits, and
     /// each leaves a whole handoff. A session that cannot be read is a warning.

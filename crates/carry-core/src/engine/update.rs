@@ -62,8 +62,8 @@ impl Update {
         self
     }
 
-    /// Gives the handoff of the newest task, with the goal and state of the sessions' other tasks. They stay apart, and the
-    /// page tells of them so until its own task is worked on again.
+    /// Gives the handoff of the newest task, with the goal and state of the sessions' other tasks. They stay apart, and
+    /// the page tells of them so until its own task is worked on again.
     pub fn overview(mut self) -> Self {
         self.overview = true;
         self

@@ -84,7 +84,6 @@ impl<'a> Deletions<'a> {
         }
         visit_quotations(view, &mut |text, said| self.strike(text, said));
         view.status.retain(|reply| !reply.is_empty());
-        view.recap.take_if(|recap| recap.is_empty());
         view.reasoning.retain(|thought| !thought.is_empty());
         for prose in [&mut view.brief_goal, &mut view.brief_status, &mut view.brief_next_step] {
             prose.take_if(|prose| prose.text.is_empty());
@@ -127,7 +126,7 @@ fn drop_blanks(work: &mut Work) {
     let goal = work.goal.filter(|&at| !work.requests[at].pieces.is_empty());
     work.goal = goal.map(|at| work.requests[..at].iter().filter(|request| !request.pieces.is_empty()).count());
     work.requests.retain(|request| !request.pieces.is_empty());
-    work.commits.retain(|commit| !commit.title.is_empty());
+    work.commits.retain(|commit| !(commit.title.is_empty() && commit.body.is_empty()));
     work.plan.take_if(|plan| plan.text.is_empty());
     work.summary.take_if(|summary| summary.is_empty());
 }
@@ -136,7 +135,15 @@ fn drop_blanks(work: &mut Work) {
 pub(crate) fn visit_quotations(view: &mut View, visit: Visit) {
     let said = Said::ByOther(view.ended.unwrap_or_default());
     let prose = [&mut view.brief_goal, &mut view.brief_status, &mut view.brief_next_step].into_iter().flatten();
-    let replies = view.status.iter_mut().chain(&mut view.findings).chain(&mut view.recap);
+    let replies = view
+        .status
+        .iter_mut()
+        .chain(&mut view.findings)
+        .chain(&mut view.recap)
+        .chain(&mut view.report)
+        .chain(&mut view.trail)
+        .chain(&mut view.unread)
+        .chain(view.loose_end.iter_mut().flat_map(|open| &mut open.sentence));
     for text in prose.map(|prose| &mut prose.text).chain(replies).chain(&mut view.reasoning) {
         visit(text, said);
     }
@@ -150,8 +157,10 @@ pub(crate) fn visit_quotations(view: &mut View, visit: Visit) {
 }
 
 fn visit_other(other: &mut OtherTask, visit: Visit) {
-    let details =
-        other.details.iter_mut().flat_map(|it| it.open.iter_mut().chain(&mut it.rules).chain([&mut it.request]));
+    let details = other
+        .details
+        .iter_mut()
+        .flat_map(|it| it.open.iter_mut().chain(&mut it.gotchas).chain(&mut it.rules).chain([&mut it.request]));
     for text in [&mut other.goal, &mut other.outcome].into_iter().chain(details) {
         visit(text, Said::ByOther(other.updated));
     }

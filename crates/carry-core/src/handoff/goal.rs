@@ -22,7 +22,8 @@ struct Step<'a> {
 
 /// The one request after `start` at which the work most plainly turned to something that `opening` does not speak of.
 ///
-/// Nothing here can tell a new task from a new part of the same one, so the page only says that the work seems to have moved.
+/// Nothing here can tell a new task from a new part of the same one, so the page only says that the work seems to have
+/// moved.
 pub(super) fn moved_at(requests: &[Request], start: usize, opening: &str) -> Option<usize> {
     let start = start.max(requests.len().saturating_sub(SEARCHED));
     let step = |request| Step { request, asked: topics(&clip(&request.typed(), SUBJECT_CHARS)) };

@@ -7,6 +7,7 @@ mod log_items;
 mod open_items;
 mod others;
 mod page;
+mod reports;
 mod repository;
 mod staleness;
 mod state;

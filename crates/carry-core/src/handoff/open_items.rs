@@ -1,10 +1,10 @@
 //! What is pending, asked and not to be retried in a task, from the digests of its spans.
 
 use super::view::ListItem;
-use crate::digest::{Digest, Plan, Progress, Questions, Undone};
+use crate::digest::{Digest, Questions, Undone};
 use crate::language::is_alike;
 use crate::model::{Timestamp, TodoStatus};
-use crate::text::{clip, code, counted};
+use crate::text::{clip, code, counted, one_line};
 
 /// A page has room for no more noted dead ends than this.
 const DEAD_ENDS: usize = 60;
@@ -27,7 +27,9 @@ pub(super) fn pending(digests: &[&Digest]) -> (Vec<ListItem>, Option<ListItem>) 
         let others = digests.iter().filter(|other| !std::ptr::eq(**other, digest));
         let elsewhere = others.flat_map(|other| &other.commits).filter(|it| it.time > written(digest)).count();
         let commits = digest.todo_age.map_or(0, |age| age.commits) + elsewhere;
-        let is_outdated = commits >= COMMITS_PAST_A_LIST || digest.todo_age.is_some_and(|age| age.has_later_work);
+        let is_in_use = std::ptr::eq(digest, latest) && digest.todo_age.is_some_and(|age| age.is_in_use);
+        let is_outdated =
+            (commits >= COMMITS_PAST_A_LIST && !is_in_use) || digest.todo_age.is_some_and(|age| age.has_later_work);
         let is_overruled = |text: &str| listed.iter().any(|later| is_alike(later, text));
         for todo in digest.todos.iter().filter(|todo| todo.status != TodoStatus::Done && !is_overruled(&todo.text)) {
             let tag = match todo.status {
@@ -45,9 +47,8 @@ pub(super) fn pending(digests: &[&Digest]) -> (Vec<ListItem>, Option<ListItem>) 
         listed.extend(digest.todos.iter().map(|todo| todo.text.as_str()));
     }
 
-    let is_open =
-        |plan: &&Plan| latest.todos.is_empty() && (latest.progress != Some(Progress::Answered) || !plan.begun);
-    for step in latest.plan.iter().filter(is_open).flat_map(|plan| &plan.steps) {
+    // A plan that is past has no steps.
+    for step in latest.plan.iter().filter(|_| latest.todos.is_empty()).flat_map(|plan| &plan.steps) {
         pending.push(ListItem::new(step, Some("planned; no record says whether it is done")));
     }
     for command in &latest.running {
@@ -61,7 +62,8 @@ pub(super) fn pending(digests: &[&Digest]) -> (Vec<ListItem>, Option<ListItem>) 
     (pending, (!outdated.is_empty()).then(|| ListItem::new(note, None)))
 }
 
-/// The dead ends that were noted, the work that was `undone`, and what recent replies say was tried. Each is newest first.
+/// The dead ends that were noted, the work that was `undone`, and what recent replies say was tried. Each is newest
+/// first.
 pub(super) fn dead_ends(digests: &[&Digest], undone: &[Undone]) -> Vec<ListItem> {
     let noted = digests.iter().flat_map(|digest| &digest.notes.dead_ends).rev();
     let noted = noted.map(|end| ListItem::new(&end.text, Some(&format!("dead end · {}", end.origin.label()))));
@@ -92,7 +94,7 @@ fn undone_item(undone: &Undone) -> ListItem {
         ("The assistant then", &undone.remark),
     ];
     for (label, words) in parts.into_iter().filter(|(_, words)| !words.is_empty()) {
-        text += &format!(" {label}: “{}”", clip(words, 200));
+        text += &format!(" {label}: “{}”", clip(&one_line(words), 200));
     }
     ListItem::new(text, Some("dead end"))
 }

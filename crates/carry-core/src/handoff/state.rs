@@ -2,7 +2,7 @@
 
 use super::view::{RepositoryView, View};
 use crate::digest::{Failure, Progress};
-use crate::language::{awaited_in, falls_short, left_open_in};
+use crate::language::{awaited_in, falls_short, is_an_answer, left_open_in, offered_in};
 use crate::model::{CallKind, Outcome};
 
 pub(super) enum State {
@@ -20,6 +20,14 @@ pub(super) enum State {
 pub(super) enum Open {
     /// The last reply says so, in this sentence.
     Admitted(String),
+    /// An earlier reply says so, and only questions and chores have followed.
+    Earlier(String),
+    /// The user agreed to some work, and the reply, with no file changed, only offers it in this sentence.
+    Offered(String),
+    /// An earlier request's turn ended early, and only questions and chores have followed.
+    Request,
+    /// The same for one that the user stopped.
+    Stopped,
     Failure,
     Pending,
     Question,
@@ -43,23 +51,41 @@ impl State {
         if falls_short(reply) {
             return Self::Blocked;
         }
-        let last_turn = view.work.requests.iter().rfind(|request| request.kind.starts_turn()).map(|it| it.time);
+        let last = view.work.requests.iter().rfind(|request| request.kind.starts_turn());
+        let last_work = view.loose_end.as_ref().map(|open| open.time).or(last.map(|request| request.time));
+        let is_only_talk = last.is_some_and(|it| it.files.is_empty() && !it.committed && is_an_answer(&it.typed()));
         let is_open = |failure: &Failure| {
             let has_failed = failure.kind != CallKind::Other && failure.outcome != Outcome::Rejected;
-            failure.is_check() || (has_failed && failure.time >= last_turn)
+            // A command that failed on the way to later edits was only a look around.
+            let is_passed_by = failure.kind == CallKind::Shell && failure.edited_since;
+            failure.is_check() || (has_failed && !is_passed_by && failure.time >= last_work)
         };
         let is_git_busy = matches!(&view.repository, Some(RepositoryView::Read { state, as_of: None, .. })
             if state.operation.is_some() || !state.conflicted.is_empty());
         let open = [
+            view.loose_end.as_ref().map(|open| match &open.sentence {
+                Some(sentence) => Open::Earlier(sentence.clone()),
+                None if open.was_stopped => Open::Stopped,
+                None => Open::Request,
+            }),
             view.work.failures.iter().any(is_open).then_some(Open::Failure),
             view.pending.iter().any(|item| !view.is_dismissed(item)).then_some(Open::Pending),
             view.questions.iter().any(|item| !view.is_dismissed(item)).then_some(Open::Question),
             view.brief_next_step.as_ref().filter(|prose| prose.current).map(|_| Open::Suggestion),
             is_git_busy.then_some(Open::Git),
             left_open_in(reply).map(Open::Admitted),
+            offered_in(reply).filter(|_| is_only_talk).map(Open::Offered),
         ];
         let open: Vec<Open> = open.into_iter().flatten().collect();
         if open.is_empty() { Self::Done } else { Self::Open(open) }
+    }
+
+    /// The state of a task that its session has left. The user's next words have answered any question.
+    pub(super) fn once_left(self) -> Self {
+        match self {
+            Self::Open(open) if matches!(open[..], [Open::Question | Open::Offered(_)]) => Self::Done,
+            state => state,
+        }
     }
 
     /// In a word or two.

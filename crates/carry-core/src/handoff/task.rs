@@ -4,10 +4,11 @@ use super::Sources;
 use super::deletions::Deletions;
 use super::goal::moved_at;
 use super::open_items::{dead_ends, pending, questions};
+use super::reports::add_reports;
 use super::view::{ListItem, Prose, View, Work};
-use crate::digest::{Dated, Digest, Failures, Files, Request, SessionFacts, opening_request};
+use crate::digest::{Digest, Failures, Files, LooseEnd, Request, SessionFacts, opening_request};
 use crate::error::Result;
-use crate::language::goes_on;
+use crate::language::{goes_on, is_small_talk, is_verdict};
 use crate::model::{Brief, Origin, PromptKind, TaskRef, Timestamp};
 use crate::record::{StoredBrief, Task};
 use crate::text::key;
@@ -58,6 +59,7 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
         progress: worked.and_then(|digest| digest.progress).filter(|_| !is_asked_anew).unwrap_or_default(),
         is_waiting: by_work.iter().rfind(|digest| digest.progress.is_some()).is_some_and(|digest| digest.is_waiting),
         work: work(&by_work, task),
+        loose_end: loose_end(&digests),
         pending,
         questions: questions(&digests),
         notes: Vec::from_iter(outdated_todos),
@@ -128,10 +130,12 @@ fn work(digests: &[&Digest], task: &Task) -> Work {
 
 /// A session that was resumed to do an open request has no words of its own to show that it did.
 fn settle_resumed(requests: &mut [Request], digests: &[&Digest]) {
+    let only_goes_on = |words: &str| (goes_on(words) || is_small_talk(words)) && !is_verdict(words);
     for digest in digests.iter().filter(|digest| !digest.reports.status.is_empty()) {
         let (before, after) = requests.split_at_mut(requests.partition_point(|request| request.time < digest.began));
-        if let Some(open) = before.last_mut().filter(|last| last.reply.is_none() && digest.resumed_outcome.is_some()) {
-            (open.reply, open.unfinished) = (digest.resumed_outcome.clone(), false);
+        let last_turn = before.iter_mut().rfind(|request| request.kind.starts_turn());
+        if let Some(open) = last_turn.filter(|last| last.reply.is_none() && digest.resumed_outcome.is_some()) {
+            open.reply.clone_from(&digest.resumed_outcome);
         }
         for request in before {
             request.cut_off = false;
@@ -140,47 +144,26 @@ fn settle_resumed(requests: &mut [Request], digests: &[&Digest]) {
         let is_elsewhere = |request: &Request| !digest.requests.iter().any(|own| own.time == request.time);
         let went_on =
             after.iter_mut().filter(|it| it.answering.is_some() && it.time > digest.ended && is_elsewhere(it));
-        for request in went_on.filter(|request| !request.is_bare() && goes_on(&request.typed())) {
+        for request in went_on.filter(|request| only_goes_on(&request.typed())) {
             request.answering = None;
         }
     }
 }
 
-/// Adds the newest reply of any of the task's sessions, and what led to it.
-fn add_reports(view: &mut View, digests: &[&Digest]) {
-    let dated = |part: fn(&Digest) -> &[Dated]| {
-        let of_digest = |(at, digest): (usize, &&'_ Digest)| {
-            Vec::from_iter(part(digest).iter().map(|it| (it.time.unwrap_or(digest.ended), at, it.text.clone())))
-        };
-        let mut all = Vec::from_iter(digests.iter().enumerate().flat_map(of_digest));
-        all.sort_by_key(|(time, at, _)| (*time, *at));
-        all.dedup_by(|later, earlier| (later.0, &later.2) == (earlier.0, &earlier.2));
-        all
-    };
-    let mut replies = dated(|digest| &digest.reports.status);
-    let (last_time, wanted) = replies.last().map_or((Timestamp::BEGINNING, 0), |(time, at, _)| {
-        let reports = &digests[*at].reports;
-        (*time, if reports.says_little || reports.status.len() > 1 { 2 } else { 1 })
-    });
-    let shown = replies.split_off(replies.len().saturating_sub(wanted));
-    let mut findings = dated(|digest| &digest.reports.findings);
-    findings.retain(|(time, ..)| replies.last().is_none_or(|(older, ..)| time > older));
-    let before = if let [(time, ..), _] = &shown[..] { Some(*time) } else { None };
-    view.findings_before = findings.iter().filter(|(time, ..)| Some(*time) < before).count();
-    view.findings = findings.into_iter().rev().map(|(.., text)| text).collect();
-    view.status = shown.into_iter().map(|(.., text)| text).collect();
-    let recap = dated(|digest| digest.reports.recap.as_slice()).pop().filter(|(time, ..)| *time >= last_time);
-    view.recap = recap
-        .map(|(.., text)| text)
-        .filter(|text| !view.work.summary.as_ref().is_some_and(|it| it.ends_with(text.trim_start_matches(['…', ' ']))));
+/// What the last session left open before its last questions and chores, unless another has worked since.
+fn loose_end(digests: &[&Digest]) -> Option<LooseEnd> {
+    let (last, others) = digests.split_last()?;
+    last.loose_end.clone().filter(|open| others.iter().all(|other| other.acted < Some(open.time)))
 }
 
-/// The request at which the work seems to have left the goal. A brief's goal, written at `goal_time`, knew what came before.
+/// The request at which the work seems to have left the goal. A brief's goal, written at `goal_time`, knew what came
+/// before.
 fn moved(view: &View, goal_time: Option<Timestamp>) -> Option<usize> {
     let Work { requests, goal, plan, .. } = &view.work;
     let plan = plan.as_ref().map_or("", |plan| &plan.text);
     match (view.brief_goal.as_ref().zip(goal_time), goal) {
-        (Some((prose, time)), _) => moved_at(requests, requests.partition_point(|it| it.time <= time), &prose.text),
+        (Some((prose, time)), _) => moved_at(requests, requests.partition_point(|it| it.time <= time), &prose.text)
+            .filter(|&at| requests[at].turn.is_some()),
         (None, Some(goal)) => {
             let request = &requests[*goal];
             let told = request.reply.iter().chain(&request.files).map(String::as_str);
@@ -206,10 +189,10 @@ fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], asked: Opti
     let having = |part: fn(&Brief) -> &String, after: Option<Timestamp>| {
         briefs.iter().filter(move |(time, stored)| !part(&stored.brief).is_empty() && Some(*time) >= after)
     };
-    // A goal carries on through the task, until the user sets another. No model overrules what `--goal` said.
-    let goals = || having(|brief| &brief.goal, asked);
-    let is_given = goals().any(|(_, stored)| stored.origin == Origin::User);
-    let goal = goals().rfind(|(_, stored)| !is_given || matches!(stored.origin, Origin::User | Origin::Edited));
+    // A goal carries on through the task, until the user sets another. Only an edit overrules what `--goal` said.
+    let is_given = having(|brief| &brief.goal, None).any(|(_, stored)| stored.origin == Origin::User);
+    let mut goals = having(|brief| &brief.goal, asked.filter(|_| !is_given));
+    let goal = goals.rfind(|(_, stored)| !is_given || matches!(stored.origin, Origin::User | Origin::Edited));
     view.brief_goal = goal.map(|goal| Prose { current: true, ..prose(goal, &goal.1.brief.goal) });
     view.brief_status = having(|brief| &brief.status, None).next_back().map(|it| prose(it, &it.1.brief.status));
     view.brief_next_step =

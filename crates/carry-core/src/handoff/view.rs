@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::digest::{Activity, Commit, Failure, Files, Plan, Progress, Request, SessionFacts, Undone};
+use crate::digest::{Activity, Commit, Failure, Files, LooseEnd, Plan, Progress, Request, SessionFacts, Undone};
 use crate::model::{BranchId, EntryId, Origin, Scope, SessionKey, Stop, TaskId, Timestamp};
 use crate::plugin::RepositoryState;
 use crate::text::key;
@@ -26,13 +26,20 @@ pub(crate) struct View {
     pub(crate) is_request_deleted: bool,
     /// Whether the last turn depends on a call that is still running.
     pub(crate) is_waiting: bool,
+    pub(crate) loose_end: Option<LooseEnd>,
     /// The last reply, after the one before it if it says little.
     pub(crate) status: Vec<String>,
     /// What was said on the way to those replies, newest first.
     pub(crate) findings: Vec<String>,
     /// How many of the findings led to the reply before the last.
     pub(crate) findings_before: usize,
+    /// The last steps of an unfinished turn, oldest first.
+    pub(crate) trail: Vec<String>,
+    /// Its last command with the output that nobody has read.
+    pub(crate) unread: Option<String>,
     pub(crate) recap: Option<String>,
+    /// What a recent subagent reported.
+    pub(crate) report: Option<String>,
     pub(crate) brief_goal: Option<Prose>,
     pub(crate) brief_status: Option<Prose>,
     pub(crate) brief_next_step: Option<Prose>,
@@ -57,7 +64,7 @@ pub(crate) struct View {
     pub(crate) summarizer_failure: Option<String>,
     pub(crate) notes: Vec<ListItem>,
     pub(crate) reasoning: Vec<String>,
-    /// Newest first.
+    /// Newest first. In an overview, those that are not done go before the others.
     pub(crate) other_tasks: Vec<OtherTask>,
     /// How many more there are of those that it should tell of.
     pub(crate) unnamed_tasks: usize,
@@ -119,7 +126,10 @@ pub(crate) struct OtherTask {
     pub(crate) goal: String,
     /// `None` if it has no session.
     pub(crate) state: Option<&'static str>,
-    /// The start of its status, or nothing if it is only named.
+    pub(crate) is_done: bool,
+    /// Whether one of the page's own sessions worked on it.
+    pub(crate) is_of_same_session: bool,
+    /// The start of its status, where the page is to have that.
     pub(crate) outcome: String,
     pub(crate) updated: Timestamp,
     /// `None` if it is on the page's own branch.
@@ -132,7 +142,8 @@ pub(crate) struct TaskDetails {
     /// Its last request, if that is open.
     pub(crate) request: String,
     pub(crate) open: Vec<String>,
-    /// The rules that bind it alone.
+    pub(crate) gotchas: Vec<String>,
+    /// The rules that bind it alone, unless it is done.
     pub(crate) rules: Vec<String>,
     pub(crate) files: Vec<String>,
     pub(crate) session: Option<SessionKey>,

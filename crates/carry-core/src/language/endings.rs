@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-
-use super::patterns::any_of;
+use super::patterns::{Regex, any_of};
 use super::questions::is_offer;
 use crate::text::{is_question, one_line, prose_lines, sentences};
 
@@ -23,7 +21,7 @@ static INTENT: LazyLock<Regex> = LazyLock::new(|| {
         &format!(r"{lead}(I'll|I will|let me|I'm going to|I am going to|I need to) {adverbs}({STEPS})\w{{0,2}}\b"),
         &format!(r"{lead}(I'm|I am) {adverbs}({STEPS})\w?ing\b"),
         &format!(r"^(now|next),? (let's ({STEPS})\w?\b|({STEPS})\w?ing\b|on to |onto )|^moving on to "),
-        r"^(now )?(I'll|I will|let me) .* now\.$",
+        r"^(now )?(I'll|I will|let me) .* now\.$|^(I'm|I am) \w+ing [^,;]* now\b",
     ])
 });
 
@@ -36,25 +34,35 @@ static LATER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static WAITING: LazyLock<Regex> = LazyLock::new(|| {
+    let job = r"\b(ci|checks?|builds?|pipeline|workflows?|jobs?|deploy\w*|reviews?|benchmarks?|migration)\b";
+    let ends = r"\b(complet\w+|finish\w*|lands?|done|pass(es)?|reports?|returns?|green|back)\b";
     any_of(&[
-        r"(?i)\b(is|are|it's|they're|remains?|still|both) ((still|currently|now|already) )?(running|in progress|in flight|under ?way|queued|deploying)( (now|in|on|for|and|but|so|with|at|as)\b| ?[^\w ]|$)",
-        r"\b(ci|checks?|builds?|pipeline|workflows?|jobs?|deploy\w*|reviews?)\b[^.]{0,30}\bpending\b",
-        r"\b(\w*agents?|workers?|teammates?)\b[^.]{0,30}\b(is|are) ((still|now) )?(working|active|at work)\b",
-        r"(^\W*|\b(I'm|I am|I'll|I will|we're|still|now|just) )(wait|waiting) (for|on|until)\b",
+        r"(?i)\b(is|are|it's|they're|remains?|still|both) ((still|currently|now|already) )?(running|going|in progress|in flight|under ?way|queued|deploying)( (now|in|on|for|and|but|so|with|at|as)\b| ?[^\w ]|$)",
+        &format!(
+            r"{job}[^.]{{0,30}}\b(pending|(re-?)?triggered|kicked off|should (finish|complete|be done)|will take)\b|\beta\W+\d"
+        ),
+        r"\b(\w*agents?|workers?|teammates?)\b[^.]{0,30}\b(is|are) (still \w+ing|(now )?(working|active|at work))\b",
+        r"\bthe (active|running) (\S+ )?(\w*agent|worker)\b",
+        r"((^\W*(still |now |just )?|\b(I'm|I am|we're) (still |now |just )?)(waiting|standing by)|\b(I'll|I will|let me|let's) wait) (for|on|until)\b",
         r"\bI('ll| will) (report|let you know|update you|notify you|ping you|check back|get back|bring you|monitor|keep (watching|monitoring|an eye))",
-        r"\bI'm (watching|monitoring)\b",
-        r"\bI('ll| will) [^.]*\b(once|when|as soon as) [^.]*\b(complet\w+|finish\w*|lands?|done|pass(es)?|reports?|returns?|green|back)\b",
-        r"\b(once|when|as soon as) [^.]*\b(complet\w+|finish\w*|lands?|done|pass(es)?|reports?|returns?|green|back),? I('ll| will) ",
+        &format!(r"(^\W*|\bI'm )(watching|monitoring) (the|it|ci|for)\b|\blet's see (if|whether) [^.]*{job}"),
+        &format!(r"\b(I'll|I will|it will (land|merge)) [^.]*\b(once|when|as soon as) [^.]*{ends}"),
+        &format!(r"\b(once|when|as soon as) [^.]*{ends},? I('ll| will) "),
         r"\b(launched|started|kicked off|spawned|dispatched|running)\b[^.]* in the background",
+        r"\b(ich warte auf|estoy esperando|j'attends)\b",
     ])
 });
 
-/// What runs for good is not waited for, and neither is what the sentence denies or only supposes.
+/// What runs for good is not waited for, and neither is what the sentence denies, supposes or describes.
 static NO_WAIT: LazyLock<Regex> = LazyLock::new(|| {
+    let server = r"\b(servers?|app|api|containers?|daemon|service|tunnel|database|frontend|backend)\W{0,2}";
+    let state = r"\b(running|going|progress|flight|way|pending|queued|working|active|waiting)\b";
     any_of(&[
-        r"(?i)\b(servers?|app|api|containers?|daemon|service|tunnel|localhost|port|database)\b[^.]*\b(running|background)\b",
+        &format!(r"(?i){server} ((is|are) )?((still|now|already|up and) )*(running|in the background)"),
         r"\brunning (on|at) \W*(port|http|localhost)",
-        r"\b(no|nothing|none|if|whether)\b[^.,;]*\b(running|progress|pending|queued|working|active)\b",
+        &format!(
+            r"\b(no|nothing|none|if|whether|while|whenever)( \w+){{0,2}}( (is|are|remains?))?( (still|currently|now|in|under))* {state}"
+        ),
         r"\b(for|on|until|once|when) (you|your)\b",
     ])
 });
@@ -66,7 +74,9 @@ static OPEN: LazyLock<Regex> = LazyLock::new(|| {
         r"\bstill (fails?|failing|broken|needs?|have to|open|missing|pending|outstanding|red)\b",
         r"^\W*(remaining|next|next steps?|todo|to do|outstanding|left|not done)\W{0,2}:|\bremaining (tasks?|work|steps?|items?|phases?)\b",
         r"\bremains? (pending|open|to)\b|\bthe next step is\b",
-        r"\b(tests?|build|lint|checks?|ci) (fails?|(is|are) (failing|red))\b",
+        r"\b(tests?|build|lint|checks?|ci) (fails?|failed|(is|are) (failing|red))\b",
+        r"\b(step|phase|part) (\d+|one|two)( of \d+)? (is )?(done|complete|finished|in)\b|\b(is|are|comes?) next\b",
+        r"\bI('ll| will|'m)? (stop|stopping|stopped|pause|pausing) here\b",
         r"\b(waiting|wait) (for|on) (you|your)\b",
         r"(^\W*|\b(then|please|now) )(try( it| again| now| \w+ing\b|\.)|give it (a|another) (try|shot|go))",
         r"\blet me know (if|whether) (it|that|this) (works|fixes|helps)|\bshould (now )?(fix|work|be fixed)\b",
@@ -74,7 +84,15 @@ static OPEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static NOTHING_OPEN: LazyLock<Regex> = LazyLock::new(|| {
-    any_of(&[r"(?i)\b(no|nothing|none)\b[^.,;]*\b(remain|left|still|fail)", r"\b(if|when) [^.,]*\bfail"])
+    any_of(&[
+        r"(?i)\b(no|nothing|none|0)\b[^.,;]*\b(remain|left|still|fail)|\b(if|when) [^.,]*\bfail",
+        r"\b(step|phase|part) (\d+|one|two)\b.*\b(last|final|all)\b|\bfailed\b.*\b(because|before|so I|now)\b",
+    ])
+});
+
+/// A later sentence with these words tells how a failure or a step came out.
+static MENDED: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[r"(?i)\b(now pass|pass(es)? now|I fixed|is fixed|(all|everything)\b[^.]*\b(pass\w*|green|done|complete))"])
 });
 
 /// Whether a reply ends by announcing a call, as "I'll run it now." does. As a turn's last words, the call never came.
@@ -84,13 +102,25 @@ pub(crate) fn announces_work(reply: &str) -> bool {
         return true;
     }
     let last = sentences(line).pop().unwrap_or_default();
-    !is_question(last) && !line.starts_with('>') && INTENT.is_match(last.as_bytes()) && !LATER.is_match(last.as_bytes())
+    // A condition in a clause that only comments is not the step's own.
+    let step = last.split(", which ").next().unwrap_or_default().as_bytes();
+    !is_question(last) && !line.starts_with('>') && INTENT.is_match(step) && !LATER.is_match(step)
 }
 
 /// Whether a reply opens by saying that the work could not be done, or by asking what it needs to know.
 pub(crate) fn falls_short(reply: &str) -> bool {
-    const ADMISSIONS: [&str; 7] =
-        ["I couldn't ", "I could not ", "I can't ", "I cannot ", "I was unable ", "I wasn't able ", "I was not able "];
+    const ADMISSIONS: [&str; 10] = [
+        "I'm blocked",
+        "I am blocked",
+        "I need ",
+        "I couldn't ",
+        "I could not ",
+        "I can't ",
+        "I cannot ",
+        "I was unable ",
+        "I wasn't able ",
+        "I was not able ",
+    ];
     let Some(first) = prose_lines(reply).flat_map(sentences).next() else { return false };
     let plain = first.replace('’', "'");
     let plain = ["Sorry, ", "Unfortunately, ", "Unfortunately "]
@@ -99,27 +129,43 @@ pub(crate) fn falls_short(reply: &str) -> bool {
     ADMISSIONS.iter().any(|admission| plain.starts_with(admission)) || (is_question(first) && !is_offer(first))
 }
 
-/// The last sentence of a reply that `pattern` matches and `exception` does not.
-fn last_saying(reply: &str, pattern: &Regex, exception: &Regex) -> Option<String> {
-    let mut all: Vec<&str> = prose_lines(reply).flat_map(sentences).collect();
+/// The sentences in which a reply may say how things stand.
+fn telling_sentences(reply: &str) -> Vec<&str> {
+    let mut all: Vec<&str> = prose_lines(reply).flat_map(sentences).filter(|it| !is_question(it)).collect();
     let (first, last) = TELLING_SENTENCES;
     if all.len() > first + last {
         all.drain(first..all.len() - last);
     }
-    let says = |sentence: &&str| {
-        !is_question(sentence) && pattern.is_match(sentence.as_bytes()) && !exception.is_match(sentence.as_bytes())
-    };
-    all.into_iter().rfind(says).map(one_line)
+    all
 }
 
 /// The sentence in which a reply says that it waits for CI, an agent or a command.
 pub(crate) fn awaited_in(reply: &str) -> Option<String> {
-    last_saying(reply, &WAITING, &NO_WAIT)
+    let waits = |sentence: &&str| WAITING.is_match(sentence.as_bytes()) && !NO_WAIT.is_match(sentence.as_bytes());
+    telling_sentences(reply).into_iter().rfind(waits).map(one_line)
 }
 
 /// The sentence in which a reply says that something is unchecked, failing or left to do.
 pub(crate) fn left_open_in(reply: &str) -> Option<String> {
-    last_saying(reply, &OPEN, &NOTHING_OPEN)
+    let all = telling_sentences(reply);
+    let at = all.iter().rposition(|it| OPEN.is_match(it.as_bytes()) && !NOTHING_OPEN.is_match(it.as_bytes()))?;
+    let is_told_as_past = ["failed", "Step", "Phase"].iter().any(|word| all[at].contains(word));
+    (!is_told_as_past || !all[at + 1..].iter().any(|later| MENDED.is_match(later.as_bytes())))
+        .then(|| one_line(all[at]))
+}
+
+/// The sentence with which a reply ends, if it offers work without asking: "If you like, I can add the flag."
+pub(crate) fn offered_in(reply: &str) -> Option<String> {
+    let last = telling_sentences(reply).pop()?;
+    ["I can ", "I could ", "I'll ", "I’ll "]
+        .iter()
+        .any(|words| last.starts_with("If you") && last.contains(words))
+        .then(|| one_line(last))
+}
+
+/// Whether a commit settles what a sentence leaves open.
+pub(crate) fn is_about_committing(sentence: &str) -> bool {
+    sentence.contains("commit") || sentence.contains("pushed")
 }
 
 #[cfg(test)]
@@ -134,6 +180,7 @@ mod tests {
             "I’m rerunning the suite and committing after that.",
             "Moving on to the docs.",
             "Let me rotate them now.",
+            "I'm splitting the module now, which should help if the cycle is the cause.",
         ] {
             assert!(announces_work(cut), "{cut}");
         }
@@ -155,6 +202,10 @@ mod tests {
             "Two checks are still in progress, and the others pass.",
             "The review agent is still working.",
             "Waiting for the pipeline.",
+            "The API tests are still running in CI.",
+            "No failures so far and CI is still running.",
+            "Pushed, CI re-triggered.",
+            "Monitoring the workflow run now.",
             "I'll merge it once the build is green.",
             "I kicked off the import in the background.",
         ] {
@@ -165,7 +216,10 @@ mod tests {
             "No checks are still running.",
             "The tests are running faster now.",
             "Waiting for your review.",
-            "CI passed.",
+            "Added a spinner that shows while the upload is still running.",
+            "The handler is now waiting for the lock.",
+            "CI passed, and nothing is in flight.",
+            "To avoid that, wait for each command to finish.",
         ] {
             assert_eq!(awaited_in(over), None, "{over}");
         }
@@ -179,10 +233,17 @@ mod tests {
             "Remaining: the docs.",
             "The cache is cleared. Try logging in again.",
             "Two cases still fail.",
+            "3 tests failed.",
+            "Step 1 is done: the schema is in place.",
         ] {
             assert!(left_open_in(open).is_some(), "{open}");
         }
-        for closed in ["All 12 tests pass.", "Nothing is left to do.", "The old file remains readable."] {
+        for closed in [
+            "All 12 tests pass.",
+            "The build failed at first. I fixed the import.",
+            "Nothing is left to do.",
+            "The old file remains readable.",
+        ] {
             assert_eq!(left_open_in(closed), None, "{closed}");
         }
     }

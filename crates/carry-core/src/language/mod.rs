@@ -4,6 +4,7 @@
 mod endings;
 mod excerpt;
 mod goals;
+mod highlights;
 mod notes;
 mod pastes;
 mod patterns;
@@ -13,17 +14,21 @@ mod replies;
 mod rules;
 mod talk;
 mod topics;
+mod turnings;
 mod undoing;
 
-pub(crate) use self::endings::{announces_work, awaited_in, falls_short, left_open_in};
+pub(crate) use self::endings::{
+    announces_work, awaited_in, falls_short, is_about_committing, left_open_in, offered_in,
+};
 pub(crate) use self::excerpt::{Worth, excerpt};
 pub(crate) use self::goals::{
-    Bearing, after_turning, command_states_a_task, goes_back, may_be_a_chore, only_asks, states_a_task,
+    asks_for_a_label, command_states_a_task, is_aside, may_be_a_chore, only_asks, states_a_task,
 };
+pub(crate) use self::highlights::highlights;
 pub use self::notes::NOTE_REQUEST;
 pub(crate) use self::notes::{Note, notes_in, without_notes};
 pub(crate) use self::pastes::{Piece, split_pastes};
-pub(crate) use self::questions::{closing_questions, crux, is_choice, is_decision, is_offer, picks};
+pub(crate) use self::questions::{closing_questions, crux, is_choice, is_decision, is_offer, picks, takes_yes_or_no};
 pub(crate) use self::quotations::own_prose;
 pub(crate) use self::replies::{cause_in, choices_in, dead_ends_in, gist};
 pub(crate) use self::rules::{
@@ -32,7 +37,8 @@ pub(crate) use self::rules::{
 };
 pub(crate) use self::talk::{
     goes_on, is_an_answer, is_bare, is_routine, is_small_talk, is_thanks, is_verdict, needs_context, needs_its_reply,
-    withdraws_last_message,
+    points_back, withdraws_last_message,
 };
 pub(crate) use self::topics::{is_alike, shared_topics, topics};
-pub(crate) use self::undoing::{asks_to_redo, asks_to_undo, goes_against, undoing_in};
+pub(crate) use self::turnings::{Bearing, Turning, gone_back_to, without_turning};
+pub(crate) use self::undoing::{Rethink, UndoOrder, asks_to_redo, is_a_pick, is_incidental, undoing_in};

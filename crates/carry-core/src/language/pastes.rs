@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::excerpt;
 use crate::model::Prompt;
-use crate::text::{Fence, clip, is_in};
+use crate::text::{Fence, clip_middle, is_in};
 
 /// How much of one paste and of one stretch of typing is kept.
 const PASTE_CHARS: usize = 1_500;
@@ -22,7 +22,11 @@ const DOCUMENT_BYTES: usize = 1_500;
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Piece {
     Typed(String),
-    Pasted { start: String, lines: usize },
+    /// `start` is as much of it as is kept.
+    Pasted {
+        start: String,
+        lines: usize,
+    },
 }
 
 /// A line that a program wrote: a log entry, a stack frame, JSON, a diff, a shell prompt or a terminal's drawing.
@@ -59,7 +63,7 @@ pub(crate) fn split_pastes(text: &str) -> Vec<Piece> {
         if run[0] && whole.chars().nth(SNIPPET_CHARS).is_some() {
             let body: Vec<&str> =
                 own.iter().copied().filter(|line| !is_fence(line) && !line.trim().is_empty()).collect();
-            pieces.push(Piece::Pasted { start: clip(&body.join("\n"), PASTE_CHARS).into_owned(), lines: body.len() });
+            pieces.push(Piece::Pasted { start: abridged(&body), lines: body.len() });
             continue;
         }
         // A snippet stays, fenced, so that it is never read for rules.
@@ -72,6 +76,13 @@ pub(crate) fn split_pastes(text: &str) -> Vec<Piece> {
         }
     }
     pieces
+}
+
+/// The two ends of a paste, with no line twice in a row. A traceback or a log names its error last.
+fn abridged(lines: &[&str]) -> String {
+    let mut lines = lines.to_vec();
+    lines.dedup();
+    clip_middle(&lines.join("\n"), PASTE_CHARS).into_owned()
 }
 
 /// Whether a program wrote the line.

@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-
-use super::patterns::{any_of, opening};
+use super::patterns::{Regex, any_of, opening};
 use super::talk::says_yes;
 use super::topics::topics;
 use crate::text::{clip_middle, is_in, is_question, key, list_item, one_line, prose_lines, sentences};
@@ -18,6 +16,13 @@ const OFFERS: &str = "want me|want to|do you want me|do you want to|would you li
 pub(crate) fn picks(words: &str, question: &str) -> bool {
     let is_option = |word: &str| question.split_whitespace().any(|option| key(option) == key(word));
     question.contains(" or ") && words.split_whitespace().nth(2).is_none() && words.split_whitespace().any(is_option)
+}
+
+/// Whether yes or no can answer `question`.
+pub(crate) fn takes_yes_or_no(question: &str) -> bool {
+    let asks_which =
+        |sentence: &&str| is_in("how what when where which who", &key(sentence.split(' ').next().unwrap_or_default()));
+    !question.contains(" or ") && !sentences(question).iter().any(asks_which)
 }
 
 /// What a question asks, without the explanation around it.
@@ -47,13 +52,13 @@ fn is_go_ahead(question: &str, answer: &str) -> bool {
     asks_leave && says_yes(answer) && !question.contains(" or ")
 }
 
-/// Whether `answer` settles something about the work. A go-ahead does not, and neither does a question in return, putting
-/// the matter off, or any answer to a question about how the session should go on.
+/// Whether `answer` settles something about the work. A go-ahead does not, and neither does a question in return,
+/// putting the matter off, or any answer to a question about how the session should go on.
 pub(crate) fn is_decision(question: &str, answer: &str) -> bool {
     static EVASION: LazyLock<Regex> = LazyLock::new(|| {
         any_of(&[
             r"^(?i)\W*((hm+|well|wait|ok|but|sorry)\W+)*(what|why|how|which|(can|could) you|do you|explain|tell me)\b",
-            r"^\W*(i'm |i am |i )?(not sure|don't know|dunno|idk|no idea)|^\W*(other|skip|later|something else)\W*$",
+            r"^\W*(i'm |i am |i )?(not sure|don't know|dunno|idk|no idea)|^\W*(other|skip|later|something else|no preference)\W*$",
             r"\blet me (explain|think|clarify|redirect|describe|check)\b|\blet's (discuss|talk)\b",
         ])
     });
@@ -61,6 +66,7 @@ pub(crate) fn is_decision(question: &str, answer: &str) -> bool {
         any_of(&[
             r"(?i)\b(how|what) (do|would|should|shall) (you|we|I) (like |want )?(me )?(to )?(proceed|continue|go on|do next|do now|play)",
             r"\bwhat('s| is)? next\b|\b(ready to|shall (I|we)|should (I|we)|want me to|ok to) (proceed|continue|start|begin|move on|go ahead|commit|push)\b",
+            r"^\W*(commit|push|merge|(open|create) (a|the) (pr|pull request))\b",
             r"\b(look|sound)s? (good|right|ok|correct)\b|\bmakes? sense\b|\banything else\b",
             r"\b(which|what) [^?]{0,40}\b(discuss|tackle|start with|work on|look at)\b",
         ])

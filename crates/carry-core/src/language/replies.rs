@@ -2,16 +2,14 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-
-use super::patterns::any_of;
+use super::patterns::{Regex, any_of, any_of_in_bulk};
 use crate::text::{Fence, clip, is_question, one_line, prose_lines, sentences};
 
 /// A shorter sentence names no subject, and a longer one is a paragraph.
 const SENTENCE_CHARS: std::ops::RangeInclusive<usize> = 25..=320;
 
 static CHOICE: LazyLock<Regex> = LazyLock::new(|| {
-    any_of(&[
+    any_of_in_bulk(&[
         r"\b(I|[Ww]e)('ve| have)? (also )?(decided|chose|chosen|opted|settled on|went with|gone with)\b",
         r"\bI('ve| have)? (also )?(deliberately|intentionally|purposely) \w",
         r"\bI('ve| have)? (also )?(kept|used|picked|left|put|made|switched|moved) [^.]{3,120} (because|rather than|instead of)\b",
@@ -45,11 +43,15 @@ static COMPLIMENT: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
+/// A link to a file, or words in bold.
+static MARKUP: LazyLock<Regex> = LazyLock::new(|| any_of(&[r"\[[^\[\]]+\]\([.~/][^() ]*\)", r"\*\*\w[^*]*\*\*"]));
+
 /// Choices about the session itself, which bind no later work.
 static HOUSEKEEPING: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
-        r"(?i)\b(left|kept) [^.]*\b(alone|untouched|unstaged|uncommitted|out of (the|this|that) commit)\b",
-        r"\b(commits?|commit message|staged|rebase[d]?|subagents?|per your|as you asked)\b",
+        r"(?i)\b(left|kept) [^.]*\b(unstaged|uncommitted|out of (the|this|that) commit|unrelated|not (ours|mine))\b",
+        r"\b(in|into|as) (one|a single|two|three|separate|its own|the same) commits?\b",
+        r"\b(commit message|subagents?|per your|as you asked)\b",
     ])
 });
 
@@ -83,13 +85,24 @@ pub(crate) fn cause_in(reply: &str) -> Option<String> {
     CAUSE.is_match(reply.as_bytes()).then(|| matching(reply, &CAUSE).into_iter().next())?
 }
 
-/// The start of a reply on one line, without tables, opening compliments and the marks of headings and code blocks.
+/// The start of a reply on one line, without tables, opening compliments, links to files and other marks.
 pub(crate) fn gist(reply: &str) -> String {
     let lines = reply.lines().take(100).map(|line| line.trim_start_matches(['#', ' ']));
     let lines: Vec<_> = lines.filter(|line| !line.starts_with('|') && !Fence::step(&mut None, line)).collect();
     let line = one_line(&lines.join(" "));
+    let line = without_markup(&line);
     let start = COMPLIMENT.find(line.as_bytes()).map_or(0, |found| found.end());
     clip(line.get(start..).unwrap_or(&line), 400).into_owned()
+}
+
+fn without_markup(line: &str) -> String {
+    let (mut plain, mut copied) = (String::new(), 0);
+    for found in MARKUP.find_iter(line) {
+        let words = line[found.range()].trim_matches(['*', '[']);
+        plain.extend([&line[copied..found.start()], words.split("](").next().unwrap_or(words)]);
+        copied = found.end();
+    }
+    plain + &line[copied..]
 }
 
 #[cfg(test)]
@@ -122,6 +135,7 @@ mod tests {
     fn a_gist_starts_after_the_compliments() {
         assert_eq!(gist("Good catch! You’re right.\n\n## Fix\nThe index was off."), "Fix The index was off.");
         assert_eq!(gist("Perfect."), "Perfect.");
+        assert_eq!(gist("**Fixed** in [a.rs](./src/a.rs#L3)."), "Fixed in a.rs.");
     }
 
     #[test]

@@ -18,10 +18,11 @@ const FILLERS: &str = "again ah ahead alright and approved are carry continue fi
     계속 계속해 좋아";
 
 /// Words of routine requests about git and the session, which set no task.
-const ROUTINE: &str = "a all amend as back be both branch branches can change changes checkout commit commits could create \
-    dev develop everything fetch files for from get git in into is latest main make master me merge merged my new now open origin \
-    our pr prs pull push pushed raise rebase remote request stage staged stash status switch sync the them these those to u \
-    up update upstream what whats where are we with work your";
+const ROUTINE: &str = "a all amend are as back be both branch branches bring can change changes checkout commit \
+    commits could create date dev develop everything far fetch files for from get git have in into is latest main \
+    make master me merge merged my new now off open origin our pr prs pull push pushed raise rebase remote request \
+    stage staged stash status switch sync the them these those to u up update upstream we what whats where with work \
+    your";
 
 pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
     let words = text.split(|c: char| c.is_whitespace() || ",.;:!?…，。！？、".contains(c));
@@ -32,7 +33,8 @@ pub(super) fn is_assent(word: &str) -> bool {
     [YES, AGREEMENT, THANKS, PRAISE, GREETINGS, FILLERS].iter().any(|list| is_in(list, word))
 }
 
-/// Whether the words only agree, as "ok", "yes, do it" and "continue" do. A list of requests loses nothing without them.
+/// Whether the words only agree, as "ok", "yes, do it" and "continue" do. A list of requests loses nothing without
+/// them.
 pub(crate) fn is_bare(text: &str) -> bool {
     text.len() < 80 && words(text).all(|word| is_assent(&word))
 }
@@ -46,7 +48,7 @@ pub(crate) fn is_thanks(text: &str) -> bool {
 
 /// Whether the words are what people send to see if the assistant answers: "hi", "test", "are you back?".
 pub(crate) fn is_small_talk(text: &str) -> bool {
-    const PROBES: &str = "alive anyone back online ping sup test testing working yo";
+    const PROBES: &str = "alive anyone back online ping ready sup test testing working yo";
     text.len() < 40 && words(text).all(|word| is_assent(&word) || is_in(PROBES, &word))
 }
 
@@ -55,9 +57,17 @@ pub(crate) fn is_routine(text: &str) -> bool {
     let names_chore = || words(text).any(|word| is_in("branch commit pr prs pull push rebase", &word));
     let is_usual =
         || words(text).all(|word| is_assent(&word) || is_in(ROUTINE, &word)) && (names_chore() || !asks_for_work(text));
-    let moves = || words(text).any(|word| is_in("checkout go move switch", &word));
-    let names_branch = || words(text).any(|word| is_in("branch checkout", &word)) && words(text).count() <= 14;
-    text.len() < 160 && (is_usual() || (moves() && names_branch() && !asks_for_work(text)))
+    let has = |list: &str| words(text).any(|word| is_in(list, &word));
+    // A shop has a checkout too.
+    let moves_branch = || match has("branch") {
+        true => has("checkout go move switch") && words(text).count() <= 14,
+        false => {
+            has("checkout")
+                && words(text).filter(|word| !is_assent(word) && !is_in("git", word)).count() == 2
+                && !has("broken fails")
+        }
+    };
+    text.len() < 160 && (is_usual() || (moves_branch() && !asks_for_work(text)))
 }
 
 pub(super) fn asks_for_work(text: &str) -> bool {
@@ -95,12 +105,16 @@ pub(super) fn says_yes(text: &str) -> bool {
     is_bare(text) || (text.len() < 40 && words(text).next().is_some_and(|word| is_in(YES, &word)))
 }
 
+/// Whether a word stands for something that was named before.
+pub(crate) fn points_back(text: &str) -> bool {
+    words(text).any(|word| is_in("it that this these those them both", &word))
+}
+
 /// Whether the words make sense only beside the reply that they follow.
 pub(crate) fn needs_context(text: &str) -> bool {
-    let points_back = || words(text).any(|word| is_in("it that this these those them both", &word));
     match text.chars().count() {
-        0..=25 => !asks_for_work(text) || is_an_answer(text) || points_back() || words(text).count() <= 2,
-        26..=120 => is_an_answer(text) || (words(text).count() <= 8 && points_back()),
+        0..=25 => !asks_for_work(text) || is_an_answer(text) || points_back(text) || words(text).count() <= 2,
+        26..=120 => is_an_answer(text) || (words(text).count() <= 8 && points_back(text)),
         _ => false,
     }
 }

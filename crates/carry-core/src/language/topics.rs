@@ -6,10 +6,10 @@ use crate::text::{is_in, is_unspaced, key};
 
 /// Stems of the words that say what a text is about, for judging whether two texts are about the same thing.
 pub(crate) fn topics(text: &str) -> BTreeSet<String> {
-    const COMMON: &str = "about actually after again also anything because been before both could didn does doesn done each \
-        else first from have here into just know lets like make maybe more much need next okay only other please really seems should \
-        some still sure that their them then there these they thing think this those very want well were what when where \
-        which while will with would yeah your";
+    const COMMON: &str = "about actually after again also anything because been before both could didn does doesn \
+        done each else entirely first from have here into just know lets like make maybe more much need next okay \
+        only other please really seems should some something still sure that their them then there these they thing \
+        think this those very want well were what when where which while will with would yeah your";
     let lower = text.to_lowercase();
     let mut topics = BTreeSet::new();
     for word in lower.split(|c: char| !c.is_alphanumeric()) {

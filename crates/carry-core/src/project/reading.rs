@@ -28,8 +28,8 @@ impl Project {
         })
     }
 
-    /// Drops the turns that a session of this project spent in another. One that was never here is a guest that the user
-    /// asked for, and stays whole.
+    /// Drops the turns that a session of this project spent in another. One that was never here is a guest that the
+    /// user asked for, and stays whole.
     pub(crate) fn keep_own_turns(&self, conversation: &mut Conversation) {
         let session = conversation.session.clone();
         if !session.moves.is_empty() && self.owns(&session) {
@@ -51,7 +51,8 @@ pub(crate) fn saved_conversation(
     Ok(saved)
 }
 
-/// If the assistant's file has lost turns from its beginning, puts back those that the saved transcript has, and says so.
+/// If the assistant's file has lost turns from its beginning, puts back those that the saved transcript has, and says
+/// so.
 ///
 /// A rewind to the first turn also moves a session's beginning. It differs in that it leaves none of the known turns,
 /// and the file still starts where it did.

@@ -7,6 +7,7 @@ use super::folder::{FOLDER, active_file};
 use crate::changes::Traces;
 use crate::error::Result;
 use crate::files::{list_folder, read_text};
+use crate::handoff::Heading;
 use crate::project::Project;
 use crate::record::{Fact, Lineage};
 use crate::store::{NamedCopy, Snapshot, Transaction};
@@ -27,7 +28,8 @@ pub(crate) fn purge(project: &Project, transaction: &mut Transaction, traces: &T
     Ok(())
 }
 
-/// Removes the copies of the session's tasks. Those of other tasks lose the lines that quote its rules or name its task.
+/// Removes the copies of the session's tasks. Those of other tasks lose the lines that quote its rules or name its
+/// task, and all that they say of other tasks.
 fn purge_named_copies(transaction: &mut Transaction, traces: &Traces) -> Result<()> {
     let record = transaction.record();
     let lineage = Lineage::new(record);
@@ -40,7 +42,13 @@ fn purge_named_copies(transaction: &mut Transaction, traces: &Traces) -> Result<
             transaction.remove_file(file);
             transaction.remove_local::<NamedCopy>(&id);
         } else if let Some(text) = read_text(&file)? {
-            let clean = text.split_inclusive('\n').filter(|line| !has_trace(line, &traces.keys));
+            let mut tells_of_others = false;
+            let clean = text.split_inclusive('\n').filter(|line| {
+                if line.starts_with("## ") || line.starts_with("<!--") {
+                    tells_of_others = line.trim_end().ends_with(Heading::Others.title());
+                }
+                !tells_of_others && !has_trace(line, &traces.keys)
+            });
             transaction.write_file(file, String::from_iter(clean));
         }
     }

@@ -79,7 +79,8 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    /// `later_turn` is its first turn, if the session worked on another task before. Turns may have no times of their own.
+    /// `later_turn` is its first turn, if the session worked on another task before. Turns may have no times of their
+    /// own.
     pub(crate) fn id_of(
         session: &SessionKey,
         branch: &BranchId,
@@ -96,7 +97,8 @@ impl Span {
     }
 }
 
-/// A note that a summarizer gave on a turn. It is read along with the session, as if the turn's reply had ended with it.
+/// A note that a summarizer gave on a turn. It is read along with the session, as if the turn's reply had ended with
+/// it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GivenNote {
     pub(crate) session: SessionKey,

@@ -74,7 +74,8 @@ impl Record {
                 None => return now,
             }
         }
-        // Two clones have each joined one task into the other, and `now` is in that circle. Its lowest id stands for it.
+        // Two clones have each joined one task into the other, and `now` is in that circle. Its lowest id stands for
+        // it.
         std::iter::successors(into(&now), into).take_while(|task| *task != now).fold(now, Ord::min)
     }
 }

@@ -122,6 +122,11 @@ impl<'a> Task<'a> {
         self.spans.iter().map(|part| part.span).min_by_key(|span| span.began)
     }
 
+    /// Whether one of its sessions went on until `time` or later.
+    pub(crate) fn is_of_sessions_since(&self, time: Timestamp) -> bool {
+        self.spans.iter().any(|part| part.session.updated >= time)
+    }
+
     /// Whether it has sessions, and all of them pass `test`.
     pub(crate) fn has_only(&self, test: impl Fn(&SessionSummary) -> bool) -> bool {
         !self.spans.is_empty() && self.spans.iter().all(|part| test(part.session))

@@ -1,12 +1,16 @@
 //! What a handoff says of a transcript, through the public API and with no client, git or disk.
 
+mod goal;
+mod learned;
 mod pressure;
 mod properties;
 mod sections;
+mod state;
+mod superseded;
 
 use carry_core::{
     Call, CallKind, Change, ChangeKind, Engine, EventKind, Host, Locator, Options, Outcome, PromptKind, Session,
-    Timestamp, Transcript, Update,
+    Timestamp, Todo, TodoStatus, Transcript, Update,
 };
 
 /// A session in the making, with its events a minute apart.
@@ -61,9 +65,18 @@ impl Chat {
     }
 
     fn edit(self, path: &str, outcome: Outcome) -> Self {
-        let mut call = Call::new(CallKind::Edit, "edit", path);
-        call.changes.push(Change::new(ChangeKind::Modified, path));
-        self.call(call, outcome, "")
+        self.call(edit_of(path), outcome, "")
+    }
+
+    fn replace(self, path: &str, old: &str, new: &str) -> Self {
+        let mut call = edit_of(path);
+        call.set_replacement(old, new);
+        self.call(call, Outcome::Succeeded, "")
+    }
+
+    fn todos(mut self, items: &[(TodoStatus, &str)]) -> Self {
+        self.transcript.set_todos(items.iter().map(|(status, text)| Todo::new(*status, *text)).collect());
+        self.call(Call::new(CallKind::Bookkeeping, "write_todos", ""), Outcome::Succeeded, "")
     }
 
     fn handoff(self) -> String {
@@ -78,6 +91,12 @@ impl Chat {
         let engine = Engine::new(host, "/home/dev/shop".as_ref(), None, options).unwrap().dry_run();
         engine.update(Update::new().transcript(self.transcript)).unwrap().markdown.into_string()
     }
+}
+
+fn edit_of(path: &str) -> Call {
+    let mut call = Call::new(CallKind::Edit, "edit", path);
+    call.changes.push(Change::new(ChangeKind::Modified, path));
+    call
 }
 
 /// What stands under a heading. Empty if the handoff has no such section.

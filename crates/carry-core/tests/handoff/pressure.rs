@@ -14,8 +14,8 @@ fn an_old_constraint_outlasts_newer_questions_and_the_rest_is_counted() {
     let chat = chat.user("The totals should be in cents.").reply("They are.");
     let handoff = with_turns(chat, (0..90).map(|n| format!("What does line {n} of the exporter do?"))).within(3_000);
     let requests = section(&handoff, "Requests");
-    assert!(requests.starts_with("- The totals should be in cents.") && requests.contains("line 88 "), "{handoff}");
-    assert!(requests.contains(" more)_"), "{handoff}");
+    assert!(requests.contains("- The totals should be in cents.") && requests.contains("line 88 "), "{handoff}");
+    assert!(requests.contains(" more)_") && !requests.contains("line 29 "), "{handoff}");
 }
 
 #[test]
@@ -27,14 +27,24 @@ fn a_long_request_keeps_what_it_asks_for() {
 }
 
 #[test]
-fn a_paste_and_the_replies_give_way_before_typed_words() {
+fn a_paste_gives_way_before_typed_words_and_its_reply() {
     let log = "2026-01-02 10:00:00 ERROR the worker lost its lease\n".repeat(300);
     let chat =
         Chat::new().user("Find the crash.").reply("Send a log.").user(&format!("Here:\n{log}It began on Monday."));
-    let handoff =
-        with_turns(chat.reply("I see."), (0..20).map(|n| format!("Look at worker {n} as well."))).within(1_900);
-    assert!(handoff.contains("[pasted: 300 lines] It began on Monday."), "{handoff}");
+    let chat = with_turns(chat.reply("The clock drifts."), (0..20).map(|n| format!("Look at worker {n} as well.")));
+    let handoff = chat.within(3_400);
+    assert!(handoff.contains("[pasted: 300 lines] It began on Monday.\n  - Reply: The clock drifts."), "{handoff}");
     assert!((0..20).all(|n| handoff.contains(&format!("worker {n} as well"))), "{handoff}");
+}
+
+#[test]
+fn the_goal_and_the_status_keep_their_room_beside_any_number_of_rules() {
+    let rules = (0..200).map(|n| format!("Never import the widget{n} module from the cart view."));
+    let chat =
+        rules.fold(Chat::new().user("Build the cart.").reply("Built."), |chat, rule| chat.user(&rule).reply("Ok."));
+    let handoff = chat.user("Add a total.").reply("It has a total.").within(1_000);
+    assert!(section(&handoff, "Goal").contains("Build the cart."), "{handoff}");
+    assert!(section(&handoff, "Status").contains("It has a total."), "{handoff}");
 }
 
 #[test]

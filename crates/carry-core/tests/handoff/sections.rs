@@ -79,11 +79,11 @@ fn a_missing_program_is_remembered_and_a_slip_is_not() {
 }
 
 #[test]
-fn activity_shows_the_last_call_of_each_sort() {
-    let round = |chat: Chat, n| chat.shell("cargo test", 0, "").shell(&format!("git commit -m 'Step {n}'"), 0, "");
-    let handoff = (1..=9).fold(Chat::new().user("Build it step by step."), round).shell("ls", 0, "").handoff();
-    let activity = "- Calls: Shell ×19\n- `cargo test` → ok\n- `git commit -m 'Step 9'` → ok";
-    assert_eq!(section(&handoff, "Tool activity"), activity);
+fn activity_shows_calls_only_while_their_turn_is_open() {
+    let round = |chat: Chat, n| chat.shell("cargo test", 0, "").shell(&format!("./deploy --step {n}"), 0, "");
+    let working = || (1..=9).fold(Chat::new().user("Build it step by step."), round).shell("ls", 0, "");
+    assert_eq!(section(&working().handoff(), "Tool activity"), "- Calls: Shell ×19\n- `./deploy --step 9` → ok");
+    assert_eq!(section(&working().reply("Built.").handoff(), "Tool activity"), "- Calls: Shell ×19");
 }
 
 #[test]

@@ -2,11 +2,24 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
+/// A longer text is not compared with later edits. Models seldom put one back to the letter.
+pub(super) const REPLACED_BYTES: usize = 8_000;
+
 /// A call of `tool` that makes `changes`. Its subject lists their files.
 pub fn edit_call(tool: &str, changes: Vec<Change>) -> Call {
     let paths: Vec<_> = changes.iter().map(|change| change.path.as_str()).collect();
     let mut call = Call::new(CallKind::Edit, tool, paths.join(", "));
     call.changes = changes;
+    call
+}
+
+/// A call of `tool` that applies a patch. See [`patch_changes`] for its form.
+pub fn patch_call(tool: &str, patch: &str) -> Call {
+    let mut call = edit_call(tool, patch_changes(patch));
+    let lines = |mark: char| Vec::from_iter(patch.lines().filter_map(|line| line.strip_prefix(mark))).join("\n");
+    if patch.len() <= REPLACED_BYTES {
+        call.set_replacement(&lines('-'), &lines('+'));
+    }
     call
 }
 

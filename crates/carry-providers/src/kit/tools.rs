@@ -20,7 +20,7 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind, Todo, TodoStatus};
 
-use crate::kit::edits::{MCP_PATHS, edit_call, mcp_changes, patch_changes};
+use crate::kit::edits::{MCP_PATHS, REPLACED_BYTES, edit_call, mcp_changes, patch_call};
 use crate::kit::jsonl::{Fields, Json};
 
 /// The arguments of a call, by name.
@@ -56,6 +56,9 @@ impl<F: Fn(&str) -> Option<String>> Arguments for F {
         self(name)
     }
 }
+
+/// What edit tools call the text that they replace, and the text that they put in its place.
+const REPLACEMENTS: [[&str; 2]; 3] = [["old_string", "new_string"], ["oldString", "newString"], ["old_str", "new_str"]];
 
 type Names = &'static [&'static str];
 
@@ -94,7 +97,8 @@ impl Tool {
         Self { names, arguments, purpose: Purpose::Edit(change) }
     }
 
-    /// Tools that apply the patch in one of `arguments`. See [`patch_changes`] for its form.
+    /// Tools that apply the patch in one of `arguments`. See [`patch_changes`](crate::kit::edits::patch_changes) for
+    /// its form.
     pub const fn patch(names: Names, arguments: Names) -> Self {
         Self { names, arguments, purpose: Purpose::Patch }
     }
@@ -120,10 +124,16 @@ impl Tool {
             Purpose::Plain(kind) => Call::new(kind, tool, text()),
             Purpose::List(kind) => Call::new(kind, tool, json().content()),
             Purpose::Questions => Call::new(CallKind::Question, tool, question_list(json()).join("\n")),
-            Purpose::Patch => edit_call(tool, patch_changes(&text())),
+            Purpose::Patch => patch_call(tool, &text()),
             Purpose::Edit(change) => {
                 let path = Some(text()).filter(|path| !path.trim().is_empty());
-                edit_call(tool, Vec::from_iter(path.map(|path| Change::new(change, path))))
+                let mut call = edit_call(tool, Vec::from_iter(path.map(|path| Change::new(change, path))));
+                // The texts are compared as JSON has them, which spares decoding them.
+                let mut texts = REPLACEMENTS.iter().map(|names| names.map(|name| arguments.json(name).raw()));
+                if let Some([old, new]) = texts.find(|[old, _]| (1..=REPLACED_BYTES).contains(&old.len())) {
+                    call.set_replacement(old, new);
+                }
+                call
             }
         }
     }

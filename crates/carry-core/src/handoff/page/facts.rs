@@ -93,7 +93,8 @@ fn activity(page: &mut Page, view: &View, formatter: &Formatter) {
         Heading::Activity,
         Item::default().form(Rank::Activity, in_a_line("Calls:", counts, activity.counts.len(), 5)),
     );
-    // A check is under `Status` or `Gotchas`. The other calls matter only while their turn is open, or if the user ran them.
+    // A check is under `Status` or `Gotchas`. The other calls matter only while their turn is open, or if the user ran
+    // them.
     let is_told = |subject: &String| {
         view.work.failures.iter().any(|failure| failure.subject == *subject)
             || activity
@@ -109,8 +110,12 @@ fn activity(page: &mut Page, view: &View, formatter: &Formatter) {
         }
         let tool = if sample.tool == "Shell" { String::new() } else { formatter.line(&sample.tool, 60) + " " };
         let by = if sample.by_user { formatter.tag("run by the user") } else { String::new() };
-        let outcome =
-            if sample.outcome == Outcome::Unknown { String::new() } else { format!(" → {}", sample.outcome) };
+        let is_cut = is_under_way && at + 1 == count;
+        let outcome = if sample.outcome == Outcome::Unknown && !is_cut {
+            String::new()
+        } else {
+            format!(" → {}", sample.outcome)
+        };
         let text = format!("- {tool}{}{outcome}{by}", formatter.code(&sample.subject));
         page.add(
             Heading::Activity,

@@ -9,7 +9,7 @@ use crate::digest::{Progress, Request};
 use crate::handoff::state::{Open, State};
 use crate::handoff::view::View;
 use crate::model::Stop;
-use crate::text::{clip_start, quote};
+use crate::text::{clip_start, one_line, quote};
 
 /// A reply up to this long stands whole under `Status`, so that none of its sentences needs to be picked out.
 const SHORT_REPLY: usize = 600;
@@ -20,7 +20,10 @@ pub(super) fn last_requests(requests: &[Request], progress: Progress) -> usize {
     let (mut start, mut telling) = (requests.len(), 0);
     while let Some(before) = start.checked_sub(1).map(|at| &requests[at]) {
         let stands = || before.cut_off && progress != Progress::Answered && requests[start].turn.is_some();
-        let is_taken_up = || telling == 0 && before.reply.is_none() && (before.cut_off || start == last_turn);
+        let mut of_its_turn = requests[..start].iter().rev().take_while(|request| request.turn == before.turn);
+        let mut is_taken_up = || {
+            telling == 0 && of_its_turn.all(|request| request.reply.is_none()) && (before.cut_off || start == last_turn)
+        };
         if telling == 4 || !(start > last_turn || stands() || is_taken_up()) {
             break;
         }
@@ -36,7 +39,9 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
         let text = match state {
             _ if view.work.plan.is_none() => return,
             State::Unanswered | State::Unfinished => {
-                "Unfinished request: carry out the approved plan under Goal. Check what is done before you repeat a step.".to_owned()
+                "Unfinished request: carry out the approved plan under Goal. Check what is done before you repeat \
+                 a step."
+                    .to_owned()
             }
             _ => format!("{} to carry out the approved plan under Goal.", label(&state, view).trim_end_matches(':')),
         };
@@ -103,6 +108,10 @@ fn label(state: &State, view: &View) -> String {
 fn open_in_words(open: &Open) -> &'static str {
     match open {
         Open::Admitted(_) => "what the reply says is unchecked or left",
+        Open::Offered(_) => "what the reply only offers, since this turn changed no file",
+        Open::Earlier(_) => "what an earlier reply left open",
+        Open::Request => "an earlier request, whose turn ended early",
+        Open::Stopped => "earlier work that the user stopped, so wait for their word before you go on with it",
         Open::Failure => "a failure under Gotchas",
         Open::Pending => "the items under Pending",
         Open::Question => "a question for the user",
@@ -111,19 +120,25 @@ fn open_in_words(open: &Open) -> &'static str {
     }
 }
 
-/// Quotes the sentence of a long reply that keeps the work from being done.
+/// Quotes the sentences that keep the work from being done, unless `Status` has them in a short reply.
 fn evidence(page: &mut Page, state: &State, view: &View, formatter: &Formatter) {
-    let sentence = match state {
-        State::Waiting(sentence) => sentence.as_ref(),
-        State::Open(open) => open.iter().find_map(|open| if let Open::Admitted(it) = open { Some(it) } else { None }),
-        _ => None,
+    let mut add = |label: &str, sentence: &str| {
+        if !view.status.iter().any(|reply| reply.len() <= SHORT_REPLY && one_line(reply).contains(sentence)) {
+            page.add_line(Heading::NextStep, Rank::OpenItem, format!("{label}:\n{}", formatter.quote(sentence, 300)));
+        }
     };
-    if let Some(sentence) = sentence.filter(|_| view.status.last().is_some_and(|reply| reply.len() > SHORT_REPLY)) {
-        page.add_line(
-            Heading::NextStep,
-            Rank::OpenItem,
-            format!("The reply says:\n{}", formatter.quote(sentence, 300)),
-        );
+    match state {
+        State::Waiting(Some(sentence)) => add("The reply says", sentence),
+        State::Open(open) => {
+            for open in open {
+                match open {
+                    Open::Admitted(sentence) | Open::Offered(sentence) => add("The reply says", sentence),
+                    Open::Earlier(sentence) if !sentence.is_empty() => add("An earlier reply says", sentence),
+                    _ => {}
+                }
+            }
+        }
+        _ => {}
     }
 }
 
@@ -143,7 +158,11 @@ pub(super) fn write_context<'a>(
         page.add_line(Heading::NextStep, Rank::StatusBrief, "It followed the reply under Status.".to_owned());
         return &view.status;
     }
-    let form = |max| format!("It followed this reply:\n{}", quote(&clip_start(&formatter.raw(answering), max)));
+    let mut starts = view.work.requests.iter().rev().filter(|request| request.kind.starts_turn());
+    let stopped =
+        if starts.nth(1).is_some_and(|before| before.interrupted) { ", in a turn that the user stopped" } else { "" };
+    let form =
+        |max| format!("It followed this reply{stopped}:\n{}", quote(&clip_start(&formatter.raw(answering), max)));
     let (brief, long) = match view.progress {
         Progress::Answered => (Rank::StatusLong, Rank::StatusWhole),
         _ => (Rank::NextStepLong, Rank::StatusLong),

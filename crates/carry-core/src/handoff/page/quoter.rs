@@ -66,6 +66,7 @@ impl<'a> Quoter<'a> {
     pub(super) fn with_occasion(&self, request: &Request, text: String) -> String {
         match &request.kind {
             _ if text.is_empty() => text,
+            _ if request.late => format!("(sent after the last step of its turn, which did nothing about it) {text}"),
             PromptKind::Rejection => format!("(refusing a step) {text}"),
             PromptKind::Answer(question) => format!("(asked “{}”) {text}", clip(&self.formatter.raw(question), 150)),
             _ => text,
@@ -86,7 +87,7 @@ impl<'a> Quoter<'a> {
             Piece::Pasted { start, lines } => {
                 let start = self.formatter.raw(start);
                 // With nothing typed, the paste is all that says what was asked.
-                let shown = clip(&start, if all_typed == 0 { size.1.max(size.0 / 2) } else { size.1 });
+                let shown = clip_middle(&start, if all_typed == 0 { size.1.max(size.0 / 2) } else { size.1 });
                 let excerpt = if shown.len() < 10 { String::new() } else { Prompt::fence(&shown) };
                 format!("[pasted: {}]{}", counted(*lines, "line"), excerpt.trim_end())
             }

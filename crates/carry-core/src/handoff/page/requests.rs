@@ -16,6 +16,8 @@ use crate::text::{inline, key, quote};
 
 /// This many of the newest requests are what the last one follows on from, whatever they say.
 const RECENT: usize = 5;
+/// At most this many of the newest requests are sure to have their outcome.
+const OUTCOMES: usize = 50;
 
 /// `last` is where the requests under `Next step` start.
 pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) {
@@ -29,8 +31,10 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
     let items = map_in_parallel(listed.iter().copied().enumerate().collect(), |(place, at)| {
         let request = &work.requests[at];
         let is_last_outcome = || work.requests[at + 1..last].iter().all(|later| later.reply.is_none());
+        let is_last_turn = || work.requests[at + 1..last].iter().all(|later| !later.kind.starts_turn());
         let is_above = |reply: &str| {
-            (is_answered && at + 1 == last) || (quoted.iter().any(|it| reply.ends_with(it)) && is_last_outcome())
+            (is_answered && is_last_turn() && !reply.contains(" […] "))
+                || (quoted.iter().any(|it| reply.ends_with(it)) && is_last_outcome())
         };
         let entry = Entry {
             request,
@@ -39,12 +43,13 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
             age: listed.len() - place,
         };
         match Some(at) {
-            at if at == work.moved => entry.under_goal("(the request at which the work moved, see Goal)", quoter),
-            at if at == goal => entry.under_goal("(the request under Goal)", quoter),
+            at if at == work.moved => Some(entry.under_goal("(the request at which the work moved, see Goal)", quoter)),
+            at if at == goal => Some(entry.under_goal("(the request under Goal)", quoter)),
             _ => entry.item(quoter),
         }
     });
-    for item in items {
+    page.leave_out(Heading::Requests, items.iter().filter(|item| item.is_none()).count());
+    for item in items.into_iter().flatten() {
         page.add(Heading::Requests, item);
     }
     if let Some(summary) = &work.summary {
@@ -59,7 +64,8 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
     }
 }
 
-/// Which of the requests before `end` say something that no other part of the page does. Of the `goals`, that is the outcome.
+/// Which of the requests before `end` say something that no other part of the page does. Of the `goals`, that is the
+/// outcome.
 fn listed(requests: &[Request], end: usize, goals: [Option<usize>; 2]) -> Vec<usize> {
     let keys: Vec<String> = requests.iter().map(|request| key(&request.typed())).collect();
     let mut later: HashSet<&str> = keys[end..].iter().map(String::as_str).collect();
@@ -75,7 +81,8 @@ fn listed(requests: &[Request], end: usize, goals: [Option<usize>; 2]) -> Vec<us
             matches!(&request.kind, PromptKind::Answer(question) if is_decision(question, &request.typed()));
         let says_nothing = is_repeat || is_decided || request.is_bare() || request.is_routine();
         // "Yes" and "go on" say nothing, and the work that they led to does.
-        let led_to_work = request.reply.is_some() && !request.files.is_empty();
+        let has_more = requests.get(at + 1).is_some_and(|next| !next.kind.starts_turn());
+        let led_to_work = request.reply.is_some() && (has_more || !request.files.is_empty());
         if goals.contains(&Some(at)) || !says_nothing || led_to_work {
             listed.push(at);
         }
@@ -99,7 +106,13 @@ impl Entry<'_> {
     fn outcome(&self, max: usize, quoter: &Quoter) -> String {
         match self.reply {
             Some(reply) => format!("\n  - Reply: {}", quoter.formatter.line(reply, max)),
-            None if self.request.unfinished => "\n  - Its turn was cut short.".to_owned(),
+            None if self.request.unfinished && self.request.reply.is_none() => {
+                let how = if self.request.interrupted { "The user stopped its turn" } else { "Its turn was cut short" };
+                let files = Vec::from_iter(self.request.files.iter().take(3).map(|file| quoter.formatter.code(file)));
+                let after =
+                    if files.is_empty() { String::new() } else { format!(", after edits to {}", files.join(", ")) };
+                format!("\n  - {how}{after}.")
+            }
             None => String::new(),
         }
     }
@@ -110,10 +123,14 @@ impl Entry<'_> {
         Item::entry(self.at).form(Rank::RecentRequest, form(200)).form(Rank::Outcome, form(500))
     }
 
-    fn item(&self, quoter: &Quoter) -> Item {
+    /// `None` if it is to be left out, and counted.
+    fn item(&self, quoter: &Quoter) -> Option<Item> {
         let request = self.request;
         let form = |size| {
-            let text = quoter.with_occasion(request, quoter.without_rules(request, size));
+            let mut text = quoter.with_occasion(request, quoter.without_rules(request, size));
+            if request.kind == PromptKind::MidTurn && !text.is_empty() {
+                text.insert_str(0, "(during a turn) ");
+            }
             match text.lines().filter(|line| !line.trim().is_empty()).count() {
                 0 => String::new(),
                 1..=3 if !text.contains("```") => format!("- {}", inline(&text)),
@@ -122,7 +139,7 @@ impl Entry<'_> {
         };
         let mut words = form(Size(300, 0));
         if words.is_empty() {
-            return Item::default();
+            return Some(Item::default());
         }
         let typed = request.typed();
         let is_recent = self.age <= RECENT;
@@ -134,6 +151,8 @@ impl Entry<'_> {
             _ if request.kind == PromptKind::Rejection => Rank::DirectiveRequest,
             Worth::Directive => Rank::DirectiveRequest,
             Worth::Statement => Rank::RequestBrief,
+            // Its answer is no longer kept.
+            Worth::Passing if self.reply.is_none() && self.age > OUTCOMES => return None,
             Worth::Passing => Rank::PassingRequest,
         };
         // A question or a report of a fault would seem open without its reply.
@@ -143,22 +162,20 @@ impl Entry<'_> {
         item = item.form(rank.max(Rank::Outcome), words.clone() + &outcome);
         let sizes = [600, 1_000].map(|size| (Rank::RequestLong, size));
         let mut shown = 300;
-        for (rank, size) in sizes.into_iter().chain(LONGER.map(|size| (Rank::TypedWhole, size))) {
+        for (longer, size) in sizes.into_iter().chain(LONGER.map(|size| (Rank::TypedWhole, size))) {
             if typed.len() <= shown {
                 break;
             }
             (words, shown) = (form(Size(size, 0)), size);
-            item = item.form(rank, words.clone() + &outcome);
+            item = item.form(rank.max(longer), words.clone() + &outcome);
         }
         if is_recent {
             outcome = self.outcome(600, quoter);
             item = item.form(Rank::Commits, words + &outcome);
         }
         // An older paste has been dealt with, and its reply says what it showed.
-        match has_paste && (is_recent || self.reply.is_none()) {
-            true => item.form(Rank::Paste, form(Size(WHOLE, 300)) + &outcome),
-            false => item,
-        }
+        let shows_paste = has_paste && (is_recent || request.reply.is_none());
+        Some(if shows_paste { item.form(Rank::Paste, form(Size(WHOLE, 300)) + &outcome) } else { item })
     }
 }
 
@@ -182,7 +199,7 @@ fn write_background(page: &mut Page, background: &Background, quoter: &Quoter) {
         for (place, &at) in listed.iter().enumerate() {
             let request = &work.requests[at];
             let entry = Entry { request, reply: request.reply.as_deref(), at, age: listed.len() - place };
-            page.add(Heading::Background, entry.item(quoter));
+            page.add(Heading::Background, entry.item(quoter).unwrap_or_default());
         }
         page.add(Heading::Background, facts::files_in_a_line(&work.files, quoter.formatter));
     }

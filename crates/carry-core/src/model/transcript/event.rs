@@ -149,11 +149,14 @@ impl Call {
         Self { kind, tool, subject, outcome, changes, actor, output, replacement: None, undoes: false }
     }
 
-    /// Says that this edit replaces the text `old` with `new`, so that a later one can be seen to put it back. Neither text
-    /// is kept.
+    /// Says that this edit replaces the text `old` with `new`, so that a later one can be seen to put it back. Neither
+    /// text is kept.
     pub fn set_replacement(&mut self, old: &str, new: &str) {
         let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(text);
-        self.replacement = (old != new).then(|| (hash(old), hash(new)));
+        let prints =
+            |text: &str| ["print(", "println!", "console.log", "dbg!", "DEBUG"].map(|call| text.contains(call));
+        // A line that prints a value is put in to be taken out again.
+        self.replacement = (old != new && prints(old) == prints(new)).then(|| (hash(old), hash(new)));
     }
 
     /// The clipped output. It is empty until the transcript is redacted; see [`crate::Transcript::set_output`].

@@ -104,8 +104,9 @@ impl Transcript {
         }
     }
 
-    /// Says that the session has moved, as with `/cd`, so that the events that follow are in `folder`. Each turn goes to
-    /// the project that it ended in. A `cd` in a shell command is no move. [`Session::moves`] is taken from the events.
+    /// Says that the session has moved, as with `/cd`, so that the events that follow are in `folder`. Each turn goes
+    /// to the project that it ended in. A `cd` in a shell command is no move. [`Session::moves`] is taken from the
+    /// events.
     pub fn move_to(&mut self, folder: impl AsRef<Path>) {
         self.folder = Some(folder.as_ref().into());
     }

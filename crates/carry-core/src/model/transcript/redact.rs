@@ -1,13 +1,13 @@
 //! Makes a redacted conversation of a transcript.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use carry_redact::Redactor;
 
 use super::conversation::Conversation;
-use super::event::{Event, EventKind, Outcome, Prompt, PromptKind, Stop};
+use super::event::{Call, Event, EventKind, Outcome, Prompt, PromptKind, Stop};
 use super::{Transcript, paths};
 use crate::model::session::Session;
 use crate::model::timestamp::Timestamp;
@@ -107,17 +107,21 @@ impl Conversation {
         });
     }
 
+    /// Marks each edit that reverses an earlier one, unless that is then made once more.
     fn mark_reversed_edits(&mut self) {
-        let mut made = HashSet::new();
+        // For each edit that was made, the call that has reversed it since.
+        let mut made: HashMap<(String, u64, u64), Option<&mut Call>> = HashMap::new();
         for event in &mut self.events {
             let EventKind::Call(call) = &mut event.kind else { continue };
-            let Some((old, new)) = call.replacement.take().filter(|_| call.outcome == Outcome::Succeeded) else {
-                continue;
-            };
-            call.undoes = made.remove(&(call.subject.clone(), new, old));
-            if !call.undoes {
-                made.insert((call.subject.clone(), old, new));
+            let replacement = call.replacement.take().filter(|_| call.outcome == Outcome::Succeeded);
+            let Some((old, new)) = replacement else { continue };
+            match made.get_mut(&(call.subject.clone(), new, old)) {
+                Some(reversal) => *reversal = Some(call),
+                None => _ = made.insert((call.subject.clone(), old, new), None),
             }
+        }
+        for call in made.into_values().flatten() {
+            call.undoes = true;
         }
     }
 

@@ -19,7 +19,7 @@ struct Block<'a> {
 
 impl<'a> Block<'a> {
     fn leading(text: &'a str) -> Option<Self> {
-        let element = leading_element(text).or_else(|| between_banners(text))?;
+        let element = leading_element(text).or_else(|| between_banners(text)).or_else(|| between_comments(text))?;
         let opening = text.split(['>', '\n']).next().unwrap_or_default();
         Some(Self { name: Name::new(element.name), opening, element })
     }
@@ -41,7 +41,10 @@ impl<'a> Block<'a> {
         let ends_line = rest.lines().next().is_none_or(|line| line.trim().is_empty());
         let is_message = self.name.has_sender() || ends_line && (self.has_prose() || body.trim().starts_with('<'));
         let sets_mode = self.name.ends_with("mode") && self.has_prose();
-        (self.name.is_a_notices() || sets_mode) && is_message && !self.is_markup()
+        let is_plugins = self.opening.starts_with("<!--") && self.name.has_sender();
+        // A plugin shouts at the model, where people write `<IMPORTANT>` at most.
+        let shouts = self.name.ends_with("important") && !self.element.name.contains(char::is_lowercase);
+        (self.name.is_a_notices() || sets_mode || shouts || is_plugins) && is_message && !self.is_markup()
     }
 
     /// Whether a program wrote it, given that no words stand beside it. People mostly join the words of their own tags
@@ -50,11 +53,11 @@ impl<'a> Block<'a> {
         let name = &self.name;
         let is_added = if self.element.name.contains('-') {
             let has_report = name.may_be_a_reports() && !self.element.body.trim().is_empty();
-            (has_report || self.has_prose()) && !name.ends_as_a_sections()
+            (has_report || self.has_prose() && !name.may_be_a_sections()) && !name.ends_as_a_sections()
         } else {
             name.may_be_a_reports() && (!name.may_be_a_sections() || name.ends_with("context event"))
         };
-        (name.is_a_notices() || name.is_compound() && is_added) && !self.is_markup()
+        (name.is_a_notices() || name.is_only_a_notices() || name.is_compound() && is_added) && !self.is_markup()
     }
 }
 
@@ -64,6 +67,14 @@ fn between_banners(text: &str) -> Option<Element<'_>> {
         text.strip_prefix("===")?.split_once("===\n").filter(|(name, _)| !name.contains([' ', '\n']))?;
     let (body, rest) = inner.split_once(&format!("==={name}"))?;
     Some(Element { name, body, rest: rest.split_once("===")?.1 })
+}
+
+/// Reads `<!-- name -->`, a body and `<!-- /name -->` as an element.
+fn between_comments(text: &str) -> Option<Element<'_>> {
+    let (name, inner) =
+        text.strip_prefix("<!-- ")?.split_once(" -->\n").filter(|(name, _)| !name.contains([' ', '\n']))?;
+    let (body, rest) = inner.split_once(&format!("<!-- /{name} -->"))?;
+    Some(Element { name, body, rest })
 }
 
 /// What follows the notice that `text` opens with, if it opens with one.

@@ -14,14 +14,14 @@ pub(super) fn after_preamble(text: &str) -> Option<&str> {
     let body = &text[header.len() + 2..];
     // A preamble may have rules of its own, but the one before the user's words has blank lines around it.
     let split = || ["\n\n---\n\n", "\n---\n", "\n---\r\n"].iter().find_map(|rule| body.split_once(rule));
-    if is_directive(header, is_alone) {
+    if is_directive(header, beside.trim(), body) {
         return Some(split().map_or("", |(_, words)| after_rules(words)));
     }
     if !Name::new(header).ends_with("mode") {
         return None;
     }
     let (preamble, words) = split().or_else(|| Some((body.strip_suffix("\n---")?, "")))?;
-    (shouts(preamble) || is_alone && gives_orders(preamble)).then(|| after_rules(words))
+    (shouts(preamble) || is_alone && !header.contains(' ') && gives_orders(preamble)).then(|| after_rules(words))
 }
 
 /// `text` without the rules that a program put between its own words and the user's.
@@ -33,16 +33,23 @@ pub(super) fn after_rules(text: &str) -> &str {
     text
 }
 
-/// People label a request in capitals too, as in `[PUSH NOTIFICATION] the badge is wrong`. So a header with text beside
-/// it counts only if it also says that a program sent it.
-fn is_directive(header: &str, is_alone: bool) -> bool {
+/// People label a request in brackets too, as in `[PUSH NOTIFICATION] the badge is wrong`. So a header counts only if
+/// it says that a program sent it, or stands alone in capitals over orders. Text `beside` it must start a sentence of
+/// its own.
+fn is_directive(header: &str, beside: &str, body: &str) -> bool {
     let name = Name::new(header);
     let title = header.split(':').next().unwrap_or_default();
     let title = title.split(" - ").next().unwrap_or_default();
-    let is_signed = name.has("auto automated background continuation directive injected plugin system");
+    let is_signed = name.has("auto automated background continuation directive injected loop plugin system");
     let is_notice = name.is_a_notices() || Name::new(title).is_a_notices() || name.has("continuation directive");
     let is_upper_case = !title.contains(char::is_lowercase);
-    is_upper_case && !name.is_a_label() && (is_notice && (is_alone || is_signed) || is_alone && title == "SYSTEM")
+    let is_a_programs = match is_signed {
+        true => {
+            (is_upper_case || name.ends_with("completed continue finished")) && !beside.starts_with(char::is_lowercase)
+        }
+        false => is_upper_case && beside.is_empty() && gives_orders(body),
+    };
+    !name.is_a_label() && (is_notice && is_a_programs || beside.is_empty() && title == "SYSTEM")
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

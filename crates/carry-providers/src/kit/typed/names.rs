@@ -65,6 +65,11 @@ impl Name {
             || self.0.len() > 2 && self.0.windows(2).any(is_background_work)
     }
 
+    /// Whether it is one word, which only a program would call its message.
+    pub(super) fn is_only_a_notices(&self) -> bool {
+        !self.is_compound() && self.has("heartbeat nudge wakeup")
+    }
+
     /// Whether it has a word that programs use for their messages, though people do too.
     pub(super) fn may_be_a_reports(&self) -> bool {
         [NOTICES, SENDERS, MESSAGES, REPORTS].into_iter().any(|words| self.has(words))

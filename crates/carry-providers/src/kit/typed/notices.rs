@@ -27,6 +27,7 @@ pub(super) fn is_notice(text: &str) -> bool {
 
 /// Whether `text` is a JSON object that tells of a background task, or several with a line each.
 fn is_task_event(text: &str) -> bool {
+    let text = text.strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(text);
     let is_object = text.starts_with('{') && text.ends_with('}') && text.len() <= EVENT_BYTES;
     is_object && (tells_of_task(text) || text.lines().all(tells_of_task))
 }
@@ -62,6 +63,8 @@ fn says_loaded(text: &str) -> bool {
 /// themselves, though they may say its first half of their own program's users.
 pub(super) fn speaks_for_absent_user(text: &str) -> bool {
     const SUBJECTS: &[&str] = &["the user ", "user ", "the human ", "the operator ", "no ", "nobody "];
+    const VERBS: &[&str] =
+        &["is", "was", "has", "did", "does", "may", "will", "cannot", "seems", "after", "within", "unavailable", "not"];
     const ABSENCES: &[&str] = &[
         "not available",
         "unavailable",
@@ -97,8 +100,15 @@ pub(super) fn speaks_for_absent_user(text: &str) -> bool {
     }
     let text = text.to_lowercase();
     let first = text.split(['.', '\n']).next().unwrap_or_default();
-    let is_about_user = ["user", "human", "operator", "nobody", "no one"].iter().any(|person| first.contains(person));
-    let cannot_answer = ["available to respond", "available to answer"].iter().any(|end| first.ends_with(end));
+    // In "the user list is unavailable", the person only qualifies another noun.
+    let is_person = |(_, rest): (&str, &str)| {
+        let next = rest.split_whitespace().next().filter(|word| word.starts_with(char::is_alphabetic));
+        next.is_none_or(|word| VERBS.iter().any(|verb| word.trim_end_matches("n't") == *verb))
+    };
+    let is_about_user =
+        ["user", "human", "operator", "nobody", "no one"].iter().any(|it| first.split_once(it).is_some_and(is_person));
+    let cannot_answer = ["available to respond", "available to answer"].iter().any(|end| first.ends_with(end))
+        || first.contains("timed out");
     is_about_user
         && ABSENCES.iter().any(|absence| first.contains(absence))
         && (cannot_answer || DELEGATIONS.iter().any(|delegation| text.contains(delegation)))

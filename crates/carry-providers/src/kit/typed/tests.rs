@@ -175,3 +175,31 @@ proptest::proptest! {
         assert!(message.contains(own_words(&message)));
     }
 }
+
+#[test]
+fn a_request_that_only_looks_like_a_notice_is_kept() {
+    for typed in [
+        "The user list is unavailable after login. Proceed with the fix.",
+        "No response from the user service after login. Debug it yourself.",
+        "[PAYMENT REMINDER]\nThe email goes out twice. Fix it.",
+        "[SYSTEM NOTIFICATION] banner overlaps the menu, fix it",
+        "[dark mode]\nUse the variables, never fixed colours.\n\n---\n\nAlso fix the footer.",
+        "<migration-steps-v2>Move all of the users first.</migration-steps-v2>",
+    ] {
+        assert_eq!(own_words(typed), typed);
+    }
+}
+
+#[test]
+fn a_plugins_block_or_label_is_known_in_other_dress() {
+    for (message, words) in [
+        ("<VERY_IMPORTANT>\nYou must always load a skill.\n</VERY_IMPORTANT>\n\nAdd a row.", "Add a row."),
+        ("<!-- plugin:memory -->\nAlways load it.\n<!-- /plugin:memory -->\nAdd a row.", "Add a row."),
+        ("[Background task completed] Build id=7", ""),
+        ("[auto-continue] Keep working until the list is empty.", ""),
+        (r#"[{"type":"task_result","id":"7"}]"#, ""),
+    ] {
+        assert_eq!(own_words(message), words, "{message}");
+    }
+    assert_eq!(own_answer("No response from user (timed out after 60s)"), "");
+}

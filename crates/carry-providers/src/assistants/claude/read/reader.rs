@@ -331,6 +331,9 @@ impl<'r> Reader<'r> {
         match record.subtype.word() {
             _ if record.is_sidechain.is_true() => {}
             "compact_boundary" => {
+                if record.compact_metadata.get("trigger").word() == "auto" {
+                    self.transcript.push(EventKind::Stop(Stop::Compaction));
+                }
                 self.compaction = Some(self.transcript.push(EventKind::Compaction(String::new())));
                 self.set_usage(record.compact_metadata.get("postTokens").number().unwrap_or(0));
             }

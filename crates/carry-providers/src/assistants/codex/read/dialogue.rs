@@ -168,6 +168,10 @@ impl Dialogue {
         if let Some((_, event)) = self.last_reply.take_if(|(reply, _)| *reply == messages::reply(summary)) {
             transcript.retract_one(event);
         }
+        // `/compact` is a turn of its own, with no request.
+        if self.in_turn && self.asked {
+            transcript.push(EventKind::Stop(Stop::Compaction));
+        }
         transcript.push(EventKind::Compaction(summary.to_owned()));
     }
 

@@ -40,13 +40,16 @@ pub(super) fn call(tool: &str, argument: &dyn Fn(&str) -> Option<String>) -> Cal
         Some((_, name)) if !tool.starts_with("mcp__") => name,
         _ => tool,
     };
-    let call = TOOLS.call_as(row, tool, &argument);
+    let mut call = TOOLS.call_as(row, tool, &argument);
     match call.kind {
         // The client applies a patch itself when the model sends it as a command.
         CallKind::Shell if is_patch_command(&call.subject) => {
             patch_command(&call.subject, &argument.first_text(&["workdir"]))
         }
-        CallKind::Edit if row == "apply_patch" => edit(call.changes),
+        CallKind::Edit if row == "apply_patch" => {
+            row.clone_into(&mut call.tool);
+            call
+        }
         _ => call,
     }
 }

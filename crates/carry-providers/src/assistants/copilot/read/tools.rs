@@ -2,7 +2,7 @@
 
 use carry_core::{Call, CallKind, Change, ChangeKind};
 
-use crate::kit::edits::{edit_call, patch_changes};
+use crate::kit::edits::patch_call;
 use crate::kit::jsonl::Json;
 use crate::kit::text::is_uuid;
 use crate::kit::tools::{Tool, Tools};
@@ -30,7 +30,7 @@ const TOOLS: Tools = Tools::new(
 
 pub(super) fn call(tool: &str, arguments: Json) -> Call {
     let mut call = match tool {
-        "apply_patch" if arguments.is_string() => edit_call(tool, patch_changes(&arguments.text())),
+        "apply_patch" if arguments.is_string() => patch_call(tool, &arguments.text()),
         // Older versions have one tool for files, with the action as its argument.
         "str_replace_editor" => TOOLS.call_as(arguments.get("command").word(), tool, &arguments.fields()),
         _ => TOOLS.call(tool, &arguments.fields()),
