@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Sources;
 use super::deletions::Deletions;
+use super::goal::moved;
 use super::log_items::add_log_items;
 use super::others::add_other_tasks;
 use super::repository::repository_view;
@@ -23,6 +24,7 @@ pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
         task: place.task.as_ref().map(|id| index.record.task_now(id).clone()),
     };
     let mut view = task_view(sources, place)?;
+    view.work.moved = moved(&view);
     add_log_items(&mut view, index, place);
     add_merged_items(&mut view, index, &place.branch);
     view.background = context.project.or_warn(background(sources, place, view.work.goal.is_some()));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::view::{View, Work};
 use crate::digest::Request;
 use crate::language::{Bearing, topics};
 use crate::text::clip;
@@ -20,11 +21,29 @@ struct Step<'a> {
     asked: BTreeSet<String>,
 }
 
+/// The request at which the work seems to have left the goal. A brief's goal knew what came before it.
+pub(super) fn moved(view: &View) -> Option<usize> {
+    let Work { requests, goal, plan, .. } = &view.work;
+    let plan = plan.as_ref().map_or("", |plan| &plan.text);
+    match (&view.brief_goal, goal) {
+        (Some(prose), _) => moved_at(requests, requests.partition_point(|it| it.time <= prose.time), &prose.text)
+            .filter(|&at| requests[at].turn.is_some()),
+        (None, Some(goal)) => {
+            let request = &requests[*goal];
+            let told = request.reply.iter().chain(&request.files).map(String::as_str);
+            let opening = Vec::from_iter(told.chain([&*request.typed(), plan])).join("\n");
+            moved_at(requests, goal + 1, &opening)
+        }
+        (None, None) if plan.is_empty() => None,
+        (None, None) => moved_at(requests, 0, plan),
+    }
+}
+
 /// The one request after `start` at which the work most plainly turned to something that `opening` does not speak of.
 ///
 /// Nothing here can tell a new task from a new part of the same one, so the page only says that the work seems to have
 /// moved.
-pub(super) fn moved_at(requests: &[Request], start: usize, opening: &str) -> Option<usize> {
+fn moved_at(requests: &[Request], start: usize, opening: &str) -> Option<usize> {
     let start = start.max(requests.len().saturating_sub(SEARCHED));
     let step = |request| Step { request, asked: topics(&clip(&request.typed(), SUBJECT_CHARS)) };
     let steps: Vec<Step> = requests[start..].iter().map(step).collect();

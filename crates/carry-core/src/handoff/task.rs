@@ -2,7 +2,6 @@
 
 use super::Sources;
 use super::deletions::Deletions;
-use super::goal::moved_at;
 use super::open_items::{dead_ends, pending, questions};
 use super::reports::add_reports;
 use super::view::{ListItem, Prose, View, Work};
@@ -76,10 +75,9 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
         view.activity.extend(&digest.activity, !digest.files.0.is_empty());
     }
     add_reports(&mut view, &digests);
-    let goal_time = add_briefs(&mut view, &Vec::from_iter(task.briefs()), asked);
+    add_briefs(&mut view, &Vec::from_iter(task.briefs()), asked);
     Deletions::of(&sources.index, &place.branch).strike_view(&mut view);
     view.gotchas.splice(..0, dead_ends(&by_work, &view.work.undone));
-    view.work.moved = moved(&view, goal_time);
     Ok(view)
 }
 
@@ -156,34 +154,14 @@ fn loose_end(digests: &[&Digest]) -> Option<LooseEnd> {
     last.loose_end.clone().filter(|open| others.iter().all(|other| other.acted < Some(open.time)))
 }
 
-/// The request at which the work seems to have left the goal. A brief's goal, written at `goal_time`, knew what came
-/// before.
-fn moved(view: &View, goal_time: Option<Timestamp>) -> Option<usize> {
-    let Work { requests, goal, plan, .. } = &view.work;
-    let plan = plan.as_ref().map_or("", |plan| &plan.text);
-    match (view.brief_goal.as_ref().zip(goal_time), goal) {
-        (Some((prose, time)), _) => moved_at(requests, requests.partition_point(|it| it.time <= time), &prose.text)
-            .filter(|&at| requests[at].turn.is_some()),
-        (None, Some(goal)) => {
-            let request = &requests[*goal];
-            let told = request.reply.iter().chain(&request.files).map(String::as_str);
-            let opening = Vec::from_iter(told.chain([&*request.typed(), plan])).join("\n");
-            moved_at(requests, goal + 1, &opening)
-        }
-        (None, None) if plan.is_empty() => None,
-        (None, None) => moved_at(requests, 0, plan),
-    }
-}
-
 /// Each part comes from the newest brief that has it. An edit adds to a list, where a whole new brief replaces it.
-///
-/// Gives the time of the goal, if a brief has one.
-fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], asked: Option<Timestamp>) -> Option<Timestamp> {
+fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], asked: Option<Timestamp>) {
     let last_work = view.last_work;
     let dated = |time: Timestamp, stored: &StoredBrief| format!("{} · {}", time.date(), stored.origin.label());
     let prose = |&(time, stored): &(Timestamp, &StoredBrief), text: &str| Prose {
         text: text.to_owned(),
         tag: dated(time, stored),
+        time,
         current: time >= last_work,
     };
     let having = |part: fn(&Brief) -> &String, after: Option<Timestamp>| {
@@ -215,5 +193,4 @@ fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], asked: Opti
     extend(&mut view.questions, |stored| &stored.brief.questions);
     extend(&mut view.gotchas, |stored| &stored.brief.gotchas);
     extend(&mut view.notes, |stored| &stored.notes);
-    goal.map(|(time, _)| *time)
 }

@@ -154,6 +154,8 @@ pub(crate) struct Prose {
     pub(crate) text: String,
     /// Who wrote it and when.
     pub(crate) tag: String,
+    /// When it was written.
+    pub(super) time: Timestamp,
     /// Whether no work has been done since.
     pub(crate) current: bool,
 }
