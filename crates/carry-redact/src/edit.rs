@@ -33,6 +33,14 @@ impl Edit {
     pub(crate) fn text(range: Range<usize>, text: &'static str) -> Self {
         Self { range, with: With::Text(text) }
     }
+
+    /// The kind of secret, if it is known only from what stands around it.
+    pub(crate) fn guessed_kind(&self) -> Option<&'static str> {
+        match self.with {
+            With::Mask { guessed: true, kind } => Some(kind),
+            _ => None,
+        }
+    }
 }
 
 /// The edits that `search` wants, in order, with those that overlap made one.
@@ -75,13 +83,18 @@ pub(crate) fn apply(text: &str, part: Range<usize>, edits: &[Edit]) -> String {
     out
 }
 
+/// Where the masks in `text` stand.
+pub(crate) fn masks(text: &str) -> impl Iterator<Item = Range<usize>> {
+    text.match_indices(MASK).filter_map(|(start, _)| {
+        let end = crate::text::skip(text, start + MASK.len(), 32, |byte| byte.is_ascii_lowercase() || byte == b'-');
+        // Markdown may have a backslash before the bracket.
+        crate::text::eat(text, end, &["]", "\\]"]).map(|end| start..end)
+    })
+}
+
 /// The parts of `text` that are not masks.
 pub(crate) fn between_masks(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let masks = text.match_indices(MASK).filter_map(|(start, _)| {
-        let end = crate::text::skip(text, start + MASK.len(), 32, |byte| byte.is_ascii_lowercase() || byte == b'-');
-        text[end..].starts_with(']').then_some(start..end + 1)
-    });
-    masks
+    masks(text)
         .chain(std::iter::once(text.len()..text.len()))
         .scan(0, |at, mask| Some(std::mem::replace(at, mask.end)..mask.start))
 }

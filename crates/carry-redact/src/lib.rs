@@ -11,6 +11,7 @@
 
 mod edit;
 mod ends;
+mod known;
 mod paths;
 mod printable;
 mod redacted;
@@ -21,6 +22,7 @@ mod tests;
 mod text;
 
 pub use crate::ends::Ends;
+pub use crate::known::{Findings, Fingerprint, Key, KnownValues, NoFingerprint, SHORTEST_KNOWN, secrets_in_settings};
 pub use crate::printable::printable;
 pub use crate::redacted::Redacted;
 pub use crate::redactor::{PatternError, Redactor};

@@ -14,6 +14,11 @@ impl Redacted {
         &self.0
     }
 
+    /// How many masks stand in it. Changed paths do not count.
+    pub fn masks(&self) -> usize {
+        crate::edit::masks(&self.0).count()
+    }
+
     /// The text, as an ordinary string.
     pub fn into_string(self) -> String {
         self.0

@@ -7,7 +7,7 @@ use regex::{Regex, RegexBuilder};
 
 use crate::edit::{self, Edit};
 use crate::paths::Paths;
-use crate::{Ends, Redacted, secrets};
+use crate::{Ends, Findings, KnownValues, Redacted, secrets};
 
 /// One replacement can uncover another, so a text is redacted until it stops changing. Real text needs three rounds at
 /// most; the limit is for a user's pattern that matches anew each time.
@@ -29,12 +29,36 @@ pub struct PatternError {
 pub struct Redactor {
     patterns: Arc<Vec<Regex>>,
     paths: Arc<Paths>,
+    known: Vec<Arc<KnownValues>>,
+    findings: Option<Arc<Findings>>,
+    skips_rules: bool,
 }
 
 impl Redactor {
     /// The built-in secret rules.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// No built-in rule, so that it masks only the patterns and the known values that it is given.
+    pub fn without_rules() -> Self {
+        Self { skips_rules: true, ..Self::default() }
+    }
+
+    /// Also masks these values wherever they stand, as `[REDACTED:secret]`, and any that are added to them later. May be
+    /// called for several sets.
+    #[must_use]
+    pub fn with_known(mut self, known: &Arc<KnownValues>) -> Self {
+        self.known.push(Arc::clone(known));
+        self
+    }
+
+    /// Also notes in `findings` each secret that it knows only by its context, so that the value can be looked for
+    /// where it has none.
+    #[must_use]
+    pub fn noting(mut self, findings: &Arc<Findings>) -> Self {
+        self.findings = Some(Arc::clone(findings));
+        self
     }
 
     /// Also masks what these regular expressions match, as `[REDACTED:custom]`. `^` and `$` match at each line.
@@ -77,6 +101,12 @@ impl Redactor {
         self.redact_fully(text, false);
     }
 
+    /// Like [`Self::redact_in_place`], for words that the user typed. `after` is what was said just before them, which
+    /// may have asked for a secret.
+    pub fn redact_typed(&self, text: &mut String, _after: &str) {
+        self.redact_fully(text, false);
+    }
+
     /// `is_searched` says that the text is known to hold no secret.
     fn redact_fully(&self, text: &mut String, is_searched: bool) {
         for round in 0..ROUNDS {
@@ -105,7 +135,16 @@ impl Redactor {
 
     fn secrets(&self, text: &str) -> Vec<Edit> {
         edit::find(text, |text, edits| {
-            secrets::find(text, edits);
+            if !self.skips_rules {
+                let start = edits.len();
+                secrets::find(text, edits);
+                if let Some(findings) = &self.findings {
+                    findings.note(text, &edits[start..]);
+                }
+            }
+            for known in &self.known {
+                known.find(text, edits);
+            }
             for pattern in self.patterns.iter() {
                 for part in edit::between_masks(text) {
                     let matches = pattern.find_iter(&text[part.clone()]).filter(|found| !found.is_empty());

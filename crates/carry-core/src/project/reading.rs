@@ -18,14 +18,15 @@ impl Project {
     /// Ends the reading of a session. Paths in the work tree that an event happened in become `./`.
     pub(crate) fn redact(&self, transcript: Transcript) -> Conversation {
         let session = transcript.session().clone();
-        transcript.redact_by(|folder| {
+        let (conversation, _) = transcript.redact_by(|folder| {
             let Some(folder) = folder else { return self.redactor.clone() };
             match self.place_of(&session, folder) {
                 Some(place) if place.root == self.root => self.redactor.clone(),
                 Some(place) => self.rootless_redactor.clone().with_project(&place.root.to_string_lossy()),
                 None => self.rootless_redactor.clone().with_project(&folder.to_string_lossy()),
             }
-        })
+        });
+        conversation
     }
 
     /// Drops the turns that a session of this project spent in another. One that was never here is a guest that the

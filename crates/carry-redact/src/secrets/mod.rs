@@ -5,11 +5,11 @@ mod headers;
 mod infixed;
 mod key_block;
 mod named;
-mod names;
+pub(crate) mod names;
 mod pairs;
 mod rules;
 mod url;
-mod value;
+pub(crate) mod value;
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};

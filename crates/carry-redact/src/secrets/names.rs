@@ -25,21 +25,21 @@ const KEY_OWNERS: &str = "api secret private access auth encryption signing mast
 const HARMLESS_OWNERS: &str = "public pub publishable cache idempotency primary foreign partition sort storage object page next continuation cancellation cancel sync resume pad eos bos unk design gpg";
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Class {
+pub(crate) enum Class {
     Password,
     Secret,
 }
 
-pub(super) struct Name<'a> {
-    pub(super) text: &'a str,
-    pub(super) range: Range<usize>,
+pub(crate) struct Name<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) range: Range<usize>,
     /// What precedes it, for a name of two words such as `API key`.
     before: &'a str,
 }
 
 impl<'a> Name<'a> {
     /// The name that `keyword` is part of, unless that is the kind in a mask.
-    pub(super) fn around(text: &'a str, keyword: Range<usize>) -> Option<Self> {
+    pub(crate) fn around(text: &'a str, keyword: Range<usize>) -> Option<Self> {
         let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
         let start = after_escape(text, skip_back(text, keyword.start, 64, is_in_name)).min(keyword.start);
         let range = start..skip(text, keyword.end, 32, is_in_name);
@@ -47,16 +47,16 @@ impl<'a> Name<'a> {
     }
 
     /// Written like an environment variable.
-    pub(super) fn is_upper_case(&self) -> bool {
+    pub(crate) fn is_upper_case(&self) -> bool {
         !self.text.bytes().any(|byte| byte.is_ascii_lowercase())
     }
 
-    pub(super) fn is_option(&self) -> bool {
+    pub(crate) fn is_option(&self) -> bool {
         self.text.starts_with('-')
     }
 
     /// Whether `value` only spells a name of several words in another way, as a constant's value often does.
-    pub(super) fn is_spelled_by(&self, value: &str) -> bool {
+    pub(crate) fn is_spelled_by(&self, value: &str) -> bool {
         let letters = |text: &'_ str| -> Vec<_> {
             text.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase()).collect()
         };
@@ -64,12 +64,12 @@ impl<'a> Name<'a> {
     }
 
     /// Whether it is a bare `key` that someone offers: `my key`, `use this key`.
-    pub(super) fn is_offered_key(&self) -> bool {
+    pub(crate) fn is_offered_key(&self) -> bool {
         self.text == "key" && ends_with_any(self.before, &["my ", "our ", "this ", "new "])
     }
 
     /// What it names, and whether it leaves no doubt of that. `token` and `pass` also name many harmless things.
-    pub(super) fn meaning(&self) -> Option<(Class, bool)> {
+    pub(crate) fn meaning(&self) -> Option<(Class, bool)> {
         let mut words = words_backwards(self.text).skip_while(|word| is_listed(word, QUALIFIERS));
         let (last, owner) = (words.next()?, words.next());
         let word_before = self

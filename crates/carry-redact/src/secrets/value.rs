@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::text::{byte, eat, ends_with_any, is_listed, skip, words_backwards};
 
 /// No secret on one line is longer.
-pub(super) const LONGEST: usize = 8 << 10;
+pub(crate) const LONGEST: usize = 8 << 10;
 
 const NOTHING: &str = "null nil none undefined true false yes no on off empty unset str string int bool boolean any text bytes number required optional";
 const STAND_INS: &str =
@@ -19,17 +19,17 @@ const PROSE: &str = "a an and are as at but by can for from if in is it must not
     ready reset right safe same secure sent set short shown simple strong there unknown unsafe insecure used valid value varchar weak \
     written wrong above below again auth header hash scheme token tokens credentials prefix format";
 
-pub(super) struct Value {
+pub(crate) struct Value {
     /// Without its quotes.
-    pub(super) range: Range<usize>,
-    pub(super) quoted: bool,
+    pub(crate) range: Range<usize>,
+    pub(crate) quoted: bool,
     /// The position after it and its quotes.
-    pub(super) after: usize,
+    pub(crate) after: usize,
 }
 
 impl Value {
     /// The quoted text or the bare word that starts at `at`.
-    pub(super) fn at(text: &str, at: usize) -> Self {
+    pub(crate) fn at(text: &str, at: usize) -> Self {
         let quotes =
             [("\"", "\""), ("'", "'"), ("`", "`"), ("\\\"", "\\\""), ("\\\\\\\"", "\\\\\\\""), ("“", "”"), ("‘", "’")];
         let Some((open, close)) = quotes.into_iter().find(|(open, _)| text[at..].starts_with(open)) else {
@@ -92,7 +92,7 @@ fn starts_pair(text: &str, at: usize) -> bool {
 }
 
 /// Nothing, a mask, a variable of a shell or a template, or words that ask for the real value.
-pub(super) fn is_placeholder(value: &str) -> bool {
+pub(crate) fn is_placeholder(value: &str) -> bool {
     let value = value.trim_start_matches('\\');
     let enclosed = |open, close| value.starts_with(open) && (value.ends_with(close) || is_words(&value[1..]));
     let is_variable = match value.as_bytes() {
@@ -123,7 +123,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
 }
 
 /// A path or an address, which says where a secret is.
-pub(super) fn is_location(value: &str) -> bool {
+pub(crate) fn is_location(value: &str) -> bool {
     let scheme = skip(value, 0, 16, |byte| byte.is_ascii_lowercase());
     let folder = skip(value, 1.min(value.len()), 16, |byte| byte.is_ascii_lowercase());
     eat(value, 0, &["./", "../", "~/", "/Users/", "arn:"]).is_some()
@@ -134,7 +134,7 @@ pub(super) fn is_location(value: &str) -> bool {
 }
 
 /// `name(…)` or `name[…]`, or as much of that as comes before a space or a quote.
-pub(super) fn is_call(value: &str) -> bool {
+pub(crate) fn is_call(value: &str) -> bool {
     let end = skip(value, 0, 128, |byte| byte.is_ascii_alphanumeric() || b"_.:?!".contains(&byte));
     let is_name = value[..end].split(['.', ':', '_', '?', '!']).all(is_name_part);
     let is_column = is_listed(&value[..end], "char varchar nvarchar varchar2 binary varbinary");
@@ -145,7 +145,7 @@ pub(super) fn is_call(value: &str) -> bool {
 }
 
 /// Code that gives a value: a call, a field, a type, a borrow.
-pub(super) fn is_expression(value: &str) -> bool {
+pub(crate) fn is_expression(value: &str) -> bool {
     let inner =
         value.trim_start_matches(['&', '*', '!', '@', ':', '(', '[', '{', '|', '_', '.']).trim_end_matches(['?', '!']);
     let is_path = inner.contains(['.', ':']) || inner.contains("->");
@@ -166,7 +166,7 @@ fn is_name_part(part: &str) -> bool {
 }
 
 /// The name of a variable or a type that has to do with secrets: `db_password`, `API_TOKEN`, `SecretStr`.
-pub(super) fn is_reference(value: &str) -> bool {
+pub(crate) fn is_reference(value: &str) -> bool {
     let is_name = value.split(['_', '.']).all(is_name_part) && words_backwards(value).nth(1).is_some();
     let is_telling =
         |word| is_listed(word, TELLING_WORDS) || is_listed(word, "string str field type input array buffer value");
@@ -174,7 +174,7 @@ pub(super) fn is_reference(value: &str) -> bool {
 }
 
 /// A quoted text that is a message, a caption or a variable's name.
-pub(super) fn is_label(value: &str) -> bool {
+pub(crate) fn is_label(value: &str) -> bool {
     let is_sentence = value.contains(' ')
         && (value.starts_with(char::is_uppercase)
             || value.split(' ').any(|word| is_listed(word, TELLING_WORDS) || is_listed(word, "must is not")));
@@ -185,7 +185,7 @@ pub(super) fn is_label(value: &str) -> bool {
 }
 
 /// An English word of the kind that describes a password rather than being one.
-pub(super) fn is_ordinary_word(value: &str) -> bool {
+pub(crate) fn is_ordinary_word(value: &str) -> bool {
     let endings = ["ed", "ing", "ly", "ble", "ion", "ive", "ent", "ous", "less", "where"];
     is_words(value) && (is_listed(value, PROSE) || is_listed(value, NOTHING) || ends_with_any(value, &endings))
 }
@@ -195,7 +195,7 @@ fn is_words(value: &str) -> bool {
 }
 
 /// Short words and small numbers joined by dashes or the like: `learn-pipeline-v2`, `UTF-8`, `2026-01-31`.
-pub(super) fn is_phrase(value: &str) -> bool {
+pub(crate) fn is_phrase(value: &str) -> bool {
     value.split(['-', '_', '.', '/', ' ', ':']).all(|part| {
         let is_word = part.len() <= 15
             && (part.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
@@ -205,7 +205,7 @@ pub(super) fn is_phrase(value: &str) -> bool {
 }
 
 /// Made by a machine: at least `length` bytes that are neither words nor code.
-pub(super) fn is_random(value: &str, length: usize) -> bool {
+pub(crate) fn is_random(value: &str, length: usize) -> bool {
     if value.len() < length {
         return false;
     }
@@ -220,14 +220,14 @@ pub(super) fn is_random(value: &str, length: usize) -> bool {
 }
 
 /// `^1.7.0`, `0.7.0-rc1` or `2026-01-31T10:00`, as follows the name of a package or a test.
-pub(super) fn is_version_or_time(value: &str) -> bool {
+pub(crate) fn is_version_or_time(value: &str) -> bool {
     let mut parts = value.trim_start_matches(['^', '~', '>', '=', 'v']).splitn(3, '.');
     let is_number = |part: &str| (1..=3).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
     let is_version = (0..3).all(|_| parts.next().and_then(|part| part.split(['-', '+']).next()).is_some_and(is_number));
     is_version || has_form(value, "2000-00-00T00:")
 }
 
-pub(super) fn is_uuid(value: &str) -> bool {
+pub(crate) fn is_uuid(value: &str) -> bool {
     value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
@@ -240,12 +240,12 @@ fn has_form(value: &str, form: &str) -> bool {
 }
 
 /// As long as a commit's id or a SHA-256 sum.
-pub(super) fn is_hash(value: &str) -> bool {
+pub(crate) fn is_hash(value: &str) -> bool {
     matches!(value.len(), 40 | 64) && value.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Made by a person: letters mixed with digits or symbols, or a row of digits.
-pub(super) fn looks_like_password(value: &str) -> bool {
+pub(crate) fn looks_like_password(value: &str) -> bool {
     let inner = value.trim_end_matches(['!', '?', '*']);
     let has_digit = inner.contains(|letter: char| letter.is_ascii_digit());
     let has_symbol = inner.trim_start_matches(['*', '#', '@']).contains(['!', '@', '#', '$', '%', '^', '&', '*', '+']);

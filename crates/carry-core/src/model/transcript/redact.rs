@@ -1,10 +1,10 @@
 //! Makes a redacted conversation of a transcript.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use carry_redact::Redactor;
+use carry_redact::{Findings, KnownValues, Redactor};
 
 use super::conversation::Conversation;
 use super::event::{Call, Event, EventKind, Outcome, Prompt, PromptKind, Stop};
@@ -25,14 +25,19 @@ impl Redactors {
 impl Transcript {
     /// Ends the reading. Paths in the session's folder become `./`.
     pub fn redact(self, redactor: &Redactor) -> Conversation {
-        self.redact_by(|folder| match folder {
+        let (conversation, _) = self.redact_by(|folder| match folder {
             Some(folder) => redactor.clone().with_project(&folder.to_string_lossy()),
             None => redactor.clone(),
-        })
+        });
+        conversation
     }
 
     /// Ends the reading. Each event is redacted by what `redactor_in` gives for the folder that it happened in.
-    pub(crate) fn redact_by(mut self, redactor_in: impl Fn(Option<&Path>) -> Redactor) -> Conversation {
+    ///
+    /// Also returns the secrets that were recognised and are worth knowing. They are masked all through the session.
+    pub(crate) fn redact_by(mut self, redactor_in: impl Fn(Option<&Path>) -> Redactor) -> (Conversation, Vec<String>) {
+        let findings = Arc::new(Findings::default());
+        let redactor_in = |folder: Option<&Path>| redactor_in(folder).noting(&findings);
         let cwd = self.session().cwd.clone();
         let mut redactors = Redactors(vec![(None, redactor_in(cwd.as_deref()))]);
         for folder in self.events.iter().flatten().filter_map(|event| event.folder.as_ref()) {
@@ -76,7 +81,8 @@ impl Transcript {
         for (_, redactor) in &redactors.0 {
             conversation.redact_outline(redactor);
         }
-        conversation
+        let secrets = conversation.mask_everywhere(findings.take());
+        (conversation, secrets)
     }
 }
 
@@ -87,6 +93,27 @@ impl Conversation {
             redact_event(event, redactor);
         }
         self.redact_outline(redactor);
+    }
+
+    /// Masks `secrets` where no context gave them away, and returns those that it masked. A value that is also part of a
+    /// folder's or a branch's name is a word of the project, and stays there.
+    fn mask_everywhere(&mut self, mut secrets: Vec<String>) -> Vec<String> {
+        if secrets.is_empty() {
+            return secrets;
+        }
+        let folders = self.session.folders().map(|folder| folder.to_string_lossy().to_lowercase());
+        let branches = self.events.iter().filter_map(|event| event.branch.as_deref());
+        let names: BTreeSet<String> =
+            branches.chain(self.session.branch.as_deref()).map(str::to_lowercase).chain(folders).collect();
+        secrets.retain(|secret| !names.iter().any(|name| name.contains(&secret.to_lowercase())));
+        let known = Arc::new(KnownValues::default());
+        for secret in &secrets {
+            known.add(secret);
+        }
+        let redactor = Redactor::without_rules().with_known(&known);
+        map_in_parallel(self.events.iter_mut().collect(), |event| redact_event(event, &redactor));
+        self.redact_outline(&redactor);
+        secrets
     }
 
     fn redact_outline(&mut self, redactor: &Redactor) {
