@@ -77,7 +77,7 @@ impl Context {
     /// A context whose engines also mask what the projects of `session` do.
     pub(crate) fn hosting(&self, session: &Session) -> Self {
         let visitors_patterns =
-            session.folders().flat_map(|folder| Settings::project_patterns(&self.host, folder)).collect();
+            session.folders().flat_map(|folder| Settings::patterns_of_project(&self.host, folder)).collect();
         Self { visitors_patterns, ..self.clone() }
     }
 
@@ -180,11 +180,11 @@ impl Context {
     /// patterns of its own project. One whose folder is gone may have run in a worktree of this one, so it gets those too.
     pub(crate) fn catalog(&self) -> Result<Catalog> {
         let users = self.load_settings(None)?.extra_patterns;
-        let here = Settings::project_patterns(&self.host, &self.cwd);
+        let here = Settings::patterns_of_project(&self.host, &self.cwd);
         let host = self.host.clone();
         let catalog = Catalog::new(self.registry().clone(), self.host.clone()).with_patterns(move |folder| {
             let is_gone = !here.is_empty() && folder.is_some_and(|folder| !folder.is_dir());
-            let own = folder.map(|folder| Settings::project_patterns(&host, folder)).unwrap_or_default();
+            let own = folder.map(|folder| Settings::patterns_of_project(&host, folder)).unwrap_or_default();
             [&users[..], &own, if is_gone { &here[..] } else { &[] }].concat()
         });
         Ok(if self.dry_run { catalog.read_only() } else { catalog })

@@ -42,6 +42,7 @@ impl Settings {
         let mut entries = Vec::new();
         flatten("", table.get_ref(), &mut entries);
         entries.sort_by_key(|(_, offset, _)| *offset);
+        let earlier_patterns = self.extra_patterns.len();
         for (name, offset, value) in entries {
             let place = place(offset);
             match KEYS.iter().find(|key| key.name == name) {
@@ -61,6 +62,9 @@ impl Settings {
                     self.warnings.push(format!("{place}: unknown key `{name}`; the nearest is `{}`", nearest(&name)))
                 }
             }
+        }
+        if owner == Owner::Project {
+            self.project_patterns.extend_from_slice(&self.extra_patterns[earlier_patterns..]);
         }
         self.files.push(path.to_owned());
         faults

@@ -26,6 +26,9 @@ pub(crate) struct Settings {
     /// Every layer adds to these, so none can weaken redaction. They may spell out a secret, so they are never shown.
     #[serde(skip)]
     pub(crate) extra_patterns: Vec<String>,
+    /// Those of `extra_patterns` that came from a project's file, and so perhaps with a clone.
+    #[serde(skip)]
+    pub(crate) project_patterns: Vec<String>,
     pub(crate) r#mod: ModSettings,
     /// The files that were read.
     #[serde(skip)]
@@ -73,6 +76,7 @@ impl Default for Settings {
             notes: engine.notes,
             summarizer: SummarizerSettings::default(),
             extra_patterns: Vec::new(),
+            project_patterns: Vec::new(),
             r#mod: ModSettings { offer_percent: 70, auto: false, auto_tokens: 600_000, away: false },
             files: Vec::new(),
             warnings: Vec::new(),
@@ -109,12 +113,12 @@ impl Settings {
     }
 
     /// The patterns that the project of `folder` adds to the user's, even if its file is faulty elsewhere.
-    pub(crate) fn project_patterns(host: &Host, folder: &Path) -> Vec<String> {
+    pub(crate) fn patterns_of_project(host: &Host, folder: &Path) -> Vec<String> {
         let mut settings = Self::default();
         for path in project_files(host, folder) {
             settings.read(&path, file::Owner::Project);
         }
-        settings.extra_patterns
+        settings.project_patterns
     }
 }
 
