@@ -38,7 +38,7 @@ fn a_project_chooses_no_summarizer_and_only_adds_patterns() {
     world.write(USERS, "redact.extra_patterns = ['falcon']");
     world
         .write(".carry.toml", "redact.extra_patterns = ['heron']\n[summarizer]\nid = 'nonesuch'\nkey_command = 'true'");
-    let output = world.carry(&["handoff", "--stdout"]).ends_with(0);
+    let output = world.carry(&["export"]).ends_with(0);
     assert!(output.stdout.contains("cluster") && !output.stdout.contains("falcon") && !output.stdout.contains("heron"));
     insta::assert_snapshot!(world.stable(&output.stderr), @r"
     warning: /home/dev/shop/.carry.toml:3: `summarizer.id` is ignored, since only your own settings may set it

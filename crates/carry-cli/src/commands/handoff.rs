@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use carry_core::{Engine, Found, MIN_BUDGET, Update};
+use carry_core::internal::counted;
+use carry_core::{Engine, Found, Handoff, MIN_BUDGET, Update};
 use carry_providers::LookupError;
 use clap::ValueHint;
 
@@ -130,11 +131,19 @@ impl Shared {
             return summarize::show_request(engine, summarizer.as_deref(), &handoff);
         }
         let handoff = summarize::run(context, engine, summarizer.as_deref(), handoff)?;
+        tell_of_masks(&handoff);
         match (self.json, self.stdout) {
             (true, true) => output::json(&HandoffJson::from(&handoff).unsaved()),
             (true, false) => output::json(&HandoffJson::from(&handoff)),
             (false, true) => output::text(&handoff.markdown),
             (false, false) => output::text(handoff.path.display()),
         }
+    }
+}
+
+/// Says on stderr how many secrets are masked in the handoff, if any are.
+pub(super) fn tell_of_masks(handoff: &Handoff) {
+    if let masks @ 1.. = handoff.markdown.masks() {
+        output::note(format_args!("Masked {} in the handoff.", counted(masks, "secret")));
     }
 }

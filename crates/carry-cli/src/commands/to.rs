@@ -88,6 +88,7 @@ impl Args {
             true => CliError::from(error),
             false => CliError::from(error).hint(&saved_in),
         })?;
+        super::handoff::tell_of_masks(&handoff);
         if !launch.dry_run {
             output::note(handoff.notice());
             if invocation.program.is_some() {
