@@ -1,6 +1,7 @@
 //! Tests of the `carry` program, run as users run it, each in a world of its own.
 
 mod delivery;
+mod failing_closed;
 mod handoff;
 mod harness;
 mod hook;

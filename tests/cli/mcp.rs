@@ -7,18 +7,18 @@ use serde_json::{Value, json};
 
 use crate::harness::{World, fake_secret, minutes_ago, section, uuid};
 
-struct Client {
+pub(crate) struct Client {
     server: Child,
     replies: Lines<BufReader<ChildStdout>>,
 }
 
 impl Client {
-    fn start(world: &World) -> Self {
+    pub(crate) fn start(world: &World) -> Self {
         let mut server = world.carry(&["mcp"]).command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server }
     }
 
-    fn initialize(mut self) -> Self {
+    pub(crate) fn initialize(mut self) -> Self {
         let about = json!({"name": "test", "version": "1"});
         let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about});
         assert_eq!(self.ask("initialize", params)["result"]["serverInfo"]["name"], "carry");
@@ -35,14 +35,14 @@ impl Client {
         serde_json::from_str(&self.replies.next().unwrap().unwrap()).unwrap()
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
+    pub(crate) fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
         let result = &self.ask("tools/call", json!({"name": name, "arguments": arguments}))["result"];
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
         if result["isError"] == true { Err(text) } else { Ok(text) }
     }
 
     /// The server ends with its input, having said nothing more.
-    fn finish(mut self) {
+    pub(crate) fn finish(mut self) {
         drop(self.server.stdin.take());
         assert!(self.replies.next().is_none() && self.server.wait().unwrap().success());
     }

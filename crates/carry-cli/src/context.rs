@@ -9,7 +9,7 @@ use carry_providers::{Catalog, Registry};
 
 use crate::Cli;
 use crate::error::{CliError, Result};
-use crate::settings::Settings;
+use crate::settings::{Fault, Guard, Settings};
 use crate::warnings::Warnings;
 
 /// Cheap to clone. Clones share their warnings.
@@ -24,7 +24,11 @@ pub(crate) struct Context {
     budget: Option<usize>,
     /// Those of another project, whose session is taken into this one.
     visitors_patterns: Vec<String>,
+    /// Why some of those may be missing.
+    visitors_fault: Option<Fault>,
     settings: OnceLock<Settings>,
+    /// The fault for which a session was first left unread. Clones share it.
+    refusal: Arc<OnceLock<String>>,
     pub(crate) warnings: Arc<Mutex<Warnings>>,
 }
 
@@ -52,8 +56,10 @@ impl Context {
             dry_run: false,
             budget: None,
             visitors_patterns: Vec::new(),
+            visitors_fault: None,
             is_lenient: false,
             settings: OnceLock::new(),
+            refusal: Arc::default(),
             warnings: Arc::default(),
         }
     }
@@ -74,11 +80,14 @@ impl Context {
         Self { budget: budget.or(self.budget), ..self.clone() }
     }
 
-    /// A context whose engines also mask what the projects of `session` do.
+    /// A context whose engines also mask what the projects of `session` do. If that is not known, it gives no engine.
     pub(crate) fn hosting(&self, session: &Session) -> Self {
-        let visitors_patterns =
-            session.folders().flat_map(|folder| Settings::patterns_of_project(&self.host, folder)).collect();
-        Self { visitors_patterns, ..self.clone() }
+        let (users, _) = Settings::load(&self.host, None);
+        let patterns = session.folders().map(|folder| users.patterns_of_project(&self.host, Some(folder)));
+        match patterns.collect::<Result<Vec<_>, _>>() {
+            Ok(patterns) => Self { visitors_patterns: patterns.concat(), visitors_fault: None, ..self.clone() },
+            Err(fault) => Self { visitors_fault: Some(fault), ..self.clone() },
+        }
     }
 
     /// A context that goes on with the sound settings where others are faulty. It writes nothing, since a faulty one may
@@ -104,6 +113,11 @@ impl Context {
 
     pub(crate) fn visitors_patterns(&self) -> &[String] {
         &self.visitors_patterns
+    }
+
+    /// The fault in some folder's redaction settings for which a session was left unread, if one was.
+    pub(crate) fn refusal(&self) -> Option<&str> {
+        self.refusal.get().map(String::as_str)
     }
 
     /// The host, whose `PWD` is the working folder.
@@ -148,6 +162,9 @@ impl Context {
     }
 
     pub(crate) fn settings(&self) -> Result<&Settings> {
+        if let Some(fault) = &self.visitors_fault {
+            return Err(CliError::failure(&fault.message));
+        }
         if let Some(settings) = self.settings.get() {
             return Ok(settings);
         }
@@ -177,15 +194,12 @@ impl Context {
     }
 
     /// A new catalog, which searches the stores once, when it is first asked. Each session is redacted with the
-    /// patterns of its own project. One whose folder is gone may have run in a worktree of this one, so it gets those too.
+    /// patterns of its own project, and is held back while those are faulty.
     pub(crate) fn catalog(&self) -> Result<Catalog> {
-        let users = self.load_settings(None)?.extra_patterns;
-        let here = Settings::patterns_of_project(&self.host, &self.cwd);
-        let host = self.host.clone();
-        let catalog = Catalog::new(self.registry().clone(), self.host.clone()).with_patterns(move |folder| {
-            let is_gone = !here.is_empty() && folder.is_some_and(|folder| !folder.is_dir());
-            let own = folder.map(|folder| Settings::patterns_of_project(&host, folder)).unwrap_or_default();
-            [&users[..], &own, if is_gone { &here[..] } else { &[] }].concat()
+        let guard = Guard::new(&self.host, self.load_settings(None)?, &self.cwd, Arc::clone(&self.refusal));
+        let context = self.clone();
+        let catalog = guard.catalog(self.registry(), move |fault| {
+            context.warn(format_args!("some sessions are hidden until this is mended: {fault}"));
         });
         Ok(if self.dry_run { catalog.read_only() } else { catalog })
     }

@@ -102,7 +102,10 @@ impl Call {
         let mut bytes = Vec::new();
         io::stdin().take(PAYLOAD_BYTES).read_to_end(&mut bytes).map_err(Error::io("stdin"))?;
         let payload = self.payload.get_or_init(|| String::from_utf8_lossy(&bytes).into_owned());
-        Ok(hooks(context).handle(&**context.provider(assistant)?, payload, context))
+        let reply = hooks(context).handle(&**context.provider(assistant)?, payload, context);
+        // A handoff that lacks one of the project's sessions would mislead, so the user is given the reason instead.
+        let refusal = context.refusal().filter(|_| reply.is_some());
+        Ok(refusal.and_then(|fault| self.notice(fault)).or(reply))
     }
 
     /// Ends the process if the work has not `ended` in time.

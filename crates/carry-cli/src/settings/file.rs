@@ -8,7 +8,7 @@ use carry_core::internal::decode_text;
 use toml::de::{DeTable, DeValue};
 
 use super::keys::{KEYS, Value};
-use super::{Fault, Settings};
+use super::{Fault, Settings, misspelt};
 
 /// Whose word a file is. A project's may have come with a clone.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,14 +20,17 @@ pub(super) enum Owner {
 impl Settings {
     /// Takes in every sound key of the file, if there is one, and gives the faults.
     pub(super) fn read(&mut self, path: &Path, owner: Owner) -> Vec<Fault> {
+        if path.is_symlink() && !path.exists() {
+            let message = format!("{}: this link leads nowhere; restore its target, or remove it", path.display());
+            return vec![Fault::of_redaction(message)];
+        }
         if !path.is_file() {
             return Vec::new();
         }
         // Where the file cannot be read to its end, there is no telling which keys are lost.
-        let unreadable = |message: String| Fault { message, may_weaken_redaction: true };
-        let text = match fs::read(path).map_err(Error::io(path)).and_then(|bytes| decode_text(path, &bytes)) {
+        let text = match read_text(path) {
             Ok(text) => text,
-            Err(error) => return vec![unreadable(error.to_string())],
+            Err(error) => return vec![Fault::of_redaction(error.to_string())],
         };
         let place = |offset: usize| {
             let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
@@ -38,7 +41,7 @@ impl Settings {
             let offset = fault.span().map_or(0, |span| span.start);
             format!("{}: {}", place(offset), look_alike(&text, offset).unwrap_or(fault.message().trim_end()))
         });
-        let mut faults = Vec::from_iter(syntax_fault.map(unreadable));
+        let mut faults = Vec::from_iter(syntax_fault.map(Fault::of_redaction));
         let mut entries = Vec::new();
         flatten("", table.get_ref(), &mut entries);
         entries.sort_by_key(|(_, offset, _)| *offset);
@@ -58,9 +61,13 @@ impl Settings {
                         });
                     }
                 }
-                None => {
-                    self.warnings.push(format!("{place}: unknown key `{name}`; the nearest is `{}`", nearest(&name)))
-                }
+                None => match misspelt::key_flaw(&name) {
+                    Some(flaw) => faults.push(Fault::of_redaction(format!("{place}: {flaw}"))),
+                    None => {
+                        let nearest = nearest(&name);
+                        self.warnings.push(format!("{place}: unknown key `{name}`; the nearest is `{nearest}`"));
+                    }
+                },
             }
         }
         if owner == Owner::Project {
@@ -69,11 +76,33 @@ impl Settings {
         self.files.push(path.to_owned());
         faults
     }
+
+    /// Takes in only the patterns of another project's file, and gives the faults that may have cost some.
+    pub(super) fn read_patterns(&mut self, path: &Path) -> Vec<Fault> {
+        let mut other = Self::default();
+        let mut faults = other.read(path, Owner::Project);
+        faults.retain(|fault| fault.may_weaken_redaction);
+        other.extra_patterns.retain(|pattern| !self.extra_patterns.contains(pattern));
+        if !other.extra_patterns.is_empty() || !faults.is_empty() {
+            self.files.push(path.to_owned());
+        }
+        self.project_patterns.extend_from_slice(&other.extra_patterns);
+        self.extra_patterns.extend(other.extra_patterns);
+        faults
+    }
 }
 
-/// What a web page or a word processor has put into the line at `offset`, where it looks like TOML and is not.
+pub(super) fn read_text(path: &Path) -> Result<String, Error> {
+    decode_text(path, &fs::read(path).map_err(Error::io(path))?)
+}
+
+/// What looks like TOML and is not, in the line at `offset`. A web page or a word processor may have put it there.
 fn look_alike(text: &str, offset: usize) -> Option<&'static str> {
-    let start = text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+    let before = text.get(..offset)?;
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    if before.ends_with('\\') && before[start..].contains('"') {
+        return Some("a backslash between double quotes begins an escape; single quotes keep it as it is");
+    }
     text[start..].lines().next()?.chars().find_map(|c| match c {
         '\u{a0}' => Some("this line has a no-break space; type a plain one"),
         '“' | '”' | '‘' | '’' => Some("this line has curly quotes; type straight ones"),
@@ -81,13 +110,24 @@ fn look_alike(text: &str, offset: usize) -> Option<&'static str> {
     })
 }
 
-/// Each value with its dotted name and where its key stands.
+/// Each value with its dotted name and where its key stands. What a known key holds is its value, even a table.
 fn flatten<'a>(prefix: &str, table: &'a DeTable<'a>, entries: &mut Vec<(String, usize, &'a DeValue<'a>)>) {
     for (key, value) in table {
         let name = format!("{prefix}{}", key.get_ref());
+        let is_known = KEYS.iter().any(|key| key.name == name);
         match value.get_ref() {
-            DeValue::Table(table) if prefix.is_empty() => flatten(&format!("{name}."), table, entries),
-            value => entries.push((name, key.span().start, value)),
+            DeValue::Table(table) if !is_known || prefix.is_empty() => flatten(&format!("{name}."), table, entries),
+            value => {
+                // The keys in a list of tables are never settings, so their names are marked.
+                let items = value.as_array().filter(|_| !is_known).into_iter().flatten();
+                let tables = Vec::from_iter(items.filter_map(|item| item.get_ref().as_table()));
+                for table in &tables {
+                    flatten(&format!("{name}[]."), table, entries);
+                }
+                if tables.is_empty() {
+                    entries.push((name, key.span().start, value));
+                }
+            }
         }
     }
 }

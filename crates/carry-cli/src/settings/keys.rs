@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use carry_core::{MIN_BUDGET, Redactor};
+use carry_core::MIN_BUDGET;
 use toml::de::DeValue;
 
-use super::Settings;
+use super::{Settings, patterns};
 
 /// What is wrong with a value, worded to follow its key's name. It never quotes the value, which may be a secret.
 type Parsed<T> = Result<T, String>;
@@ -131,11 +131,14 @@ impl Value<'_> {
     }
 
     fn patterns(self) -> Parsed<Vec<String>> {
-        let patterns =
-            self.list(|text| Some(text.lines().filter(|line| !line.is_empty()).map(Into::into).collect()))?;
-        match Redactor::new().with_patterns(&patterns) {
-            Ok(_) => Ok(patterns),
-            Err(error) => Err(format!("must hold regular expressions, but {error}")),
+        let patterns = self
+            .list(|text| Some(text.lines().filter(|line| !line.is_empty()).map(Into::into).collect()))
+            .map_err(|_| "must be a list of patterns in single quotes, such as ['one', 'two']")?;
+        for (pattern, number) in patterns.iter().zip(1..) {
+            if let Some(flaw) = patterns::flaw(pattern, matches!(self, Self::Variable(_))) {
+                return Err(format!("must hold regular expressions, but pattern {number} {flaw}"));
+            }
         }
+        Ok(patterns)
     }
 }

@@ -1,15 +1,22 @@
 //! Settings, in layers: the defaults, the user's file, the project's file, then `CARRY_*` variables.
 
 mod file;
+mod guard;
 mod keys;
+mod misplaced;
+mod misspelt;
+mod patterns;
+mod places;
 
 use std::path::{Path, PathBuf};
 
-use carry_core::internal::is_work_tree;
 use carry_core::{Host, Options};
 use serde::Serialize;
 
+use self::file::Owner;
+pub(crate) use self::guard::Guard;
 use self::keys::{KEYS, Value};
+use self::places::{PROJECT_FILE, Place};
 
 /// The settings in force. Flags are applied by the commands that have them.
 #[derive(Clone, Debug, Serialize)]
@@ -85,10 +92,22 @@ impl Default for Settings {
 }
 
 /// Something that is wrong with the settings.
+#[derive(Clone)]
 pub(crate) struct Fault {
     pub(crate) message: String,
     /// Whether a pattern for secrets may have been lost through it.
     pub(crate) may_weaken_redaction: bool,
+}
+
+impl Fault {
+    fn of_redaction(message: String) -> Self {
+        Self { message, may_weaken_redaction: true }
+    }
+}
+
+/// The first fault that may weaken redaction, or else the first.
+fn worst(faults: Vec<Fault>) -> Option<Fault> {
+    faults.into_iter().min_by_key(|fault| !fault.may_weaken_redaction)
 }
 
 impl Settings {
@@ -96,29 +115,77 @@ impl Settings {
     /// among the others.
     pub(crate) fn load(host: &Host, folder: Option<&Path>) -> (Self, Option<Fault>) {
         let mut settings = Self::default();
-        let mut faults = settings.read(&host.config_home().join("carry").join("config.toml"), file::Owner::User);
-        for path in folder.into_iter().flat_map(|folder| project_files(host, folder)) {
-            faults.extend(settings.read(&path, file::Owner::Project));
+        let mut faults = settings.read(&places::users_file(host), Owner::User);
+        let place = folder.and_then(|folder| Place::of(host, folder));
+        if let Some(place) = &place {
+            faults.extend(settings.read_project(place));
         }
+        faults.extend(settings.read_variables(host));
+        if let Some(place) = &place {
+            faults.extend(settings.read_relatives(place));
+        }
+        if folder.is_some() {
+            faults.extend(settings.misplaced_at_home(host));
+        }
+        faults.extend(settings.misplaced_by_user(host));
+        (settings, worst(faults))
+    }
+
+    /// The patterns that the project of `folder` adds to these, which are the user's, unless some may have been lost.
+    ///
+    /// This is asked for each folder of each session, so it leaves out [`Self::read_relatives`].
+    pub(crate) fn patterns_of_project(&self, host: &Host, folder: Option<&Path>) -> Result<Vec<String>, Fault> {
+        let mut settings = self.clone();
+        let mut faults = Vec::new();
+        if let Some(place) = folder.and_then(|folder| Place::of(host, folder)) {
+            faults.extend(settings.read_project(&place));
+            faults.extend(settings.misplaced_in_project(&place));
+        }
+        faults.extend(settings.misplaced_at_home(host));
+        worst(faults).filter(|fault| fault.may_weaken_redaction).map_or(Ok(settings.project_patterns), Err)
+    }
+
+    /// Takes in the project's own file, and the patterns of the projects that it lies in.
+    fn read_project(&mut self, place: &Place) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for folder in place.own_folders() {
+            faults.extend(self.read(&folder.join(PROJECT_FILE), Owner::Project));
+        }
+        for folder in place.enclosing_folders() {
+            faults.extend(self.read_patterns(&folder.join(PROJECT_FILE)));
+        }
+        faults
+    }
+
+    /// Takes in the patterns of the other folders whose sessions the project has, and then looks for misplaced ones.
+    fn read_relatives(&mut self, place: &Place) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for root in place.other_work_trees() {
+            faults.extend(self.read_patterns(&root.join(PROJECT_FILE)));
+        }
+        let below = Vec::from_iter(place.subfolders_with_file().iter().map(|folder| folder.join(PROJECT_FILE)));
+        if place.is_in_git {
+            faults.extend(self.faults_of(below, &place.root.join(PROJECT_FILE)));
+        } else {
+            // Outside git, such a file is right for the sessions of its own folder.
+            faults.extend(below.iter().flat_map(|file| self.read_patterns(file)));
+        }
+        faults.extend(self.misplaced_in_project(place));
+        faults
+    }
+
+    fn read_variables(&mut self, host: &Host) -> Vec<Fault> {
+        let mut faults = misspelt::variable_faults(host);
         for key in KEYS {
             let variable = key.variable();
-            if let Some(Err(reason)) = host.var(&variable).map(|text| (key.set)(&mut settings, Value::Variable(text))) {
+            if let Some(Err(reason)) = host.var(&variable).map(|text| (key.set)(self, Value::Variable(text))) {
                 faults.push(Fault {
                     message: format!("{variable} {reason}"),
                     may_weaken_redaction: key.is_about_redaction(),
                 });
             }
         }
-        (settings, faults.into_iter().min_by_key(|fault| !fault.may_weaken_redaction))
-    }
-
-    /// The patterns that the project of `folder` adds to the user's, even if its file is faulty elsewhere.
-    pub(crate) fn patterns_of_project(host: &Host, folder: &Path) -> Vec<String> {
-        let mut settings = Self::default();
-        for path in project_files(host, folder) {
-            settings.read(&path, file::Owner::Project);
-        }
-        settings.project_patterns
+        faults
     }
 }
 
@@ -131,16 +198,4 @@ impl SummarizerSettings {
         }
         self.id = Some(id);
     }
-}
-
-/// `.carry.toml` at the root of the work tree, or outside git in the folder itself. Another system's folder has none.
-///
-/// A folder under a repository of dotfiles in the home folder may be a project of its own, so its file is read as well.
-fn project_files(host: &Host, folder: &Path) -> Vec<PathBuf> {
-    if !folder.is_absolute() {
-        return Vec::new();
-    }
-    let root = folder.ancestors().find(|folder| is_work_tree(folder)).unwrap_or(folder);
-    let own = (root != folder && host.home().starts_with(root)).then_some(folder);
-    [root].into_iter().chain(own).map(|folder| folder.join(".carry.toml")).collect()
 }

@@ -133,7 +133,9 @@ impl Examination {
         let redactor = context.redactor();
         Ok(Self {
             redactor: if project == host.home() { redactor } else { redactor.with_project(&project.to_string_lossy()) },
+            // Another project's fault would name that project.
             catalog: context
+                .unheard()
                 .catalog()
                 .unwrap_or_else(|_| Catalog::new(context.registry().clone(), host.clone()).read_only()),
             hooks: Hooks::new(host.clone()),
