@@ -1,5 +1,7 @@
 //! Wires a folder's repository and settings into an engine.
 
+use std::path::Path;
+
 use carry_core::{Engine, Options, Repository, Target};
 use carry_git::GitRepository;
 
@@ -20,14 +22,25 @@ impl Context {
         options.stale_days = settings.stale_days;
         options.keep_days = settings.keep_days;
         options.notes = settings.notes;
-        options.extra_patterns = [&settings.extra_patterns[..], self.visitors_patterns()].concat();
+        options.extra_patterns.clone_from(&settings.extra_patterns);
+        // The user may have the same pattern, and then that one stays.
+        for pattern in &settings.project_patterns {
+            if let Some(at) = options.extra_patterns.iter().rposition(|own| own == pattern) {
+                options.project_patterns.push(options.extra_patterns.remove(at));
+            }
+        }
+        options.visitor_patterns = self.visitors_patterns().to_vec();
 
         // A session's folder may be gone while its repository is not.
         let nearest = self.cwd().ancestors().find(|folder| folder.is_absolute() && folder.is_dir());
-        let repository = nearest.map(|folder| GitRepository::discover(folder, self.host())).transpose()?.flatten();
-        let repository = repository.map(|repository| Box::new(repository) as Box<dyn Repository>);
+        let repository = nearest.map(|folder| self.repository_of(folder)).transpose()?.flatten();
         let engine = Engine::new(self.host().clone(), self.cwd(), repository, options)?;
         Ok(if self.is_dry_run() { engine.dry_run() } else { engine })
+    }
+
+    /// The repository that an existing folder lies in.
+    pub(crate) fn repository_of(&self, folder: &Path) -> carry_core::Result<Option<Box<dyn Repository>>> {
+        Ok(GitRepository::discover(folder, self.host())?.map(|repository| Box::new(repository) as _))
     }
 
     /// A project's settings may name a target that only a colleague's build of carry has, so that is no error.

@@ -167,6 +167,13 @@ pub enum Error {
     /// The goal that was given says nothing.
     #[error("the goal is empty")]
     EmptyGoal,
+    /// A secret that was to be scrubbed is so short that it would also be found in other words, or none was given.
+    #[error("a secret needs at least {least} characters to be told from other text")]
+    #[non_exhaustive]
+    ShortSecret {
+        /// How many characters it needs.
+        least: usize,
+    },
     /// The text that was to be imported has none of a handoff's headings.
     #[error("this is no handoff: it has none of the headings, such as `## Status`")]
     NotAHandoff,

@@ -37,6 +37,19 @@ pub(crate) fn write_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::
     replace().map_err(Error::io(path))
 }
 
+/// Adds whole lines to a file in one write, so that several processes may do so at once. With none, nothing is written.
+pub(crate) fn append_lines(path: &Path, lines: &[u8]) -> Result<()> {
+    let append = || {
+        path.parent().map_or(Ok(()), create_private_folder)?;
+        // A writer that was killed may have left half a line.
+        let is_unfinished = fs::read(path).is_ok_and(|old| old.last().is_some_and(|last| *last != b'\n'));
+        let mut file = private_file().append(true).open(path)?;
+        file.write_all(&[if is_unfinished { &b"\n"[..] } else { b"" }, lines].concat())?;
+        file.sync_data()
+    };
+    if lines.is_empty() { Ok(()) } else { append().map_err(Error::io(path)) }
+}
+
 /// The file that `path` leads to, which need not exist yet.
 pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();

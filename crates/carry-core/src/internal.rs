@@ -3,7 +3,10 @@
 pub use crate::engine::{Pending, forget_in_all, holds, is_small_talk, pending_sessions};
 pub use crate::files::{decode_text, write_atomically};
 pub use crate::model::is_branch_name;
-pub use crate::project::{folder_name, forgotten_sessions, is_work_tree, known_roots, note_forgotten, note_worktrees};
+pub use crate::project::{
+    FolderSecrets, folder_name, forgotten_sessions, hooks_log, is_work_tree, known_roots, note_forgotten,
+    note_worktrees, session_index,
+};
 pub use crate::text::{Fence, counted, one_line};
 
 /// Set in the environment of a process whose hooks are to do nothing, such as an assistant that is summarizing.

@@ -210,6 +210,10 @@ impl Repository for GitRepository {
         Ok(!self.is_bare && self.read(|refs| tracking::is_tracked(refs.repository, file))?)
     }
 
+    fn is_tracked_in(&self, work_tree: &Path, file: &str) -> Result<bool, Error> {
+        Self::open(work_tree.to_owned(), &self.host)?.is_tracked(file)
+    }
+
     fn tracks_files_in(&self, folder: &str) -> Result<bool, Error> {
         if self.is_bare {
             // The top stands for the whole repository. Any other folder has tracked files only in a work tree.

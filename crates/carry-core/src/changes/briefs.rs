@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use carry_redact::printable;
 
 use super::branches::follow;
-use super::log::{add_entries, add_reversal, new_entry, reverted_text};
+use super::log::{add_entries, add_reversal, new_entry, reverted_text, typed};
 use super::take_backs::{Saying, hear};
 use super::tasks::{add_task_fact, open_task, remove_task_facts};
 use crate::edits::{Edits, Sections, Warning};
@@ -231,7 +231,7 @@ impl Limits<'_> {
 
 /// Sets a new goal, which is also the next step.
 pub(crate) fn ask(context: &Context, draft: &mut Draft, place: &mut TaskRef, text: &str) -> Result<()> {
-    let text = context.project.redactor.redact(text.trim()).into_string();
+    let text = typed(context, text.trim());
     if text.is_empty() {
         return Err(Error::EmptyRequest);
     }
@@ -257,7 +257,8 @@ pub(crate) fn set_goal(context: &Context, draft: &mut Draft, place: &mut TaskRef
     }
     // It comes after the task's last request, whatever the clocks say.
     let updated = Index::new(draft.record()).task(place).map(Task::updated).unwrap_or_default();
-    let brief = Brief { description: text.to_owned(), goal: text.to_owned(), ..Brief::default() };
+    let goal = typed(context, text);
+    let brief = Brief { description: goal.clone(), goal, ..Brief::default() };
     take_edits(context, draft, place, Edits { brief, ..Edits::default() }, Origin::User, context.now.max(updated));
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::briefs::{take_edits, warn};
 use super::log::{add_entries, add_reversal, new_entry, reverted_text};
 use crate::edits::{Edits, Sections, deleted_sentences, has_same_quotations, sections_bringing_back};
 use crate::error::Result;
-use crate::handoff::{Sources, compose, sentence_hash, view};
+use crate::handoff::{Sources, compose, erased_page, sentence_hash, view};
 use crate::language::{reach, topics};
 use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskRef, Timestamp};
 use crate::project::Context;
@@ -22,8 +22,10 @@ pub(crate) fn take_edited(
     edited: &str,
     time: Timestamp,
 ) -> TaskRef {
-    let before = Sections::parse(&revision.markdown);
-    let after = Sections::parse_edited(edited, &before);
+    // A sweep may have reached only one of the two, as when an editor saves the copy that it had open.
+    let [original, edited] = [&revision.markdown, edited].map(|page| erased_page(&context.project.erasers().own, page));
+    let before = Sections::parse(&original);
+    let after = Sections::parse_edited(&edited, &before);
     let (mut edits, warnings) = after.edits_since(&before);
     warn(context, draft, Origin::Edited, warnings);
     let index = Index::new(draft.record());

@@ -33,7 +33,7 @@ pub(super) fn entry_by_hand(
     place: &TaskRef,
     origin: Origin,
 ) -> Result<Entry> {
-    let entry = new_entry(context, kind, text, context.now, place, origin);
+    let entry = new_entry(context, kind, &typed(context, text), context.now, place, origin);
     if kind == DecisionKind::Reversal || key(&entry.text).is_empty() {
         return Err(Error::NothingToRecord);
     }
@@ -41,6 +41,13 @@ pub(super) fn entry_by_hand(
         return Err(Error::EntryTooLong { most: ITEM_CHARS });
     }
     Ok(entry)
+}
+
+/// Words that the user has given to carry itself, redacted as a prompt would be.
+pub(super) fn typed(context: &Context, text: &str) -> String {
+    let mut text = text.to_owned();
+    context.project.redactor.redact_typed(&mut text, "");
+    text
 }
 
 pub(super) fn reverted_text(text: &str) -> String {
@@ -179,6 +186,7 @@ pub(crate) fn revert(
     let log = index.log();
     let head = &context.git.head;
     let here = index.lineage.visibility(head);
+    let reason = reason.map(|reason| format!(" ({})", typed(context, reason))).unwrap_or_default();
     let mut seen = HashSet::new();
     let mut targets = Vec::new();
     for prefix in prefixes.iter().map(AsRef::as_ref) {
@@ -187,8 +195,7 @@ pub(crate) fn revert(
         if logged.entry.kind == DecisionKind::Reversal || !log.stands(logged, &index.lineage.visibility(branch)) {
             return Err(Error::NotInForce { id: prefix.to_owned() });
         }
-        let text =
-            reverted_text(&logged.entry.line()) + &reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+        let text = reverted_text(&logged.entry.line()) + &reason;
         if seen.insert(logged.wording) {
             targets.push((logged.entry.id.clone(), text, context.current_task(&index, branch)));
         }

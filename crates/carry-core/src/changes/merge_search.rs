@@ -34,7 +34,7 @@ pub(super) fn search(
     repository: &dyn Repository,
     tip: &str,
 ) -> (Vec<Merge>, Option<MergeSearch>) {
-    let Context { project, git, now } = context;
+    let Context { project, git, now, .. } = context;
     let candidates = candidates(git, lineage);
     let mut found = reachable(context, repository, tip, &candidates);
 
@@ -117,7 +117,7 @@ fn earlier_search<'a>(
 }
 
 fn merge_facts(context: &Context, lineage: &Lineage, repository: &dyn Repository, found: Vec<Found>) -> Vec<Merge> {
-    let Context { project, git, now } = context;
+    let Context { project, git, now, .. } = context;
     let start = lineage.branch(&git.head).and_then(|head| head.start.as_ref());
     let commits = Vec::from_iter(found.iter().map(|found| found.here.clone()));
     let inherited = start.map(|start| reached(context, repository, start, &commits)).unwrap_or_default();

@@ -72,12 +72,27 @@ fn pair_up<'a>(context: &Context, known: &[&Entry], stated: &'a [Entry]) -> (Vec
                 && entry.judgement.is_none()
                 && (now.ends_with(&words) || words.ends_with(now))
         };
-        then.iter().find(|(_, now)| *now == words).or_else(|| then.iter().find(is_nearly)).map(|(entry, _)| *entry)
+        let is_masked = |(entry, _): &&(&Entry, String)| is_masked_form(&entry.text, &known.text);
+        let same = then.iter().find(|(_, now)| *now == words).or_else(|| then.iter().find(is_masked));
+        same.or_else(|| then.iter().find(is_nearly)).map(|(entry, _)| *entry)
     }));
     let identity = |entry: &Entry| (entry.time, entry.kind, key(&entry.text));
     let mut seen: HashSet<_> = same.iter().flatten().map(|entry| identity(entry)).collect();
     let unlogged = stated.iter().filter(|entry| seen.insert(identity(entry))).collect();
     (same, unlogged)
+}
+
+/// Whether `masked` is `text` with masks in the place of some of its words.
+fn is_masked_form(masked: &str, text: &str) -> bool {
+    let mut parts = masked.split("[REDACTED:");
+    let Some(mut rest) = parts.next().and_then(|start| text.strip_prefix(start)) else { return false };
+    let mut parts = Vec::from_iter(parts.map(|part| part.split_once(']').map_or(part, |(_, after)| after)));
+    let Some(end) = parts.pop() else { return false };
+    for part in parts {
+        let Some((_, after)) = rest.split_once(part) else { return false };
+        rest = after;
+    }
+    rest.ends_with(end)
 }
 
 /// A `known` entry with the task and the scope that a new reading has `stated`, if they differ. A note can have come
@@ -88,6 +103,15 @@ fn revision(record: &Record, known: &Entry, stated: Option<&Entry>) -> Option<En
         stated.filter(|stated| known.task.as_ref().map(|task| record.task_now(task)) != stated.task.as_ref())
     {
         entry.task.clone_from(&stated.task);
+    }
+    // A later release may find a secret in it by its context. What a pattern hides is for a sweep to erase.
+    let hides_more = |stated: &&Entry| {
+        is_masked_form(&stated.text, &known.text)
+            && !is_masked_form(&known.text, &stated.text)
+            && !stated.text.contains("[REDACTED:custom]")
+    };
+    if let Some(stated) = stated.filter(hides_more) {
+        entry.text.clone_from(&stated.text);
     }
     entry.turn = stated.map_or(entry.turn, |stated| stated.turn);
     let is_own_to_judge = match &known.judgement {

@@ -54,7 +54,7 @@ use crate::parallel::ITEMS_PER_THREAD;
 use crate::text::{clip, one_line};
 
 /// Raise this when digests come to say something new. Each session that is still there is then read again.
-pub(crate) const DIGEST_VERSION: u32 = 4;
+pub(crate) const DIGEST_VERSION: u32 = 5;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -6,9 +6,11 @@ mod intake;
 mod notices;
 mod operation;
 mod rules;
+mod scrub;
 mod sessions;
 mod starts;
 mod summaries;
+mod sweep;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -22,6 +24,7 @@ use carry_redact::Redactor;
 
 pub use self::amend::{Decision, forget_in_all};
 pub use self::rules::{Rule, RuleScope, RuleSource};
+pub use self::scrub::{Scrubbed, scrub};
 pub use self::sessions::{Pending, holds, is_small_talk, pending_sessions};
 pub use self::update::Update;
 use crate::changes::stored_branch;
@@ -47,6 +50,10 @@ use crate::store::{Store, Untold};
 /// | follow a checkout | [`activate`](Self::activate) |
 /// | list and prune the rules | [`rules`](Self::rules), [`add_rule`](Self::add_rule), [`keep_rules`](Self::keep_rules), [`drop_rules`](Self::drop_rules), [`edit_rule`](Self::edit_rule) |
 /// | amend the record | [`decide`](Self::decide), [`revert`](Self::revert), [`edit`](Self::edit), [`import`](Self::import), [`forget`](Self::forget) |
+///
+/// The secrets that it recognises in a session, and those in the `.env` files that the project has when the engine is
+/// made, are masked wherever else they stand. The next change erases them from what was kept before, as it does what a
+/// new pattern matches. [`scrub`] erases a secret that the user names.
 ///
 /// Trouble that does not stop the work is kept for [`take_warnings`](Self::take_warnings).
 ///
@@ -102,7 +109,7 @@ impl Engine {
         &self.project.root
     }
 
-    /// Its redactor, which knows the home folder, the project and the extra patterns.
+    /// Its redactor, which knows the home folder, the project, its secrets and the extra patterns.
     pub fn redactor(&self) -> &Redactor {
         &self.project.redactor
     }

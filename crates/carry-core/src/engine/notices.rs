@@ -4,11 +4,9 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use super::Engine;
-use crate::error::Result;
 use crate::model::{DecisionKind, Scope};
 use crate::project::Project;
-use crate::record::Stamp;
-use crate::store::{Draft, Snapshot, Transaction, Untold};
+use crate::store::{Snapshot, Untold};
 use crate::text::{clip, counted, safe_line};
 
 /// This many entries of each sort are named, and the others are counted.
@@ -74,17 +72,7 @@ impl Engine {
     pub(super) fn mark_told(&self) {
         let told = std::mem::take(&mut *self.told.lock().unwrap_or_else(PoisonError::into_inner));
         if !told.is_empty() {
-            _ = self.remove_untold(&told);
+            _ = self.change_state(Some(PATIENCE), |state| state.untold.remove(&told));
         }
-    }
-
-    fn remove_untold(&self, told: &Untold) -> Result<()> {
-        let base = self.store.snapshot()?;
-        let lock = self.store.lock(Some(PATIENCE))?;
-        let replacement = self.store.replacement_for(&base, &lock)?;
-        let stamp = Stamp { time: self.project.host.now(), author: None };
-        let mut draft = Draft::new(replacement.as_ref().unwrap_or(&base), stamp);
-        draft.state_mut().untold.remove(told);
-        self.store.commit(Transaction::new(draft), &self.store.staging(), &lock)
     }
 }

@@ -4,15 +4,16 @@ use std::time::Duration;
 
 use super::Engine;
 use super::notices::Notices;
-use crate::changes::{find_merges, follow, judge_branch_rules};
+use super::sweep::begin_if_due;
+use crate::changes::{find_merges, follow, judge_branch_rules, reword};
 use crate::error::Result;
 use crate::handoff::{Handoff, Sources, compose};
 use crate::model::TaskRef;
 use crate::plugin::Found;
 use crate::project::{Context, Project};
-use crate::publish::{Access, EditableFiles, Publication, active_file, keep_copy};
+use crate::publish::{Access, EditableFiles, Publication, active_file, keep_copy, rename_copies};
 use crate::record::Stamp;
-use crate::store::{Draft, Snapshot, Staging, Transaction};
+use crate::store::{Draft, LocalState, Snapshot, Staging, Transaction};
 
 /// A change that is being planned. Nothing has been written yet, and no lock is held.
 pub(super) struct Operation<'a> {
@@ -46,6 +47,7 @@ fn observe(context: &Context, snapshot: &Snapshot, files: &EditableFiles) -> (Dr
     }
     let mut draft = Draft::new(snapshot, Stamp { time: context.now, author: context.git.author() });
     draft.state_mut().roots.extend(context.project.work_trees().iter().cloned());
+    begin_if_due(context, &mut draft);
     judge_branch_rules(&mut draft);
     follow(context, &mut draft, [context.git.head.clone()]);
     let access = files.take_in(context, &mut draft);
@@ -74,6 +76,7 @@ impl Engine {
         let project = context.project;
         let base = self.store.snapshot()?;
         let files = EditableFiles::read(project);
+        let secrets_version = project.secrets.version();
         let (value, mut transaction, mut publication) = Operation::plan(context, &base, &files, &plan)?;
         let mut outcome = Changed { value, is_in_work_tree: true };
         if self.store.is_dry() {
@@ -84,17 +87,25 @@ impl Engine {
         let write = || {
             let lock = self.store.lock(commit.patience)?;
             let replacement = self.store.replacement_for(&base, &lock)?;
-            let switched = context.git.has_switched().then(|| Context::new(project));
+            let switched = (context.git.has_switched())
+                .then(|| Context { secrets_version: context.secrets_version, ..Context::new(project) });
+            project.secrets.reload()?;
+            project.or_warn(project.save_secrets());
+            let has_new_secrets = project.secrets.version() != secrets_version;
             let files_now = EditableFiles::read(project);
-            if replacement.is_some() || switched.is_some() || files_now != files {
+            if replacement.is_some() || switched.is_some() || has_new_secrets || files_now != files {
                 let context = switched.as_ref().unwrap_or(context);
                 (outcome.value, transaction, publication) =
                     Operation::plan(context, replacement.as_ref().unwrap_or(&base), &files_now, &plan)?;
             }
             let notices = Notices::of(project, &transaction);
+            let is_sweeping = context.is_sweep_due(&transaction);
             self.store.commit(transaction, commit.staging.unwrap_or(&self.store.staging()), &lock)?;
             self.tell_once(notices);
             let is_in_work_tree = publication.write(project, &lock);
+            if is_sweeping {
+                project.or_warn(self.finish_sweep(&lock));
+            }
             drop(lock);
             project.note_work_trees();
             Ok(is_in_work_tree)
@@ -102,6 +113,17 @@ impl Engine {
         let written = write();
         outcome.is_in_work_tree = if commit.patience.is_some() { project.or_warn(written) } else { written? };
         Ok(outcome)
+    }
+
+    /// Changes the local state alone, and publishes nothing.
+    pub(super) fn change_state(&self, patience: Option<Duration>, change: impl FnOnce(&mut LocalState)) -> Result<()> {
+        let base = self.store.snapshot()?;
+        let lock = self.store.lock(patience)?;
+        let replacement = self.store.replacement_for(&base, &lock)?;
+        let stamp = Stamp { time: self.project.host.now(), author: None };
+        let mut draft = Draft::new(replacement.as_ref().unwrap_or(&base), stamp);
+        change(draft.state_mut());
+        self.store.commit(Transaction::new(draft), &self.store.staging(), &lock)
     }
 
     /// [`Self::change`], for one that has no staged files.
@@ -119,6 +141,9 @@ impl<'a> Operation<'a> {
     ) -> Result<(T, Transaction, Publication)> {
         let (draft, access) = observe(context, snapshot, files);
         let mut operation = Self { context, transaction: Transaction::new(draft), files, access, publication: None };
+        if context.is_sweep_due(&operation.transaction) {
+            rename_copies(&context.project.erasers().own, &mut operation.transaction);
+        }
         let value = plan(&mut operation)?;
         if operation.publication.is_none() {
             operation.publish(&[], |_, _, _| Ok(()))?;
@@ -133,6 +158,10 @@ impl<'a> Operation<'a> {
         then: impl FnOnce(&Sources, &mut Transaction, &Publication) -> Result<T>,
     ) -> Result<T> {
         find_merges(self.context, &mut self.transaction)?;
+        // A session may have been digested before another one gave a secret away.
+        if self.context.is_sweep_due(&self.transaction) {
+            reword(self.context.project.erasers(), &mut self.transaction);
+        }
         let snapshot = Snapshot::clone(&self.transaction);
         let sources = Sources::new(self.context, &snapshot);
         let publication = Publication::plan(&sources, &mut self.transaction, self.files, self.access, pending)?;

@@ -207,6 +207,10 @@ impl Engine {
         }
         if !self.store.is_dry() {
             publish_rules(&self.project, path, &lines)?;
+            // A sweep has to find the block again.
+            if !lines.is_empty() && !draft.state().published.contains(path) {
+                self.project.or_warn(self.change_state(None, |state| _ = state.published.insert(path.to_owned())));
+            }
         }
         Ok(rules)
     }

@@ -87,6 +87,7 @@ impl Engine {
     /// `sessions`, followed by the others that this project has a transcript of. A forgotten one cannot be read, and a
     /// search passes over it.
     pub fn past_sessions(&self, sessions: impl IntoIterator<Item = Found>) -> Result<Vec<PastSession<'_>>> {
+        self.project.secrets.reload()?;
         let snapshot = self.store.snapshot()?;
         let mut seen = HashSet::new();
         let live = sessions.into_iter().filter(|found| seen.insert(found.session.key()));

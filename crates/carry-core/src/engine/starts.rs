@@ -6,7 +6,7 @@ use carry_redact::Redacted;
 
 use super::Engine;
 use super::delivery::Delivery;
-use super::operation::CommitOptions;
+use super::operation::{CommitOptions, Operation};
 use super::sessions::Pending;
 use crate::changes::{Due, Start, StartReason, due_at_start, note_launch};
 use crate::error::Result;
@@ -31,19 +31,15 @@ impl Engine {
         let task = &handoff.place.task;
         let changed = self.change_now(|operation| {
             note_launch(operation.context, &mut operation.transaction, assistant, task.clone());
-            Ok(plan_launch_copy(operation.context, &mut operation.transaction, &handoff.markdown))
+            Ok(freeze(operation, handoff))
         })?;
-        let handover = Handover::new(changed.value, handoff.markdown.clone(), task.clone(), handoff.unanswered);
-        Ok(handover.asking(self.project.options.notes.then_some(NOTE_REQUEST)))
+        Ok(changed.value.asking(self.project.options.notes.then_some(NOTE_REQUEST)))
     }
 
     /// [`Self::hand_over`] for a session that a script runs. Its prompts ask for no notes, and the assistant's next
     /// interactive start is served as usual.
     pub fn hand_over_to_script(&self, handoff: &Handoff) -> Result<Handover> {
-        let changed = self.change_now(|operation| {
-            Ok(plan_launch_copy(operation.context, &mut operation.transaction, &handoff.markdown))
-        })?;
-        Ok(Handover::new(changed.value, handoff.markdown.clone(), handoff.place.task.clone(), handoff.unanswered))
+        Ok(self.change_now(|operation| Ok(freeze(operation, handoff)))?.value)
     }
 
     /// Takes in the newest of `sessions` that have changed, and gives the text to put before a starting session's model.
@@ -103,6 +99,13 @@ impl Engine {
         });
         changed.map(drop)
     }
+}
+
+/// Adds a copy of a handoff to a change. It is redacted again, since a secret may have become known after it was made.
+fn freeze(operation: &mut Operation, handoff: &Handoff) -> Handover {
+    let markdown = operation.context.project.redactor.redact(&handoff.markdown);
+    let file = plan_launch_copy(operation.context, &mut operation.transaction, &markdown);
+    Handover::new(file, markdown, handoff.place.task.clone(), handoff.unanswered)
 }
 
 /// The pending sessions that a start has time for.

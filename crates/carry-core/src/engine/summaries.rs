@@ -93,7 +93,13 @@ impl Engine {
     /// A session as the last update read it, or else as it was saved.
     fn conversation(&self, snapshot: &Snapshot, session: &SessionKey) -> Result<Option<Arc<Conversation>>> {
         match self.recent.lock().unwrap_or_else(PoisonError::into_inner).get(session) {
-            Some(recent) => Ok(Some(Arc::clone(recent))),
+            Some(recent) if self.project.secrets.known().is_empty() => Ok(Some(Arc::clone(recent))),
+            // A session that was read after it may have given a secret away.
+            Some(recent) => {
+                let mut conversation = Conversation::clone(recent);
+                conversation.redact_again(self.project.erasers().own.redactor());
+                Ok(Some(Arc::new(conversation)))
+            }
             None => Ok(saved_conversation(&self.project, snapshot, session)?.map(Arc::new)),
         }
     }

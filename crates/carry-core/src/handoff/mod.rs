@@ -2,6 +2,7 @@
 
 mod compose;
 mod deletions;
+mod erase;
 mod goal;
 mod log_items;
 mod open_items;
@@ -20,6 +21,7 @@ use carry_redact::Redacted;
 
 pub(crate) use self::compose::{describe, description, view, view_of_user_rules};
 pub(crate) use self::deletions::{Deletions, Said, is_distinct, sentence_hash, visit_quotations};
+pub(crate) use self::erase::erased_page;
 pub(crate) use self::page::{Audience, Heading, ITEM_CHARS, failure_item, render_repository};
 pub(crate) use self::task::{split_read, task_view};
 pub(crate) use self::view::{ListItem, LogItem, Prose, RepositoryView, View};

@@ -83,6 +83,11 @@ pub trait Repository: Send + Sync {
         Ok(false)
     }
 
+    /// [`Self::is_tracked`] for a file in another of [`Self::work_trees`]. By default this one answers for it.
+    fn is_tracked_in(&self, _work_tree: &Path, file: &str) -> Result<bool> {
+        self.is_tracked(file)
+    }
+
     /// Whether any file in `folder`, or below it, is under version control.
     fn tracks_files_in(&self, _folder: &str) -> Result<bool> {
         Ok(true)

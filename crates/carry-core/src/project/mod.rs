@@ -6,7 +6,9 @@ mod git;
 mod messages;
 mod options;
 mod reading;
+mod secrets;
 mod turn_branches;
+mod user_files;
 mod worktrees;
 
 use std::collections::BTreeSet;
@@ -23,7 +25,12 @@ pub(crate) use self::git::Git;
 use self::messages::Messages;
 pub use self::options::{MIN_BUDGET, Options};
 pub(crate) use self::reading::{Reading, restore_beginning, saved_conversation};
+pub use self::secrets::FolderSecrets;
+pub(crate) use self::secrets::{Eraser, Erasers, note_scrubbed};
+use self::secrets::{Secrets, learn_from_env_files};
 pub(crate) use self::turn_branches::turn_branches;
+pub(crate) use self::user_files::user_store;
+pub use self::user_files::{hooks_log, session_index};
 pub use self::worktrees::{known_roots, note_worktrees};
 use crate::error::{Error, Result};
 use crate::model::{BranchId, Host, SessionKey, TaskRef, Timestamp};
@@ -45,6 +52,9 @@ pub(crate) struct Project {
     pub(crate) redactor: Redactor,
     /// The same without a work tree, from which those for other folders are made.
     rootless_redactor: Redactor,
+    /// The values that both mask wherever they stand.
+    pub(crate) secrets: Secrets,
+    erasers: OnceLock<Erasers>,
     folders: Folders,
     forgotten: OnceLock<BTreeSet<SessionKey>>,
     warnings: Messages,
@@ -56,6 +66,8 @@ pub(crate) struct Context<'a> {
     pub(crate) project: &'a Project,
     pub(crate) git: Git<'a>,
     pub(crate) now: Timestamp,
+    /// The [version](Secrets::version) of the project's secrets when the command began.
+    pub(crate) secrets_version: u64,
 }
 
 impl Project {
@@ -75,18 +87,22 @@ impl Project {
         });
         let root = repository.as_ref().map_or(cwd.clone(), |repository| resolved(repository.work_tree()));
         let outside_git = Layout::new(folder_store(&host, &root));
-        let user = Layout::new(host.data_home().join("carry").join("rules"));
+        let user = user_store(&host);
         let store = match &repository {
             Some(repository) => {
                 Store::new(Layout::new(resolved(repository.common_dir()).join("carry")), Some(outside_git), user)
             }
             None => Store::new(outside_git, None, user),
         };
-        let rootless_redactor = Redactor::new().with_patterns(&options.extra_patterns)?;
+        let secrets = Secrets::load(&host, store.lists_of_secrets())?;
+        let patterns = [&options.extra_patterns[..], &options.project_patterns, &options.visitor_patterns].concat();
+        let rootless_redactor = Redactor::new().with_patterns(&patterns)?.with_known(secrets.known());
         let rootless_redactor = rootless_redactor.with_home(&host.home().to_string_lossy());
-        Ok(Self {
+        let project = Self {
             redactor: rootless_redactor.clone().with_project(&root.to_string_lossy()),
             rootless_redactor,
+            secrets,
+            erasers: OnceLock::new(),
             folder: folder_in(&root, &cwd),
             store: Arc::new(store),
             folders: Folders::default(),
@@ -97,7 +113,9 @@ impl Project {
             options,
             repository,
             root,
-        })
+        };
+        learn_from_env_files(&project);
+        Ok(project)
     }
 
     /// The repository's name, which its linked work trees share. Outside git, the name of the folder.
@@ -121,6 +139,15 @@ impl Project {
     pub(crate) fn is_tracked(&self, file: &str) -> bool {
         // A file that may have come with a clone is treated as if it had.
         self.repository.as_ref().is_some_and(|repository| repository.is_tracked(file).unwrap_or(true))
+    }
+
+    /// The same for the file at `path`, which lies in the work tree at `root`.
+    pub(crate) fn is_tracked_in(&self, root: &Path, path: &Path) -> bool {
+        let file = folder_in(root, path);
+        match &self.repository {
+            Some(repository) if root != self.root => repository.is_tracked_in(root, &file).unwrap_or(true),
+            _ => self.is_tracked(&file),
+        }
     }
 
     /// Whether the user has had a session forgotten, here or in another project.
@@ -167,9 +194,10 @@ impl Project {
 }
 
 impl<'a> Context<'a> {
-    /// Reads the clock, and what is checked out.
+    /// Reads the clock, what is checked out, and the secrets that other processes have saved.
     pub(crate) fn new(project: &'a Project) -> Self {
-        Self { project, git: Git::new(project), now: project.host.now() }
+        project.or_warn(project.secrets.reload());
+        Self { project, git: Git::new(project), now: project.host.now(), secrets_version: project.secrets.version() }
     }
 
     /// The task that a branch's handoff is about, as seen from the working folder.

@@ -24,8 +24,13 @@ pub struct Options {
     pub keep_days: u32,
     /// Whether assistants and summarizers are [asked for notes](crate::NOTE_REQUEST).
     pub notes: bool,
-    /// Regular expressions for secrets that the built-in rules do not know.
+    /// The user's regular expressions for secrets that the built-in rules do not know. The next change erases what a new
+    /// one matches from all that the project has kept, and from the rules for all projects.
     pub extra_patterns: Vec<String>,
+    /// The same from the project's own files, which may have come with a clone. They erase in this project alone.
+    pub project_patterns: Vec<String>,
+    /// The patterns of another project, whose session is taken into this one. They mask, and erase nothing.
+    pub visitor_patterns: Vec<String>,
 }
 
 impl Default for Options {
@@ -38,6 +43,8 @@ impl Default for Options {
             keep_days: 90,
             notes: true,
             extra_patterns: Vec::new(),
+            project_patterns: Vec::new(),
+            visitor_patterns: Vec::new(),
         }
     }
 }

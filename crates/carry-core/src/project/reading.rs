@@ -1,6 +1,10 @@
 //! A session as one project sees it: redacted, whole, and without the turns that were spent elsewhere.
 
-use super::Project;
+use std::path::Path;
+
+use carry_redact::Redactor;
+
+use super::{FolderSecrets, Project};
 use crate::error::Result;
 use crate::model::{Conversation, Event, EventKind, SessionKey, Timestamp, Transcript};
 use crate::store::Snapshot;
@@ -16,17 +20,27 @@ pub(crate) struct Reading {
 
 impl Project {
     /// Ends the reading of a session. Paths in the work tree that an event happened in become `./`.
+    ///
+    /// The secrets that are recognised in it are masked all through the project from now on.
     pub(crate) fn redact(&self, transcript: Transcript) -> Conversation {
         let session = transcript.session().clone();
-        let (conversation, _) = transcript.redact_by(|folder| {
+        let (conversation, secrets) = transcript.redact_by(|folder| {
             let Some(folder) = folder else { return self.redactor.clone() };
             match self.place_of(&session, folder) {
                 Some(place) if place.root == self.root => self.redactor.clone(),
                 Some(place) => self.rootless_redactor.clone().with_project(&place.root.to_string_lossy()),
-                None => self.rootless_redactor.clone().with_project(&folder.to_string_lossy()),
+                None => self.redactor_elsewhere(folder),
             }
         });
+        self.secrets.learn(secrets);
         conversation
+    }
+
+    /// The redactor for a folder of another project. It masks what is known to be secret there too.
+    fn redactor_elsewhere(&self, folder: &Path) -> Redactor {
+        let redactor = self.rootless_redactor.clone().with_project(&folder.to_string_lossy());
+        let with_theirs = FolderSecrets::new(&self.host, Some(folder)).added_to(redactor.clone());
+        self.or_warn(with_theirs.map(Some)).unwrap_or(redactor)
     }
 
     /// Drops the turns that a session of this project spent in another. One that was never here is a guest that the

@@ -58,15 +58,38 @@ pub(super) fn is_contested(host: &Host, root: &Path) -> bool {
     projects.filter(|project| project.join(&name).exists()).count() > 1
 }
 
+/// A work tree that still exists, of the project that had one at or above `folder`, which is gone.
+pub(super) fn sibling_of(host: &Host, folder: &Path) -> Option<PathBuf> {
+    let names = Vec::from_iter(folder.ancestors().take_while(|above| !above.exists()).map(name_of));
+    let mut projects = list_folder(&all_notes(host));
+    projects.retain(|project| names.iter().any(|name| project.join(name).exists()));
+    projects.iter().flat_map(|project| roots_in(project)).find(|root| root.exists())
+}
+
 fn roots_in(notes: &Path) -> Vec<PathBuf> {
     let roots = list_folder(notes).into_iter().filter_map(|note| fs::read_to_string(note).ok()).map(PathBuf::from);
     roots.filter(|root| root.is_absolute()).collect()
 }
 
+/// The folder of the repository that has a work tree at `root`.
+pub(super) fn git_folder_of(root: &Path) -> PathBuf {
+    common_dir_of(root).or_else(|| linked_folder(root)).unwrap_or_else(|| root.join(".git"))
+}
+
+/// The main work tree of a repository that has a linked one at `root`.
+pub(super) fn main_of(root: &Path) -> Option<PathBuf> {
+    common_dir_of(root)?.parent().filter(|main| is_work_tree(main)).map(Path::to_owned)
+}
+
+/// The folder that a work tree's `.git` names, if that is a file.
+fn linked_folder(root: &Path) -> Option<PathBuf> {
+    let link = fs::read_to_string(root.join(".git")).ok()?;
+    Some(resolved(&root.join(link.strip_prefix("gitdir:")?.trim())))
+}
+
 /// A linked work tree's `.git` is a file that names `<common dir>/worktrees/<name>`.
 fn common_dir_of(root: &Path) -> Option<PathBuf> {
-    let link = fs::read_to_string(root.join(".git")).ok()?;
-    let own = resolved(&root.join(link.strip_prefix("gitdir:")?.trim()));
+    let own = linked_folder(root)?;
     let all = own.parent().filter(|all| all.ends_with("worktrees"))?;
     all.parent().map(Path::to_owned)
 }

@@ -1,15 +1,18 @@
 //! The named copies of handoffs, and the list of all that are saved.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use crate::handoff::{Handoff, Sources, describe};
 use crate::model::{BranchId, Session, Timestamp};
-use crate::project::Context;
-use crate::record::{Lineage, Task};
-use crate::store::{NamedCopy, Transaction};
+use crate::project::{Context, Eraser};
+use crate::record::{Fact, Lineage, Task};
+use crate::store::{NamedCopy, Snapshot, Transaction};
 use crate::text::names;
+
+/// Masks can make a name longer than file systems allow.
+const STEM_BYTES: usize = 200;
 
 /// A handoff in the store.
 #[derive(Clone, Debug)]
@@ -34,7 +37,7 @@ pub(crate) fn keep_copy(context: &Context, transaction: &mut Transaction, handof
     let title = session.as_ref().and_then(Session::name).unwrap_or(&handoff.description);
     let title = context.project.redactor.redact(title).into_string();
     let name = format!("{source}: {title} — {}", handoff.description);
-    let plain = format!("{}-{}--{}", names::slug(source), names::slug(&title), names::slug(&handoff.description));
+    let plain = file_stem(&context.project.erasers().own, [source, &title, &handoff.description]);
 
     let branch = &handoff.place.branch;
     let lineage = Lineage::new(transaction.record());
@@ -56,6 +59,41 @@ pub(crate) fn keep_copy(context: &Context, transaction: &mut Transaction, handof
     transaction.put_local(copy);
     transaction.state_mut().last_kept = handoff.session.clone().map(|session| (session, context.now));
     path
+}
+
+/// The name of a copy's file, without its ending. A pattern may match it in lower case and not as it was typed.
+fn file_stem(eraser: &Eraser, parts: [&str; 3]) -> String {
+    let [source, title, description] = parts.map(names::slug);
+    let stem = eraser.erased(&format!("{source}-{title}--{description}"));
+    let stem = stem.to_lowercase().replace(['[', ']'], "").replace(':', "-");
+    stem[..stem.floor_char_boundary(STEM_BYTES)].to_owned()
+}
+
+/// Takes the eraser's words out of the names of the copies, and of their files.
+pub(crate) fn rename_copies(eraser: &Eraser, transaction: &mut Transaction) {
+    let snapshot = Snapshot::clone(transaction);
+    let lineage = Lineage::new(snapshot.record());
+    let path_of = |copy: &NamedCopy| snapshot.layout.named_copy(lineage.name_now(&copy.branch, copy.saved), &copy.file);
+    let mut taken: HashSet<PathBuf> = snapshot.named_copies().iter().map(path_of).collect();
+    for old in snapshot.named_copies().iter() {
+        let (source, words) = old.name.split_once(": ").unwrap_or(("", &old.name));
+        let words = eraser.erased(words);
+        let name = format!("{source}: {words}");
+        if name == old.name && !eraser.finds_in(&old.file) {
+            continue;
+        }
+        let (title, description) = words.rsplit_once(" — ").unwrap_or((&words, ""));
+        let stem = file_stem(eraser, [source, title, description]);
+        let mut new = NamedCopy { name, file: format!("{stem}.md"), ..old.clone() };
+        if new.file != old.file && !taken.insert(path_of(&new)) {
+            new.file = format!("{stem}~{}.md", names::hash(&[&new.name, &new.saved.to_string()], 8));
+        }
+        if new.file != old.file {
+            transaction.rename_file(path_of(old), path_of(&new));
+            transaction.remove_local::<NamedCopy>(&old.id());
+        }
+        transaction.put_local(new);
+    }
 }
 
 /// Every saved handoff: the checked-out branch's first, then the other branches' by their newest.

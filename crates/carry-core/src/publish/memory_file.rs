@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use carry_redact::{Redacted, Redactor};
 
+use super::sweep::memory_files;
 use super::targets::{has_memory, memory};
 use crate::changes::take_from_memory_file;
 use crate::digest::Progress;
@@ -23,6 +24,8 @@ pub(crate) struct MemoryFile {
     path: PathBuf,
     /// Empty if the file is missing.
     text: Redacted,
+    /// The same as it stands there.
+    original: String,
 }
 
 impl MemoryFile {
@@ -32,8 +35,8 @@ impl MemoryFile {
             return None;
         }
         let path = memory::path(&project.host, &project.root);
-        let text = read_text(&path).inspect_err(|error| project.warn(error)).ok()?;
-        Some(Self { path, text: project.redactor.redact(&text.unwrap_or_default()) })
+        let original = read_text(&path).inspect_err(|error| project.warn(error)).ok()?.unwrap_or_default();
+        Some(Self { path, text: project.redactor.redact(&original), original })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -41,7 +44,11 @@ impl MemoryFile {
     }
 
     pub(super) fn take_in(&self, context: &Context, draft: &mut Draft) {
-        let news = memory::take_news(&mut draft.state_mut().shared, &self.text);
+        let known = &mut draft.state_mut().shared;
+        if *self.text != self.original {
+            memory::note_masked(known, &self.original, &context.project.redactor);
+        }
+        let news = memory::take_news(known, &self.text);
         take_from_memory_file(context, draft, &news, context.modified(&self.path));
     }
 
@@ -63,6 +70,13 @@ impl MemoryFile {
         let text = redactor.redact(&memory::render(&folder, &page, &self.text, known, context.now));
         memory::note_written(known, &text);
         Some((self.path.clone(), text))
+    }
+}
+
+/// Has the lines of the project's memory files still count as carry's own, or as taken in, once they have been swept.
+pub(crate) fn keep_memory_lines(project: &Project, draft: &mut Draft) {
+    for (_, text) in memory_files(project, draft.state()) {
+        memory::note_masked(&mut draft.state_mut().shared, &text, project.erasers().own.redactor());
     }
 }
 

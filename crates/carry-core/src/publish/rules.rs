@@ -32,6 +32,27 @@ pub(crate) fn publish_rules(project: &Project, path: &Path, rules: &[String]) ->
     Ok(())
 }
 
+/// Whether the file at `path` has a block of rules.
+pub(super) fn has_published(path: &Path) -> bool {
+    MARKERS.read(path).is_ok_and(|block| block.is_some())
+}
+
+/// Erases the project's secrets from the rules in the file at `path`. The user is told, since it may be committed.
+pub(super) fn erase_published(project: &Project, path: &Path) -> Result<()> {
+    let Some(block) = MARKERS.read(path)?.map(|block| block.replace("\r\n", "\n")) else { return Ok(()) };
+    let erase = |line: &str| match line.strip_prefix("- ") {
+        Some(rule) => format!("- {}", project.erasers().own.erased(rule)),
+        None => line.to_owned(),
+    };
+    let erased = String::from_iter(block.split_inclusive('\n').map(erase));
+    if erased != block {
+        MARKERS.write(path, b"", &erased)?;
+        let notice = format!("Masked a secret in the rules that are published in {}", path.display());
+        project.tell(project.redactor.redact(&notice).into_string());
+    }
+    Ok(())
+}
+
 /// Some assistants read in the file that an `@path` outside code names.
 fn without_imports(line: &str) -> String {
     let escape = |(at, part): (usize, &str)| if at % 2 == 0 { part.replace(" @", " \\@") } else { part.to_owned() };

@@ -43,6 +43,10 @@ pub(crate) struct Entry {
     /// The entry that already said the same when this one was logged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) repeats: Option<EntryId>,
+    /// Tells it from entries that differed from it only in a secret which has been erased since. It is the id of the
+    /// first entry that had its words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) variant: Option<EntryId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +78,7 @@ impl Entry {
             turn: None,
             reverts: None,
             repeats: None,
+            variant: None,
         }
     }
 

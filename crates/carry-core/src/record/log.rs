@@ -60,12 +60,12 @@ enum Extent<'a> {
     All,
 }
 
-/// What the entries that say the same have in common: their kind, their words, and their path.
-type Wording = (DecisionKind, String, Option<String>);
+/// What the entries that say the same have in common: their kind, their words, their path and their variant.
+type Wording = (DecisionKind, String, Option<String>, Option<EntryId>);
 
-fn wording_of(entry: &Entry) -> Wording {
+pub(crate) fn wording_of(entry: &Entry) -> Wording {
     let words = if entry.kind == DecisionKind::Rule { wording(&entry.text) } else { key(&entry.text) };
-    (entry.kind, words, entry.path.clone())
+    (entry.kind, words, entry.path.clone(), entry.variant.clone())
 }
 
 pub(crate) struct Log<'a> {

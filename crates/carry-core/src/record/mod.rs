@@ -22,7 +22,7 @@ pub(crate) use self::facts::{
 };
 pub(crate) use self::index::Index;
 pub(crate) use self::lineage::{Lineage, Visibility};
-pub(crate) use self::log::{Log, Logged};
+pub(crate) use self::log::{Log, Logged, wording_of};
 pub(crate) use self::standing::{Group, Standing};
 pub(crate) use self::table::{Fact, Holds, Stamp, Table, Tables, Version, tables};
 pub(crate) use self::tasks::Task;

@@ -37,8 +37,11 @@ impl Draft {
         self.snapshot.record.put(fact, &self.stamp);
     }
 
-    /// Replaces an entry with one that carry has judged anew. Its author stays.
+    /// Replaces an entry with one that carry has judged or worded anew. Its author stays, and its old words do not.
     pub(crate) fn revise(&mut self, entry: Entry) {
+        if self.record().entries.get(&entry.id).is_some_and(|old| old.text != entry.text) {
+            self.snapshot.record.drop_old_lines();
+        }
         let author = self.record().entries.author_of(&entry.id).cloned();
         self.snapshot.record.put(entry, &Stamp { author, ..self.stamp });
     }
@@ -72,6 +75,17 @@ impl Draft {
         LocalTables: Holds<F>,
     {
         self.snapshot.change_local(|local| local.remove::<F>(id, &Stamp { author: None, ..self.stamp }));
+    }
+
+    /// Has the commit write both journals anew, so that they keep no earlier version of a fact. A damaged line stays, as
+    /// `erase` gives it.
+    pub(crate) fn drop_old_lines(&mut self, erase: impl Fn(&str) -> String) {
+        self.snapshot.record.drop_old_lines();
+        self.snapshot.record.change_damaged(&erase);
+        self.snapshot.change_local(|local| {
+            local.drop_old_lines();
+            local.change_damaged(&erase);
+        });
     }
 
     pub(crate) fn state_mut(&mut self) -> &mut LocalState {

@@ -22,8 +22,8 @@ pub(super) struct Journal<T: Tables> {
     pub(super) tables: Arc<T>,
     /// The rows of `tables` that are not in the file yet.
     unsaved: Vec<T::Row>,
-    /// Whether a fact has been removed, whose words must not stay in the file.
-    has_removal: bool,
+    /// Whether the file has words that must not stay in it, as those of a fact that has been removed.
+    has_old_words: bool,
     lines: usize,
     /// Lines that are no row. They stay in the file.
     pub(super) damaged: Vec<Vec<u8>>,
@@ -68,7 +68,7 @@ impl<T: Tables> Journal<T> {
         Self {
             tables: Arc::new(tables),
             unsaved: Vec::new(),
-            has_removal: false,
+            has_old_words: false,
             lines: 0,
             damaged: Vec::new(),
             is_unfinished: false,
@@ -87,7 +87,7 @@ impl<T: Tables> Journal<T> {
     where
         T: Holds<F>,
     {
-        self.has_removal |= self.add(self.tables.table().version_without(id, stamp));
+        self.has_old_words |= self.add(self.tables.table().version_without(id, stamp));
     }
 
     fn add<F: Fact>(&mut self, version: Option<Version<F>>) -> bool
@@ -100,6 +100,22 @@ impl<T: Tables> Journal<T> {
         true
     }
 
+    /// Has the next save leave out the lines of outdated versions.
+    pub(super) fn drop_old_lines(&mut self) {
+        self.has_old_words |= self.lines > 0;
+    }
+
+    /// Changes the text of the lines that are no row. That reaches the file when it is next written anew.
+    pub(super) fn change_damaged(&mut self, change: impl Fn(&str) -> String) {
+        for line in &mut self.damaged {
+            let text = String::from_utf8_lossy(line);
+            let changed = change(&text);
+            if changed != text {
+                *line = changed.into_bytes();
+            }
+        }
+    }
+
     /// The rows that are not in the file yet.
     pub(super) fn unsaved(&self) -> &[T::Row] {
         &self.unsaved
@@ -108,11 +124,11 @@ impl<T: Tables> Journal<T> {
     /// Brings the file up to date with the rows that `belong` in it. It must be as it was read.
     pub(super) fn save(&mut self, path: &Path, belong: fn(&T::Row) -> bool) -> Result<()> {
         self.unsaved.retain(belong);
-        if self.unsaved.is_empty() {
+        if self.unsaved.is_empty() && !self.has_old_words {
             return Ok(());
         }
         let is_bloated = self.lines + self.unsaved.len() > 2 * self.tables.row_count() + SLACK;
-        if self.lines == 0 || self.has_removal || self.is_unfinished || is_bloated {
+        if self.lines == 0 || self.has_old_words || self.is_unfinished || is_bloated {
             return self.rewrite(path, belong);
         }
         let append = || {

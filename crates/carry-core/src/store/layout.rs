@@ -68,8 +68,12 @@ impl Layout {
         self.shareable().join("facts.jsonl")
     }
 
+    pub(crate) fn all_digests(&self) -> PathBuf {
+        self.shareable().join("digests")
+    }
+
     pub(crate) fn digests(&self, session: &SessionKey) -> PathBuf {
-        self.shareable().join("digests").join(session_file(session))
+        self.all_digests().join(session_file(session))
     }
 
     /// Holds what is true of this machine alone.
@@ -85,6 +89,11 @@ impl Layout {
         self.local().join("state.json")
     }
 
+    /// Keyed hashes of the values that are known to be secrets in the project.
+    pub(crate) fn secrets(&self) -> PathBuf {
+        self.local().join("secrets")
+    }
+
     pub(super) fn merge_searches(&self) -> PathBuf {
         self.0.join("cache").join("merge-searches.json")
     }
@@ -93,7 +102,7 @@ impl Layout {
         self.0.join("cache").join("read-marks.json")
     }
 
-    pub(super) fn transcripts(&self) -> PathBuf {
+    pub(crate) fn transcripts(&self) -> PathBuf {
         self.0.join("transcripts")
     }
 
@@ -113,7 +122,7 @@ impl Layout {
         self.0.join("launches")
     }
 
-    pub(super) fn branches(&self) -> PathBuf {
+    pub(crate) fn branches(&self) -> PathBuf {
         self.0.join("branches")
     }
 

@@ -122,6 +122,11 @@ pub(crate) struct LocalState {
     pub(crate) shared: SharedLines,
     #[serde(skip_serializing_if = "Untold::is_empty")]
     pub(crate) untold: Untold,
+    /// The files that rules have been published in.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) published: BTreeSet<PathBuf>,
+    #[serde(skip_serializing_if = "Swept::is_empty")]
+    pub(crate) swept: Swept,
 }
 
 impl LocalState {
@@ -142,6 +147,9 @@ impl LocalState {
         put_first(&mut self.shared.taken, earlier.shared.taken);
         put_first(&mut self.untold.entries, earlier.untold.entries);
         put_first(&mut self.untold.warnings, earlier.untold.warnings);
+        self.published.extend(earlier.published);
+        // Each of the two stores may hold what only the other has erased.
+        self.swept = Swept::default();
     }
 
     /// The id of the revision that was last put in the work tree at `root`.
@@ -201,6 +209,27 @@ impl Untold {
     pub(crate) fn remove(&mut self, told: &Self) {
         self.entries.retain(|id| !told.entries.contains(id));
         self.warnings.retain(|warning| !told.warnings.contains(warning));
+    }
+}
+
+/// Keyed hashes of what has been erased from all of the project's files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Swept {
+    /// One for each pattern.
+    pub(crate) patterns: BTreeSet<String>,
+    /// One for the whole set of known values. It is empty for the empty set, and while a sweep is under way.
+    pub(crate) values: String,
+}
+
+impl Swept {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether all has been erased that `wanted` stands for.
+    pub(crate) fn covers(&self, wanted: &Self) -> bool {
+        self.values == wanted.values && self.patterns.is_superset(&wanted.patterns)
     }
 }
 

@@ -13,11 +13,12 @@ mod merge_searches;
 mod read_marks;
 mod snapshot;
 mod staging;
+mod texts;
 mod transaction;
 mod upgrade;
 mod user_rules;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -27,13 +28,15 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::draft::Draft;
 pub(crate) use self::layout::Layout;
 pub(crate) use self::local::{
-    Launch, LocalSession, LocalState, NamedCopy, Revision, RevisionPlace, SavedRepository, SharedLines, Started, Untold,
+    Launch, LocalSession, LocalState, NamedCopy, Revision, RevisionPlace, SavedRepository, SharedLines, Started, Swept,
+    Untold,
 };
 pub(crate) use self::lock::Lock;
 pub(crate) use self::merge_searches::MergeSearch;
-pub(crate) use self::snapshot::{Digests, Snapshot};
+pub(crate) use self::snapshot::{Digests, Snapshot, file_state};
 pub(crate) use self::staging::Staging;
 pub(crate) use self::transaction::Transaction;
+pub(crate) use self::user_rules::revise_user_rules;
 use crate::error::{Error, Result};
 use crate::files::read_if_present;
 
@@ -68,6 +71,11 @@ impl Store {
 
     pub(crate) fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// The files with hashes of the project's secrets: its own, and then the one from before it was a repository.
+    pub(crate) fn lists_of_secrets(&self) -> Vec<PathBuf> {
+        [&self.layout].into_iter().chain(&self.earlier).map(Layout::secrets).collect()
     }
 
     pub(crate) fn is_dry(&self) -> bool {
@@ -133,13 +141,13 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     read_if_present(path)?.map(|bytes| parse_json(path, &bytes)).transpose()
 }
 
-fn parse_json<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T> {
+pub(crate) fn parse_json<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T> {
     serde_json::from_slice(bytes).map_err(|error| {
         let advice = "move it away to go on without it";
         Error::invalid(path, format!("this file is damaged ({error}) and was left as it is; {advice}"))
     })
 }
 
-fn to_json(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
+pub(crate) fn to_json(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
     serde_json::to_vec(value).map_err(|error| Error::invalid(path, error))
 }

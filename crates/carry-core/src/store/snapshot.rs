@@ -36,7 +36,7 @@ impl Digests {
 }
 
 /// The size and time of a file, or `None` if it is missing.
-pub(super) type FileState = Option<(u64, Option<SystemTime>)>;
+pub(crate) type FileState = Option<(u64, Option<SystemTime>)>;
 
 /// The record and the local facts, read without the lock. Digests, transcripts and revisions are read when they are
 /// asked for. A clone is cheap.
@@ -292,6 +292,6 @@ fn watch(path: PathBuf) -> (PathBuf, FileState) {
     (path, state)
 }
 
-pub(super) fn file_state(path: &Path) -> FileState {
+pub(crate) fn file_state(path: &Path) -> FileState {
     fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }

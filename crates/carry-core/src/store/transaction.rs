@@ -33,6 +33,8 @@ enum FileChange {
     /// The file waits in the [`Staging`].
     MoveIn,
     Write(Vec<u8>),
+    /// The file has this other name now, unless it is missing.
+    RenameFrom(PathBuf),
     Remove,
 }
 
@@ -68,6 +70,10 @@ impl Transaction {
         Ok(())
     }
 
+    pub(crate) fn rename_file(&mut self, from: PathBuf, to: PathBuf) {
+        self.files.push((to, FileChange::RenameFrom(from)));
+    }
+
     pub(crate) fn remove_file(&mut self, path: PathBuf) {
         self.files.push((path, FileChange::Remove));
     }
@@ -84,6 +90,8 @@ impl Transaction {
             match change {
                 FileChange::MoveIn => staging.move_in(path)?,
                 FileChange::Write(content) => write_if_changed(path, content)?,
+                FileChange::RenameFrom(old) if old.exists() => fs::rename(old, path).map_err(Error::io(path))?,
+                FileChange::RenameFrom(_) => {}
                 FileChange::Remove => remove_if_present(path)?,
             }
         }

@@ -15,7 +15,7 @@ use super::snapshot::Snapshot;
 use super::transaction::move_files;
 use super::{format1, to_json};
 use crate::error::{Error, Result};
-use crate::files::{files_under, remove_if_present, write_if_changed};
+use crate::files::{append_lines, files_under, read_if_present, remove_if_present, write_if_changed};
 
 /// Says whether there was anything to do.
 pub(super) fn upgrade(layout: &Layout, earlier: Option<&Layout>, _lock: &Lock) -> Result<bool> {
@@ -60,6 +60,7 @@ fn write_whole(mut snapshot: Snapshot) -> Result<()> {
 fn take_files(earlier: &Layout, layout: &Layout) -> Result<()> {
     // The file that declares its format goes last, since the work is taken up again for as long as that is there.
     format1::remove_files(earlier)?;
+    append_lines(&layout.secrets(), &read_if_present(&earlier.secrets())?.unwrap_or_default())?;
     for folder in [Layout::transcripts, Layout::branches, Layout::launches] {
         move_files(&folder(earlier), &folder(layout))?;
     }

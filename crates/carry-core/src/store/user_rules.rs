@@ -9,8 +9,8 @@ use super::layout::Layout;
 use super::lock::Lock;
 use super::snapshot::Snapshot;
 use crate::error::Result;
-use crate::model::Scope;
-use crate::record::{Record, Row, Tables};
+use crate::model::{Scope, Timestamp};
+use crate::record::{Entry, Record, Row, Stamp, Tables};
 
 fn is_users(row: &Row) -> bool {
     matches!(row, Row::Entry(version) if version.fact().is_some_and(|entry| entry.scope == Scope::User))
@@ -56,6 +56,23 @@ pub(super) fn save_record(snapshot: &mut Snapshot, user: &Layout) -> Result<()> 
         file.rewrite(&path, |_| true)?;
     }
     snapshot.record.save(&snapshot.layout.record(), |row| !is_users(row))
+}
+
+/// Replaces entries in the user's file with those that `revised` gives for it. Their authors stay.
+pub(crate) fn revise_user_rules(user: &Layout, now: Timestamp, revised: impl Fn(&Record) -> Vec<Entry>) -> Result<()> {
+    let path = user.record();
+    if !path.exists() {
+        return Ok(());
+    }
+    let _lock = Lock::take(user, None)?;
+    user.format()?;
+    let mut file = Journal::<Record>::read(&path)?;
+    for entry in revised(&file.tables) {
+        let author = file.tables.entries.author_of(&entry.id).cloned();
+        file.put(entry, &Stamp { time: now, author });
+        file.drop_old_lines();
+    }
+    file.save(&path, |_| true)
 }
 
 /// Whether a record has more than the user's rules.

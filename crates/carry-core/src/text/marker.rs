@@ -20,6 +20,18 @@ pub(crate) fn open(branch: &str, task: &str, revision: &str) -> String {
     format!("{OPEN}{branch}task={task} revision={revision} -->")
 }
 
+/// Whether `line` is a handoff's first or last.
+pub(crate) fn is_line(line: &str) -> bool {
+    let line = line.trim();
+    line == CLOSE || (line.starts_with(OPEN) && line.find("-->") == Some(line.len() - "-->".len()))
+}
+
+/// `line` with the branch that it names, if it is a handoff's first line, changed by `change`.
+pub(crate) fn with_branch(line: &str, change: impl Fn(&str) -> String) -> String {
+    let named = line.strip_prefix(OPEN).and_then(|fields| fields.strip_prefix("branch=")?.split_once(' '));
+    named.map_or_else(|| line.to_owned(), |(branch, rest)| format!("{OPEN}branch={} {rest}", change(branch)))
+}
+
 /// A resume prompt's last words.
 pub(crate) fn resume_close(task: &str) -> String {
     format!("{RESUME_CLOSE}{task}]")

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use carry_core::internal::SUMMARIZER_FOLDER;
+use carry_core::internal::{FolderSecrets, SUMMARIZER_FOLDER};
 use carry_core::{Locator, Redactor, Result, Session, Source, is_resume_prompt, printable};
 
 use super::Catalog;
@@ -24,14 +24,9 @@ pub(super) struct Describer<'a> {
 /// How the sessions of one folder are redacted.
 struct Mask {
     patterns: Vec<String>,
+    secrets: Vec<FolderSecrets>,
     hash: u64,
     redactor: OnceLock<Option<Redactor>>,
-}
-
-impl Mask {
-    fn new(patterns: Vec<String>) -> Self {
-        Self { hash: fingerprint(&patterns), patterns, redactor: OnceLock::new() }
-    }
 }
 
 impl<'a> Describer<'a> {
@@ -42,13 +37,16 @@ impl<'a> Describer<'a> {
     pub(super) fn describe(&self, id: &str, source: &dyn Source, locator: &Locator) -> Result<Entry> {
         let described = source.describe(&self.catalog.host, locator)?;
         let Some(mut session) = described.filter(|session| !is_summarizers(session)) else {
-            return Ok(Entry { session: None, patterns: 0 });
+            return Ok(Entry { session: None, mask: 0 });
         };
         if session.first_prompt.as_deref().is_some_and(is_resume_prompt) {
             session.first_prompt = Some("Continued from a handoff".to_owned());
         }
         let mask = self.mask(&session);
-        let redactor = mask.redactor.get_or_init(|| self.redactor(&mask.patterns, session.cwd.as_deref()));
+        let redactor = mask.redactor.get_or_init(|| self.redactor(&mask, session.cwd.as_deref()));
+        if let Some((prompt, redactor)) = session.first_prompt.as_mut().zip(redactor.as_ref()) {
+            redactor.redact_typed(prompt, "");
+        }
         for field in [&mut session.title, &mut session.first_prompt, &mut session.model] {
             let redacted = field.as_deref().zip(redactor.as_ref()).map(|(text, by)| by.redact(&printable(text)));
             *field = redacted.map(|text| short_line(&text)).filter(|line| !line.is_empty());
@@ -56,36 +54,44 @@ impl<'a> Describer<'a> {
         // The size of a session in a database is known only once it has been described.
         let bytes = std::mem::take(&mut session.locator).bytes;
         (session.source, session.locator.bytes) = (id.to_owned(), bytes);
-        Ok(Entry { session: Some(session), patterns: mask.hash })
+        Ok(Entry { session: Some(session), mask: mask.hash })
     }
 
-    /// Whether an entry was redacted with the patterns that hold now.
+    /// Whether an entry was redacted with the patterns and the secrets that hold now.
     pub(super) fn is_current(&self, entry: &Entry) -> bool {
-        entry.session.as_ref().is_none_or(|session| self.mask(session).hash == entry.patterns)
+        entry.session.as_ref().is_none_or(|session| self.mask(session).hash == entry.mask)
     }
 
-    /// A session that has changed folder is masked with the patterns of all its projects.
+    /// A session that has changed folder is masked with the patterns and the secrets of all its projects.
     fn mask(&self, session: &Session) -> Arc<Mask> {
         if session.moves.is_empty() {
             return self.mask_in(session.cwd.as_deref());
         }
-        let patterns = session.folders().flat_map(|folder| self.mask_in(Some(folder)).patterns.clone());
-        Arc::new(Mask::new(patterns.collect()))
+        let masks = Vec::from_iter(session.folders().map(|folder| self.mask_in(Some(folder))));
+        Arc::new(Mask {
+            patterns: masks.iter().flat_map(|mask| mask.patterns.clone()).collect(),
+            secrets: masks.iter().flat_map(|mask| mask.secrets.clone()).collect(),
+            hash: fingerprint(Vec::from_iter(masks.iter().map(|mask| mask.hash))),
+            redactor: OnceLock::new(),
+        })
     }
 
     fn mask_in(&self, folder: Option<&Path>) -> Arc<Mask> {
         let name = folder.map(Path::as_os_str).unwrap_or_default();
         let mut masks = self.masks.lock().unwrap_or_else(PoisonError::into_inner);
         masks.get(name).cloned().unwrap_or_else(|| {
-            let mask = Arc::new(Mask::new((self.catalog.patterns)(folder)));
+            let (patterns, secrets) = ((self.catalog.patterns)(folder), FolderSecrets::new(&self.catalog.host, folder));
+            let hash = fingerprint((&patterns, secrets.stamp()));
+            let mask = Arc::new(Mask { patterns, secrets: vec![secrets], hash, redactor: OnceLock::new() });
             masks.insert(name.to_owned(), Arc::clone(&mask));
             mask
         })
     }
 
-    /// `None` where a pattern is not valid, since then nothing is safe to keep.
-    fn redactor(&self, patterns: &[String], folder: Option<&Path>) -> Option<Redactor> {
-        let redactor = Redactor::new().with_patterns(patterns).ok()?;
+    /// `None` where a pattern is not valid or the known secrets cannot be read, since then nothing is safe to keep.
+    fn redactor(&self, mask: &Mask, folder: Option<&Path>) -> Option<Redactor> {
+        let redactor = Redactor::new().with_patterns(&mask.patterns).ok()?;
+        let redactor = mask.secrets.iter().try_fold(redactor, |redactor, secrets| secrets.added_to(redactor)).ok()?;
         let redactor = redactor.with_home(&self.catalog.host.home().to_string_lossy());
         Some(match folder {
             Some(folder) => redactor.with_project(&folder.to_string_lossy()),

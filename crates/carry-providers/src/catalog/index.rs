@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::fs;
 use std::ops::Range;
-use std::path::PathBuf;
 
-use carry_core::internal::write_atomically;
+use carry_core::internal::{session_index, write_atomically};
 use carry_core::{Host, Locator, Result, Session};
 use serde::{Deserialize, Serialize};
 
@@ -28,8 +27,8 @@ impl Stamp {
 pub(super) struct Entry {
     /// A redacted description without its locator, or `None` if this is no session to list.
     pub(super) session: Option<Session>,
-    /// A hash of the user's patterns that it was redacted with.
-    pub(super) patterns: u64,
+    /// A hash of the patterns that it was redacted with, and of how the files of known secrets stood.
+    pub(super) mask: u64,
 }
 
 /// The index as it was read. An entry is decoded when it is asked for.
@@ -40,10 +39,6 @@ pub(super) struct Index {
 }
 
 impl Index {
-    fn path(host: &Host) -> PathBuf {
-        host.cache_home().join("carry").join("index")
-    }
-
     /// Another version may read or redact sessions differently, or give them other fields, so its index is not used.
     fn header() -> Vec<u8> {
         let header = (concat!("carry index ", env!("CARGO_PKG_VERSION")), Session::default());
@@ -52,7 +47,7 @@ impl Index {
 
     /// A missing or damaged index only has fewer entries.
     pub(super) fn load(host: &Host) -> Self {
-        let (bytes, mut places) = (fs::read(Self::path(host)).unwrap_or_default(), HashMap::new());
+        let (bytes, mut places) = (fs::read(session_index(host)).unwrap_or_default(), HashMap::new());
         let mut rest = bytes.strip_prefix(&*Self::header()).unwrap_or_default();
         while let Ok(((stamp, entry), after)) = postcard::take_from_bytes::<(Stamp, &[u8])>(rest) {
             let end = bytes.len() - after.len();
@@ -76,7 +71,7 @@ impl Index {
 
     /// Replaces the index on disk with the entries of this one that are `kept`, and the `new` ones.
     pub(super) fn save(&self, host: &Host, kept: &[Stamp], new: &[(Stamp, &Entry)]) -> Result<()> {
-        let path = Self::path(host);
+        let path = session_index(host);
         if kept.is_empty() && new.is_empty() && !path.exists() {
             return Ok(());
         }

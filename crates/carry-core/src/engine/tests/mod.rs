@@ -3,3 +3,4 @@
 mod branches;
 mod fake;
 mod rules;
+mod secrets;

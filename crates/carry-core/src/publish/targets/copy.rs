@@ -45,6 +45,11 @@ pub(super) fn withdraw(site: &Site, files: &TargetFiles) -> Result<()> {
     }
 }
 
+/// Whether the file at `path` is a copy that carry wrote.
+pub(crate) fn is_own_copy(path: &Path) -> bool {
+    fs::read_to_string(path).is_ok_and(|text| text.trim_start_matches('\u{feff}').trim_start().starts_with(OWN))
+}
+
 struct Copy {
     path: PathBuf,
     /// As git knows it: from the root, with links followed.

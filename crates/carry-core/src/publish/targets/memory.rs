@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use carry_redact::Redactor;
+
 use crate::model::{Host, Timestamp};
 use crate::store::SharedLines;
 use crate::text::{inline, key, list_item, names, one_line, sections};
@@ -47,6 +49,19 @@ pub(crate) fn take_news(known: &mut SharedLines, existing: &str) -> String {
 
 pub(crate) fn note_written(known: &mut SharedLines, text: &str) {
     remember(&mut known.written, items(text).iter().filter(|item| !item.is_kept()));
+}
+
+/// Notes that the items of `existing` are the same ones when `redactor` has masked them.
+pub(crate) fn note_masked(known: &mut SharedLines, existing: &str, redactor: &Redactor) {
+    for item in items(existing) {
+        let original = item.hash();
+        let masked = Item { text: redactor.redact(&item.text).into_string(), ..item }.hash();
+        for hashes in [&mut known.written, &mut known.taken] {
+            if hashes.contains(&original) && !hashes.contains(&masked) {
+                hashes.push(masked.clone());
+            }
+        }
+    }
 }
 
 pub(crate) fn has_own(known: &SharedLines, existing: &str) -> bool {

@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 
 use carry_redact::Redacted;
 
+pub(super) use self::copy::is_own_copy;
 use crate::error::{Error, Result};
 use crate::files::follow_links;
 use crate::plugin::{Target, TargetFiles};

@@ -7,7 +7,7 @@ use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
-use carry_core::internal::write_atomically;
+use carry_core::internal::{FolderSecrets, hooks_log, write_atomically};
 use carry_core::{Error, Host, Redactor, Result, SessionKey, Timestamp, printable};
 
 use super::mark::Mark;
@@ -21,12 +21,13 @@ const MARKS_LAST: Duration = Duration::from_secs(14 * 24 * 3600);
 
 #[derive(Debug)]
 pub(super) struct Records {
+    host: Host,
     folder: PathBuf,
 }
 
 impl Records {
     pub(super) fn new(host: &Host) -> Self {
-        Self { folder: host.data_home().join("carry").join("hooks") }
+        Self { host: host.clone(), folder: host.data_home().join("carry").join("hooks") }
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -87,12 +88,14 @@ impl Records {
     }
 
     pub(super) fn log_path(&self) -> PathBuf {
-        self.folder.join("failures.log")
+        hooks_log(&self.host)
     }
 
     /// There is nowhere to report a failure to write the log.
     pub(super) fn log(&self, now: Timestamp, source: &str, message: &str) {
-        let line = Redactor::new().redact(&printable(&format!("{now} {source} {message}"))).replace('\n', " ");
+        // That the scrubbed values cannot be read may be the very failure that is to be logged.
+        let redactor = FolderSecrets::new(&self.host, None).added_to(Redactor::new()).unwrap_or_default();
+        let line = redactor.redact(&printable(&format!("{now} {source} {message}"))).replace('\n', " ");
         let old = self.read_log();
         let mut lines: Vec<_> = old.lines().collect();
         lines.push(&line[..line.floor_char_boundary(LINE_BYTES)]);

@@ -1,0 +1,184 @@
+//! Erases secrets that the user names from all of their projects.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use carry_redact::{KnownValues, SHORTEST_KNOWN, secrets_in_settings};
+use rayon::prelude::*;
+
+use super::Engine;
+use super::sweep::{begin, warn_of_unswept};
+use crate::changes::reworded_entries;
+use crate::error::{Error, Result};
+use crate::files::files_under;
+use crate::model::Host;
+use crate::plugin::Repository;
+use crate::project::{Eraser, Options, known_roots, note_scrubbed, user_store};
+use crate::publish::{Places, rename_copies, sweep_files, sweep_user_files};
+use crate::record::Stamp;
+use crate::store::{Draft, Transaction, revise_user_rules};
+use crate::text::{key, names};
+
+/// What [`scrub`] did. Nothing in it holds a secret: where a path has one, it is masked.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scrubbed {
+    /// The files that a secret was erased from, by the names that they had.
+    pub changed: Vec<PathBuf>,
+    /// The files and folders that still hold one: in the name of a branch or a folder, or in text that is not carry's to change.
+    pub remaining: Vec<PathBuf>,
+    /// A line on each project or file that could not be swept. The user should be told.
+    pub problems: Vec<String>,
+}
+
+/// Erases `secrets` from every file and file name that carry keeps for this user, and keeps them out from now on.
+///
+/// It covers the project of `cwd`, every other that carry has written to, and the rules for all projects. `repository_of`
+/// opens the repository that an existing folder lies in. No project's settings are needed, and no handoff is made anew.
+///
+/// Each secret needs [`SHORTEST_KNOWN`] characters. Only keyed hashes of them are saved.
+///
+/// ```
+/// use carry_core::{DecisionKind, Engine, Host, Options};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let (home, project) = (folder.path(), folder.path());
+/// let engine = Engine::new(Host::new(home), project, None, Options::default())?;
+/// engine.decide(DecisionKind::Rule, "Deploy as swordfish.")?;
+/// let scrubbed = carry_core::scrub(engine.host(), project, &["swordfish"], |_| Ok(None))?;
+/// assert!(scrubbed.remaining.is_empty());
+/// assert_eq!(engine.rules()?[0].text, "Deploy as [REDACTED:secret].");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn scrub(
+    host: &Host,
+    cwd: &Path,
+    secrets: &[impl AsRef<str>],
+    repository_of: impl Fn(&Path) -> Result<Option<Box<dyn Repository>>>,
+) -> Result<Scrubbed> {
+    let values = values_of(secrets)?;
+    note_scrubbed(host, &values)?;
+    let eraser = eraser_of(values.iter().cloned());
+    let mut problems = Vec::new();
+    let engines = open_projects(host, cwd, repository_of, &mut problems);
+
+    let before = files_holding(host, &engines, &eraser);
+    for engine in &engines {
+        if let Err(error) = engine.sweep() {
+            problems.push(format!("{} was not swept: {error}", engine.root().display()));
+        }
+        problems.extend(engine.take_warnings());
+    }
+    let user_rules = revise_user_rules(&user_store(host), host.now(), |record| reworded_entries(record, |_| &eraser));
+    let errors = user_rules.err().into_iter().chain(sweep_user_files(host, &eraser));
+    problems.extend(errors.map(|error| error.to_string()));
+    let after = files_holding(host, &engines, &eraser);
+
+    // A file's name has a secret's letters and digits without its signs.
+    let mask = eraser_of(values.iter().flat_map(|value| [value.clone(), names::slug(value), key(value)]));
+    let masked = |file: &PathBuf| PathBuf::from(mask.erased(&file.to_string_lossy()));
+    Ok(Scrubbed {
+        changed: before.keys().filter(|file| after.get(*file) != before.get(*file)).map(masked).collect(),
+        remaining: after.keys().map(masked).collect(),
+        problems: problems.iter().map(|problem| mask.erased(problem)).collect(),
+    })
+}
+
+/// The secrets as they were given, and what they stand for if they were copied with their quotes or their names.
+fn values_of(secrets: &[impl AsRef<str>]) -> Result<Vec<String>> {
+    let is_long_enough = |value: &str| value.chars().filter(|c| *c != '\\').count() >= SHORTEST_KNOWN;
+    let secrets = Vec::from_iter(secrets.iter().map(|secret| secret.as_ref().trim()));
+    if secrets.is_empty() || !secrets.iter().all(|secret| is_long_enough(secret)) {
+        return Err(Error::ShortSecret { least: SHORTEST_KNOWN });
+    }
+    let mut values = Vec::new();
+    for secret in secrets {
+        let unquoted = ['"', '\''].iter().find_map(|&quote| secret.strip_prefix(quote)?.strip_suffix(quote));
+        values.push(unquoted.filter(|inner| is_long_enough(inner)).unwrap_or(secret).to_owned());
+        values.extend(secrets_in_settings(secret));
+    }
+    Ok(values)
+}
+
+fn eraser_of(values: impl Iterator<Item = String>) -> Eraser {
+    let known = Arc::new(KnownValues::default());
+    for value in values {
+        known.add(&value);
+    }
+    Eraser::of_values(&known)
+}
+
+/// An engine for each project that carry knows.
+fn open_projects(
+    host: &Host,
+    cwd: &Path,
+    repository_of: impl Fn(&Path) -> Result<Option<Box<dyn Repository>>>,
+    problems: &mut Vec<String>,
+) -> Vec<Engine> {
+    let mut engines: Vec<Engine> = Vec::new();
+    let mut stores = BTreeSet::new();
+    for root in [cwd.to_owned()].into_iter().chain(BTreeSet::from_iter(known_roots(host))) {
+        let open = |repository| Engine::new(host.clone(), &root, repository, Options::default());
+        let own = root.is_dir().then(|| open(repository_of(&root)?));
+        // A folder that was a project outside git still has that store if a repository has been made above it since.
+        let outside_git = Some(open(None)).filter(|opened| opened.as_ref().is_ok_and(|it| it.store_path().exists()));
+        for opened in own.into_iter().chain(outside_git) {
+            match opened {
+                Ok(engine) if stores.insert(engine.store_path().to_owned()) => engines.push(engine),
+                Ok(_) => {}
+                Err(error) => problems.push(format!("{} was not swept: {error}", root.display())),
+            }
+        }
+    }
+    engines
+}
+
+/// Those of carry's files and folders that have one of the eraser's words in their content or in their own name, each
+/// with a hash of its content.
+fn files_holding(host: &Host, engines: &[Engine], eraser: &Eraser) -> BTreeMap<PathBuf, String> {
+    let mut files = BTreeSet::new();
+    let users = [host.data_home(), host.cache_home()].map(|folder| folder.join("carry"));
+    for folder in users.iter().map(PathBuf::as_path).chain(engines.iter().map(Engine::store_path)) {
+        for file in files_under(folder) {
+            files.extend(file.ancestors().take_while(|above| *above != folder).map(Path::to_owned));
+        }
+    }
+    for engine in engines {
+        let state = engine.store.snapshot().map(|snapshot| snapshot.state().clone()).unwrap_or_default();
+        files.extend(Places::of(&engine.project, &state).into_files());
+    }
+    let holds = |file: PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let content = file.is_file().then(|| fs::read(&file).ok()).flatten().unwrap_or_default();
+        let content = String::from_utf8_lossy(&content);
+        (eraser.finds_in(&name) || eraser.finds_in(&content)).then(|| (file.clone(), names::hash(&[&content], 16)))
+    };
+    files.into_par_iter().filter_map(holds).collect()
+}
+
+impl Engine {
+    /// Both steps of a sweep, with no other change.
+    fn sweep(&self) -> Result<()> {
+        let project = &*self.project;
+        let base = self.store.snapshot()?;
+        // A project that has no store is not given one.
+        if base.is_empty() {
+            for error in sweep_files(project, &base, false) {
+                warn_of_unswept(project, &error);
+            }
+            return Ok(());
+        }
+        let lock = self.store.lock(None)?;
+        let replacement = self.store.replacement_for(&base, &lock)?;
+        project.secrets.reload()?;
+        project.save_secrets()?;
+        let stamp = Stamp { time: project.host.now(), author: None };
+        let mut transaction = Transaction::new(Draft::new(replacement.as_ref().unwrap_or(&base), stamp));
+        begin(project, &mut transaction);
+        rename_copies(&project.erasers().own, &mut transaction);
+        self.store.commit(transaction, &self.store.staging(), &lock)?;
+        self.finish_sweep(&lock)
+    }
+}
