@@ -57,11 +57,11 @@ fn every_report_keeps_its_fields_and_the_docs_name_them() {
     let world = world();
     let commands = "handoff, compact-all, show, activate, sync, status, log, list, scan, rebuild, decide SQLite, decisions, rules, \
         to clipboard --dry-run, prompt codex, recall refunds, recall --turn 1, export, install codex --dry-run, \
-        watch --exit-with-stdin, doctor, import .carry/handoff.md, forget 00000001";
+        watch --exit-with-stdin, doctor, import .carry/handoff.md, scrub, forget 00000001";
     let mut shapes = String::new();
     for command in commands.split(", ") {
         let args: Vec<_> = command.split(' ').chain(["--json"]).collect();
-        let stdout = world.carry(&args).ok();
+        let stdout = world.carry(&args).stdin(if command == "scrub" { "Decimal" } else { "" }).ok();
         let first = serde_json::Deserializer::from_str(&stdout).into_iter().next().unwrap().unwrap();
         shapes += &format!("$ carry {command}\n{}\n", String::from_iter(shape("", &first)));
     }

@@ -14,6 +14,7 @@ mod context;
 mod editor;
 mod engine;
 mod error;
+mod hidden_input;
 mod input;
 mod launch;
 mod output;

@@ -20,6 +20,7 @@ mod recall;
 pub(crate) mod resume;
 pub(crate) mod rules;
 mod scan;
+mod scrub;
 mod show;
 mod status;
 pub(crate) mod to;
@@ -76,6 +77,7 @@ enum Command {
     Decisions(decide::ListArgs),
     Import(import::Args),
     Forget(forget::Args),
+    Scrub(scrub::Args),
     Install(install::Args),
     Uninstall(install::UninstallArgs),
     Skip(hook::SkipArgs),
@@ -135,6 +137,7 @@ pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
         Command::Decisions(args) => args.run(context),
         Command::Import(args) => args.run(context),
         Command::Forget(args) => args.run(context),
+        Command::Scrub(args) => args.run(context),
         Command::Completions(args) => args.run(context),
         Command::Man(args) => args.run(context),
         Command::Scan(args) => args.run(context),
