@@ -60,7 +60,7 @@ fn each_line_is_a_secret_however_it_was_saved_or_copied() {
     for input in [lines.encode_utf16().flat_map(u16::to_le_bytes).collect(), lines.into_bytes()] {
         let world = World::new();
         world.carry(&["decide", &format!("Sell swordfish, blue marlin and {} today.", password())]).ok();
-        assert_says(&world.carry(&["scrub"]).stdin(input).ok(), &["Erased 3 secrets from"], &[]);
+        assert_says(&world.carry(&["scrub"]).stdin(input).ok(), &["Erased the 3 secrets from"], &[]);
         assert_eq!(world.in_force(), ["Sell [REDACTED:secret], [REDACTED:secret] and [REDACTED:secret] today."]);
     }
 }

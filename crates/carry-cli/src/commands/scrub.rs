@@ -84,7 +84,8 @@ fn with_hints(error: Error, secrets: usize) -> CliError {
 }
 
 fn report(scrubbed: &Scrubbed, secrets: usize) -> String {
-    let (what, it) = if secrets == 1 { ("the secret".to_owned(), "it") } else { (counted(secrets, "secret"), "them") };
+    let (what, it) =
+        if secrets == 1 { ("the secret".to_owned(), "it") } else { (format!("the {secrets} secrets"), "them") };
     let list = |files: &[PathBuf]| String::from_iter(files.iter().map(|file| format!("  {}\n", file.display())));
     let Scrubbed { changed, remaining, .. } = scrubbed;
     let mut text = match changed.len() {
