@@ -6,12 +6,14 @@
 //! assert_eq!(text.as_str(), "./.env has postgres://[REDACTED:url-credentials]@db/shop, like ~/.pgpass");
 //! ```
 //!
-//! A secret is known by its shape (a vendor's prefix, a key block) or by what stands next to it (`password=`, an
-//! `Authorization` header, a URL). Text that merely looks random, such as a hash or an id, is left alone.
+//! A secret is known by its shape (a vendor's prefix, a key block), by what stands around it (a name, a sentence, a
+//! command), by the [conversation](Redactor::redact_typed), or by being one of the [`KnownValues`]. Hashes and ids are
+//! left alone.
 
 mod edit;
 mod ends;
 mod known;
+mod outputs;
 mod paths;
 mod printable;
 mod redacted;
@@ -20,6 +22,8 @@ mod secrets;
 #[cfg(test)]
 mod tests;
 mod text;
+mod typed;
+mod vocabulary;
 
 pub use crate::ends::Ends;
 pub use crate::known::{Findings, Fingerprint, Key, KnownValues, NoFingerprint, SHORTEST_KNOWN, secrets_in_settings};

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use regex::{Regex, RegexBuilder};
 
 use crate::edit::{self, Edit};
+use crate::known::Source;
 use crate::paths::Paths;
-use crate::{Ends, Findings, KnownValues, Redacted, secrets};
+use crate::{Ends, Findings, KnownValues, Redacted, secrets, typed};
 
 /// One replacement can uncover another, so a text is redacted until it stops changing. Real text needs three rounds at
 /// most; the limit is for a user's pattern that matches anew each time.
@@ -103,8 +104,19 @@ impl Redactor {
 
     /// Like [`Self::redact_in_place`], for words that the user typed. `after` is what was said just before them, which
     /// may have asked for a secret.
-    pub fn redact_typed(&self, text: &mut String, _after: &str) {
-        self.redact_fully(text, false);
+    pub fn redact_typed(&self, text: &mut String, after: &str) {
+        let edits = edit::find(text, |text, edits| {
+            let start = edits.len();
+            if !self.skips_rules {
+                typed::find(text, after, edits);
+            }
+            self.note(text, &edits[start..], Source::User);
+            self.find_secrets(text, Source::User, edits);
+        });
+        if !edits.is_empty() {
+            *text = edit::apply(text, 0..text.len(), &edits);
+        }
+        self.redact_fully(text, edits.is_empty());
     }
 
     /// `is_searched` says that the text is known to hold no secret.
@@ -134,25 +146,31 @@ impl Redactor {
     }
 
     fn secrets(&self, text: &str) -> Vec<Edit> {
-        edit::find(text, |text, edits| {
-            if !self.skips_rules {
-                let start = edits.len();
-                secrets::find(text, edits);
-                if let Some(findings) = &self.findings {
-                    findings.note(text, &edits[start..]);
-                }
+        edit::find(text, |text, edits| self.find_secrets(text, Source::Other, edits))
+    }
+
+    fn find_secrets(&self, text: &str, source: Source, edits: &mut Vec<Edit>) {
+        if !self.skips_rules {
+            let start = edits.len();
+            secrets::find(text, edits);
+            self.note(text, &edits[start..], source);
+        }
+        for known in &self.known {
+            known.find(text, edits);
+        }
+        for pattern in self.patterns.iter() {
+            for part in edit::between_masks(text) {
+                let matches = pattern.find_iter(&text[part.clone()]).filter(|found| !found.is_empty());
+                edits.extend(
+                    matches.map(|found| Edit::mask(part.start + found.start()..part.start + found.end(), "custom")),
+                );
             }
-            for known in &self.known {
-                known.find(text, edits);
-            }
-            for pattern in self.patterns.iter() {
-                for part in edit::between_masks(text) {
-                    let matches = pattern.find_iter(&text[part.clone()]).filter(|found| !found.is_empty());
-                    edits.extend(
-                        matches.map(|found| Edit::mask(part.start + found.start()..part.start + found.end(), "custom")),
-                    );
-                }
-            }
-        })
+        }
+    }
+
+    fn note(&self, text: &str, edits: &[Edit], source: Source) {
+        if let Some(findings) = &self.findings {
+            findings.note(text, edits, source);
+        }
     }
 }

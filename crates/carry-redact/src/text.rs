@@ -44,11 +44,12 @@ pub(crate) fn ends_with_any(text: &str, options: &[&str]) -> bool {
 pub(crate) fn is_listed(word: &str, list: &str) -> bool {
     let (word, list) = (word.as_bytes(), list.as_bytes());
     let Some(first) = word.first() else { return false };
-    let starts = memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list);
-    let starts = starts.filter(|&at| at == 0 || list[at - 1] == b' ');
-    starts
-        .filter_map(|at| list[at..].split(|&byte| byte == b' ').next())
-        .any(|listed| listed.eq_ignore_ascii_case(word))
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list).any(|at| {
+        let end = at + word.len();
+        (at == 0 || list[at - 1] == b' ')
+            && list.get(end).is_none_or(|&next| next == b' ')
+            && list.get(at..end).is_some_and(|listed| listed.eq_ignore_ascii_case(word) && !listed.contains(&b' '))
+    })
 }
 
 /// Whether no letter or digit stands before `at`. The last letter of an escape or a colour code is none.

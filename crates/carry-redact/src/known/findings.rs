@@ -1,16 +1,32 @@
 //! Collects the secrets that redaction comes across, and decides which are worth looking for elsewhere.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
+use percent_encoding::percent_decode_str;
+
 use super::SHORTEST_KNOWN;
-use crate::edit::{Edit, MASK};
+use crate::edit::{self, Edit, MASK};
+use crate::outputs;
+use crate::secrets::looks::{Look, look};
 use crate::secrets::value;
+use crate::text::words_backwards;
+use crate::vocabulary::is_common;
 
 /// The secrets that [noting](crate::Redactor::noting) redactors have recognised by their context.
 #[derive(Default)]
 pub struct Findings(Mutex<BTreeSet<String>>);
+
+/// Where a secret was found.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Source {
+    /// In the user's own words or settings, where even a plain word is meant as the secret.
+    User,
+    /// In code, output or a reply, where a plain word is as often an example.
+    Other,
+}
 
 impl Findings {
     /// Takes out the secrets that were noted. Short and common values are not among them.
@@ -18,16 +34,51 @@ impl Findings {
         std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)).into_iter().collect()
     }
 
+    /// Masks and notes the secret in the `output` of a `command` that prints one, such as `gh auth token`. It does not
+    /// redact anything else.
+    pub fn mask_output<'a>(&self, command: &str, output: &'a str) -> Cow<'a, str> {
+        if !outputs::may_hold_secret(command, output) {
+            return Cow::Borrowed(output);
+        }
+        let edits = edit::find(output, |output, edits| {
+            let start = edits.len();
+            outputs::find(command, output, edits);
+            self.note(output, &edits[start..], Source::Other);
+        });
+        if edits.is_empty() { Cow::Borrowed(output) } else { Cow::Owned(edit::apply(output, 0..output.len(), &edits)) }
+    }
+
+    /// Like [`Self::mask_output`], for what a tool has read of the file at `path`, such as `.pgpass` or `master.key`.
+    pub fn mask_file<'a>(&self, path: &str, content: &'a str) -> Cow<'a, str> {
+        self.mask_output(&format!("cat {}", path.replace([' ', '\\'], "/")), content)
+    }
+
     /// Notes what `edits` mask in `text`.
-    pub(crate) fn note(&self, text: &str, edits: &[Edit]) {
+    pub(crate) fn note(&self, text: &str, edits: &[Edit], source: Source) {
         for edit in edits {
             let found = &text[edit.range.clone()];
-            let secret = match edit.guessed_kind() {
-                Some("url-credentials") => found.split_once(':').map_or(found, |(_, password)| password),
-                Some("password" | "secret" | "auth-header") => found,
-                _ => continue,
-            };
-            if is_worth_knowing(secret) {
+            match edit.guessed_kind() {
+                Some("url-credentials") => {
+                    let (user, password) = found.split_once(':').unwrap_or(("", found));
+                    // A password that is also the account's or the database's name is a word of the project.
+                    let rest = text[edit.range.end..].split(char::is_whitespace).next().unwrap_or_default();
+                    if user != password && !rest[..rest.floor_char_boundary(256)].contains(password) {
+                        self.add(&percent_decode_str(password).decode_utf8_lossy(), source);
+                    }
+                }
+                Some("aws-key") => {
+                    self.add(found.rsplit([',', ':', ' ', '\n', '"', '\'']).next().unwrap_or(found), source)
+                }
+                Some("password" | "secret" | "auth-header" | "recovery-phrase") => self.add(found, source),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn add(&self, secret: &str, source: Source) {
+        // The signs at its ends may be the sentence's.
+        for secret in [secret, secret.trim_matches('*').trim_end_matches(['?', '!'])] {
+            if is_worth_knowing(secret, source) {
                 self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(secret.to_owned());
             }
         }
@@ -41,10 +92,27 @@ impl fmt::Debug for Findings {
 }
 
 /// Whether `secret` is rare enough that every other place where it stands is the secret too.
-pub(super) fn is_worth_knowing(secret: &str) -> bool {
-    secret.len() >= SHORTEST_KNOWN
-        && !secret.contains(MASK)
-        && !secret.contains(char::is_control)
-        && !secret.bytes().all(|byte| byte.is_ascii_digit())
-        && (value::looks_like_password(secret) || value::is_random(secret, 12))
+fn is_worth_knowing(secret: &str, source: Source) -> bool {
+    if secret.len() < SHORTEST_KNOWN || secret.contains(MASK) || secret.contains(char::is_control) {
+        return false;
+    }
+    let look = look(secret);
+    let words = words_backwards(secret).count();
+    let has_own_word = words_backwards(secret).any(|word| word.len() > 2 && !is_common(word));
+    let digits = secret.bytes().filter(u8::is_ascii_digit).count();
+    let has_own_number = digits >= 5 && !secret.contains("1234");
+    match look {
+        Look::Odd => true,
+        Look::Number => digits >= 12 && has_own_number,
+        Look::Mixed => has_own_word || has_own_number,
+        Look::Plain => {
+            has_own_word
+                && !value::is_ordinary_word(secret)
+                && (words >= 3 || source == Source::User && secret.len() >= 8)
+        }
+        Look::Harmless if secret.contains(' ') => {
+            has_own_word && (words >= 3 || source == Source::User) && !value::is_label(secret)
+        }
+        Look::Harmless => source == Source::User && has_own_word && value::is_random(secret, 12),
+    }
 }

@@ -13,6 +13,7 @@ use self::fingerprint::{PIECE, fold, slide};
 use crate::edit::{self, Edit};
 
 pub use self::findings::Findings;
+pub(crate) use self::findings::Source;
 pub use self::fingerprint::{Fingerprint, Key, NoFingerprint, SHORTEST_KNOWN};
 pub use self::settings::secrets_in_settings;
 

@@ -2,13 +2,26 @@
 
 use std::ops::Range;
 
+use super::shell::next_argument;
 use super::value::{self, Value};
-use crate::text::{byte, eat, ends_line, skip, skip_back, skip_blanks, starts_word};
+use crate::text::{byte, eat, skip, skip_blanks};
 
-pub(super) const PROGRAMS: &[&str] =
-    &["mysql", "mariadb", "mongo", "sshpass", "redis-cli", "sqlcmd", "curl", " login ", "ldap", "zip ", "openssl"];
-pub(super) const STDIN_READERS: &[&str] = &["sudo -S", "--password-stdin", "chpasswd"];
-pub(super) const TOKEN_TAKERS: &[&str] = &["cargo login", "vault login", "gh secret set"];
+pub(super) const PROGRAMS: &[&str] = &[
+    "mysql",
+    "mariadb",
+    "mongo",
+    "sshpass",
+    "redis-cli",
+    "sqlcmd",
+    "curl",
+    " login ",
+    "ldap",
+    "zip ",
+    "7z ",
+    "rar ",
+    "openssl",
+];
+pub(super) const TOKEN_TAKERS: &[&str] = &["cargo login", "vault login", "wandb login", "operator unseal"];
 
 /// How an option is followed by its password.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,7 +34,7 @@ enum Form {
 
 fn options_of(keyword: &str) -> (&'static [&'static str], Form) {
     match keyword {
-        "mysql" | "mariadb" => (&["-p"], Form::Attached),
+        "mysql" | "mariadb" | "7z " | "rar " => (&["-p"], Form::Attached),
         "mongo" | "sshpass" | " login " => (&["-p"], Form::AttachedOrNext),
         "redis-cli" => (&["-a"], Form::AttachedOrNext),
         "sqlcmd" | "zip " => (&["-P"], Form::AttachedOrNext),
@@ -38,7 +51,7 @@ pub(super) fn option(text: &str, program: Range<usize>) -> Option<Range<usize>> 
     // What follows `sshpass` and its own option is another command.
     let words = if &text[program] == "sshpass" { 1 } else { 40 };
     for _ in 0..words {
-        let word = next_word(text, at)?;
+        let word = next_argument(text, at)?;
         at = Value::at(text, word).after.max(skip(text, word, 512, |byte| byte > b' ' && byte != b'\\'));
         let Some(option) = options.iter().find(|option| text[word..].starts_with(**option)) else { continue };
         let attached = word + option.len();
@@ -63,7 +76,7 @@ pub(super) fn option(text: &str, program: Range<usize>) -> Option<Range<usize>> 
 pub(super) fn token(text: &str, command: Range<usize>) -> Option<Range<usize>> {
     let mut at = command.end;
     let mut arguments = std::iter::from_fn(|| {
-        let value = Value::at(text, next_word(text, at)?);
+        let value = Value::at(text, next_argument(text, at)?);
         at = value.after;
         Some(value.range)
     });
@@ -75,7 +88,7 @@ pub(super) fn token(text: &str, command: Range<usize>) -> Option<Range<usize>> {
 
 /// PowerShell's `ConvertTo-SecureString PASSWORD -AsPlainText`.
 pub(super) fn secure_string(text: &str, command: Range<usize>) -> Option<Range<usize>> {
-    let mut at = next_word(text, command.end)?;
+    let mut at = next_argument(text, command.end)?;
     for _ in 0..3 {
         at = eat(text, at, &["-String ", "-AsPlainText ", "-Force "]).unwrap_or(at);
     }
@@ -83,27 +96,4 @@ pub(super) fn secure_string(text: &str, command: Range<usize>) -> Option<Range<u
     let found = &text[value.range.clone()];
     let is_literal = value.quoted || eat(text, value.after, &[" -AsPlainText"]).is_some() && !found.starts_with('(');
     (is_literal && !value::is_placeholder(found)).then_some(value.range)
-}
-
-/// The start of the next argument of the same command.
-fn next_word(text: &str, at: usize) -> Option<usize> {
-    let mut word = skip_blanks(text, at);
-    if let Some(continued) = eat(text, word, &["\\\n", "\\\r\n", "\\\\\\n"]) {
-        word = skip_blanks(text, continued);
-    }
-    let is_over =
-        word == at || ends_line(text, word) || b"|&;`".contains(&byte(text, word)) || text[..at].ends_with([';', '`']);
-    (!is_over).then_some(word)
-}
-
-/// `echo PASSWORD | sudo -S`.
-pub(super) fn piped(text: &str, reader: Range<usize>) -> Option<Range<usize>> {
-    let line = skip_back(text, reader.start, 400, |byte| byte != b'\n');
-    let pipe = line + text[line..reader.start].rfind('|')?;
-    let echo = line + text[line..pipe].rfind("echo ")?;
-    let start = skip_blanks(text, echo + "echo ".len());
-    let value = Value::at(&text[..pipe], eat(text, start, &["-n "]).unwrap_or(start));
-    let is_whole_input = text[value.after..pipe].trim().is_empty();
-    let is_secret = STDIN_READERS.contains(&&text[reader]) && starts_word(text, echo) && is_whole_input;
-    (is_secret && !value::is_placeholder(&text[value.range.clone()])).then_some(value.range)
 }

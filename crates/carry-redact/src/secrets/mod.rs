@@ -1,15 +1,28 @@
 //! Finds secrets: one pass for the keywords of all rules, then each rule only where its keyword stands.
 
+mod calls;
 mod commands;
+pub(crate) mod cues;
+pub(crate) mod files;
 mod headers;
 mod infixed;
+mod input;
 mod key_block;
+mod logins;
+pub(crate) mod looks;
 mod named;
 pub(crate) mod names;
 mod pairs;
 mod rules;
+pub(crate) mod sentences;
+mod shell;
+pub(crate) mod spaces;
+mod sql;
+mod tables;
+mod takers;
 mod url;
 pub(crate) mod value;
+pub(crate) mod words;
 
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
@@ -20,7 +33,7 @@ use regex::bytes::{Regex, RegexBuilder};
 pub(crate) use self::key_block::end_of_cut_key;
 pub(crate) use self::rules::RULES;
 use crate::edit::Edit;
-use crate::text::starts_word;
+use crate::text::{byte, eat, skip, starts_word};
 
 pub(crate) struct Rule {
     /// What the mask calls it.
@@ -30,6 +43,7 @@ pub(crate) struct Rule {
     finder: Finder,
     /// A text that the rule must mask. `{a9}` stands for nine random letters and digits, `{h9}` for hexadecimal digits,
     /// `{u9}` for capitals and digits and `{d9}` for digits. `«»` enclose the secret where it is not the whole text.
+    /// One that ends with a line break is a file, and counts only on lines of its own.
     #[cfg_attr(not(test), expect(dead_code))]
     pub(crate) sample: &'static str,
     /// A text that must stay as it is.
@@ -42,19 +56,25 @@ enum Finder {
     Shape(&'static str),
     /// Looks around the keyword for the secret.
     Context(fn(&str, Range<usize>) -> Option<Range<usize>>),
+    /// Looks around the keyword, and adds each secret that it finds to the list.
+    Several(fn(&str, Range<usize>, &mut Vec<Range<usize>>)),
 }
 
 struct Keywords {
     automaton: AhoCorasick,
-    /// The index in [`RULES`] for each keyword.
-    rules: Vec<usize>,
+    /// Each keyword with its rule's index in [`RULES`].
+    all: Vec<(usize, &'static str)>,
 }
+
+/// The automaton looks for no more than this of a keyword. That keeps it small, and so quick to build.
+const KEYWORD_START: usize = 6;
 
 static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
     let all = RULES.iter().enumerate().flat_map(|(index, rule)| rule.keywords.iter().map(move |word| (index, *word)));
-    let (rules, words): (Vec<_>, Vec<_>) = all.unzip();
-    let automaton = AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(words);
-    Keywords { automaton: automaton.expect("the keywords are few and short"), rules }
+    let all: Vec<_> = all.collect();
+    let starts = all.iter().map(|(_, word)| &word.as_bytes()[..word.len().min(KEYWORD_START)]);
+    let automaton = AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(starts);
+    Keywords { automaton: automaton.expect("the keywords are few and short"), all }
 });
 
 static SHAPES: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
@@ -62,44 +82,95 @@ static SHAPES: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULE
 /// A prefix shorter than this also ends ordinary words, as `sk-` does `task-`.
 const DISTINCT_PREFIX: usize = 4;
 
+/// A rule sees the text up to so many of its own keywords ahead, and at least so many bytes. That keeps the search
+/// linear in a text that repeats a keyword.
+const KEYWORDS_IN_SIGHT: usize = 6;
+const LEAST_SIGHT: usize = 96;
+/// A secret that ends so near the edge of what a rule saw may go on beyond it.
+const EDGE: usize = 16;
+
 pub(crate) fn find(text: &str, edits: &mut Vec<Edit>) {
     // Building the automaton takes a millisecond, and many commands redact no more than a short notice.
     if text.len() < 64 && LazyLock::get(&KEYWORDS).is_none() && !has_keyword(text) {
         return;
     }
     let keywords = &*KEYWORDS;
-    // The last rule that matched and how far: its keywords within that match need no second look.
-    let mut covered = (usize::MAX, 0);
-    for hit in keywords.automaton.find_overlapping_iter(text) {
-        let index = keywords.rules[hit.pattern()];
-        let rule = &RULES[index];
-        if covered.0 == index && hit.end() <= covered.1 {
+    let hits = keywords.automaton.find_overlapping_iter(text).filter_map(|hit| {
+        let (rule, keyword) = keywords.all[hit.pattern()];
+        Some((rule, hit.start()..eat(text, hit.start(), &[keyword])?))
+    });
+    let mut hits: Vec<_> = hits.collect();
+    hits.sort_by_key(|(rule, keyword)| (*rule, keyword.start));
+    for hits in hits.chunk_by(|one, next| one.0 == next.0) {
+        apply_rule(text, hits, edits);
+    }
+}
+
+/// Tries one rule at each of its keywords.
+fn apply_rule(text: &str, hits: &[(usize, Range<usize>)], edits: &mut Vec<Edit>) {
+    let mut found = Vec::new();
+    // Keywords within a secret need no look of their own.
+    let mut covered = 0..0;
+    // Up to here, a look at the whole text has been spent in vain.
+    let mut spent = 0;
+    for (number, (index, keyword)) in hits.iter().enumerate() {
+        if covered.contains(&keyword.start) {
             continue;
         }
-        match rule.finder {
-            Finder::Context(find) => {
-                edits.extend(
-                    find(text, hit.range())
-                        .filter(|found| !found.is_empty())
-                        .map(|found| Edit::guessed_mask(found, rule.kind)),
-                );
+        let far_keyword = hits.get(number + KEYWORDS_IN_SIGHT).map_or(text.len(), |(_, far)| far.start);
+        let sight = text.floor_char_boundary(far_keyword.max(keyword.end + LEAST_SIGHT));
+        look_around(&text[..sight], *index, keyword, &mut found);
+        let reaches_edge = |found: &[Range<usize>]| found.iter().any(|secret| secret.end + EDGE > sight);
+        if sight < text.len() && keyword.start >= spent && reaches_edge(&found) {
+            look_around(text, *index, keyword, &mut found);
+            if !reaches_edge(&found) {
+                spent = keyword.end + value::LONGEST;
             }
-            Finder::Shape(shape) => {
-                let is_prefix = rule.keywords.contains(&&text[hit.range()])
-                    && (hit.len() >= DISTINCT_PREFIX || starts_word(text, hit.start()));
-                if is_prefix
-                    && let Some(found) =
-                        SHAPES[index].get_or_init(|| compile(shape)).find(&text.as_bytes()[hit.start()..])
-                {
-                    let end = hit.start() + found.end();
-                    covered = (index, end);
-                    if !value::is_phrase(&text[hit.end()..end]) {
-                        edits.push(Edit::mask(hit.start()..end, rule.kind));
-                    }
-                }
+        }
+        let rule = &RULES[*index];
+        for secret in found.drain(..).filter(|secret| !secret.is_empty()) {
+            covered = secret.clone();
+            edits.push(match rule.finder {
+                Finder::Shape(_) => Edit::mask(with_wrapped_rest(text, secret), rule.kind),
+                _ => Edit::guessed_mask(secret, rule.kind),
+            });
+        }
+    }
+}
+
+/// Makes `found` the secrets that the rule with this index finds at `keyword`.
+fn look_around(text: &str, index: usize, keyword: &Range<usize>, found: &mut Vec<Range<usize>>) {
+    let rule = &RULES[index];
+    found.clear();
+    match rule.finder {
+        Finder::Context(find) => found.extend(find(text, keyword.clone())),
+        Finder::Several(find) => find(text, keyword.clone(), found),
+        Finder::Shape(shape) => {
+            let is_prefix = rule.keywords.contains(&&text[keyword.clone()])
+                && (keyword.len() >= DISTINCT_PREFIX || starts_word(text, keyword.start));
+            if is_prefix
+                && let Some(shaped) =
+                    SHAPES[index].get_or_init(|| compile(shape)).find(&text.as_bytes()[keyword.start..])
+                && !value::is_phrase(&text[keyword.end..keyword.start + shaped.end()])
+            {
+                found.push(keyword.start..keyword.start + shaped.end());
             }
         }
     }
+}
+
+/// A key with the part of it that a terminal has wrapped onto the next lines.
+fn with_wrapped_rest(text: &str, mut key: Range<usize>) -> Range<usize> {
+    while let Some(line) = eat(text, key.end, &["\n", "\r\n"]) {
+        let start = skip(text, line, 8, |byte| byte == b' ');
+        let end = skip(text, start, 256, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let rest = &text[start..end];
+        if !looks::is_scrambled(rest) || looks::is_hex(rest) || b"=:".contains(&byte(text, end)) {
+            break;
+        }
+        key.end = end;
+    }
+    key
 }
 
 fn has_keyword(text: &str) -> bool {

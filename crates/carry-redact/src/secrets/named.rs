@@ -3,16 +3,21 @@
 use std::ops::Range;
 
 use super::names::{Class, Name};
+use super::spaces;
 use super::value::{self, Value};
 use crate::text::{byte, byte_before, eat, ends_line, is_listed, skip, skip_back, skip_blanks};
+use crate::vocabulary::is_common;
 
-/// What else stands where `password` would, in SQL and in other languages.
+/// What else stands where `password` would, in other languages.
 pub(super) const OTHER_WORDS: &[&str] = &[
-    "identified by",
     "contraseña",
     "senha",
     "mot de passe",
     "kennwort",
+    "wachtwoord",
+    "hasło",
+    "şifre",
+    "lösenord",
     "пароль",
     "Пароль",
     "密码",
@@ -23,6 +28,10 @@ pub(super) const OTHER_WORDS: &[&str] = &[
 
 /// A shorter word in a sentence or a call is not taken for a token or a key.
 const SHORTEST_LOOSE: usize = 12;
+
+/// What a report says of a setting in place of its value.
+const STATES: &str = "missing present configured provided defined undefined changed unchanged updated encrypted hashed masked omitted \
+    expired removed generated loaded stored needed enabled disabled sensitive nullable failed passed skipped";
 
 /// How a name is tied to its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,15 +55,15 @@ pub(super) fn secret(text: &str, keyword: Range<usize>) -> Option<Range<usize>> 
 }
 
 pub(super) fn password_by_other_word(text: &str, word: Range<usize>) -> Option<Range<usize>> {
-    let links = [":", "：", "=", "是", "为", "為", "は", "는", "es ", "é ", "est ", "ist ", "— ", "- "];
+    let links =
+        [":", "：", "=", "是", "为", "為", "は", "는", "es ", "é ", "est ", "ist ", "is ", "är ", "to ", "— ", "- "];
     let mut at = skip_blanks(text, word.end);
     for _ in 0..2 {
         at = skip_blanks(text, eat(text, at, &links).unwrap_or(at));
     }
     let value = Value::at(text, at);
     let found = &text[value.range.clone()];
-    let is_sql = value.quoted && text[word].eq_ignore_ascii_case(OTHER_WORDS[0]);
-    (!value::is_placeholder(found) && (is_sql || value::looks_like_password(found))).then_some(value.range)
+    (!value::is_placeholder(found) && value::looks_like_password(found)).then_some(value.range)
 }
 
 fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>> {
@@ -66,7 +75,7 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
     let (link, at) = link(text, &name)?;
     let mut value = Value::at(text, at);
     // Most keywords stand in prose, before an ordinary word.
-    if class == Class::Secret && link == Link::Loose && value.range.len() < SHORTEST_LOOSE {
+    if class == Class::Secret && link == Link::Loose && value.range.len() < SHORTEST_LOOSE && !value.quoted {
         return None;
     }
     let (_, certain) = name
@@ -79,12 +88,29 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
     let found = &text[value.range.clone()];
     let is_variable = name.is_upper_case() || name.is_option() || in_query;
     let is_data = value.quoted || (link == Link::Tight && is_variable);
+    // With the words that follow it, even a short word can be the start of a secret.
+    if link == Link::Tight
+        && is_variable
+        && certain
+        && !value.quoted
+        && !in_query
+        && found.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    {
+        let whole = spaces::of_setting(text, name.range.start, value.range.clone());
+        if whole != value.range {
+            return (!value::is_placeholder(&text[whole.clone()])).then_some(whole);
+        }
+    }
     if value::is_placeholder(found) || value::is_location(found) || (!is_data && value::is_expression(found)) {
         return None;
     }
     let is_secret = match (class, certain, link) {
         _ if value::is_version_or_time(found) || name.is_spelled_by(found) => false,
         _ if name.is_offered_key() => value::is_random(found, 24) && !value::is_hash(found) && !value::is_uuid(found),
+        _ if name.is_pat() => {
+            value::is_random(found, 16)
+                && found.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
+        }
         (Class::Password, true, Link::Loose) => {
             value::looks_like_password(found) || is_quoted_word(text, &name, &value)
         }
@@ -95,6 +121,7 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
             value::is_random(found, if certain { SHORTEST_LOOSE } else { 20 })
                 && (certain || is_stated || !value::is_hash(found))
         }
+        (Class::Secret, _, _) if value.quoted && name.is_secret() && is_chosen(found) => true,
         (Class::Secret, false, _) => value::is_random(found, 8),
         (Class::Secret, true, _) if found.len() < 6 || found.contains(' ') => false,
         (Class::Secret, true, _) if !is_data && !is_variable => value::is_random(found, 8),
@@ -102,7 +129,16 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
         (_, true, _) if is_data => !value::is_call(found) && !value::is_label(found),
         (_, true, _) => value::looks_like_password(found) || is_plain_setting(text, &name, link, &value),
     };
-    is_secret.then_some(value.range)
+    let may_go_on = !value.quoted && link != Link::Loose && !in_query && certain;
+    is_secret.then(|| if may_go_on { spaces::of_setting(text, name.range.start, value.range) } else { value.range })
+}
+
+/// Words that someone has picked for a secret, and no message or name: `keyboard cat`.
+fn is_chosen(value: &str) -> bool {
+    value.len() >= 6
+        && !value::is_label(value)
+        && !value.contains(['-', '_', '/', '.'])
+        && !value.split(' ').all(is_common)
 }
 
 fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
@@ -132,6 +168,8 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
         [b'>', ..] if byte_before(text, name.range.start) == b'<' => {
             text[Value::at(text, sign + 1).after..].starts_with("</").then_some((Link::Tight, sign + 1))
         }
+        // `process.env.NAME || "default"`.
+        [b'|', b'|', ..] | [b'?', b'?', ..] if name.is_upper_case() => Some((Link::Equals, after(2))),
         [b'(', b'"' | b'\'' | b'\\', ..] | [b'|', ..] => Some((Link::Loose, after(1))),
         [b',', ..] if closed > end && b"\"'\\".contains(&byte(text, after(1))) => Some((Link::Loose, after(1))),
         _ if sign == closed => None,
@@ -207,5 +245,8 @@ fn is_plain_setting(text: &str, name: &Name, link: Link, value: &Value) -> bool 
     let is_variable = word.eq_ignore_ascii_case(name.text)
         || value::is_reference(word)
         || (link == Link::Equals && word.contains('_'));
-    (is_last || is_in_list) && word.len() >= 4 && !is_variable && !value::is_ordinary_word(word)
+    // After a name such as `db_password`, even a word like `testing` is the value.
+    let is_setting = link == Link::Colon && is_last && name.text.contains('_') && !is_listed(word, STATES);
+    let is_remark = if is_setting { value::is_listed_as_ordinary(word) } else { value::is_ordinary_word(word) };
+    (is_last || is_in_list) && word.len() >= 4 && !is_variable && !is_remark
 }

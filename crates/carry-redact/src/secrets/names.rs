@@ -22,7 +22,7 @@ const PASSWORD_ENDINGS: &[&str] = &[
 const PASSWORD_OWNERS: &str = "db database mysql pg postgres redis mongo smtp mail email imap ftp ssh ldap admin root user login auth proxy sudo become bind wifi default";
 const KEY_OWNERS: &str = "api secret private access auth encryption signing master license licence client app account subscription service role admin consumer shared preshared hmac jwt deploy";
 /// A token or a key after one of these words is an id, a position or a piece of syntax.
-const HARMLESS_OWNERS: &str = "public pub publishable cache idempotency primary foreign partition sort storage object page next continuation cancellation cancel sync resume pad eos bos unk design gpg";
+pub(super) const HARMLESS_OWNERS: &str = "public pub publishable cache idempotency primary foreign partition sort storage object page next continuation cancellation cancel sync resume pad eos bos unk design gpg";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Class {
@@ -46,6 +46,15 @@ impl<'a> Name<'a> {
         (!text[..start].ends_with(MASK)).then(|| Self { text: &text[range.clone()], range, before: &text[..start] })
     }
 
+    /// `text` as a name, if it could be one.
+    pub(crate) fn whole(text: &'a str) -> Option<Self> {
+        Self::around(text, 0..0).filter(|name| name.range.end == text.len() || text.len() > 32).map(|_| Self {
+            text,
+            range: 0..text.len(),
+            before: "",
+        })
+    }
+
     /// Written like an environment variable.
     pub(crate) fn is_upper_case(&self) -> bool {
         !self.text.bytes().any(|byte| byte.is_ascii_lowercase())
@@ -63,6 +72,16 @@ impl<'a> Name<'a> {
         words_backwards(self.text).nth(1).is_some() && letters(self.text) == letters(value)
     }
 
+    /// Whether its last word is `secret`, which unlike `token` and `key` names little else.
+    pub(crate) fn is_secret(&self) -> bool {
+        ends_with_any(self.text, &["secret", "secret_key", "secretkey"])
+    }
+
+    /// Whether its last word is `pat`, which is a personal access token or a pattern.
+    pub(crate) fn is_pat(&self) -> bool {
+        ends_with_any(self.text, &["_pat", "-pat"])
+    }
+
     /// Whether it is a bare `key` that someone offers: `my key`, `use this key`.
     pub(crate) fn is_offered_key(&self) -> bool {
         self.text == "key" && ends_with_any(self.before, &["my ", "our ", "this ", "new "])
@@ -76,8 +95,10 @@ impl<'a> Name<'a> {
             .before
             .strip_suffix(' ')
             .map(|before| &before[skip_back(before, before.len(), 16, |byte| byte.is_ascii_alphabetic())..]);
-        let word_before =
-            word_before.filter(|word| is_listed(word, "api access secret private public license db admin root"));
+        let is_owner = |word: &&str| {
+            is_listed(word, "api access secret private license db admin root") || is_listed(word, HARMLESS_OWNERS)
+        };
+        let word_before = word_before.filter(is_owner);
         let owned_by = |owners| owner.or(word_before).is_some_and(|owner| is_listed(owner, owners));
         let is_variable = self.is_upper_case() && owner.is_some();
         if ends_with_any(last, PASSWORD_ENDINGS) {
@@ -99,9 +120,27 @@ impl<'a> Name<'a> {
             || (is_listed(last, "key") && owned_by(KEY_OWNERS))
         {
             Some((Class::Secret, true))
+        } else if is_listed(last, "pat") && owner.is_some() {
+            Some((Class::Secret, false))
         } else {
-            (is_listed(last, "auth credential credentials") || (is_listed(last, "key") && is_variable))
-                .then_some((Class::Secret, false))
+            let is_weak = is_listed(last, "key salt pepper sk") && is_variable;
+            (is_weak || is_listed(last, "auth credential credentials creds")).then_some((Class::Secret, false))
         }
     }
+}
+
+/// Whether a table's column of this name holds secrets.
+pub(super) fn is_secret_column(name: &str) -> bool {
+    Name::whole(name).and_then(|name| name.meaning()).is_some()
+}
+
+/// Whether a variable, a field or a file of this name holds a secret: `$API_TOKEN`, `.data.password`, `secrets/db`.
+pub(crate) fn names_secret(name: &str) -> bool {
+    let mut parts =
+        name.split(|sign: char| !sign.is_ascii_alphanumeric() && !"_-".contains(sign)).filter(|part| !part.is_empty());
+    let last = parts.next_back().and_then(|last| if last == "txt" { parts.next_back() } else { Some(last) });
+    let is_named = last
+        .and_then(Name::whole)
+        .is_some_and(|name| name.meaning().is_some() && !is_listed(name.text, "auth pwd passwd"));
+    is_named || name.ends_with(".key") || name.contains("/run/secrets/")
 }

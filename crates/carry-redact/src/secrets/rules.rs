@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Finder, Rule, commands, headers, infixed, key_block, named, pairs, url};
+use super::{
+    Finder, Rule, calls, commands, cues, files, headers, infixed, input, key_block, logins, named, pairs, sentences,
+    spaces, sql, tables, takers, url,
+};
 
 type Texts = &'static [&'static str];
 
@@ -24,6 +27,16 @@ const fn context(
     [sample, near_miss]: [&'static str; 2],
 ) -> Rule {
     Rule { kind, keywords, finder: Finder::Context(find), sample, near_miss }
+}
+
+/// Like [`context`], where one keyword may give several secrets away.
+const fn several(
+    kind: &'static str,
+    keywords: Texts,
+    find: fn(&str, Range<usize>, &mut Vec<Range<usize>>),
+    [sample, near_miss]: [&'static str; 2],
+) -> Rule {
+    Rule { kind, keywords, finder: Finder::Several(find), sample, near_miss }
 }
 
 #[rustfmt::skip]
@@ -123,17 +136,41 @@ pub(crate) const RULES: &[Rule] = &[
     context("url-credentials", &["://", r":\/\/"], url::credentials, ["postgres://«shop:{a12}»@db/shop", "http://localhost:5173/@vite/client"]),
     context("url-credentials", &["@tcp("], url::dsn_credentials, ["«shop:{a12}»@tcp(db:3306)/shop", "%s:%s@tcp(%s)/shop"]),
     context("url-signature", &["sig=", "signature="], url::signature, ["https://files.test/a?sv=1&sig=«{a43}%3D»&sp=r", "?sig=short"]),
+    context("secret", &["?code=", "&code="], url::grant, ["https://shop.test/callback?code=«{a32}»&state=1", "?code=invalid_request_parameters"]),
     context("auth-header", &["authorization"], headers::authorization, ["Authorization: Basic «{a22}==»", "Authorization: Bearer $TOKEN"]),
     context("auth-header", &["bearer "], headers::bearer, ["Bearer «{a32}»", "Bearer authentication/authorization"]),
     context("cookie", &["cookie", "curl -b"], headers::cookie, ["Cookie: «theme=dark; sid={a32}»", "Cookie: theme=dark"]),
     context("password", &["pass", "pw", "psk"], named::password, ["DB_PASSWORD=«{a14}»", "password: String"]),
     context("password", named::OTHER_WORDS, named::password_by_other_word, ["密码是«{a10}1»", "contraseña: obligatoria"]),
     context("password", commands::PROGRAMS, commands::option, ["mysql -u root -p«{a12}» shop", "mysql -u root -p shop"]),
-    context("password", commands::STDIN_READERS, commands::piped, ["echo «{a12}» | sudo -S true", "echo $PW | sudo -S true"]),
     context("password", &["to-securestring"], commands::secure_string,
         ["ConvertTo-SecureString «{a12}» -AsPlainText", "ConvertTo-SecureString $pw -AsPlainText"]),
     context("password", pairs::LABELS, pairs::after_label, ["login: ada / «{a10}1»", "login: src/login2.rs"]),
     context("password", pairs::CALLS, pairs::second_argument, ["auth=('ada', '«{a12}»')", "auth=(user, password)"]),
     context("secret", commands::TOKEN_TAKERS, commands::token, ["cargo login «{a32}»", "cargo login --registry corporate"]),
-    context("secret", &["secret", "token", "key", "auth", "credential"], named::secret, ["api_key: «{a31}1»", "token = get_token()"]),
+    context("secret", &["secret", "token", "key", "auth", "cred", "_pat", "-pat", "_salt", "_pepper", "_sk"], named::secret,
+        ["api_key: «{a31}1»", "token = get_token()"]),
+
+    // Secrets that only their place gives away.
+    several("secret", &takers::COMMANDS, takers::secrets, ["htpasswd -b users ada «{a12}»", "htpasswd -c users ada"]),
+    context("secret", input::WRITERS, input::secret, ["echo «{a12}» | sudo -S true", "echo $PW | sudo -S true"]),
+    context("secret", &calls::NAMES, calls::secret, ["jwt.sign({ id }, '«{a12}»')", "jwt.sign({ id }, readFileSync('key.pem'))"]),
+    context("password", sql::CLAUSES, sql::password, ["IDENTIFIED WITH ed25519 BY '«{a12}»'", "identified by user_id"]),
+    several("password", &["insert into"], sql::inserted,
+        ["INSERT INTO users (name, password) VALUES ('ada', '«{a12}»')", "INSERT INTO users (name, password) VALUES ($1, $2)"]),
+    several("password", files::PGPASS_SIGNS, files::pgpass, ["db:5432:shop:ada:«{a12}»", "arn:aws:logs:*:*:log-group:shop"]),
+    context("password", &["machine "], files::netrc, ["machine shop.test login ada password «{a12}»", "machine login and password prompts"]),
+    context("password-hash", &[":$6$", ":$5$", ":$y$", ":$1$", ":$2y$", ":$apr1$"], files::password_hash, ["ada:«$apr1${a8}${a22}»", "ada:$6$salt$..."]),
+    context("aws-key", &["AKIA", "ASIA"], files::after_aws_id, ["AKIA{u16},{a40}", "ASIA,{a40}"]),
+    several("secret", &["kind: Secret"], files::manifest, ["kind: Secret\ndata:\n  db: «{a16}»\n", "kind: SecretStore"]),
+    several("secret", tables::HEADINGS, tables::column, ["name,password\nada,«{a12}»\n", "login(user, password, host)"]),
+
+    // Secrets that a sentence calls one.
+    several("password", cues::PASSWORD_KEYWORDS, sentences::password, ["my vpn pass is «{a10}&1»", "a second pass over utf8 text"]),
+    several("secret", cues::SECRET_KEYWORDS, sentences::secret, ["«{a24}» is the staging token", "the cache key is {h32}"]),
+    context("password", logins::VERBS, logins::password, ["log in as ada with «{a10}&1»", "log in as ada with OAuth2"]),
+    context("recovery-phrase", spaces::RECOVERY_NAMES, spaces::recovery_phrase, [
+        "seed phrase: '«lunar gravel orbit tenant velvet cactus ribbon walnut pigeon harbor mimic sudden»'",
+        "recovery: the job will retry each step until all the rows are back and then stop",
+    ]),
 ];

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::looks::is_scrambled;
 use super::value;
 use crate::text::{after_escape, byte, byte_before, skip, skip_back};
 
@@ -69,4 +70,11 @@ pub(super) fn signature(text: &str, name: Range<usize>) -> Option<Range<usize>> 
     let start = skip_back(text, name.start, 16, |byte| byte.is_ascii_alphabetic() || byte == b'-');
     let end = skip(text, name.end, value::LONGEST, |byte| byte.is_ascii_alphanumeric() || b"%+/=_-~".contains(&byte));
     (b"?&;".contains(&byte_before(text, start)) && end - name.end >= 20).then_some(name.end..end)
+}
+
+/// The code that an OAuth server sends back, which buys a token.
+pub(super) fn grant(text: &str, name: Range<usize>) -> Option<Range<usize>> {
+    let end = skip(text, name.end, value::LONGEST, |byte| byte.is_ascii_alphanumeric() || b"%/._-~".contains(&byte));
+    let code = text[name.end..end].trim_end_matches('.');
+    (code.len() >= 16 && is_scrambled(code)).then_some(name.end..name.end + code.len())
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::looks::is_scrambled;
 use crate::text::{byte, eat, ends_with_any, is_listed, skip, words_backwards};
 
 /// No secret on one line is longer.
@@ -47,7 +48,16 @@ impl Value {
             }
             end += if byte(text, end) == b'\\' { 2 } else { 1 };
         }
+        // The text is cut off within the value.
+        if end >= text.len() && text.len() - start > 64 {
+            return Self { range: start..text.len(), quoted: true, after: text.len() };
+        }
         Self::bare(text, start)
+    }
+
+    /// The value itself, of the `text` that it was found in.
+    pub(crate) fn text<'a>(&self, text: &'a str) -> &'a str {
+        &text[self.range.clone()]
     }
 
     fn bare(text: &str, start: usize) -> Self {
@@ -136,7 +146,8 @@ pub(crate) fn is_location(value: &str) -> bool {
 /// `name(…)` or `name[…]`, or as much of that as comes before a space or a quote.
 pub(crate) fn is_call(value: &str) -> bool {
     let end = skip(value, 0, 128, |byte| byte.is_ascii_alphanumeric() || b"_.:?!".contains(&byte));
-    let is_name = value[..end].split(['.', ':', '_', '?', '!']).all(is_name_part);
+    let is_name = value[..end].split(['.', ':', '_', '?', '!']).all(is_name_part)
+        || (end >= 8 && is_words(&value[..end]) && !is_scrambled(&value[..end]));
     let is_column = is_listed(&value[..end], "char varchar nvarchar varchar2 binary varbinary");
     end > 0
         && (is_name || &value[end..] == "()")
@@ -187,10 +198,15 @@ pub(crate) fn is_label(value: &str) -> bool {
 /// An English word of the kind that describes a password rather than being one.
 pub(crate) fn is_ordinary_word(value: &str) -> bool {
     let endings = ["ed", "ing", "ly", "ble", "ion", "ive", "ent", "ous", "less", "where"];
-    is_words(value) && (is_listed(value, PROSE) || is_listed(value, NOTHING) || ends_with_any(value, &endings))
+    is_words(value) && (is_listed_as_ordinary(value) || ends_with_any(value, &endings))
 }
 
-fn is_words(value: &str) -> bool {
+/// Like [`is_ordinary_word`], with no guess from the word's ending.
+pub(crate) fn is_listed_as_ordinary(value: &str) -> bool {
+    is_listed(value, PROSE) || is_listed(value, NOTHING)
+}
+
+pub(crate) fn is_words(value: &str) -> bool {
     value.bytes().all(|byte| byte.is_ascii_alphabetic() || b"-_ .".contains(&byte))
 }
 

@@ -25,11 +25,18 @@ const SETTINGS: &[fn(&str) -> String] = &[
     |text| format!(r"\u001b[32m{}\u001b[0m", escaped(text)),
 ];
 
+const FILE_SETTINGS: &[fn(&str) -> String] = &[
+    |text| text.to_owned(),
+    |text| format!("```\n{text}```"),
+    |text| format!("one\n{text}two\n").replace('\n', "\r\n"),
+];
+
 #[test]
 fn a_sample_is_masked_and_nothing_around_it() {
     assert_all(RULES.iter().flat_map(|rule| {
         let planted = Planted::new(rule.sample, 1);
-        SETTINGS.iter().map(move |set| (redact(&set(&planted.text())), set(&planted.masked(rule.kind))))
+        let settings = if rule.sample.ends_with('\n') { FILE_SETTINGS } else { SETTINGS };
+        settings.iter().map(move |set| (redact(&set(&planted.text())), set(&planted.masked(rule.kind))))
     }));
 }
 

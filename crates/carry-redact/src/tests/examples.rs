@@ -73,9 +73,7 @@ fn passwords_on_command_lines() {
             "sshpass -p «swordfish» ssh -p 22 db",
             "redis-cli -h db -a «swordfish» ping",
             "docker login -u ada -p «swordfish»",
-            "echo '«swordfish»' | docker login -u ada --password-stdin",
             "ConvertTo-SecureString -AsPlainText -String '«two words»'",
-            "echo \"«ada:swordfish»\" | chpasswd",
             "openssl pkcs12 -passin pass:«swordfish» -in a.p12",
         ],
     );

@@ -1,5 +1,8 @@
+mod context;
 mod contract;
+mod conversation;
 mod examples;
+mod known;
 mod paths;
 mod properties;
 
@@ -62,6 +65,24 @@ fn fill(sample: &str, mut seed: u64) -> String {
 
 fn redact(text: &str) -> String {
     crate::Redactor::new().redact(text).into_string()
+}
+
+/// `text` with each mask as `«»`, whatever its kind.
+fn marked(text: &str) -> String {
+    static MASKS: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[REDACTED:[a-z-]+\]").unwrap());
+    MASKS.replace_all(text, "«»").into_owned()
+}
+
+/// Requires that `redact` masks just what each sample has in `«»`, with several fillings of its random parts.
+fn assert_marked(samples: &[&str], redact: impl Fn(&str) -> String) {
+    static SECRETS: LazyLock<Regex> = LazyLock::new(|| Regex::new("«[^»]*»").unwrap());
+    let texts =
+        samples.iter().flat_map(|sample| (1..=if sample.contains('{') { 5 } else { 1 }).map(|seed| fill(sample, seed)));
+    assert_all(
+        texts.map(|text| {
+            (marked(&redact(&text.replace(['«', '»'], ""))), SECRETS.replace_all(&text, "«»").into_owned())
+        }),
+    );
 }
 
 /// Fails with every case that went wrong, not only the first.

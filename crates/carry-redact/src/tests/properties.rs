@@ -1,10 +1,12 @@
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::{Planted, redact};
 use crate::secrets::RULES;
-use crate::{Ends, Redactor};
+use crate::{Ends, Findings, KnownValues, Redactor, secrets_in_settings};
 
 /// Pieces that the rules react to, so that random texts reach their corners.
 const PIECES: &[&str] = &[
@@ -36,6 +38,30 @@ const PIECES: &[&str] = &[
     "-----END PRIVATE KEY-----",
     "Zm9vYmFyQmF6UXV4MTIzNDU2Nzg5",
     "hunter22",
+    "pw is ",
+    "my pass ",
+    " is the ",
+    "log in as admin with ",
+    "Tr0ub4dor&3",
+    "abcd efgh ",
+    "seed phrase: ",
+    "jwt.sign(",
+    "hmac.New(",
+    "INSERT INTO t (password) VALUES (",
+    "IDENTIFIED BY ",
+    "htpasswd -b ",
+    "secrets set ",
+    "sqlplus ",
+    " <<< ",
+    "db:5432:shop:ada:",
+    ".pgpass",
+    "kind: Secret\ndata:\n",
+    "name,password\n",
+    "|",
+    "\t",
+    "**",
+    "```",
+    "?",
     "[REDACTED:password]",
     "/home/dev",
     "/shop",
@@ -90,8 +116,23 @@ proptest! {
 
     #[test]
     fn a_planted_secret_never_survives(before in noise(12), planted in planted(), after in noise(12), gap in select(&[" ", "\n"][..])) {
+        let gap = if planted.after.ends_with('\n') { "\n\n" } else { gap };
         let got = redact(&format!("{before}{gap}{}{gap}{after}", planted.text()));
         prop_assert_eq!(planted.trace_in(&got), None, "{:?}", got);
+    }
+
+    #[test]
+    fn what_was_typed_or_printed_is_left_redacted(text in noise(20), before in noise(8)) {
+        let findings = Arc::new(Findings::default());
+        let redactor = Redactor::new().noting(&findings);
+        let mut typed = findings.mask_output(&format!("gh auth token; {before}"), &text).into_owned();
+        redactor.redact_typed(&mut typed, &before);
+        prop_assert_eq!(redactor.redact(&typed).into_string(), typed);
+        for secret in findings.take().into_iter().chain(secrets_in_settings(&text)) {
+            let known = KnownValues::default();
+            known.add(&secret);
+            prop_assert!(known.is_in(&secret) || secret.contains('\\'), "{:?}", secret);
+        }
     }
 
     #[test]
@@ -112,7 +153,8 @@ fn no_cut_shows_part_of_a_secret() {
             .iter()
             .take(1 + usize::from(planted.secret.contains('\n')))
         {
-            let text = format!("{filler}{sample} {filler}");
+            let gap = if sample.ends_with('\n') { "\n" } else { "" };
+            let text = format!("{filler}{gap}{sample} {filler}");
             for cut in filler.len()..filler.len() + sample.len() + 2 {
                 for ends in [Ends::of(&text, cut, 0), Ends::of(&text, 0, cut)] {
                     let got = redactor.redact_ends(&ends);

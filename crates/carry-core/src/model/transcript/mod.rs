@@ -9,7 +9,7 @@ mod redact;
 use std::path::Path;
 use std::sync::Arc;
 
-use carry_redact::Ends;
+use carry_redact::{Ends, Findings};
 
 use self::outputs::Outputs;
 use super::session::Session;
@@ -52,6 +52,7 @@ pub struct Transcript {
     /// Overlong subjects and reasoning, which go back into their events once they are redacted.
     clipped: Vec<(EventId, Ends)>,
     outputs: Outputs,
+    findings: Arc<Findings>,
     /// How many more bytes of events fit. `None` once one did not.
     room: Option<usize>,
     time: Option<Timestamp>,
@@ -68,6 +69,7 @@ impl Transcript {
             events: Vec::new(),
             clipped: Vec::new(),
             outputs: Outputs::default(),
+            findings: Arc::default(),
             room: Some(MOST_BYTES),
             time: None,
             branch: None,
@@ -173,10 +175,14 @@ impl Transcript {
 
     /// Gives a call its whole output, without the client's wrapping. Set the outcome first: more of a failure is kept.
     pub fn set_output(&mut self, id: EventId, output: &str) {
-        if let Some(call) = self.call_mut(id) {
-            let failed = matches!(call.outcome, Outcome::Failed(_));
-            self.outputs.keep(id, output, failed);
-        }
+        let Some(Some(Event { kind: EventKind::Call(call), .. })) = self.events.get(id.0) else { return };
+        // Only the command tells that its output is a secret, so that is masked before any of it is cut.
+        let output = match call.kind {
+            CallKind::Shell => self.findings.mask_output(&call.subject, output),
+            CallKind::Read => self.findings.mask_file(&call.subject, output),
+            _ => output.into(),
+        };
+        self.outputs.keep(id, &output, matches!(call.outcome, Outcome::Failed(_)));
     }
 
     /// Fails if events were left out for want of room.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use carry_redact::{Findings, KnownValues, Redactor};
+use carry_redact::{KnownValues, Redactor};
 
 use super::conversation::Conversation;
 use super::event::{Call, Event, EventKind, Outcome, Prompt, PromptKind, Stop};
@@ -12,6 +12,10 @@ use super::{Transcript, paths};
 use crate::model::session::Session;
 use crate::model::timestamp::Timestamp;
 use crate::parallel::map_in_parallel;
+
+/// How much of a message the next one is taken to answer.
+const SAID_BYTES: usize = 4_000;
+const SHORT_REPLY_BYTES: usize = 80;
 
 /// The redactor for each folder that a session has been in. The first is for the one that it began in.
 struct Redactors(Vec<(Option<Arc<Path>>, Redactor)>);
@@ -36,7 +40,7 @@ impl Transcript {
     ///
     /// Also returns the secrets that were recognised and are worth knowing. They are masked all through the session.
     pub(crate) fn redact_by(mut self, redactor_in: impl Fn(Option<&Path>) -> Redactor) -> (Conversation, Vec<String>) {
-        let findings = Arc::new(Findings::default());
+        let findings = Arc::clone(&self.findings);
         let redactor_in = |folder: Option<&Path>| redactor_in(folder).noting(&findings);
         let cwd = self.session().cwd.clone();
         let mut redactors = Redactors(vec![(None, redactor_in(cwd.as_deref()))]);
@@ -54,14 +58,23 @@ impl Transcript {
                 _ => {}
             }
         }
-        map_in_parallel(self.events.iter_mut().flatten().collect(), |event| {
+        let said_before = said_before(self.events.iter().flatten());
+        map_in_parallel(self.events.iter_mut().flatten().zip(said_before).collect(), |(event, said)| {
             let folder = event.folder.as_deref().or(cwd.as_deref());
             if let (EventKind::Call(call), Some(folder)) = (&mut event.kind, folder) {
                 for change in &mut call.changes {
                     paths::anchor(&mut change.path, &folder.to_string_lossy());
                 }
             }
-            redact_event(event, redactors.of(event));
+            let redactor = redactors.of(event);
+            match &mut event.kind {
+                EventKind::Prompt(Prompt { text, kind: PromptKind::Answer(question) }) => {
+                    redactor.redact_typed(text, question);
+                    redactor.redact_in_place(question);
+                }
+                EventKind::Prompt(prompt) => redactor.redact_typed(&mut prompt.text, &said),
+                _ => redact_event(event, redactor),
+            }
         });
         let kept = std::mem::take(&mut self.outputs).into_kept().collect();
         let outputs = map_in_parallel(kept, |(id, ends)| {
@@ -163,6 +176,27 @@ impl Conversation {
         self.session.moves = moves.into_iter().map(Into::into).collect();
         self.session.first_prompt = self.first_prompt().or(self.session.first_prompt.take());
     }
+}
+
+/// For each event that is a prompt, what it answers: the end of the assistant's last reply. Where that is no more than
+/// "go ahead", or is missing, the user's own last message comes with it.
+fn said_before<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<String> {
+    let end = |text: &'a str| &text[text.ceil_char_boundary(text.len().saturating_sub(SAID_BYTES))..];
+    let (mut prompt, mut reply) = ("", "");
+    let said = events.map(|event| match &event.kind {
+        EventKind::Prompt(Prompt { text, .. }) => {
+            let said =
+                if reply.len() < SHORT_REPLY_BYTES { [end(prompt), reply].join("\n\n") } else { end(reply).to_owned() };
+            (prompt, reply) = (text, "");
+            said
+        }
+        EventKind::Reply(text) if !text.trim().is_empty() => {
+            reply = text;
+            String::new()
+        }
+        _ => String::new(),
+    });
+    said.collect()
 }
 
 fn has_content(event: &Event) -> bool {

@@ -1,0 +1,108 @@
+//! The words with which people speak of a secret.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::names::{Class, HARMLESS_OWNERS, Name};
+use super::words::{Word, words_before};
+use crate::text::is_listed;
+
+/// Every cue has one of these in it.
+pub(super) const PASSWORD_KEYWORDS: &[&str] = &["pas", "pw", "psw", "p/w", "cred", " pin", "otp", " code"];
+pub(super) const SECRET_KEYWORDS: &[&str] = &["secret", "token", "key", " pat"];
+
+const PASSWORDS: &str = "password passwords passwd passphrase passcode pw pwd psw pswd pword p/w passw passwrd pasword passowrd passord \
+    passsword creds credentials";
+const OWNERS: &str = "my our your his her their same new old temp db database mysql postgres redis mongo smtp mail email ftp sftp ssh ldap \
+    admin root user login proxy sudo wifi vpn router server staging prod production dev test account keystore vault master";
+/// A code after one of these words lets someone in.
+const CODE_OWNERS: &str =
+    "2fa mfa otp totp verification auth authenticator sms security access backup recovery one-time login unlock pin";
+/// A key after one of these words is no credential.
+const OTHER_KEYS: &str = "the a an that each every which same map hash dict json config translation row unique index lookup host shortcut hot arrow let const var mut";
+/// What `password` is in other languages.
+const ELSEWHERE: &[&str] = &[
+    "contraseña",
+    "senha",
+    "mot de passe",
+    "passwort",
+    "kennwort",
+    "wachtwoord",
+    "hasło",
+    "şifre",
+    "lösenord",
+    "пароль",
+    "密码",
+    "密碼",
+    "密钥",
+    "パスワード",
+    "비밀번호",
+];
+
+/// What a word says is about to come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cue {
+    /// Something that a person may have chosen, and so may be a plain word.
+    Password,
+    /// A PIN or a one-time code.
+    Code,
+    /// A key or a token that can be nothing else, so that even hexadecimal digits are one.
+    Credential,
+    /// A bare `key` or `token`, which also name many harmless things.
+    Doubtful,
+}
+
+/// A quick test that passes over text in which no word is a cue.
+pub(crate) fn may_be_in(text: &str) -> bool {
+    static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        // The first letter is left out, since it may be a capital beyond ASCII.
+        let elsewhere = ELSEWHERE
+            .iter()
+            .map(|word| if word.chars().count() > 4 { &word[word.ceil_char_boundary(1)..] } else { word });
+        let signs = PASSWORD_KEYWORDS.iter().chain(SECRET_KEYWORDS).map(|keyword| keyword.trim()).chain(elsewhere);
+        AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few and short")
+    });
+    SIGNS.is_match(text)
+}
+
+/// What `word` speaks of, given the words before it in `text`.
+pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
+    let name = word.text.trim_end_matches(['?', '!']).trim_end_matches("'s").trim_end_matches("’s");
+    let owner = || words_before(text, word.range.start).next().filter(|owner| owner.punctuation.is_empty());
+    let is_owned_by = |owners| owner().is_some_and(|owner| owner.is(owners));
+    if is_listed(name, PASSWORDS) {
+        Some(Cue::Password)
+    } else if is_listed(name, "pass") {
+        let follows_user =
+            words_before(text, word.range.start).take(3).any(|word| word.is("user username login email"));
+        (follows_user || is_owned_by(OWNERS) || is_owned_by("the with and")).then_some(Cue::Password)
+    } else if is_listed(name, "pin otp") {
+        (name != "pin" || is_owned_by(OWNERS) || is_owned_by("the sim card")).then_some(Cue::Code)
+    } else if is_listed(name, "code codes") {
+        is_owned_by(CODE_OWNERS).then_some(Cue::Code)
+    } else if is_listed(name, "key keys token tokens secret pat apikey") {
+        let is_certain = match name.to_ascii_lowercase().trim_end_matches('s') {
+            "key" => owner().is_some_and(|owner| {
+                owner.text.starts_with(char::is_alphabetic)
+                    && !owner.is(OTHER_KEYS)
+                    && !owner.is("my our this new your")
+            }),
+            "pat" => name == "PAT" || is_owned_by("github gitlab my the"),
+            _ => true,
+        };
+        (!is_owned_by(HARMLESS_OWNERS)).then_some(if is_certain { Cue::Credential } else { Cue::Doubtful })
+    } else if !name.is_ascii() || is_listed(name, "senha passe passwort kennwort wachtwoord") {
+        let start = text.floor_char_boundary(word.range.start.saturating_sub("mot de ".len()));
+        let phrase = text[start..word.range.end].to_lowercase();
+        ELSEWHERE.iter().any(|word| phrase.contains(word)).then_some(Cue::Password)
+    } else if name.contains(['_', '-']) {
+        match Name::whole(name)?.meaning()? {
+            (Class::Password, true) => Some(Cue::Password),
+            (Class::Secret, true) => Some(Cue::Credential),
+            _ => Some(Cue::Doubtful),
+        }
+    } else {
+        None
+    }
+}

@@ -1,0 +1,184 @@
+//! How much a word looks like a secret, whatever stands around it.
+
+use super::value;
+use crate::text::{byte, is_listed, skip};
+
+/// The more a word looks like a secret, the less its context has to say so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Look {
+    /// It plainly has another role: a path, an address, a version, a variable.
+    Harmless,
+    /// Letters alone, as in any word: `swordfish`.
+    Plain,
+    /// Digits alone.
+    Number,
+    /// Words with digits, which could also be a name: `hunter2`, `blue-fox-42`.
+    Mixed,
+    /// Nothing that a person would call a thing: `Tr0ub4dor&3`, `kQ7zx9Rb`.
+    Odd,
+}
+
+/// For each letter, those that often follow it in English and in code.
+const FOLLOWERS: [&str; 26] = [
+    "bcdfgiklmnprstuvwxy",
+    "aeijlorstuy",
+    "acehiklortuy",
+    "adegilorsuy",
+    "abcdefgilmnopqrstuvwxy",
+    "aefilorstuy",
+    "aeghilnorsuy",
+    "aeimortuy",
+    "abcdefgklmnoprstvxz",
+    "aeosu",
+    "aeins",
+    "adefilostuvy",
+    "abeimopsuy",
+    "acdefgiklmnopstuvy",
+    "abcdefgiklmnoprstuvwxy",
+    "aehiloprstuy",
+    "lu",
+    "abcdefgiklmnoprstuvwy",
+    "acehiklmopqstuwy",
+    "acehiloprstuwy",
+    "abcdefgilmnoprst",
+    "aeio",
+    "aehinors",
+    "aceipt",
+    "elmnopst",
+    "aeio",
+];
+const SYMBOLS: &[u8] = b"!@#$%^&*+~?";
+/// Names of algorithms, protocols and tools that come with a number.
+const TERMS: &str = "base sha md aes rsa hs rs es ps argon pbkdf bcrypt scrypt oauth utf ed ecdsa x pkcs tls ssl http ipv wpa ntlm ntlmv \
+    rfc cve iso fido log4j auth scram python node java php ubuntu win windows postgres pg mysql sqlite gpt int uint float varchar char \
+    md5sum uuid uuidv v version step phase line port";
+const UNITS: &str = "ms s sec secs min mins h hr hrs d days px rem em kb mb gb tb k m x bit bits byte bytes char chars digit digits \
+    st nd rd th fa am pm password";
+
+/// A quick test that passes over plain words, which is most of them.
+pub(crate) fn may_be_more_than_plain(word: &str) -> bool {
+    word.len() >= 4 && (word.bytes().any(|byte| byte.is_ascii_digit() || SYMBOLS.contains(&byte)) || is_scrambled(word))
+}
+
+pub(crate) fn look(word: &str) -> Look {
+    let core = word.trim_end_matches(['!', '?', '*']);
+    if core.len() < 4 || value::is_placeholder(word) || value::is_location(core) {
+        return Look::Harmless;
+    }
+    if core.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Look::Number;
+    }
+    if !core.contains(char::is_alphabetic) || core.contains(' ') || is_address(core) || is_file_name(core) {
+        return Look::Harmless;
+    }
+    let has_digit = core.bytes().any(|byte| byte.is_ascii_digit());
+    let has_symbol =
+        core.trim_start_matches(['*', '#', '@', '!', '&', '~', '$']).bytes().any(|byte| SYMBOLS.contains(&byte));
+    let is_call = core
+        .split_once(['(', '['])
+        .is_some_and(|(name, _)| value::is_words(name.trim_end_matches('!')) && !is_scrambled(name));
+    let is_markup =
+        core.starts_with('\\') || ["://", "](", "=\"", "{\"", ",\""].iter().any(|signs| core.contains(signs));
+    let is_code = is_call
+        || is_markup
+        || value::is_call(core)
+        || core.contains("::")
+        || core.starts_with("--")
+        || is_setting(core);
+    if is_code || value::is_version_or_time(core) {
+        return Look::Harmless;
+    }
+    if is_scrambled(core) {
+        return Look::Odd;
+    }
+    if is_term(core) || core.contains(['/', '=', '\\', '<', '>', '|']) || value::is_reference(core) {
+        return Look::Harmless;
+    }
+    // `root@db01` is an account, and `ctrl+f5` two keys.
+    let is_joined = !core.contains(char::is_uppercase) && !core.contains(['!', '#', '$', '%', '^', '&', '*']);
+    match (word.len() >= 6, has_digit, has_symbol) {
+        (true, true, true) if !is_joined => Look::Odd,
+        (true, true, false) if word.ends_with('!') && core.contains(char::is_uppercase) => Look::Odd,
+        (true, true, _) | (true, _, true) => Look::Mixed,
+        _ if has_digit || has_symbol || value::is_expression(core) => Look::Harmless,
+        _ => Look::Plain,
+    }
+}
+
+/// Whether the letters and digits of `word` follow one another as they do in no language.
+pub(crate) fn is_scrambled(word: &str) -> bool {
+    if word.len() < 7 {
+        return false;
+    }
+    let runs = || word.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
+    let longest = runs().map(<[u8]>::len).max().unwrap_or(0);
+    let is_grouped = longest >= 4 && runs().filter(|run| run.len() == longest).count() >= 3;
+    let (mut pairs, mut roughness) = (0, 0);
+    for pair in runs().flat_map(|run| run.windows(2)) {
+        let (first, second) = (pair[0], pair[1]);
+        // In halves. A number within a word says nothing either way.
+        let (weight, rough) = match (first.is_ascii_digit(), second.is_ascii_digit()) {
+            (true, true) => (0, 0),
+            (true, false) | (false, true) => (2, 2),
+            _ if first.is_ascii_lowercase() && second.is_ascii_uppercase() => (2, 1),
+            _ => {
+                let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')].as_bytes();
+                (2, if followers.contains(&second.to_ascii_lowercase()) { 0 } else { 2 })
+            }
+        };
+        pairs += weight;
+        roughness += rough;
+    }
+    (longest >= 7 || is_grouped) && roughness >= 8 && roughness * 8 >= pairs * 3
+}
+
+/// Hexadecimal digits, as a commit, a checksum and many an id have. Only a name can tell that they are a key.
+pub(crate) fn is_hex(word: &str) -> bool {
+    value::is_uuid(word)
+        || (word.len() >= 7 && word.trim_start_matches("0x").bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+/// An e-mail address, or a host with its port.
+pub(crate) fn is_address(word: &str) -> bool {
+    let is_host = |host: &str| {
+        host.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b".-".contains(&byte))
+    };
+    let is_email = word.split_once('@').is_some_and(|(_, host)| is_host(host) && host.contains('.'));
+    let has_port = word.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    is_email || has_port
+}
+
+/// `NAME=value`, which its name speaks for.
+pub(crate) fn is_setting(word: &str) -> bool {
+    word.trim_end_matches('=')
+        .split_once('=')
+        .is_some_and(|(name, _)| name.len() > 2 && value::is_words(name) && !is_scrambled(name))
+}
+
+/// A file's or a host's name, or a field: it ends in a dot and a few small letters.
+fn is_file_name(word: &str) -> bool {
+    word.rsplit_once('.').is_some_and(|(stem, ending)| {
+        let is_ending = (1..=6).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
+        is_ending && stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/*".contains(&byte))
+    })
+}
+
+/// `sha256`, `OAuth2`, `30min`, `12-character`, or a ticket such as `AUTH-123`.
+fn is_term(word: &str) -> bool {
+    let letters = skip(word, 0, 16, |byte| byte.is_ascii_alphabetic());
+    let digits = skip(word, 0, 6, |byte| byte.is_ascii_digit());
+    let rest = word[letters..].trim_start_matches(['-', '#']);
+    let is_ticket = byte(word, letters) == b'-'
+        && !word.contains(char::is_lowercase)
+        && rest.bytes().all(|byte| byte.is_ascii_digit());
+    let is_measure = digits > 0
+        && (is_listed(&word[digits..], UNITS)
+            || matches!(byte(word, digits), b'-' | b'+') && value::is_words(&word[digits + 1..]));
+    let is_plain = rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+    is_ticket
+        || is_measure
+        || (is_listed(&word[..letters], TERMS)
+            && byte(rest, 0).is_ascii_digit()
+            && is_plain
+            && !rest.starts_with("123"))
+}
