@@ -11,7 +11,7 @@ use crate::secrets::looks::{Look, is_scrambled, is_setting, look};
 use crate::secrets::names::names_secret;
 use crate::secrets::value;
 use crate::secrets::words::words_after;
-use crate::text::is_listed;
+use crate::text::{ends_with_any, is_listed};
 use crate::vocabulary::is_common;
 
 /// Commands that print a secret alone, or make a new one. Each is words that must all stand in the command, in order.
@@ -69,6 +69,23 @@ const STORES: &[&str] = &[
 const READERS: &str = "echo printf printenv cat head tail type get-content jq yq grep rg get config:get env:get read show output print --query --field -field";
 /// Programs that pass on their input, or a part of it.
 const FILTERS: &str = "base64 tr head tail cut awk sed xargs tee cat fold sort uniq jq yq grep xxd";
+/// How the names of files end in which programs keep their passwords.
+const SETTINGS: &[&str] = &[
+    ".yml",
+    ".yaml",
+    ".ini",
+    ".conf",
+    ".cnf",
+    ".properties",
+    ".tfvars",
+    "settings.json",
+    "config.json",
+    "config.toml",
+    "secrets.json",
+    "secrets.toml",
+    "credentials",
+    "config.php",
+];
 /// A longer output is a listing or a log.
 const LONGEST: usize = 64 << 10;
 
@@ -102,6 +119,16 @@ pub(crate) fn find(command: &str, output: &str, edits: &mut Vec<Edit>) {
         }
     }
     edits.extend(found.into_iter().map(|secret| Edit::guessed_mask(secret, "secret")));
+}
+
+/// Whether `command` prints the environment or a file of settings.
+pub(crate) fn are_settings(command: &str, output: &str) -> bool {
+    let is_settings = |word: &str| {
+        matches!(word, "env" | "printenv")
+            || word.contains(".env")
+            || ends_with_any(word.trim_end_matches(['"', '\'']), SETTINGS)
+    };
+    output.len() <= LONGEST && command.split_ascii_whitespace().take(12).any(is_settings)
 }
 
 /// A quick look, by which nearly all commands are passed over.

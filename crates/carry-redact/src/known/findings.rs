@@ -11,7 +11,7 @@ use super::SHORTEST_KNOWN;
 use crate::edit::{self, Edit, MASK};
 use crate::outputs;
 use crate::secrets::looks::{Look, look};
-use crate::secrets::value;
+use crate::secrets::{self, value};
 use crate::text::words_backwards;
 use crate::vocabulary::is_common;
 
@@ -35,8 +35,13 @@ impl Findings {
     }
 
     /// Masks and notes the secret in the `output` of a `command` that prints one, such as `gh auth token`. It does not
-    /// redact anything else.
+    /// redact anything else, but notes all the secrets of printed settings, since only the ends of those may be kept.
     pub fn mask_output<'a>(&self, command: &str, output: &'a str) -> Cow<'a, str> {
+        if outputs::are_settings(command, output) {
+            let mut edits = Vec::new();
+            secrets::find(output, &mut edits);
+            self.note(output, &edits, Source::Other);
+        }
         if !outputs::may_hold_secret(command, output) {
             return Cow::Borrowed(output);
         }

@@ -21,6 +21,10 @@ const MOST_LINES: usize = 6;
 pub(super) fn find(text: &str, lines: &[Line], question: Question, asked: &str) -> Vec<Range<usize>> {
     let Question { cue, asking } = question;
     let is_request = asking > Asking::Mention;
+    // From `A or B?` the user only picks.
+    let choices = asked.trim_end().rsplit('\n').next().filter(|last| last.ends_with('?') && last.contains(" or "));
+    let is_choice =
+        |word: &Word| choices.is_some_and(|choices| choices.contains(word.text)) && look(word.text) < Look::Odd;
     let mut found = Vec::new();
     for (number, line) in lines.iter().take(MOST_LINES).enumerate() {
         let is_opening = |word: &Word| word.is(OPENINGS) || word.text.len() <= 2 && !word.punctuation.is_empty();
@@ -32,11 +36,7 @@ pub(super) fn find(text: &str, lines: &[Line], question: Question, asked: &str) 
                 line.words().len() - opening == 2 && index > opening && !is_common(line.words()[opening].text)
                     || index > 0 && line.words()[index - 1].is(super::ACCOUNTS);
             let is_placed = is_first || is_pair || (index > 0 && line.words()[index - 1].is("is it's its use try /"));
-            // What the assistant itself has named, the user only picks.
-            if has_role(line.words(), index)
-                || (!is_request && !is_alone)
-                || look(word.text) < Look::Odd && asked.contains(word.text) && !word.quoted
-            {
+            if has_role(line.words(), index) || (!is_request && !is_alone) || is_choice(word) {
                 continue;
             }
             let password = after_user(text, word).filter(|_| cue == Cue::Password && is_first);

@@ -125,6 +125,8 @@ impl Conversation {
         }
         let redactor = Redactor::without_rules().with_known(&known);
         map_in_parallel(self.events.iter_mut().collect(), |event| redact_event(event, &redactor));
+        // The first prompt was clipped, perhaps within a secret.
+        self.complete_session();
         self.redact_outline(&redactor);
         secrets
     }
@@ -235,5 +237,86 @@ fn redact_event(event: &mut Event, redactor: &Redactor) {
         | EventKind::Recap(text)
         | EventKind::Stop(Stop::Error(text)) => redact(text),
         EventKind::Stop(Stop::RateLimit | Stop::Interrupt | Stop::Compaction) => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::CallKind;
+
+    const SECRET: &str = concat!("blue", "heron", "77");
+
+    fn transcript() -> Transcript {
+        Transcript::new("", Session::default())
+    }
+
+    fn run(transcript: &mut Transcript, kind: CallKind, subject: &str, output: &str) {
+        let call = transcript.call(Call::new(kind, "tool", subject));
+        transcript.finish_call(call, Outcome::Succeeded, output);
+    }
+
+    /// The secrets that were learned, once it is checked that nothing of the conversation has [`SECRET`].
+    fn learned(transcript: Transcript) -> Vec<String> {
+        let (conversation, secrets) = transcript.redact_by(|_| Redactor::new());
+        let all = format!("{conversation:?}");
+        assert!(!all.contains(&SECRET[..6]), "{all}");
+        secrets
+    }
+
+    #[test]
+    fn an_answer_is_masked_before_and_after_the_question() {
+        for padding in 0..300 {
+            let mut transcript = transcript();
+            transcript.session_mut().title = Some(format!("Try {SECRET}"));
+            transcript.prompt(PromptKind::Typed, format!("{} {SECRET} fails", "a".repeat(padding)));
+            transcript.reply("What is the database password?");
+            run(&mut transcript, CallKind::Bookkeeping, "wait", "");
+            transcript.prompt(PromptKind::Typed, SECRET);
+            run(&mut transcript, CallKind::Shell, &format!("./connect ada {SECRET}"), &format!("tried {SECRET}"));
+            assert_eq!(learned(transcript), [SECRET]);
+        }
+    }
+
+    #[test]
+    fn a_question_may_come_through_a_tool_or_from_the_user() {
+        let mut asked = transcript();
+        asked.prompt(PromptKind::Answer("Which password should I use?".into()), SECRET);
+        assert_eq!(learned(asked), [SECRET]);
+
+        let mut announced = transcript();
+        announced.prompt(PromptKind::Typed, "I will paste the password next.");
+        announced.reply("Go ahead.");
+        announced.prompt(PromptKind::Typed, SECRET);
+        assert_eq!(learned(announced), [SECRET]);
+    }
+
+    #[test]
+    fn what_a_tool_printed_is_known_where_it_is_used() {
+        let filler = "workers: 4\n".repeat(500);
+        let settings = format!("{filler}db_password: {SECRET}\n{filler}");
+        for (kind, subject, output) in [
+            (CallKind::Shell, "printenv DB_PASSWORD", SECRET),
+            (CallKind::Read, "/run/secrets/db", SECRET),
+            (CallKind::Read, "config/database.yml", &settings),
+        ] {
+            let mut transcript = transcript();
+            run(&mut transcript, kind, subject, output);
+            transcript.reply(format!("I connected with {SECRET}."));
+            assert_eq!(learned(transcript), [SECRET], "{subject}");
+        }
+    }
+
+    #[test]
+    fn a_password_that_is_the_projects_name_stays_elsewhere() {
+        let mut transcript = transcript();
+        transcript.session_mut().cwd = Some(format!("/srv/{SECRET}").into());
+        transcript.prompt(PromptKind::Typed, format!("Start {SECRET} with DB_PASSWORD={SECRET}"));
+        let (conversation, secrets) = transcript.redact_by(|_| Redactor::new());
+        assert_eq!(
+            conversation.session.first_prompt,
+            Some(format!("Start {SECRET} with DB_PASSWORD=[REDACTED:password]"))
+        );
+        assert_eq!(secrets, [""; 0]);
     }
 }
