@@ -26,6 +26,8 @@ SESSION = "00000001-0000-4000-8000-000000000000"
 # A search that is worth making is for words that few sessions have.
 RARE_WORD = "quokka"
 RARE_SESSIONS = 3
+ORDINARY = "Round the totals in src/cart2.rs to cents, and pass the key of each order to the report.\n"
+HOSTILE = ["password=", "password: ", "password is ", "token=", "pw is a1 ", "a://a:", "eyJ", "sk-", "seed ", "<<"]
 
 Command = Sequence[str | Path]
 
@@ -178,6 +180,22 @@ class Bench:
         if not self.options.long:
             yield growth("handoff", costs[1], costs[0])
 
+    def redaction_rows(self) -> Iterator[Row]:
+        """A megabyte that repeats what a rule looks for, as one prompt, beside as much ordinary text."""
+        home = self.home("redaction")
+
+        def export(name: str, unit: str) -> Job:
+            session = home / f"{name}.jsonl"
+            append_prompt(session, unit * (1_000_000 // len(unit)), cwd=home / "project")
+            append_prompt(session, "Now round the totals.")
+            return Job([self.carry, "export", session], "Now round the totals.")
+
+        hostile = [export(f"hostile-{number}", unit) for number, unit in enumerate(HOSTILE)]
+        ordinary, first, *others = self.measure(home, export("ordinary", ORDINARY), *hostile)
+        yield Row(f"Export of 1 MB of `{HOSTILE[0]}`", first, "ordinary text", ordinary, 1 / 20)
+        slowest = max(others, key=lambda cost: cost.seconds)
+        yield Row(f"The slowest of {len(others)} other hostile texts", slowest, "ordinary text", ordinary, 1 / 20)
+
     def hook_rows(self) -> Iterator[Row]:
         """A git project with one session, in a home that has the store's sessions besides."""
         home, _ = self.home_with("hooks")
@@ -231,7 +249,9 @@ def append_prompt(session: Path, text: str, cwd: Path | None = None) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("carry", type=Path, help="the binary, from a release build")
-    parser.add_argument("--only", choices=["store", "handoff", "hook", "record"], help="run one group of rows")
+    parser.add_argument(
+        "--only", choices=["store", "handoff", "redaction", "hook", "record"], help="run one group of rows"
+    )
     parser.add_argument(
         "--sessions", type=int, nargs="+", default=record.SIZES, metavar="N", help="the sizes for the record's rows"
     )
@@ -248,7 +268,12 @@ def main() -> int:
         parser.error("--sessions needs two different numbers, each at least 2")
     with tempfile.TemporaryDirectory(prefix="carry-bench-") as scratch:
         bench = Bench(options, Path(scratch).resolve())
-        groups = {"store": bench.store_rows, "handoff": bench.handoff_rows, "hook": bench.hook_rows}
+        groups = {
+            "store": bench.store_rows,
+            "handoff": bench.handoff_rows,
+            "redaction": bench.redaction_rows,
+            "hook": bench.hook_rows,
+        }
         rows = [row for name, group in groups.items() if options.only in (None, name) for row in group()]
         holds = all(row.holds() for row in rows)
         if rows:
