@@ -55,16 +55,22 @@ pub(crate) enum Cue {
 
 /// A quick test that passes over text in which no word is a cue.
 pub(crate) fn may_be_in(text: &str) -> bool {
-    static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        // The first letter is left out, since it may be a capital beyond ASCII.
-        let elsewhere = ELSEWHERE
-            .iter()
-            .map(|word| if word.chars().count() > 4 { &word[word.ceil_char_boundary(1)..] } else { word });
-        let signs = PASSWORD_KEYWORDS.iter().chain(SECRET_KEYWORDS).map(|keyword| keyword.trim()).chain(elsewhere);
-        AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few and short")
-    });
     SIGNS.is_match(text)
 }
+
+/// Like [`may_be_in`], for the cues of a password.
+pub(crate) fn may_be_password_in(text: &str) -> bool {
+    SIGNS.find_overlapping_iter(text).any(|sign| sign.pattern().as_usize() >= SECRET_KEYWORDS.len())
+}
+
+/// What every cue has in it, those of keys first.
+static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    // The first letter is left out, since it may be a capital beyond ASCII.
+    let elsewhere =
+        ELSEWHERE.iter().map(|word| if word.chars().count() > 4 { &word[word.ceil_char_boundary(1)..] } else { word });
+    let signs = SECRET_KEYWORDS.iter().chain(PASSWORD_KEYWORDS).map(|keyword| keyword.trim()).chain(elsewhere);
+    AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few and short")
+});
 
 /// What `word` speaks of, given the words before it in `text`.
 pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {

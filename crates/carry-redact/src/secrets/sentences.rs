@@ -24,13 +24,33 @@ const WEAK_NAMES: &str = "pass creds credentials";
 const SETTERS: &str = "set sets change changed reset update updated rotate rotated made make";
 /// The most words that may stand between a secret's name and its value.
 const REACH: usize = 10;
+/// How many bytes after its name a key may start.
+const NEAR: usize = 128;
 
 pub(super) fn password(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usize>>) {
     find(text, keyword, [Cue::Password, Cue::Code], found);
 }
 
 pub(super) fn secret(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usize>>) {
-    find(text, keyword, [Cue::Credential, Cue::Doubtful], found);
+    // `key` and `token` are everyday words in code, and seldom have anything near them that could be one.
+    let near = &text.as_bytes()[keyword.start.saturating_sub(NEAR / 2)..text.len().min(keyword.end + NEAR)];
+    if may_have_key(near) {
+        find(text, keyword, [Cue::Credential, Cue::Doubtful], found);
+    }
+}
+
+/// Whether there is a digit beside a letter, or a longer row of letters than words have.
+fn may_have_key(text: &[u8]) -> bool {
+    // Without an early exit these loops are vectorized.
+    let is_mixed = |(one, next): (&u8, &u8)| {
+        one.is_ascii_digit() & next.is_ascii_alphabetic() | one.is_ascii_alphabetic() & next.is_ascii_digit()
+    };
+    text.iter().zip(&text[1..]).fold(false, |found, pair| found | is_mixed(pair))
+        || text
+            .as_chunks::<8>()
+            .0
+            .array_windows()
+            .any(|[one, next]| one.iter().chain(next).fold(true, |all, byte| all & byte.is_ascii_alphanumeric()))
 }
 
 fn find(text: &str, keyword: Range<usize>, wanted: [Cue; 2], found: &mut Vec<Range<usize>>) {

@@ -7,19 +7,25 @@ use super::names::is_secret_column;
 use super::value;
 use crate::text::{byte, byte_before, skip, skip_back};
 
-pub(super) const HEADINGS: &[&str] = &["password", "passwd", "secret", "token", "api_key", "api key", "apikey"];
+pub(super) const HEADINGS: &[&str] =
+    &["password", "passwd", "secret", "token", "api_key", "api key", "apikey", "secret key", "secret_key"];
 /// A longer line is no table's heading.
 const WIDEST: usize = 300;
 
 pub(super) fn column(text: &str, heading: Range<usize>, found: &mut Vec<Range<usize>>) {
-    let is_in_cell = |byte: u8| byte.is_ascii_alphanumeric() || b"_ \"*".contains(&byte);
-    let cell = skip_back(text, heading.start, 40, is_in_cell)..skip(text, heading.end, 60, is_in_cell);
+    let is_in_cell = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b' ' | b'"' | b'*');
+    // The telling word is the last of its cell.
+    let end = skip(text, heading.end, 60, |byte| matches!(byte, b' ' | b'"' | b'*' | b'\r'));
+    if !matches!(byte(text, end), b',' | b';' | b'|' | b'\t' | b'\n') || text[end..].starts_with(", ") {
+        return;
+    }
+    let cell = skip_back(text, heading.start, 40, is_in_cell)..end;
     let is_sign = |sign: &u8| b",;|\t".contains(sign);
     let Some(sign) = [byte(text, cell.end), byte_before(text, cell.start)].into_iter().find(is_sign) else { return };
     let line =
         skip_back(text, cell.start, WIDEST, |byte| byte != b'\n')..skip(text, cell.end, WIDEST, |byte| byte != b'\n');
     if byte(text, line.end) != b'\n'
-        || !is_secret_column(&text[cell.clone()].trim_matches([' ', '"', '*']).replace(' ', "_"))
+        || !is_secret_column(&text[cell.clone()].trim_matches([' ', '"', '*', '\r']).replace(' ', "_"))
     {
         return;
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Line;
 use super::questions::{Asking, Question};
 use super::strays::has_role;
-use crate::secrets::cues::Cue;
+use crate::secrets::cues::{self, Cue};
 use crate::secrets::looks::{Look, is_hex, look};
 use crate::secrets::sentences::{after_user, fits};
 use crate::secrets::words::Word;
@@ -17,6 +17,11 @@ const OPENINGS: &str = "it it's it’s its is that that's thats would should be 
     you go just i think the my one now still actually maybe probably : - — es ist c'est é";
 /// A value that is not at the start of a longer message is no answer by its place alone.
 const MOST_LINES: usize = 6;
+
+/// A quick test that spares most messages the reading of what was `asked`. Only a password can be a plain word.
+pub(super) fn may_be_in(lines: &[Line], asked: &str) -> bool {
+    cues::may_be_password_in(asked) || lines.iter().take(MOST_LINES).any(Line::has_more_than_plain_word)
+}
 
 pub(super) fn find(text: &str, lines: &[Line], question: Question, asked: &str) -> Vec<Range<usize>> {
     let Question { cue, asking } = question;

@@ -35,6 +35,10 @@ impl<'a> Line<'a> {
         self.words.get_or_init(|| words_after(self.message, self.start).collect())
     }
 
+    fn has_more_than_plain_word(&self) -> bool {
+        self.text.split_ascii_whitespace().any(may_be_more_than_plain)
+    }
+
     /// Its word, if it has only one.
     fn only_word(&self) -> Option<&Word<'a>> {
         self.words().first().filter(|_| self.words().len() == 1)
@@ -45,7 +49,9 @@ impl<'a> Line<'a> {
 pub(crate) fn find(text: &str, after: &str, edits: &mut Vec<Edit>) {
     let lines = lines(text);
     let mut mask = |range: Range<usize>, kind| edits.push(Edit::guessed_mask(range, kind));
-    if let Some(question) = questions::asked_in(after) {
+    if answers::may_be_in(&lines, after)
+        && let Some(question) = questions::asked_in(after)
+    {
         let kind = if matches!(question.cue, Cue::Password | Cue::Code) { "password" } else { "secret" };
         for answer in answers::find(text, &lines, question, after) {
             mask(answer, kind);
@@ -123,11 +129,12 @@ fn announced(text: &str, previous: &Line, line: &Line) -> Option<Range<usize>> {
 /// Passwords that no grammar ties to their name: `wrong pw, try X`, or `ada@shop.test / X` with no name at all.
 fn passwords_in_talk(text: &str, line: &Line) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    if !line.text.split_ascii_whitespace().any(may_be_more_than_plain) {
+    let may_speak_of_password = cues::may_be_password_in(line.text);
+    if !(may_speak_of_password || line.text.contains(['/', ':', '@'])) || !line.has_more_than_plain_word() {
         return found;
     }
-    let speaks_of_password =
-        line.words().iter().any(|word| cues::may_be_in(word.text) && cue(text, word) == Some(Cue::Password));
+    let speaks_of_password = may_speak_of_password
+        && line.words().iter().any(|word| cues::may_be_in(word.text) && cue(text, word) == Some(Cue::Password));
     for (index, word) in line.words().iter().enumerate() {
         let before = index.checked_sub(1).map(|index| &line.words()[index]);
         let account = word.text.split(['/', ':']).next().unwrap_or_default();
