@@ -148,6 +148,8 @@ fn a_pattern_that_escapes_have_spoiled_is_a_fault() {
         (r"'C:\\ACME\\w+'", doubled),
         (r#""ACME-\\\\d+""#, doubled),
         (r#""['ACME-1']""#, "is a whole list in brackets"),
+        ("'/ACME-[0-9]{8}/'", "stands between slashes"),
+        ("'/acme/gi'", "stands between slashes"),
         ("'ACME-('", "is not valid: unclosed group"),
         ("'(?<=x)ACME'", "is not valid: look-around"),
     ] {
@@ -336,6 +338,7 @@ fn the_patterns_of_one_work_tree_apply_in_the_others() {
     world.claude(&uuid(1)).cwd("~/shop-next").branch("next").user(REQUEST).save();
     world.write(".carry.toml", SOUND);
     assert_masked(handoff(&world).cwd(world.path("~/shop-next")));
+    assert_masked(world.carry(&["list"]));
     world.write(".carry.toml", MISSPELT);
     assert_refused(handoff(&world).cwd(world.path("~/shop-next")), "`redact.extra-patterns`");
 }

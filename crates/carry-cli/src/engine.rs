@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use carry_core::{Engine, Options, Repository, Target};
+use carry_core::{Engine, Host, Options, Repository, Target};
 use carry_git::GitRepository;
 
 use crate::context::Context;
@@ -33,14 +33,9 @@ impl Context {
 
         // A session's folder may be gone while its repository is not.
         let nearest = self.cwd().ancestors().find(|folder| folder.is_absolute() && folder.is_dir());
-        let repository = nearest.map(|folder| self.repository_of(folder)).transpose()?.flatten();
+        let repository = nearest.map(|folder| repository_of(folder, self.host())).transpose()?.flatten();
         let engine = Engine::new(self.host().clone(), self.cwd(), repository, options)?;
-        Ok(if self.is_dry_run() { engine.dry_run() } else { engine })
-    }
-
-    /// The repository that an existing folder lies in.
-    pub(crate) fn repository_of(&self, folder: &Path) -> carry_core::Result<Option<Box<dyn Repository>>> {
-        Ok(GitRepository::discover(folder, self.host())?.map(|repository| Box::new(repository) as _))
+        Ok(if self.is_dry_run() { engine.dry_run() } else { engine.erasing_in_all_projects(repository_of) })
     }
 
     /// A project's settings may name a target that only a colleague's build of carry has, so that is no error.
@@ -57,4 +52,9 @@ impl Context {
         }
         target
     }
+}
+
+/// The repository that an existing folder lies in.
+pub(crate) fn repository_of(folder: &Path, host: &Host) -> carry_core::Result<Option<Box<dyn Repository>>> {
+    Ok(GitRepository::discover(folder, host)?.map(|repository| Box::new(repository) as _))
 }

@@ -48,7 +48,7 @@ pub use async_trait::async_trait;
 pub use carry_redact::{PatternError, Redacted, Redactor, SHORTEST_KNOWN, printable};
 
 pub use crate::changes::{Start, StartReason};
-pub use crate::engine::{Decision, Engine, Rule, RuleScope, RuleSource, Scrubbed, Update, scrub};
+pub use crate::engine::{Decision, Engine, RepositoryOpener, Rule, RuleScope, RuleSource, Scrubbed, Update, scrub};
 pub use crate::error::{Error, Result};
 pub use crate::handoff::Handoff;
 pub use crate::language::NOTE_REQUEST;

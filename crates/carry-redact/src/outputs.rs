@@ -86,6 +86,19 @@ const SETTINGS: &[&str] = &[
     "credentials",
     "config.php",
 ];
+/// Files of pgbouncer, s3fs, PPP, OpenVPN, rsync and others, in which a password follows its account with no label.
+const ACCOUNT_FILES: &[&str] = &[
+    "userlist.txt",
+    "passwd-s3fs",
+    "ap-secrets",
+    "auth.txt",
+    "rsyncd.secrets",
+    "sasl_passwd",
+    "davfs2/secrets",
+    "passwords.txt",
+    "creds.txt",
+    "credentials.txt",
+];
 /// A longer output is a listing or a log.
 const LONGEST: usize = 64 << 10;
 
@@ -106,6 +119,13 @@ pub(crate) fn find(command: &str, output: &str, edits: &mut Vec<Edit>) {
     let mut found = Vec::new();
     if command.contains("pgpass") {
         pgpass_passwords(output, 0..output.len(), &mut found);
+    }
+    if lists_accounts(command) {
+        let mut at = 0;
+        for line in output.split_inclusive('\n') {
+            found.extend(last_field(line).map(|field| at + field.start..at + field.end));
+            at += line.len();
+        }
     }
     if let Some(printing) = printing(command) {
         let has_commits = command.contains("git ") || command.contains("sum ") || command.contains("docker run");
@@ -136,11 +156,25 @@ pub(crate) fn may_hold_secret(command: &str, output: &str) -> bool {
     static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         let signs = [
             "pass", "pw", "secret", "token", "key", "cred", "rand", "_pat", "psk", "whoami", "op ", "bw ", "vault",
-            "decrypt",
+            "decrypt", "userlist", "auth.txt",
         ];
         AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few and short")
     });
-    output.len() <= LONGEST && SIGNS.is_match(command) && (command.contains("pgpass") || prints_secret(command))
+    output.len() <= LONGEST
+        && SIGNS.is_match(command)
+        && (command.contains("pgpass") || lists_accounts(command) || prints_secret(command))
+}
+
+fn lists_accounts(command: &str) -> bool {
+    ACCOUNT_FILES.iter().any(|file| command.contains(file))
+}
+
+/// The password that ends a line of one of the [`ACCOUNT_FILES`].
+fn last_field(line: &str) -> Option<Range<usize>> {
+    let line = line.trim_end().trim_end_matches(['"', '*', ' ', '\t']);
+    let field = line.rsplit([':', ' ', '\t', '"', '→']).next()?;
+    let is_quoted = line[..line.len() - field.len()].ends_with("\" \"");
+    (look(field) >= if is_quoted { Look::Plain } else { Look::Mixed }).then_some(line.len() - field.len()..line.len())
 }
 
 fn printing(command: &str) -> Option<Printing> {

@@ -54,9 +54,14 @@ fn a_pattern_of_the_projects_leaves_the_users_rules_and_other_projects_alone() {
     world.carry(&["activate"]).ok();
     assert_eq!(world.kept_with("swordfish"), others);
 
-    // The same pattern reaches further once it is the user's.
+    world.carry(&["activate"]).env("CARRY_REDACT_EXTRA_PATTERNS", "swordfish").ok();
+    assert_eq!(world.kept_with("swordfish"), others);
+
+    // The same pattern reaches all projects once it is the user's.
     hide(&world, USER, "swordfish");
     world.carry(&["activate"]).ok();
+    world.assert_erased("swordfish");
+    assert_says(&world.read("~/blog/.carry/handoff.md"), &["Write about [REDACTED:custom]."], &[]);
     assert_says(&world.read(USER_RULES), &["Never say [REDACTED:custom] aloud."], &["swordfish"]);
 }
 

@@ -5,10 +5,11 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use carry_core::internal::counted;
-use carry_core::{Error, SHORTEST_KNOWN, Scrubbed};
+use carry_core::{Error, Scrubbed};
 use serde::Serialize;
 
 use crate::context::Context;
+use crate::engine::repository_of;
 use crate::error::{CliError, Result};
 use crate::{hidden_input, input, output};
 
@@ -53,14 +54,15 @@ impl Args {
             false => input::read_or_empty(context, Path::new("-"))?,
         };
         let secrets = Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty()));
-        let scrubbed = carry_core::scrub(context.host(), context.cwd(), &secrets, |it| context.repository_of(it))
-            .map_err(|error| with_hints(error, secrets.len()))?;
+        let scrubbed =
+            carry_core::scrub(context.host(), context.cwd(), &secrets, |it| repository_of(it, context.host()))
+                .map_err(|error| with_hints(error, secrets.len()))?;
         if self.json {
             let paths = |files: &[PathBuf]| files.iter().map(|file| file.display().to_string()).collect();
             let Scrubbed { changed, remaining, problems, .. } = &scrubbed;
             output::json(&ScrubJson { changed: paths(changed), remaining: paths(remaining), problems })?;
         } else {
-            output::text(report(&scrubbed, secrets.len()))?;
+            output::text(report(&scrubbed, secrets.len(), context.host().home()))?;
         }
         for problem in &scrubbed.problems {
             context.warn(problem);
@@ -75,18 +77,20 @@ impl Args {
 fn with_hints(error: Error, secrets: usize) -> CliError {
     let patterns = "to hide a shorter word, add a pattern for it to `redact.extra_patterns`";
     match error {
-        Error::ShortSecret { .. } if secrets == 0 => CliError::usage("no secret was given, so nothing was erased")
-            .hint(HOW)
-            .hint(format_args!("it needs {SHORTEST_KNOWN} characters or more; {patterns}")),
+        Error::ShortSecret { .. } if secrets == 0 => {
+            CliError::usage("no secret was given, so nothing was erased").hint(HOW)
+        }
         Error::ShortSecret { .. } => CliError::usage(format_args!("{error}, so nothing was erased")).hint(patterns),
         error => error.into(),
     }
 }
 
-fn report(scrubbed: &Scrubbed, secrets: usize) -> String {
+fn report(scrubbed: &Scrubbed, secrets: usize, home: &Path) -> String {
     let (what, it) =
         if secrets == 1 { ("the secret".to_owned(), "it") } else { (format!("the {secrets} secrets"), "them") };
-    let list = |files: &[PathBuf]| String::from_iter(files.iter().map(|file| format!("  {}\n", file.display())));
+    let short =
+        |file: &PathBuf| file.strip_prefix(home).map_or_else(|_| file.clone(), |rest| Path::new("~").join(rest));
+    let list = |files: &[PathBuf]| String::from_iter(files.iter().map(|file| format!("  {}\n", short(file).display())));
     let Scrubbed { changed, remaining, .. } = scrubbed;
     let mut text = match changed.len() {
         0 if remaining.is_empty() => format!("Found {what} in none of carry's files.\n"),
@@ -98,7 +102,7 @@ fn report(scrubbed: &Scrubbed, secrets: usize) -> String {
     }
     if !remaining.is_empty() {
         text += &format!(
-            "These still hold {it}, in the name of a branch or a folder, or in text that is not carry's to change:\n{}",
+            "These still hold {it}, since they name a branch or a folder that has {it}, or are not carry's to change:\n{}",
             list(remaining)
         );
     }

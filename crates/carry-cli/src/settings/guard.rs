@@ -24,8 +24,8 @@ type Patterns = Result<Vec<String>, Fault>;
 pub(crate) struct Guard {
     host: Host,
     users: Settings,
-    /// The root of the working folder's project, and what that project adds.
-    here: Option<(PathBuf, Patterns)>,
+    /// The work trees of the working folder's project, and what that project adds.
+    here: Option<(Vec<PathBuf>, Patterns)>,
     known: Mutex<HashMap<Option<PathBuf>, Patterns>>,
     /// Why a session was first left unread.
     refusal: Arc<OnceLock<String>>,
@@ -39,7 +39,10 @@ impl Guard {
             let mut faults = settings.read_project(&place);
             faults.extend(settings.read_relatives(&place));
             let fault = worst(faults).filter(|fault| fault.may_weaken_redaction);
-            (place.root.to_owned(), fault.map_or(Ok(settings.project_patterns), Err))
+            (
+                [vec![place.root.to_owned()], place.other_work_trees()].concat(),
+                fault.map_or(Ok(settings.project_patterns), Err),
+            )
         });
         Self { host: host.clone(), users, here, known: Mutex::default(), refusal }
     }
@@ -67,9 +70,9 @@ impl Guard {
     fn read(&self, folder: Option<&Path>) -> Patterns {
         let mut patterns =
             [self.users.extra_patterns.clone(), self.users.patterns_of_project(&self.host, folder)?].concat();
-        if let Some((folder, (root, here))) = folder.zip(self.here.as_ref()) {
+        if let Some((folder, (roots, here))) = folder.zip(self.here.as_ref()) {
             // A folder that is gone may have been a work tree of the project at hand.
-            if folder.starts_with(root) || !folder.is_dir() {
+            if roots.iter().any(|root| folder.starts_with(root)) || !folder.is_dir() {
                 let further = Vec::from_iter(here.clone()?.into_iter().filter(|pattern| !patterns.contains(pattern)));
                 patterns.extend(further);
             }

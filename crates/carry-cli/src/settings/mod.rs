@@ -33,7 +33,7 @@ pub(crate) struct Settings {
     /// Every layer adds to these, so none can weaken redaction. They may spell out a secret, so they are never shown.
     #[serde(skip)]
     pub(crate) extra_patterns: Vec<String>,
-    /// Those of `extra_patterns` that came from a project's file, and so perhaps with a clone.
+    /// Those of `extra_patterns` that erase in this project alone: a project's file may have come with a clone.
     #[serde(skip)]
     pub(crate) project_patterns: Vec<String>,
     pub(crate) r#mod: ModSettings,
@@ -176,6 +176,7 @@ impl Settings {
 
     fn read_variables(&mut self, host: &Host) -> Vec<Fault> {
         let mut faults = misspelt::variable_faults(host);
+        let from_files = self.extra_patterns.len();
         for key in KEYS {
             let variable = key.variable();
             if let Some(Err(reason)) = host.var(&variable).map(|text| (key.set)(self, Value::Variable(text))) {
@@ -185,6 +186,8 @@ impl Settings {
                 });
             }
         }
+        // A variable may be set for one project or one command, so it must not erase in the others.
+        self.project_patterns.extend_from_slice(&self.extra_patterns[from_files..]);
         faults
     }
 }

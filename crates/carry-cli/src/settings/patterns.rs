@@ -22,6 +22,12 @@ pub(super) fn flaw(pattern: &str, is_from_variable: bool) -> Option<String> {
         let fix = if is_from_variable { "write a bare pattern a line" } else { "remove the quotes around the list" };
         return Some(format!("is a whole list in brackets; {fix}"));
     }
+    if is_between_slashes(pattern) {
+        return Some(
+            "stands between slashes, which match only slashes; remove them, or write `[/]` for one that is meant"
+                .into(),
+        );
+    }
     let error = Redactor::new().with_patterns(&[pattern.to_owned()]).err()?;
     Some(format!("is not valid: {}", error.reason))
 }
@@ -69,6 +75,13 @@ fn is_list(pattern: &str) -> bool {
     let quoted = ['"', '\''].into_iter().find_map(|quote| inner.strip_prefix(quote)?.strip_suffix(quote));
     // `["']key['"]` is a pattern with a class of quotes at each end.
     quoted.is_some_and(|text| text.len() > 2 && !text.starts_with(['"', '\'', ']']))
+}
+
+/// Whether it is written as in JavaScript: `/ACME-\d{8}/` or `/acme/i`. A path such as `/acme/` is not.
+fn is_between_slashes(pattern: &str) -> bool {
+    let Some((inner, flags)) = pattern.strip_prefix('/').and_then(|rest| rest.split_once('/')) else { return false };
+    let has_flags = matches!(flags, "i" | "g" | "gi" | "ig" | "gm" | "gim");
+    has_flags || (flags.is_empty() && (inner.contains('{') || inner.contains("\\b") || inner.starts_with('^')))
 }
 
 /// What two backslashes in a row say about their pattern.

@@ -1,5 +1,6 @@
 //! The one way in to a project's handoffs. Each method reads, plans a change, commits it and publishes.
 
+mod all_projects;
 mod amend;
 mod delivery;
 mod intake;
@@ -22,6 +23,7 @@ use std::sync::{Arc, Mutex};
 
 use carry_redact::Redactor;
 
+pub use self::all_projects::RepositoryOpener;
 pub use self::amend::{Decision, forget_in_all};
 pub use self::rules::{Rule, RuleScope, RuleSource};
 pub use self::scrub::{Scrubbed, scrub};
@@ -76,6 +78,8 @@ pub struct Engine {
     recent: Mutex<HashMap<SessionKey, Arc<Conversation>>>,
     /// What the store has as untold, and the notices now tell of.
     told: Mutex<Untold>,
+    /// How to open the user's other projects, if it is to erase in them.
+    repository_of: Option<RepositoryOpener>,
 }
 
 impl Engine {
@@ -86,7 +90,13 @@ impl Engine {
     /// session from another machine.
     pub fn new(host: Host, cwd: &Path, repository: Option<Box<dyn Repository>>, options: Options) -> Result<Self> {
         let project = Arc::new(Project::new(host, cwd, repository, options)?);
-        Ok(Self { store: Arc::clone(&project.store), project, recent: Mutex::default(), told: Mutex::default() })
+        Ok(Self {
+            store: Arc::clone(&project.store),
+            project,
+            recent: Mutex::default(),
+            told: Mutex::default(),
+            repository_of: None,
+        })
     }
 
     /// An engine that sees the same project, but whose changes stay in memory.
@@ -96,6 +106,7 @@ impl Engine {
             store: Arc::new(self.store.dry_run()),
             recent: Mutex::default(),
             told: Mutex::default(),
+            repository_of: None,
         }
     }
 

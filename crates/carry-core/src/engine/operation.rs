@@ -108,6 +108,10 @@ impl Engine {
             }
             drop(lock);
             project.note_work_trees();
+            // A hook does not wait for the locks of other projects.
+            if commit.patience.is_none() {
+                project.or_warn(self.sweep_other_projects());
+            }
             Ok(is_in_work_tree)
         };
         let written = write();

@@ -9,16 +9,15 @@ use carry_redact::{KnownValues, SHORTEST_KNOWN, secrets_in_settings};
 use rayon::prelude::*;
 
 use super::Engine;
-use super::sweep::{begin, warn_of_unswept};
+use super::all_projects::{not_swept, open_projects};
 use crate::changes::reworded_entries;
 use crate::error::{Error, Result};
 use crate::files::files_under;
 use crate::model::Host;
 use crate::plugin::Repository;
-use crate::project::{Eraser, Options, known_roots, note_scrubbed, user_store};
-use crate::publish::{Places, rename_copies, sweep_files, sweep_user_files};
-use crate::record::Stamp;
-use crate::store::{Draft, Transaction, revise_user_rules};
+use crate::project::{Eraser, Options, note_scrubbed, user_store};
+use crate::publish::{Places, sweep_user_files};
+use crate::store::revise_user_rules;
 use crate::text::{key, names};
 
 /// What [`scrub`] did. Nothing in it holds a secret: where a path has one, it is masked.
@@ -62,12 +61,12 @@ pub fn scrub(
     note_scrubbed(host, &values)?;
     let eraser = eraser_of(values.iter().cloned());
     let mut problems = Vec::new();
-    let engines = open_projects(host, cwd, repository_of, &mut problems);
+    let engines = open_projects(host, cwd, &Options::default(), repository_of, &mut problems);
 
     let before = files_holding(host, &engines, &eraser);
     for engine in &engines {
         if let Err(error) = engine.sweep() {
-            problems.push(format!("{} was not swept: {error}", engine.root().display()));
+            problems.push(not_swept(engine.root(), &error));
         }
         problems.extend(engine.take_warnings());
     }
@@ -110,31 +109,6 @@ fn eraser_of(values: impl Iterator<Item = String>) -> Eraser {
     Eraser::of_values(&known)
 }
 
-/// An engine for each project that carry knows.
-fn open_projects(
-    host: &Host,
-    cwd: &Path,
-    repository_of: impl Fn(&Path) -> Result<Option<Box<dyn Repository>>>,
-    problems: &mut Vec<String>,
-) -> Vec<Engine> {
-    let mut engines: Vec<Engine> = Vec::new();
-    let mut stores = BTreeSet::new();
-    for root in [cwd.to_owned()].into_iter().chain(BTreeSet::from_iter(known_roots(host))) {
-        let open = |repository| Engine::new(host.clone(), &root, repository, Options::default());
-        let own = root.is_dir().then(|| open(repository_of(&root)?));
-        // A folder that was a project outside git still has that store if a repository has been made above it since.
-        let outside_git = Some(open(None)).filter(|opened| opened.as_ref().is_ok_and(|it| it.store_path().exists()));
-        for opened in own.into_iter().chain(outside_git) {
-            match opened {
-                Ok(engine) if stores.insert(engine.store_path().to_owned()) => engines.push(engine),
-                Ok(_) => {}
-                Err(error) => problems.push(format!("{} was not swept: {error}", root.display())),
-            }
-        }
-    }
-    engines
-}
-
 /// Those of carry's files and folders that have one of the eraser's words in their content or in their own name, each
 /// with a hash of its content.
 fn files_holding(host: &Host, engines: &[Engine], eraser: &Eraser) -> BTreeMap<PathBuf, String> {
@@ -156,29 +130,4 @@ fn files_holding(host: &Host, engines: &[Engine], eraser: &Eraser) -> BTreeMap<P
         (eraser.finds_in(&name) || eraser.finds_in(&content)).then(|| (file.clone(), names::hash(&[&content], 16)))
     };
     files.into_par_iter().filter_map(holds).collect()
-}
-
-impl Engine {
-    /// Both steps of a sweep, with no other change.
-    fn sweep(&self) -> Result<()> {
-        let project = &*self.project;
-        let base = self.store.snapshot()?;
-        // A project that has no store is not given one.
-        if base.is_empty() {
-            for error in sweep_files(project, &base, false) {
-                warn_of_unswept(project, &error);
-            }
-            return Ok(());
-        }
-        let lock = self.store.lock(None)?;
-        let replacement = self.store.replacement_for(&base, &lock)?;
-        project.secrets.reload()?;
-        project.save_secrets()?;
-        let stamp = Stamp { time: project.host.now(), author: None };
-        let mut transaction = Transaction::new(Draft::new(replacement.as_ref().unwrap_or(&base), stamp));
-        begin(project, &mut transaction);
-        rename_copies(&project.erasers().own, &mut transaction);
-        self.store.commit(transaction, &self.store.staging(), &lock)?;
-        self.finish_sweep(&lock)
-    }
 }

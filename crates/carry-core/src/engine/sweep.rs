@@ -7,7 +7,7 @@ use super::Engine;
 use crate::changes::{keep_edits, reword};
 use crate::error::{Error, Result};
 use crate::project::{Context, Project};
-use crate::publish::{keep_memory_lines, sweep_files};
+use crate::publish::{keep_memory_lines, rename_copies, sweep_files};
 use crate::record::Stamp;
 use crate::store::{Draft, Lock, Transaction};
 
@@ -31,6 +31,29 @@ pub(super) fn begin(project: &Project, draft: &mut Draft) {
 }
 
 impl Engine {
+    /// Both steps of a sweep, with no other change.
+    pub(super) fn sweep(&self) -> Result<()> {
+        let project = &*self.project;
+        let base = self.store.snapshot()?;
+        // A project that has no store is not given one.
+        if base.is_empty() {
+            for error in sweep_files(project, &base, false) {
+                warn_of_unswept(project, &error);
+            }
+            return Ok(());
+        }
+        let lock = self.store.lock(None)?;
+        let replacement = self.store.replacement_for(&base, &lock)?;
+        project.secrets.reload()?;
+        project.save_secrets()?;
+        let stamp = Stamp { time: project.host.now(), author: None };
+        let mut transaction = Transaction::new(Draft::new(replacement.as_ref().unwrap_or(&base), stamp));
+        begin(project, &mut transaction);
+        rename_copies(&project.erasers().own, &mut transaction);
+        self.store.commit(transaction, &self.store.staging(), &lock)?;
+        self.finish_sweep(&lock)
+    }
+
     /// The second step. A file that cannot be swept is a warning, and is tried again at the next change.
     pub(super) fn finish_sweep(&self, lock: &Lock) -> Result<()> {
         let project = &*self.project;

@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 
 use super::names::{Class, HARMLESS_OWNERS, Name};
 use super::words::{Word, words_before};
-use crate::text::is_listed;
+use crate::text::{ends_with_any, is_listed};
 
 /// Every cue has one of these in it.
 pub(super) const PASSWORD_KEYWORDS: &[&str] = &["pas", "pw", "psw", "p/w", "cred", " pin", "otp", " code"];
@@ -68,7 +68,8 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     // The first letter is left out, since it may be a capital beyond ASCII.
     let elsewhere =
         ELSEWHERE.iter().map(|word| if word.chars().count() > 4 { &word[word.ceil_char_boundary(1)..] } else { word });
-    let signs = SECRET_KEYWORDS.iter().chain(PASSWORD_KEYWORDS).map(|keyword| keyword.trim()).chain(elsewhere);
+    let signs =
+        SECRET_KEYWORDS.iter().chain(PASSWORD_KEYWORDS).chain(&["auth"]).map(|keyword| keyword.trim()).chain(elsewhere);
     AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few and short")
 });
 
@@ -77,16 +78,19 @@ pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
     let name = word.text.trim_end_matches(['?', '!']).trim_end_matches("'s").trim_end_matches("’s");
     let owner = || words_before(text, word.range.start).next().filter(|owner| owner.punctuation.is_empty());
     let is_owned_by = |owners| owner().is_some_and(|owner| owner.is(owners));
-    if is_listed(name, PASSWORDS) {
+    if is_listed(name.trim_end_matches("-protected"), PASSWORDS) {
         Some(Cue::Password)
     } else if is_listed(name, "pass") {
         let follows_user =
             words_before(text, word.range.start).take(3).any(|word| word.is("user username login email"));
+        let follows_user = follows_user || ends_with_any(&text[..word.range.start], &["user/", "username/", "login/"]);
         (follows_user || is_owned_by(OWNERS) || is_owned_by("the with and")).then_some(Cue::Password)
     } else if is_listed(name, "pin otp") {
         (name != "pin" || is_owned_by(OWNERS) || is_owned_by("the sim card")).then_some(Cue::Code)
     } else if is_listed(name, "code codes") {
         is_owned_by(CODE_OWNERS).then_some(Cue::Code)
+    } else if is_listed(name, "auth") {
+        text[word.range.end..].starts_with(" string").then_some(Cue::Credential)
     } else if is_listed(name, "key keys token tokens secret pat apikey") {
         let is_certain = match name.to_ascii_lowercase().trim_end_matches('s') {
             "key" => owner().is_some_and(|owner| {

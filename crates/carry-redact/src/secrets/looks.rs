@@ -158,7 +158,7 @@ pub(crate) fn is_setting(word: &str) -> bool {
 /// A file's or a host's name, or a field: it ends in a dot and a few small letters.
 fn is_file_name(word: &str) -> bool {
     word.rsplit_once('.').is_some_and(|(stem, ending)| {
-        let is_ending = (1..=6).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
+        let is_ending = (1..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
         is_ending && stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/*".contains(&byte))
     })
 }

@@ -101,7 +101,10 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
             return (!value::is_placeholder(&text[whole.clone()])).then_some(whole);
         }
     }
-    if value::is_placeholder(found) || value::is_location(found) || (!is_data && value::is_expression(found)) {
+    if value::is_placeholder(found)
+        || value::is_location(found)
+        || (!is_data && (value::is_expression(found) || is_argument(text, &value)))
+    {
         return None;
     }
     let is_secret = match (class, certain, link) {
@@ -115,7 +118,10 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
             value::looks_like_password(found) || is_quoted_word(text, &name, &value)
         }
         (Class::Password, false, Link::Loose) => name.text.len() > "pass".len() && value::is_random(found, 8),
-        (Class::Password, false, _) => value::looks_like_password(found),
+        (Class::Password, false, _) => {
+            value::looks_like_password(found)
+                || (follows_user(text, &name) && is_plain_setting(text, &name, link, &value) && !is_common(found))
+        }
         (Class::Secret, _, Link::Loose) => {
             let is_stated = text[..value.range.start].ends_with("token is ");
             value::is_random(found, if certain { SHORTEST_LOOSE } else { 20 })
@@ -131,6 +137,19 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
     };
     let may_go_on = !value.quoted && link != Link::Loose && !in_query && certain;
     is_secret.then(|| if may_go_on { spaces::of_setting(text, name.range.start, value.range) } else { value.range })
+}
+
+/// Whether the setting just before `name` is an account's, as `user: ada` is before `pass: X`.
+fn follows_user(text: &str, name: &Name) -> bool {
+    let before =
+        text[text.floor_char_boundary(name.range.start.saturating_sub(64))..name.range.start].to_ascii_lowercase();
+    ["user:", "username:", "login:", "email:"].iter().any(|label| before.contains(label))
+}
+
+/// Whether `value` is a variable that a call is given, as in `User(password=hashed_pw2)`.
+fn is_argument(text: &str, value: &Value) -> bool {
+    let name = value.text(text).trim_end_matches(|last: char| last.is_ascii_digit());
+    b",)".contains(&byte(text, value.after)) && name.contains('_') && value::is_reference(name)
 }
 
 /// Words that someone has picked for a secret, and no message or name: `keyboard cat`.
@@ -173,7 +192,12 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
         [b'(', b'"' | b'\'' | b'\\', ..] | [b'|', ..] => Some((Link::Loose, after(1))),
         [b',', ..] if closed > end && b"\"'\\".contains(&byte(text, after(1))) => Some((Link::Loose, after(1))),
         _ if sign == closed => None,
-        _ if name.text.starts_with("--") && closed == end && !is_remark(text, sign) => Some((Link::Tight, sign)),
+        _ if (name.text.starts_with("--") || name.is_option() && name.text.len() > "-pass".len())
+            && closed == end
+            && !is_remark(text, sign) =>
+        {
+            Some((Link::Tight, sign))
+        }
         _ => Some((Link::Loose, after_verb(text, sign).unwrap_or(sign))),
     }
 }

@@ -82,6 +82,7 @@ fn name_at(text: &str, keyword: Range<usize>) -> Option<Word<'_>> {
         text: &text[start..end],
         range: start..end,
         quoted: false,
+        is_bracketed: text[..start].ends_with(" ("),
         punctuation: &text[end..after],
         is_last: false,
     })
@@ -140,6 +141,8 @@ fn value_after(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
         if is_topic || (word.ends_sentence() && !word.is_last) {
             return None;
         }
+        // `the password for prod, the one in Frankfurt, is X`.
+        is_in_clause |= !last.punctuation.is_empty() && word.is("is was");
         is_in_clause &= !word.punctuation.contains([',', ')']);
         is_linked = is_in_clause
             && (is_link || word.punctuation.contains(':') || (word.is("to as") && (last.is(SETTERS) || is_set())));
@@ -165,7 +168,9 @@ fn in_plain_words(text: &str, name: &Word, link: &Word, word: &Word) -> Option<R
     let is_long_enough = |phrase: &Range<usize>| {
         link.punctuation.is_empty() || word.quoted || text[phrase.clone()].matches(' ').count() > 1
     };
-    phrase.filter(is_long_enough).or_else(|| one_plain_word(text, name, link, word))
+    let groups =
+        || Some(spaces::with_groups(text, word.range.clone())).filter(|groups| groups.len() > 3 * word.text.len() + 2);
+    phrase.filter(is_long_enough).or_else(groups).or_else(|| one_plain_word(text, name, link, word))
 }
 
 /// `and pass user2 to it`.
@@ -216,7 +221,7 @@ pub(crate) fn after_user(text: &str, user: &Word) -> Option<Range<usize>> {
 
 /// `X is the password`, `use X as my vpn pass`, `X (password)`.
 fn value_before(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
-    let is_bracketed = text[..name.range.start].ends_with(" (") && name.punctuation.starts_with(')');
+    let is_bracketed = name.is_bracketed && name.punctuation.starts_with(')');
     if !is_bracketed
         && !words_before(text, name.range.start)
             .take(4)

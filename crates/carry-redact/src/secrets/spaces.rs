@@ -36,11 +36,14 @@ pub(crate) fn with_groups(text: &str, first: Range<usize>) -> Range<usize> {
 /// The whole of the unquoted value of a setting, whose first word is `first`.
 pub(super) fn of_setting(text: &str, name: usize, first: Range<usize>) -> Range<usize> {
     let grouped = with_groups(text, first.clone());
-    if grouped != first || first.is_empty() || byte(text, first.end) != b' ' {
-        return grouped;
+    if first.is_empty() || byte(text, first.end) != b' ' {
+        return first;
     }
     let Some(word) = words_after(text, first.start).next().filter(|word| word.range == first) else { return first };
     let run = run_of_words(text, &word, true);
+    if grouped != first {
+        return grouped.start..end_of_uncommon(&run).max(grouped.end);
+    }
     let rest = run.get(1..).unwrap_or_default();
     if rest.first().is_none_or(|next| is_program(next.text)) {
         return first;
@@ -75,10 +78,10 @@ pub(crate) fn phrase(text: &str, first: &Word, is_expected: bool) -> Option<Rang
         return (is_words && first.text.split(' ').any(is_uncommon)).then(|| first.range.clone());
     }
     let grouped = with_groups(text, first.range.clone());
-    if grouped != first.range && !is_common(first.text) {
-        return Some(grouped);
-    }
     let run = run_of_words(text, first, true);
+    if grouped != first.range && !is_common(first.text) {
+        return Some(grouped.start..end_of_uncommon(&run).max(grouped.end));
+    }
     let describes =
         is_common(first.text) && !first.is("my open") || (value::is_ordinary_word(first.text) && !first.is("correct"));
     let is_phrase =
@@ -108,6 +111,11 @@ fn run_of_words<'a>(text: &'a str, first: &Word<'a>, stops_at_joint: bool) -> Ve
 fn is_made_up(words: &[Word]) -> bool {
     let uncommon = words.iter().filter(|word| is_uncommon(word.text)).count();
     uncommon >= 2 && uncommon * 4 >= words.len() * 3
+}
+
+/// Where the words stop being uncommon ones.
+fn end_of_uncommon(words: &[Word]) -> usize {
+    words.iter().take_while(|word| is_uncommon(word.text)).last().map_or(0, |word| word.range.end)
 }
 
 fn is_uncommon(word: &str) -> bool {

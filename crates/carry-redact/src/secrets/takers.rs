@@ -49,6 +49,8 @@ const TAKERS: &[(&str, &str, Place)] = &[
     ("mc alias set", "", Argument(3)),
     ("ssh-keygen", "", After(&["-N", "-P"])),
     ("openssl enc", "", After(&["-k", "-K"])),
+    ("openssl dgst", "", After(&["-hmac"])),
+    ("openssl sha", "", After(&["-hmac"])),
     ("openssl passwd", "", Last(1)),
     ("mosquitto_", "", After(&["-P"])),
     ("ipmitool", "", After(&["-P"])),

@@ -15,6 +15,8 @@ pub(crate) struct Word<'a> {
     pub(crate) text: &'a str,
     pub(crate) range: Range<usize>,
     pub(crate) quoted: bool,
+    /// Whether a bracket opens before it.
+    pub(crate) is_bracketed: bool,
     /// The signs that follow it, such as a comma.
     pub(crate) punctuation: &'a str,
     /// Whether nothing more stands on its line.
@@ -55,7 +57,14 @@ pub(crate) fn words_after(text: &str, mut at: usize) -> impl Iterator<Item = Wor
         }
         at = skip(text, after, 6, |byte| b".,;:)*\"'`".contains(&byte));
         let is_last = ends_line(text, skip_blanks(text, at));
-        Some(Word { text: &text[range.clone()], range, quoted: value.quoted, punctuation: &text[after..at], is_last })
+        Some(Word {
+            text: &text[range.clone()],
+            range,
+            quoted: value.quoted,
+            is_bracketed: text[..start].ends_with('('),
+            punctuation: &text[after..at],
+            is_last,
+        })
     })
 }
 
@@ -83,6 +92,7 @@ pub(crate) fn words_before(text: &str, at: usize) -> impl Iterator<Item = Word<'
             text: bare,
             range,
             quoted,
+            is_bracketed: false,
             punctuation,
             is_last: false,
         })

@@ -26,6 +26,8 @@ fn each_way_of_asking_makes_the_answer_a_secret() {
         "Please provide the passphrase of the key, and I will retry.",
         "psql is prompting for a password.",
         "Password?",
+        "That password was rejected. Could you check it?",
+        "The archive is password-protected. Do you know it?",
         "To go on I need:\n\n1. The host\n2. The admin password\n\nThen I can deploy.",
         "Could you paste `DB_PASSWORD` here?",
         "¿Cuál es la contraseña de la base de datos?",
@@ -43,6 +45,8 @@ fn answers_to_a_question_for_a_password() {
             "«Kq1!{a8}»",
             "it's «swordfish»",
             "sure, «hunter22»",
+            "oops sorry, «swordfish» (all in lower case)",
+            "1. db2.internal\n2. «hunter22»",
             "try «blue-fox-42» I think",
             "`«hunter22»`",
             "«482913»",
@@ -85,6 +89,14 @@ fn answers_to_a_question_for_a_key_or_a_code() {
             "first look at commit {h40}",
         ],
     );
+    for said in [
+        "I am blocked on the Datadog API key.",
+        "Once you have the token, drop it here.",
+        "Do you have the auth string?",
+    ] {
+        assert_typed(said, &["done\n\n«{h40}»", "«{h32}» - do not commit it"]);
+    }
+    assert_typed("npm wants a one-time code. What does your app show?", &["«482913»"]);
     assert_typed("Enter the verification code that was sent to you.", &["«482913»", "resend"]);
     assert_typed("I found the password.\nGo ahead.", &["«{a12}7»", "hunter22", "{h7}"]);
 }
@@ -96,12 +108,15 @@ fn answers_to_other_questions_stay() {
         "Which password hashing library should I use?",
         "What should the password field be called?",
         "Should I hash the password before the insert?",
+        "What should I name the secret?",
         "What is the token limit of the model?",
         "I fixed the password reset. What next?",
     ] {
         assert_typed(question, &["swordfish", "staging2", "libsodium", "200000", "{h40}"]);
     }
     assert_typed("What is the password? Which library should I use?", &["libsodium", "«hunter22»"]);
+    assert_typed("Which token should I use for the border?", &["primary-500"]);
+    assert_typed("The token is invalid.", &["try staging2", "«{h32}»"]);
     assert_typed("You will need to set the password in the settings.", &["kubernetes", "«hunter22»"]);
     assert_typed("Which password should I rotate, grafana2 or kibana7?", &["kibana7"]);
 }
@@ -112,6 +127,7 @@ fn passwords_in_the_users_own_sentences() {
         "",
         &[
             "wrong password, try «hunter22»",
+            "u: ada p: «hunter22»",
             "that pw is old. The new one's «Tr0ub4dor&3»",
             "staging is at shop.test, admin / «hunter22»",
             "use ada@shop.test «Tr0ub4dor&3» to check the page",
@@ -145,6 +161,7 @@ fn a_long_random_string_with_no_other_role_is_a_secret() {
             "{h8}-{h4}-{h4}-{h4}-{h12}",
             "look at {h32} and {h12}",
             "the request id is {a24}",
+            "public key: {a43}=",
             "open the doc {a44} and the {a20} row",
             "refund cus_{a24} and cancel req_{a32}",
             "switch to claude/fix-login-{a24} and restart api-{h10}-x2k9p",
@@ -191,6 +208,10 @@ fn what_a_command_prints_of_a_secret() {
             "not logged in",
             "null\n",
         ],
+    );
+    assert_printed(
+        &["cat /etc/pgbouncer/userlist.txt", "cat ~/.passwd-s3fs"],
+        &["\"ada\" \"«swordfish»\"\n", "shop:ada:«{a40}»\n# one line each\n"],
     );
     assert_printed(&["cat ~/.pgpass"], &["db:7000:shop:ada:«swordfish»\n"]);
     assert_printed(&["cat secrets/db_password.txt"], &["     1\t«hunter22»\n"]);

@@ -147,6 +147,13 @@ fn passwords_in_talk(text: &str, line: &Line) -> Vec<Range<usize>> {
         if !may_be_more_than_plain(word.text) {
             continue;
         }
+        // `u: ada p: X`.
+        if before.is_some_and(|before| before.is("p") && before.punctuation == ":")
+            && look(word.text) >= Look::Mixed
+            && text[text.floor_char_boundary(word.range.start.saturating_sub(80))..word.range.start].contains("u: ")
+        {
+            found.push(word.range.clone());
+        }
         let is_offered = before.is_some_and(|before| before.is("try it's its it’s"));
         let follows_email = before.is_some_and(|before| before.text.contains('@') && is_address(before.text));
         let is_password = (speaks_of_password || follows_email)

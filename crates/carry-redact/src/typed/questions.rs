@@ -8,13 +8,13 @@ use crate::vocabulary::is_joining;
 const TAIL: usize = 700;
 /// Verbs with which a value is asked for.
 const REQUESTS: &str =
-    "provide give send paste share enter type tell supply asks asking prompts prompting waiting reply";
+    "provide give send paste share enter type tell supply asks asking prompts prompting waiting reply drop grab hand";
 /// Words that make a question one for a value.
 const QUESTIONS: &str = "what what's what’s whats which have know got qual wie wat cual";
-const NEEDS: &str = "need needs needed require requires required missing";
+const NEEDS: &str = "need needs needed require requires required missing wants expects blocked stuck without rejected refused wrong incorrect invalid expired";
 /// Words that may follow a secret's name when the secret itself is meant, and not a `password field` or a `token limit`.
 const AFTER_NAME: &str = "is was do does did should shall would can could will you i we it here there of again value itself \
-    yet ready handy used needed required next";
+    yet ready handy used needed required next string";
 
 /// A secret that was spoken of.
 #[derive(Clone, Copy)]
@@ -58,15 +58,26 @@ pub(super) fn asked_in(said: &str) -> Option<Question> {
             }) {
                 best.asking = Asking::Need;
             }
+            // `That password was rejected. Do you know it?`
+            let points_back = last.text.ends_with('?')
+                && sentence.iter().any(|word| word.is("you"))
+                && sentence.iter().any(|word| word.is("it one"));
+            if let Some(best) =
+                best.as_mut().filter(|best| points_back && (best.asking == Asking::Need || own == Asking::Request))
+            {
+                best.asking = Asking::Request;
+            }
             for (index, word) in sentence.iter().enumerate().filter(|(_, word)| cues::may_be_in(word.text)) {
                 let Some(cue) = cue(line, word) else { continue };
                 let next = sentence.get(index + 1).filter(|_| word.punctuation.is_empty() && !is_foreign);
                 let is_meant = next.is_none_or(|next| {
                     next.is(AFTER_NAME)
                         || is_joining(next.text)
-                        || line[..next.range.start].ends_with('(')
+                        || next.is_bracketed
                         || !next.text.contains(char::is_alphabetic)
                 });
+                // `What should I name the secret?`
+                let is_meant = is_meant && !sentence[..index].iter().any(|word| word.is("name call rename"));
                 let question = Question { cue, asking: if is_meant { asking } else { Asking::Mention } };
                 let rank = |question: Question| {
                     (question.asking, question.cue == Cue::Password, question.cue != Cue::Doubtful)

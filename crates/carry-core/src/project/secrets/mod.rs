@@ -17,8 +17,8 @@ use carry_redact::{Key, KnownValues};
 pub(super) use self::env_files::learn_from_env_files;
 pub(crate) use self::eraser::{Eraser, Erasers};
 pub use self::folder::FolderSecrets;
-pub(crate) use self::stored::note_scrubbed;
 use self::stored::{Stored, append, create_key};
+pub(crate) use self::stored::{note_scrubbed, note_swept_patterns, unswept_patterns};
 use crate::error::Result;
 use crate::model::Host;
 

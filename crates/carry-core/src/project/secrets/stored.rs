@@ -72,6 +72,25 @@ pub(crate) fn note_scrubbed(host: &Host, values: &[String]) -> Result<()> {
     append(&scrubbed_list(host), &(&fingerprints - &stored.fingerprints))
 }
 
+/// The keyed hashes of the patterns that all of the user's projects have been swept for.
+fn swept_list(host: &Host) -> PathBuf {
+    folder(host).join("swept")
+}
+
+/// Those of the user's `patterns` that are not on that list.
+pub(crate) fn unswept_patterns(host: &Host, patterns: &[String]) -> Result<Vec<String>> {
+    if patterns.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (key, swept) = (create_key(host)?, read(&swept_list(host))?.unwrap_or_default());
+    Ok(patterns.iter().filter(|pattern| !swept.contains(&key.digest(pattern))).cloned().collect())
+}
+
+pub(crate) fn note_swept_patterns(host: &Host, patterns: &[String]) -> Result<()> {
+    let key = create_key(host)?;
+    append_lines(&swept_list(host), String::from_iter(patterns.iter().map(|it| key.digest(it) + "\n")).as_bytes())
+}
+
 pub(super) fn append(list: &Path, fingerprints: &BTreeSet<Fingerprint>) -> Result<()> {
     append_lines(list, String::from_iter(fingerprints.iter().map(|it| format!("{it}\n"))).as_bytes())
 }
