@@ -195,7 +195,12 @@ fn printing_by_pipeline(pipeline: &str) -> Option<Printing> {
         }
         let has = |phrase: &&str| {
             let mut rest = words.iter();
-            phrase.split(' ').all(|wanted| rest.any(|word| word.trim_start_matches(['$', '(', '<']) == wanted))
+            phrase.split(' ').all(|wanted| {
+                rest.any(|word| {
+                    word.trim_start_matches(['$', '(', '<']) == wanted
+                        || word.strip_suffix(wanted).is_some_and(|folder| folder.ends_with('/'))
+                })
+            })
         };
         // Without `-o`, kubectl lists only the secrets' names.
         let lists_names = words.contains(&"kubectl")
@@ -228,7 +233,7 @@ fn printing_by_pipeline(pipeline: &str) -> Option<Printing> {
 fn secret_in(line: &str, printing: Printing, is_only_line: bool) -> Option<Range<usize>> {
     // A tool that reads a file numbers its lines.
     let number = line.trim_start().trim_start_matches(|digit: char| digit.is_ascii_digit());
-    let content = number.strip_prefix(['\t', '→']).unwrap_or(line).trim();
+    let content = number.strip_prefix(['\t', '→', ')']).unwrap_or(line).trim();
     let start = line.trim_end().len() - content.len();
     if !content.contains(char::is_whitespace) {
         let word = content.trim_matches('"');
@@ -238,7 +243,7 @@ fn secret_in(line: &str, printing: Printing, is_only_line: bool) -> Option<Range
             Look::Harmless => is_random && !word.contains('.'),
             Look::Plain => is_only_line && !is_common(word) && !value::is_ordinary_word(word),
             Look::Number => is_only_line && word.len() >= 6,
-            Look::Mixed | Look::Odd => !word.ends_with([':', ',', ';']),
+            Look::Mixed | Look::Chosen | Look::Odd => !word.ends_with([':', ',', ';']),
         };
         return (is_secret && !is_setting(word)).then_some(start..start + word.len());
     }
@@ -251,6 +256,6 @@ fn secret_in(line: &str, printing: Printing, is_only_line: bool) -> Option<Range
     let is_about_secret = crate::text::words_backwards(name.text)
         .next()
         .is_some_and(|word| is_listed(word, "id uid arn name version time timestamp date namespace accessor"));
-    let is_odd = look(last.text) == Look::Odd && !value::is_uuid(last.text) && !is_about_secret;
+    let is_odd = look(last.text) >= Look::Chosen && !value::is_uuid(last.text) && !is_about_secret;
     (printing == Printing::InFields && (is_value || is_odd)).then(|| last.range.clone())
 }

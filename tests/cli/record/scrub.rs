@@ -99,7 +99,10 @@ fn arguments_and_short_secrets_are_refused_unsaid_and_write_nothing() {
         let said = world.carry(&[&["scrub"], args].concat()).fails(2);
         assert_says(&said, &["takes no secret as an argument", "carry scrub <"], &["swordfish"]);
     }
-    for input in ["", " \n", "carp5", "swordfish\ncarp5\n"] {
+    for input in ["", " \n"] {
+        assert_says(&world.carry(&["scrub"]).stdin(input).fails(2), &["no secret was given", "carry scrub <"], &[]);
+    }
+    for input in ["carp5", "swordfish\ncarp5\n"] {
         let said = world.carry(&["scrub"]).stdin(input).fails(2);
         assert_says(&said, &["nothing was erased", "6 characters", "redact.extra_patterns"], &["carp5", "swordfish"]);
     }

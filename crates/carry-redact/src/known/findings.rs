@@ -107,7 +107,7 @@ fn is_worth_knowing(secret: &str, source: Source) -> bool {
     let digits = secret.bytes().filter(u8::is_ascii_digit).count();
     let has_own_number = digits >= 5 && !secret.contains("1234");
     match look {
-        Look::Odd => true,
+        Look::Odd | Look::Chosen => true,
         Look::Number => digits >= 12 && has_own_number,
         Look::Mixed => has_own_word || has_own_number,
         Look::Plain => {

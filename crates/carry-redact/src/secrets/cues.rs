@@ -4,15 +4,16 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
+use super::looks::{Look, look};
 use super::names::{Class, HARMLESS_OWNERS, Name};
-use super::words::{Word, words_before};
+use super::words::{Word, words_after, words_before};
 use crate::text::{ends_with_any, is_listed};
 
 /// Every cue has one of these in it.
-pub(super) const PASSWORD_KEYWORDS: &[&str] = &["pas", "pw", "psw", "p/w", "cred", " pin", "otp", " code"];
+pub(super) const PASSWORD_KEYWORDS: &[&str] = &["pas", "pw", "psw", "psk", "p/w", "cred", " pin", "otp", " code"];
 pub(super) const SECRET_KEYWORDS: &[&str] = &["secret", "token", "key", " pat"];
 
-const PASSWORDS: &str = "password passwords passwd passphrase passcode pw pwd psw pswd pword p/w passw passwrd pasword passowrd passord \
+const PASSWORDS: &str = "password passwords passwd passphrase passcode pw pwd psk psw pswd pword p/w passw passwrd pasword passowrd passord \
     passsword creds credentials";
 const OWNERS: &str = "my our your his her their same new old temp db database mysql postgres redis mongo smtp mail email ftp sftp ssh ldap \
     admin root user login proxy sudo wifi vpn router server staging prod production dev test account keystore vault master";
@@ -21,6 +22,11 @@ const CODE_OWNERS: &str =
     "2fa mfa otp totp verification auth authenticator sms security access backup recovery one-time login unlock pin";
 /// A key after one of these words is no credential.
 const OTHER_KEYS: &str = "the a an that each every which same map hash dict json config translation row unique index lookup host shortcut hot arrow let const var mut";
+/// Words that speak of getting in, and so of a password without naming it.
+const ACCESS: &str = "login logon signin sudo wifi wi-fi locked unlock unlocks decrypt decrypts authenticate";
+/// What those words have in them, and `log in` and the like.
+const ACCESS_SIGNS: &[&str] =
+    &["login", "logon", "sign", "sudo", "wifi", "wi-fi", "lock", "decrypt", "auth", "log in", "log on", "get in"];
 /// What `password` is in other languages.
 const ELSEWHERE: &[&str] = &[
     "contraseña",
@@ -68,10 +74,27 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     // The first letter is left out, since it may be a capital beyond ASCII.
     let elsewhere =
         ELSEWHERE.iter().map(|word| if word.chars().count() > 4 { &word[word.ceil_char_boundary(1)..] } else { word });
-    let signs =
-        SECRET_KEYWORDS.iter().chain(PASSWORD_KEYWORDS).chain(&["auth"]).map(|keyword| keyword.trim()).chain(elsewhere);
+    let signs = SECRET_KEYWORDS
+        .iter()
+        .chain(PASSWORD_KEYWORDS)
+        .chain(ACCESS_SIGNS)
+        .map(|keyword| keyword.trim())
+        .chain(elsewhere);
     AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few and short")
 });
+
+/// Whether these words speak of logging in or unlocking.
+pub(crate) fn speak_of_access(words: &[Word]) -> bool {
+    words.iter().any(|word| word.is(ACCESS))
+        || words.windows(2).any(|pair| pair[0].is("log sign get") && pair[1].is("in into"))
+}
+
+/// Whether a cue is a word of another language than English.
+pub(crate) fn is_foreign(word: &str) -> bool {
+    let word = word.trim_end_matches(['?', '!']);
+    word.chars().any(|letter| letter.is_alphabetic() && !letter.is_ascii())
+        || is_listed(word, "senha passe passwort kennwort wachtwoord")
+}
 
 /// What `word` speaks of, given the words before it in `text`.
 pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
@@ -84,7 +107,11 @@ pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
         let follows_user =
             words_before(text, word.range.start).take(3).any(|word| word.is("user username login email"));
         let follows_user = follows_user || ends_with_any(&text[..word.range.start], &["user/", "username/", "login/"]);
-        (follows_user || is_owned_by(OWNERS) || is_owned_by("the with and")).then_some(Cue::Password)
+        let next = words_after(text, word.range.end).next();
+        let is_label = next.is_some_and(|next| {
+            next.is("phrase") || next.is_last && look(next.text) >= Look::Chosen && owner().is_none()
+        });
+        (follows_user || is_label || is_owned_by(OWNERS) || is_owned_by("the with and")).then_some(Cue::Password)
     } else if is_listed(name, "pin otp") {
         (name != "pin" || is_owned_by(OWNERS) || is_owned_by("the sim card")).then_some(Cue::Code)
     } else if is_listed(name, "code codes") {
@@ -102,7 +129,7 @@ pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
             _ => true,
         };
         (!is_owned_by(HARMLESS_OWNERS)).then_some(if is_certain { Cue::Credential } else { Cue::Doubtful })
-    } else if !name.is_ascii() || is_listed(name, "senha passe passwort kennwort wachtwoord") {
+    } else if is_foreign(name) {
         let start = text.floor_char_boundary(word.range.start.saturating_sub("mot de ".len()));
         let phrase = text[start..word.range.end].to_lowercase();
         ELSEWHERE.iter().any(|word| phrase.contains(word)).then_some(Cue::Password)

@@ -45,19 +45,21 @@ pub(super) fn password(text: &str, verb: Range<usize>) -> Option<Range<usize>> {
         if let Some(password) = after_user(text, &word).filter(|_| expects_user) {
             return Some(password);
         }
-        let least = if knows_user { Look::Mixed } else { Look::Odd };
+        let least = if knows_user { Look::Mixed } else { Look::Chosen };
         if expects_password && may_be_more_than_plain(word.text) && look(word.text) >= least && !is_hex(word.text) {
             return Some(word.range);
         }
-        if word.ends_sentence() {
+        // What a login fails with is an error.
+        if word.ends_sentence() || word.is("fail fails failed failing crashes returns responds") {
             return None;
         }
         let is_user = (is_address(word.text) && word.text.contains('@'))
-            || (!word.is("and with using") && has_user(text, word.range.end));
+            || (!word.is("and with w/ using") && has_user(text, word.range.end));
         knows_user |= is_user;
-        expects_user = word.is("as with using is use via") || word.punctuation.contains(':');
-        expects_password =
-            word.is("with using") || (knows_user && word.is("and / -")) || (is_user && look(word.text) != Look::Plain);
+        expects_user = word.is("as with using is use via still") || word.punctuation.contains(':');
+        expects_password = word.is("with w/ using")
+            || (knows_user && word.is("and / -"))
+            || (is_user && look(word.text) != Look::Plain);
     }
     None
 }

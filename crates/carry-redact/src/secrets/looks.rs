@@ -1,7 +1,8 @@
 //! How much a word looks like a secret, whatever stands around it.
 
 use super::value;
-use crate::text::{byte, is_listed, skip};
+use crate::text::{byte, eat, is_listed, skip, words_backwards};
+use crate::vocabulary::is_common;
 
 /// The more a word looks like a secret, the less its context has to say so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +15,8 @@ pub(crate) enum Look {
     Number,
     /// Words with digits, which could also be a name: `hunter2`, `blue-fox-42`.
     Mixed,
+    /// An uncommon word with a number, as people make up passwords and little else: `Winter2026`, `heron417`.
+    Chosen,
     /// Nothing that a person would call a thing: `Tr0ub4dor&3`, `kQ7zx9Rb`.
     Odd,
 }
@@ -79,6 +82,7 @@ pub(crate) fn look(word: &str) -> Look {
         .is_some_and(|(name, _)| value::is_words(name.trim_end_matches('!')) && !is_scrambled(name));
     let is_markup =
         core.starts_with('\\') || ["://", "](", "=\"", "{\"", ",\""].iter().any(|signs| core.contains(signs));
+    let is_markup = is_markup || eat(core, 0, &["sha256:", "sha1:", "md5:"]).is_some();
     let is_code = is_call
         || is_markup
         || value::is_call(core)
@@ -99,10 +103,23 @@ pub(crate) fn look(word: &str) -> Look {
     match (word.len() >= 6, has_digit, has_symbol) {
         (true, true, true) if !is_joined => Look::Odd,
         (true, true, false) if word.ends_with('!') && core.contains(char::is_uppercase) => Look::Odd,
+        (true, true, false) if is_chosen(core) => Look::Chosen,
         (true, true, _) | (true, _, true) => Look::Mixed,
         _ if has_digit || has_symbol || value::is_expression(core) => Look::Harmless,
         _ => Look::Plain,
     }
+}
+
+/// A host or a version has a shorter number, or one that starts with 0.
+fn is_chosen(word: &str) -> bool {
+    let letters = word.trim_end_matches(|last: char| last.is_ascii_digit());
+    let number = &word[letters.len()..];
+    let least = if letters.contains(char::is_uppercase) { 2 } else { 3 };
+    number.len() >= least
+        && !number.starts_with('0')
+        && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && letters.contains(char::is_lowercase)
+        && words_backwards(letters).any(|word| word.len() >= 4 && !is_common(word))
 }
 
 /// Whether the letters and digits of `word` follow one another as they do in no language.
@@ -110,26 +127,34 @@ pub(crate) fn is_scrambled(word: &str) -> bool {
     if word.len() < 7 {
         return false;
     }
-    let runs = || word.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
-    let longest = runs().map(<[u8]>::len).max().unwrap_or(0);
-    let is_grouped = longest >= 4 && runs().filter(|run| run.len() == longest).count() >= 3;
+    // Both are counted in halves. A number within a word says nothing either way.
     let (mut pairs, mut roughness) = (0, 0);
-    for pair in runs().flat_map(|run| run.windows(2)) {
-        let (first, second) = (pair[0], pair[1]);
-        // In halves. A number within a word says nothing either way.
-        let (weight, rough) = match (first.is_ascii_digit(), second.is_ascii_digit()) {
-            (true, true) => (0, 0),
-            (true, false) | (false, true) => (2, 2),
-            _ if first.is_ascii_lowercase() && second.is_ascii_uppercase() => (2, 1),
-            _ => {
-                let followers = FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')].as_bytes();
-                (2, if followers.contains(&second.to_ascii_lowercase()) { 0 } else { 2 })
+    for &[first, second] in word.as_bytes().array_windows() {
+        let (weight, rough) = match (first, second) {
+            (b'a'..=b'z', b'A'..=b'Z') => (2, 1),
+            (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z' | b'A'..=b'Z') => {
+                (2, if often_follows(first, second) { 0 } else { 2 })
             }
+            (b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9') | (b'0'..=b'9', b'a'..=b'z' | b'A'..=b'Z') => (2, 2),
+            _ => (0, 0),
         };
         pairs += weight;
         roughness += rough;
     }
-    (longest >= 7 || is_grouped) && roughness >= 8 && roughness * 8 >= pairs * 3
+    roughness >= 8 && roughness * 8 >= pairs * 3 && is_one_piece(word)
+}
+
+fn often_follows(first: u8, second: u8) -> bool {
+    FOLLOWERS[usize::from(first.to_ascii_lowercase() - b'a')]
+        .bytes()
+        .any(|letter| letter == second.to_ascii_lowercase())
+}
+
+/// Whether it has a long row of letters and digits or is groups of one length, unlike `e2e-s3-v2`.
+fn is_one_piece(word: &str) -> bool {
+    let lengths = || word.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).map(<[u8]>::len);
+    let longest = lengths().max().unwrap_or(0);
+    longest >= 7 || (longest >= 4 && lengths().filter(|&length| length == longest).count() >= 3)
 }
 
 /// Hexadecimal digits, as a commit, a checksum and many an id have. Only a name can tell that they are a key.

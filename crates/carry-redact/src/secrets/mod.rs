@@ -27,7 +27,9 @@ pub(crate) mod words;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::Anchored;
+use aho_corasick::automaton::Automaton;
+use aho_corasick::dfa::DFA;
 use regex::bytes::{Regex, RegexBuilder};
 
 pub(crate) use self::key_block::end_of_cut_key;
@@ -61,7 +63,7 @@ enum Finder {
 }
 
 struct Keywords {
-    automaton: AhoCorasick,
+    automaton: DFA,
     /// Each keyword with its rule's index in [`RULES`].
     all: Vec<(usize, &'static str)>,
 }
@@ -73,9 +75,30 @@ static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
     let all = RULES.iter().enumerate().flat_map(|(index, rule)| rule.keywords.iter().map(move |word| (index, *word)));
     let all: Vec<_> = all.collect();
     let starts = all.iter().map(|(_, word)| &word.as_bytes()[..word.len().min(KEYWORD_START)]);
-    let automaton = AhoCorasick::builder().ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(starts);
+    let automaton = DFA::builder().ascii_case_insensitive(true).prefilter(false).build(starts);
     Keywords { automaton: automaton.expect("the keywords are few and short"), all }
 });
+
+impl Keywords {
+    /// Each keyword in `text`, with its rule's index.
+    ///
+    /// All text passes through here, and stepping the automaton is quicker than its own overlapping search.
+    fn find(&self, text: &str) -> Vec<(usize, Range<usize>)> {
+        let mut hits = Vec::new();
+        let mut state = self.automaton.start_state(Anchored::No).expect("the automaton is not anchored");
+        for (at, &byte) in text.as_bytes().iter().enumerate() {
+            state = self.automaton.next_state(Anchored::No, state, byte);
+            if self.automaton.is_match(state) {
+                for index in 0..self.automaton.match_len(state) {
+                    let (rule, keyword) = self.all[self.automaton.match_pattern(state, index)];
+                    let start = at + 1 - keyword.len().min(KEYWORD_START);
+                    hits.extend(eat(text, start, &[keyword]).map(|end| (rule, start..end)));
+                }
+            }
+        }
+        hits
+    }
+}
 
 static SHAPES: [OnceLock<Regex>; RULES.len()] = [const { OnceLock::new() }; RULES.len()];
 
@@ -94,12 +117,7 @@ pub(crate) fn find(text: &str, edits: &mut Vec<Edit>) {
     if text.len() < 64 && LazyLock::get(&KEYWORDS).is_none() && !has_keyword(text) {
         return;
     }
-    let keywords = &*KEYWORDS;
-    let hits = keywords.automaton.find_overlapping_iter(text).filter_map(|hit| {
-        let (rule, keyword) = keywords.all[hit.pattern()];
-        Some((rule, hit.start()..eat(text, hit.start(), &[keyword])?))
-    });
-    let mut hits: Vec<_> = hits.collect();
+    let mut hits = KEYWORDS.find(text);
     hits.sort_by_key(|(rule, keyword)| (*rule, keyword.start));
     for hits in hits.chunk_by(|one, next| one.0 == next.0) {
         apply_rule(text, hits, edits);

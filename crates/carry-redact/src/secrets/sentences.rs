@@ -20,10 +20,13 @@ const SIGNS: &str = "= -> --> =>";
 /// Words that lead to what the secret is for, as in `the password for the staging box`.
 const PURPOSES: &str =
     "for of on to in at from that which i we you they there here should will would must might has got changed";
+/// Words after which comes the name of an account, a host or the like.
+pub(crate) const NAMERS: &str =
+    "for of on to in at from into as user username account host server database db named called by the a";
 const WEAK_NAMES: &str = "pass creds credentials";
 const SETTERS: &str = "set sets change changed reset update updated rotate rotated made make";
 /// The most words that may stand between a secret's name and its value.
-const REACH: usize = 10;
+const REACH: usize = 14;
 /// How many bytes after its name a key may start.
 const NEAR: usize = 128;
 
@@ -89,7 +92,7 @@ fn name_at(text: &str, keyword: Range<usize>) -> Option<Word<'_>> {
 }
 
 /// Whether `word` can be what `cue` speaks of. `is_linked` says that the sentence puts it just where the value belongs.
-pub(crate) fn fits(word: &Word, cue: Cue, is_linked: bool) -> bool {
+fn fits(word: &Word, cue: Cue, is_linked: bool) -> bool {
     let text = word.text;
     if !may_be_more_than_plain(text) {
         return false;
@@ -97,7 +100,11 @@ pub(crate) fn fits(word: &Word, cue: Cue, is_linked: bool) -> bool {
     match (cue, look(text)) {
         (_, Look::Harmless) => false,
         (Cue::Password | Cue::Code, Look::Odd) => is_linked || !is_hex(text),
-        (Cue::Password | Cue::Code, Look::Mixed) => is_linked,
+        (Cue::Password, Look::Chosen | Look::Mixed) => is_linked,
+        // `the pin is GPIO17`.
+        (Cue::Code, Look::Chosen | Look::Mixed) => {
+            is_linked && !value::is_words(text.trim_end_matches(|last: char| last.is_ascii_digit()))
+        }
         (Cue::Password, Look::Number) => is_linked && text.len() >= 6,
         (Cue::Code, Look::Number) => is_linked,
         (Cue::Credential, _) if is_hex(text) => is_linked && text.len() >= 16,
@@ -123,7 +130,15 @@ fn value_after(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
         if password.is_some() {
             return password;
         }
-        if fits(&word, cue, is_linked) && !(count == 0 && name.is("pass") && is_verb(text, name, &word)) {
+        let is_chosen = || {
+            cue == Cue::Password
+                && may_be_more_than_plain(word.text)
+                && look(word.text) == Look::Chosen
+                && !last.is(NAMERS)
+        };
+        if (fits(&word, cue, is_linked) || is_chosen())
+            && !(count == 0 && name.is("pass") && is_verb(text, name, &word))
+        {
             return Some(spaces::with_groups(text, word.range));
         }
         // `pass` is mostly a verb or a round, so a plain word counts only close to it.
@@ -137,7 +152,7 @@ fn value_after(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
         let is_link = word.is(LINKS) || (count == 0 && word.is(SIGNS));
         // In `password reset` and `token count`, the secret is only the topic.
         let is_topic =
-            count == 0 && name.punctuation.is_empty() && !is_link && !word.is(PURPOSES) && !word.is("as value");
+            count == 0 && name.punctuation.is_empty() && !is_link && !word.is(PURPOSES) && !word.is("as value phrase");
         if is_topic || (word.ends_sentence() && !word.is_last) {
             return None;
         }
@@ -203,9 +218,17 @@ fn one_plain_word(text: &str, name: &Word, link: &Word, word: &Word) -> Option<R
     let next = words_after(text, word.range.end + word.punctuation.len()).next();
     let is_end = word.quoted
         || word.ends_clause()
-        || next.is_some_and(|next| next.is("and but btw for on if user username please so"));
+        || next.is_some_and(|next| next.is("and but btw for on if then user username please so"));
     let follows_name = link.range == name.range;
-    let is_stated = if follows_name { has_user(text, name.range.start) } else { link.is("is") && !name.is(WEAK_NAMES) };
+    // Three rare words with dashes between them describe nothing.
+    let is_phrase = word.text.split('-').filter(|part| part.len() >= 3 && !is_common(part)).count() >= 3;
+    let is_label = word.is_last && (link.is("to") || link.punctuation == ":");
+    let is_stated = is_phrase
+        || if follows_name {
+            has_user(text, name.range.start)
+        } else {
+            (link.is("is") || is_label) && !name.is(WEAK_NAMES)
+        };
     let is_owned = link.is("is") && words_before(text, name.range.start).next().is_some_and(|owner| !owner.is("the"));
     (is_end && (is_stated || is_owned) && word.text.is_ascii()).then(|| word.range.clone())
 }
@@ -215,7 +238,15 @@ pub(crate) fn after_user(text: &str, user: &Word) -> Option<Range<usize>> {
     let name = skip(text, user.range.start, 64, |byte| byte.is_ascii_alphanumeric() || b"@._-+".contains(&byte));
     let start = crate::text::eat(text, name, &[" / ", "/", ":", "` / "]).filter(|_| name > user.range.start)?;
     let password = words_after(text, start).next().filter(|word| word.range.start <= start + 1)?;
-    let is_password = look(password.text) >= Look::Mixed && !is_hex(password.text) && !password.text.contains('/');
+    let is_word = text[name..start] == *" / "
+        && password.text.len() >= 8
+        && look(password.text) == Look::Plain
+        && password.ends_clause()
+        && !is_common(password.text)
+        && !value::is_ordinary_word(password.text)
+        && !password.text.contains(char::is_uppercase);
+    let is_password =
+        (is_word || look(password.text) >= Look::Mixed) && !is_hex(password.text) && !password.text.contains('/');
     (is_password && !is_scrambled(&text[user.range.start..name])).then_some(password.range)
 }
 
@@ -233,7 +264,9 @@ fn value_before(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
     let before: Vec<_> = words_before(text, name.range.start - usize::from(is_bracketed)).take(7).collect();
     let link = before.iter().position(|word| word.is(LINKS_BACK));
     let value = before.get(if is_bracketed { 0 } else { link? + 1 })?;
-    let is_offered = before.get(link.unwrap_or(0) + 2).is_some_and(|verb| verb.is("use using try enter type"));
+    let is_offered = before
+        .get(link.unwrap_or(0) + 2)
+        .is_some_and(|verb| verb.is("use using used try tried enter entered type typed"));
     let is_linked = is_bracketed || is_offered || before[link?].is("is was <- ← that's thats");
     // `3f2a9c1 is the fix for the token` speaks of a commit.
     let is_phrase =

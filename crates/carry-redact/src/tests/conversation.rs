@@ -26,6 +26,9 @@ fn each_way_of_asking_makes_the_answer_a_secret() {
         "Please provide the passphrase of the key, and I will retry.",
         "psql is prompting for a password.",
         "Password?",
+        "Let me know the Wi-Fi password and I will add it.",
+        "The key file is encrypted. What unlocks it?",
+        "sudo is prompting, and I cannot answer it.",
         "That password was rejected. Could you check it?",
         "The archive is password-protected. Do you know it?",
         "To go on I need:\n\n1. The host\n2. The admin password\n\nThen I can deploy.",
@@ -45,6 +48,14 @@ fn answers_to_a_question_for_a_password() {
             "«Kq1!{a8}»",
             "it's «swordfish»",
             "sure, «hunter22»",
+            "sorry, was away. «heron-walnut-orbit»",
+            "pretty sure «heronwalnut», all lower case",
+            "I think I went with «heron417» but check",
+            "«Heron417» and «walnut902» respectively",
+            "made one, «qzvk hmwp rtbd nfgc»",
+            "1. eu-west-1\n2. «Heron417»",
+            "ask infrastructure, or look in metabase",
+            "same as for heron417",
             "oops sorry, «swordfish» (all in lower case)",
             "1. db2.internal\n2. «hunter22»",
             "try «blue-fox-42» I think",
@@ -117,6 +128,9 @@ fn answers_to_other_questions_stay() {
     assert_typed("What is the password? Which library should I use?", &["libsodium", "«hunter22»"]);
     assert_typed("Which token should I use for the border?", &["primary-500"]);
     assert_typed("The token is invalid.", &["try staging2", "«{h32}»"]);
+    assert_typed("I have the API token. What is the zone id?", &["{h32}"]);
+    assert_typed("Which account should I log in as?", &["ada", "staging2"]);
+    assert_typed("Wie lautet das Passwort?", &["keine Ahnung", "müsste «heron417» sein"]);
     assert_typed("You will need to set the password in the settings.", &["kubernetes", "«hunter22»"]);
     assert_typed("Which password should I rotate, grafana2 or kibana7?", &["kibana7"]);
 }
@@ -127,6 +141,12 @@ fn passwords_in_the_users_own_sentences() {
         "",
         &[
             "wrong password, try «hunter22»",
+            "you can get into grafana with ops and «{a12}7»",
+            "passwords:\n- dev: «Heron417»\n- prod: «Tr0ub4dor&3»",
+            "[10:42] Ada: whats the pw for metabase?\n[10:43] Bob: «Heron417»",
+            "пароль от сервера «Heron417»",
+            "The login of user heron417 fails on chrome120 with error401, on kafka01 too.",
+            "The roles are admin / moderator.",
             "u: ada p: «hunter22»",
             "that pw is old. The new one's «Tr0ub4dor&3»",
             "staging is at shop.test, admin / «hunter22»",
@@ -193,6 +213,7 @@ fn what_a_command_prints_of_a_secret() {
             "docker exec db printenv POSTGRES_PASSWORD",
             "cat /run/secrets/db",
             "cat ~/.vault-token",
+            "bin/rails secret",
             "cat config/master.key",
             "grep API_KEY .env | cut -d= -f2",
             "curl -s https://shop.test/login | jq -r .access_token",
@@ -213,6 +234,7 @@ fn what_a_command_prints_of_a_secret() {
         &["cat /etc/pgbouncer/userlist.txt", "cat ~/.passwd-s3fs"],
         &["\"ada\" \"«swordfish»\"\n", "shop:ada:«{a40}»\n# one line each\n"],
     );
+    assert_printed(&["redis-cli config get requirepass"], &["1) \"requirepass\"\n2) \"«heron417»\""]);
     assert_printed(&["cat ~/.pgpass"], &["db:7000:shop:ada:«swordfish»\n"]);
     assert_printed(&["cat secrets/db_password.txt"], &["     1\t«hunter22»\n"]);
     assert_printed(

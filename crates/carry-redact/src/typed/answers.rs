@@ -2,21 +2,19 @@
 
 use std::ops::Range;
 
-use super::Line;
 use super::questions::{Asking, Question};
 use super::strays::has_role;
+use super::{ACCOUNTS, Line};
 use crate::secrets::cues::{self, Cue};
 use crate::secrets::looks::{Look, is_hex, look, may_be_more_than_plain};
-use crate::secrets::sentences::{after_user, fits};
+use crate::secrets::sentences::{NAMERS, after_user};
 use crate::secrets::words::Word;
 use crate::secrets::{spaces, value};
 use crate::vocabulary::is_common;
 
-/// Words that may come before the value without changing what is meant.
-const OPENINGS: &str = "it it's it’s its is that that's thats would should be use try sure ok okay yes yeah yep yup oh oops hmm ugh sorry ah done right fine alright cool found got here here's heres \
-    you go just i think the my one now still actually maybe probably : - — es ist c'est é";
-/// Words that lead to a value anywhere in an answer.
-const LEADS: &str = "is it's its use try /";
+/// Words that lead to the value, where `in` or `ask` would lead to a place or a person.
+const LEADS: &str = "it it's it’s its is that's thats be use try sure ok okay yes yeah yep yup oh oops sorry here here's heres go just \
+    think one now still actually maybe probably : - — / es ist c'est é";
 /// A value that is not at the start of a longer message is no answer by its place alone.
 const MOST_LINES: usize = 6;
 
@@ -26,78 +24,97 @@ pub(super) fn may_be_in(lines: &[Line], asked: &str) -> bool {
 }
 
 pub(super) fn find(text: &str, lines: &[Line], question: Question, asked: &str) -> Vec<Range<usize>> {
-    let Question { cue, asking } = question;
-    let is_request = asking > Asking::Mention;
     // From `A or B?` the user only picks.
     let choices = asked.trim_end().rsplit('\n').next().filter(|last| last.ends_with('?') && last.contains(" or "));
     let is_choice =
         |word: &Word| choices.is_some_and(|choices| choices.contains(word.text)) && look(word.text) < Look::Odd;
     let mut found = Vec::new();
     for (number, line) in lines.iter().take(MOST_LINES).enumerate() {
-        let is_opening = |word: &Word| word.is(OPENINGS) || word.text.len() <= 2 && !word.punctuation.is_empty();
-        let opening = line.words().iter().take_while(|word| is_opening(word)).count();
         let words = line.words();
-        for (index, word) in words.iter().enumerate() {
-            let is_first = index == opening && (!line.is_pasted || lines.len() == 1);
-            if !is_first && !may_be_more_than_plain(word.text) {
-                continue;
-            }
-            let before = index.checked_sub(1).map(|index| &words[index]);
-            let is_pair = index == opening + 1 && word.is_last && !is_common(words[opening].text);
-            let is_placed =
-                is_first || is_pair || before.is_some_and(|before| before.is(LEADS) || before.is(super::ACCOUNTS));
-            let answer = if !is_request {
-                // A secret was only spoken of, so the value has to be all that its line says.
-                let is_alone = is_first && lines.len() <= 3 && stands_alone(word, words.get(index + 1));
-                (is_alone && is_answer(word, question, true)).then(|| word.range.clone())
-            } else if let Some(password) = (cue == Cue::Password && is_first).then(|| after_user(text, word)).flatten()
-            {
-                Some(password)
-            } else if is_answer(word, question, is_placed) && (!line.is_pasted || word.is_last && index == 0) {
-                Some(spaces::with_groups(text, word.range.clone()))
-            } else if asking == Asking::Request && is_first && number == 0 && cue == Cue::Password {
-                words_as_password(text, word, words.get(index + 1))
-            } else {
-                None
-            };
+        for (index, word) in words.iter().enumerate().filter(|_| !line.is_pasted || words.len() == 1) {
+            let place = Place::of(words, index);
+            let wants_words = question.cue == Cue::Password && question.asking == Asking::Request && number == 0;
+            let answer = (question.cue == Cue::Password && question.asking > Asking::Mention && place.is_led)
+                .then(|| after_user(text, word))
+                .flatten()
+                .or_else(|| is_answer(word, question, place).then(|| spaces::with_groups(text, word.range.clone())))
+                .or_else(|| (wants_words && place.is_led).then(|| in_words(text, words, index, question))?);
             found.extend(answer.filter(|_| !has_role(words, index) && !is_choice(word)));
         }
+    }
+    // Beside a value that is plainly the secret, `eu-west-1` and `ada` answer other questions.
+    let is_plain_secret = |answer: &Range<usize>| look(&text[answer.clone()]) >= Look::Chosen;
+    if found.iter().any(is_plain_secret) {
+        found.retain(is_plain_secret);
     }
     found
 }
 
-/// Whether `word` is a statement of its own, with at most a remark after it.
-fn stands_alone(word: &Word, next: Option<&Word>) -> bool {
-    word.ends_clause()
-        || next.is_some_and(|next| next.is_bracketed || next.is("but and btw for i thanks please if - — –"))
+/// Where a word stands in its line.
+#[derive(Clone, Copy)]
+struct Place {
+    /// It starts a clause, or follows `it's`, `try` or an account's name.
+    is_led: bool,
+    /// At most a remark follows it.
+    is_closing: bool,
+    /// It follows `for`, `as` or the like, and so is something's name.
+    is_name: bool,
 }
 
-fn is_answer(word: &Word, question: Question, is_placed: bool) -> bool {
-    let is_commit = is_hex(word.text) && (word.text.len() < 16 || value::is_hash(word.text));
-    match (question.cue, question.asking > Asking::Mention) {
-        (Cue::Password | Cue::Code, true) => {
-            fits(word, question.cue, is_placed) || (is_placed && word.is_last && look(word.text) == Look::Number)
+impl Place {
+    fn of(words: &[Word], index: usize) -> Self {
+        let (word, before) = (&words[index], index.checked_sub(1).map(|index| &words[index]));
+        let follows_account =
+            index == 1 && word.is_last && !is_common(words[0].text) && may_be_more_than_plain(word.text);
+        let is_lead = |before: &Word| before.is(LEADS) || before.is(ACCOUNTS) || !before.punctuation.is_empty();
+        let is_remark = |next: &Word| next.is_bracketed || next.is("but and btw for i thanks please if - — –");
+        Self {
+            is_led: follows_account || before.is_none_or(is_lead),
+            is_closing: word.ends_clause() || words.get(index + 1).is_some_and(is_remark),
+            is_name: before.is_some_and(|before| before.is(NAMERS) && before.punctuation.is_empty()),
         }
-        (_, true) => {
-            // Someone may have chosen the key, but `primary-500` and `user_id2` are names.
-            let is_chosen = look(word.text) >= Look::Mixed && !word.text.contains(['-', '_']) && !is_commit;
-            let is_asked_for = question.cue == Cue::Credential && question.asking == Asking::Request;
-            fits(word, Cue::Credential, is_placed) || (is_asked_for && is_placed && word.is_last && is_chosen)
+    }
+}
+
+fn is_answer(word: &Word, Question { cue, asking, .. }: Question, place: Place) -> bool {
+    if !may_be_more_than_plain(word.text) {
+        return false;
+    }
+    let (text, is_asked) = (word.text, asking > Asking::Mention);
+    let is_alone = place.is_led && place.is_closing;
+    if is_hex(text) && look(text) != Look::Number {
+        // The shape of a commit's or a row's id counts only just where the secret was asked for.
+        let is_id = text.len() < 16 || value::is_hash(text) || value::is_uuid(text);
+        return match cue {
+            Cue::Password | Cue::Code => is_asked && is_alone,
+            _ if is_id => is_asked && place.is_led && text.len() >= 16,
+            _ => !place.is_name && (is_asked || place.is_closing),
+        };
+    }
+    match (cue, look(text)) {
+        (Cue::Password | Cue::Code, Look::Odd | Look::Chosen) => is_alone || (is_asked && !place.is_name),
+        (Cue::Password | Cue::Code, Look::Mixed) => is_asked && place.is_led,
+        (Cue::Password, Look::Number) => is_asked && is_alone,
+        (Cue::Code, Look::Number) => is_alone && (is_asked || text.len() == 6),
+        (_, Look::Odd) => (is_alone && text.len() >= 8) || (is_asked && !place.is_name && text.len() >= 12),
+        // Someone may have chosen the key, but `primary-500` and `user_id2` are names.
+        (Cue::Credential, Look::Chosen | Look::Mixed) => {
+            asking == Asking::Request && is_alone && !text.contains(['-', '_'])
         }
-        (Cue::Password, false) => look(word.text) == Look::Odd && !is_commit,
-        (Cue::Code, false) => look(word.text) == Look::Number && word.text.len() == 6,
-        (_, false) => fits(word, Cue::Credential, true) && !is_commit,
+        _ => false,
     }
 }
 
 /// `swordfish` or `correct horse battery staple`, where `skip` and `ask the team` are replies.
-fn words_as_password(text: &str, first: &Word, next: Option<&Word>) -> Option<Range<usize>> {
+fn in_words(text: &str, words: &[Word], index: usize, question: Question) -> Option<Range<usize>> {
+    let first = &words[index];
     let is_word = look(first.text) == Look::Plain
         && first.text.is_ascii()
-        && !is_common(first.text.trim_end_matches(['!', '?']))
+        && !is_common(first.text.trim_end_matches('!'))
         && !first.text.ends_with('?');
-    let is_account = next.is_some_and(|next| next.is_last && look(next.text) >= Look::Mixed);
-    spaces::phrase(text, first, false)
-        .filter(|_| !is_account)
-        .or((is_word && stands_alone(first, next)).then(|| first.range.clone()))
+    // Within a sentence, a short word or one with a common ending is more likely a part of that.
+    let is_long = first.text.len() >= 8 && !value::is_ordinary_word(first.text);
+    let is_alone = Place::of(words, index).is_closing && (is_long || words.len() == 1 || index == 1 && first.is_last);
+    let phrase = spaces::phrase(text, first, false).filter(|_| !question.is_foreign);
+    phrase.or((is_word && is_alone).then(|| first.range.clone()))
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod questions;
 mod strays;
+mod talk;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -10,8 +11,7 @@ use std::ops::Range;
 use crate::edit::{Edit, MASK};
 use crate::outputs;
 use crate::secrets::cues::{self, Cue, cue};
-use crate::secrets::looks::{Look, is_address, is_hex, look, may_be_more_than_plain};
-use crate::secrets::sentences::after_user;
+use crate::secrets::looks::{Look, is_hex, look, may_be_more_than_plain};
 use crate::secrets::words::{Word, words_after};
 use crate::secrets::{spaces, value};
 use crate::vocabulary::is_common;
@@ -36,7 +36,9 @@ impl<'a> Line<'a> {
     }
 
     fn has_more_than_plain_word(&self) -> bool {
-        self.text.split_ascii_whitespace().any(may_be_more_than_plain)
+        self.text
+            .split_ascii_whitespace()
+            .any(|word| word.len() >= 6 && may_be_more_than_plain(word) && word.contains(char::is_alphabetic))
     }
 
     /// Its word, if it has only one.
@@ -62,16 +64,14 @@ pub(crate) fn find(text: &str, after: &str, edits: &mut Vec<Edit>) {
         if let Some(value) = previous.and_then(|previous| announced(text, previous, line)) {
             mask(value, "secret");
         }
-        if !line.is_pasted {
-            for password in passwords_in_talk(text, line) {
-                mask(password, "password");
-            }
-        }
         let phrase = spaces::recovery_words(text, line.start);
         if let Some(phrase) = phrase.filter(|phrase| phrase.len() + 2 >= line.text.len() && line.words().len() % 3 == 0)
         {
             mask(phrase, "recovery-phrase");
         }
+    }
+    for password in talk::find(text, &lines) {
+        mask(password, "password");
     }
     for stray in strays::find(text, &lines, after) {
         mask(stray, "secret");
@@ -118,53 +118,10 @@ fn announced(text: &str, previous: &Line, line: &Line) -> Option<Range<usize>> {
                     (Some(Cue::Password | Cue::Code), Look::Mixed | Look::Number) => {
                         !previous.is_pasted && (name.is_last || previous.text.ends_with(':'))
                     }
-                    (Some(Cue::Password | Cue::Code), Look::Odd) => !is_hex(word.text),
-                    (Some(Cue::Credential), Look::Odd) => word.text.len() >= 16 && !previous.is_pasted,
+                    (Some(Cue::Password | Cue::Code), Look::Odd | Look::Chosen) => !is_hex(word.text),
+                    (Some(Cue::Credential), Look::Odd) => word.text.len() >= 12 && !previous.is_pasted,
                     _ => false,
                 }
             });
     is_secret.then(|| word.range.clone())
-}
-
-/// Passwords that no grammar ties to their name: `wrong pw, try X`, or `ada@shop.test / X` with no name at all.
-fn passwords_in_talk(text: &str, line: &Line) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
-    let may_speak_of_password = cues::may_be_password_in(line.text);
-    if !(may_speak_of_password || line.text.contains(['/', ':', '@'])) || !line.has_more_than_plain_word() {
-        return found;
-    }
-    let speaks_of_password = may_speak_of_password
-        && line.words().iter().any(|word| cues::may_be_in(word.text) && cue(text, word) == Some(Cue::Password));
-    for (index, word) in line.words().iter().enumerate() {
-        let before = index.checked_sub(1).map(|index| &line.words()[index]);
-        let account = word.text.split(['/', ':']).next().unwrap_or_default();
-        if crate::text::is_listed(account, ACCOUNTS) || (account.contains('@') && is_address(account)) {
-            let is_path = |password: &Range<usize>| {
-                text[..password.start].ends_with(['/', ':']) && look(&text[password.clone()]) < Look::Odd
-            };
-            found.extend(after_user(text, word).filter(|password| !is_path(password)));
-        }
-        if !may_be_more_than_plain(word.text) {
-            continue;
-        }
-        // `u: ada p: X`.
-        if before.is_some_and(|before| before.is("p") && before.punctuation == ":")
-            && look(word.text) >= Look::Mixed
-            && text[text.floor_char_boundary(word.range.start.saturating_sub(80))..word.range.start].contains("u: ")
-        {
-            found.push(word.range.clone());
-        }
-        let is_offered = before.is_some_and(|before| before.is("try it's its it’s"));
-        let follows_email = before.is_some_and(|before| before.text.contains('@') && is_address(before.text));
-        let is_password = (speaks_of_password || follows_email)
-            && match look(word.text) {
-                Look::Odd => !is_hex(word.text) && !strays::has_role(line.words(), index),
-                Look::Mixed => speaks_of_password && is_offered,
-                _ => false,
-            };
-        if is_password {
-            found.push(word.range.clone());
-        }
-    }
-    found
 }

@@ -104,7 +104,7 @@ pub(super) fn has_role(words: &[Word], index: usize) -> bool {
         || words[..index].iter().rev().take(4).any(|word| word.is("id ids hash checksum commit sha public"))
 }
 
-fn is_role(word: &str) -> bool {
+pub(super) fn is_role(word: &str) -> bool {
     let last = words_backwards(word).next().unwrap_or_default();
     word.len() <= 32 && (is_listed(last, ROLES) || is_listed(last.trim_end_matches('s'), ROLES))
 }

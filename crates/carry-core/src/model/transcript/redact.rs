@@ -15,7 +15,8 @@ use crate::parallel::map_in_parallel;
 
 /// How much of a message the next one is taken to answer.
 const SAID_BYTES: usize = 4_000;
-const SHORT_REPLY_BYTES: usize = 80;
+/// A shorter message does not end the talk before it.
+const SHORT_BYTES: usize = 80;
 
 /// The redactor for each folder that a session has been in. The first is for the one that it began in.
 struct Redactors(Vec<(Option<Arc<Path>>, Redactor)>);
@@ -180,16 +181,19 @@ impl Conversation {
     }
 }
 
-/// For each event that is a prompt, what it answers: the end of the assistant's last reply. Where that is no more than
-/// "go ahead", or is missing, the user's own last message comes with it.
+/// For each event that is a prompt, what it answers: the end of the assistant's last reply. A reply that is no more than
+/// "go ahead" comes after the two messages before it.
 fn said_before<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<String> {
     let end = |text: &'a str| &text[text.ceil_char_boundary(text.len().saturating_sub(SAID_BYTES))..];
-    let (mut prompt, mut reply) = ("", "");
+    let (mut earlier_reply, mut prompt, mut reply) = ("", "", "");
     let said = events.map(|event| match &event.kind {
         EventKind::Prompt(Prompt { text, .. }) => {
-            let said =
-                if reply.len() < SHORT_REPLY_BYTES { [end(prompt), reply].join("\n\n") } else { end(reply).to_owned() };
-            (prompt, reply) = (text, "");
+            let said = match (prompt.len() < SHORT_BYTES, reply.len() < SHORT_BYTES) {
+                (true, true) => [end(earlier_reply), prompt, reply].join("\n\n"),
+                (false, true) => [end(prompt), reply].join("\n\n"),
+                (_, false) => end(reply).to_owned(),
+            };
+            (earlier_reply, prompt, reply) = (reply, text, "");
             said
         }
         EventKind::Reply(text) if !text.trim().is_empty() => {
@@ -289,6 +293,13 @@ mod tests {
         announced.reply("Go ahead.");
         announced.prompt(PromptKind::Typed, SECRET);
         assert_eq!(learned(announced), [SECRET]);
+
+        let mut delayed = transcript();
+        delayed.reply("What is the password?");
+        delayed.prompt(PromptKind::Typed, "one sec");
+        delayed.reply("Take your time.");
+        delayed.prompt(PromptKind::Typed, SECRET);
+        assert_eq!(learned(delayed), [SECRET]);
     }
 
     #[test]
