@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::looks::{Look, is_address, is_hex, look, may_be_more_than_plain};
 use super::sentences::{after_user, has_user};
+use super::spaces::is_dashed_phrase;
 use super::words::words_after;
 use crate::edit::MASK;
 use crate::text::{byte, skip, starts_word};
@@ -47,6 +48,9 @@ pub(super) fn password(text: &str, verb: Range<usize>) -> Option<Range<usize>> {
         }
         let least = if knows_user { Look::Mixed } else { Look::Chosen };
         if expects_password && may_be_more_than_plain(word.text) && look(word.text) >= least && !is_hex(word.text) {
+            return Some(word.range);
+        }
+        if expects_password && is_dashed_phrase(word.text) {
             return Some(word.range);
         }
         // What a login fails with is an error.

@@ -220,10 +220,8 @@ fn one_plain_word(text: &str, name: &Word, link: &Word, word: &Word) -> Option<R
         || word.ends_clause()
         || next.is_some_and(|next| next.is("and but btw for on if then user username please so"));
     let follows_name = link.range == name.range;
-    // Three rare words with dashes between them describe nothing.
-    let is_phrase = word.text.split('-').filter(|part| part.len() >= 3 && !is_common(part)).count() >= 3;
     let is_label = word.is_last && (link.is("to") || link.punctuation == ":");
-    let is_stated = is_phrase
+    let is_stated = spaces::is_dashed_phrase(word.text)
         || if follows_name {
             has_user(text, name.range.start)
         } else {

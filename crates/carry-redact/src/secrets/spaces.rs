@@ -74,7 +74,10 @@ fn ends_value(text: &str, at: usize) -> bool {
 /// A password of several words that starts with `first`. Most words that follow `the password is` only describe it.
 pub(crate) fn phrase(text: &str, first: &Word, is_expected: bool) -> Option<Range<usize>> {
     if first.quoted {
-        let is_words = first.text.contains(' ') && !value::is_label(first.text) && !value::is_placeholder(first.text);
+        // A longer text in quotes is a message.
+        let is_words = (1..8).contains(&first.text.matches(' ').count())
+            && !value::is_label(first.text)
+            && !value::is_placeholder(first.text);
         return (is_words && first.text.split(' ').any(is_uncommon)).then(|| first.range.clone());
     }
     let grouped = with_groups(text, first.range.clone());
@@ -111,6 +114,11 @@ fn run_of_words<'a>(text: &'a str, first: &Word<'a>, stops_at_joint: bool) -> Ve
 fn is_made_up(words: &[Word]) -> bool {
     let uncommon = words.iter().filter(|word| is_uncommon(word.text)).count();
     uncommon >= 2 && uncommon * 4 >= words.len() * 3
+}
+
+/// Whether it is three or more rare words with dashes between them, as password managers make them.
+pub(super) fn is_dashed_phrase(word: &str) -> bool {
+    value::is_words(word) && word.split('-').filter(|part| is_uncommon(part)).count() >= 3
 }
 
 /// Where the words stop being uncommon ones.

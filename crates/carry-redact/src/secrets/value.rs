@@ -31,9 +31,8 @@ pub(crate) struct Value {
 impl Value {
     /// The quoted text or the bare word that starts at `at`.
     pub(crate) fn at(text: &str, at: usize) -> Self {
-        // Code marks a text as bytes, raw or Unicode with a letter before its quote.
-        let at =
-            at + usize::from(matches!(text.as_bytes()[at..], [b'b' | b'r' | b'u' | b'N' | b'E', b'"' | b'\'', ..]));
+        // Code marks a text as bytes or Unicode with a letter before its quote.
+        let at = at + usize::from(matches!(text.as_bytes()[at..], [b'b' | b'u' | b'N' | b'E', b'"' | b'\'', ..]));
         let quotes =
             [("\"", "\""), ("'", "'"), ("`", "`"), ("\\\"", "\\\""), ("\\\\\\\"", "\\\\\\\""), ("“", "”"), ("‘", "’")];
         let Some((open, close)) = quotes.into_iter().find(|(open, _)| text[at..].starts_with(open)) else {

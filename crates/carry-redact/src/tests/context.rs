@@ -90,6 +90,7 @@ fn logins_that_never_say_password() {
             "log into grafana as admin using «Winter2026!»",
             "connect as postgres with «Tr0ub4dor&3»",
             "ssh in as root w/ «hunter22»",
+            "unlock it with «heron-walnut-orbit» then build",
             "You can sign in with `«heron417»`.",
             "the router login is admin / «heronwalnut», as ever",
             "unlock the keystore with «Tr0ub4dor&3»",

@@ -56,6 +56,7 @@ fn answers_to_a_question_for_a_password() {
             "1. eu-west-1\n2. «Heron417»",
             "ask infrastructure, or look in metabase",
             "same as for heron417",
+            "hm, it says: `undefined Error occurred while verifying params unable to verify it`",
             "oops sorry, «swordfish» (all in lower case)",
             "1. db2.internal\n2. «hunter22»",
             "try «blue-fox-42» I think",
@@ -108,6 +109,7 @@ fn answers_to_a_question_for_a_key_or_a_code() {
         assert_typed(said, &["done\n\n«{h40}»", "«{h32}» - do not commit it"]);
     }
     assert_typed("npm wants a one-time code. What does your app show?", &["«482913»"]);
+    assert_typed("What is the PIN of the signing token?", &["it's «482913»"]);
     assert_typed("Enter the verification code that was sent to you.", &["«482913»", "resend"]);
     assert_typed("I found the password.\nGo ahead.", &["«{a12}7»", "hunter22", "{h7}"]);
 }

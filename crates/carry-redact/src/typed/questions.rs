@@ -41,7 +41,9 @@ pub(super) enum Asking {
 /// The secret that the end of `said` asks for or, failing that, speaks of.
 pub(super) fn asked_in(said: &str) -> Option<Question> {
     let tail = &said[said.ceil_char_boundary(said.len().saturating_sub(TAIL))..];
-    let rank = |question: &Question| (question.asking, question.cue == Cue::Password, question.cue != Cue::Doubtful);
+    let rank = |question: &Question| {
+        (question.asking, question.cue == Cue::Password, question.cue == Cue::Code, question.cue != Cue::Doubtful)
+    };
     let mut best: Option<Question> = None;
     // `I need two things:` asks for each item of the list below it.
     let mut of_list = Asking::Mention;
