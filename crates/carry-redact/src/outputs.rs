@@ -99,6 +99,8 @@ const ACCOUNT_FILES: &[&str] = &[
     "creds.txt",
     "credentials.txt",
 ];
+/// What a store of secrets keeps beside them.
+const OTHER_FIELDS: &str = "id uid arn name version time timestamp date namespace accessor user username host port";
 /// A longer output is a listing or a log.
 const LONGEST: usize = 64 << 10;
 
@@ -143,12 +145,12 @@ pub(crate) fn find(command: &str, output: &str, edits: &mut Vec<Edit>) {
 
 /// Whether `command` prints the environment or a file of settings.
 pub(crate) fn are_settings(command: &str, output: &str) -> bool {
-    let is_settings = |word: &str| {
-        matches!(word, "env" | "printenv")
-            || word.contains(".env")
-            || ends_with_any(word.trim_end_matches(['"', '\'']), SETTINGS)
-    };
-    output.len() <= LONGEST && command.split_ascii_whitespace().take(12).any(is_settings)
+    let prints_settings = |word| matches!(word, "env" | "printenv") || is_settings(word);
+    output.len() <= LONGEST && command.split_ascii_whitespace().take(12).any(prints_settings)
+}
+
+pub(crate) fn is_settings(path: &str) -> bool {
+    path.contains(".env") || ends_with_any(path.trim_end_matches(['"', '\'']), SETTINGS)
 }
 
 /// A quick look, by which nearly all commands are passed over.
@@ -165,12 +167,12 @@ pub(crate) fn may_hold_secret(command: &str, output: &str) -> bool {
         && (command.contains("pgpass") || lists_accounts(command) || prints_secret(command))
 }
 
-fn lists_accounts(command: &str) -> bool {
+pub(crate) fn lists_accounts(command: &str) -> bool {
     ACCOUNT_FILES.iter().any(|file| command.contains(file))
 }
 
 /// The password that ends a line of one of the [`ACCOUNT_FILES`].
-fn last_field(line: &str) -> Option<Range<usize>> {
+pub(crate) fn last_field(line: &str) -> Option<Range<usize>> {
     let line = line.trim_end().trim_end_matches(['"', '*', ' ', '\t']);
     let field = line.rsplit([':', ' ', '\t', '"', '→']).next()?;
     let is_quoted = line[..line.len() - field.len()].ends_with("\" \"");
@@ -190,7 +192,7 @@ fn printing_by_pipeline(pipeline: &str) -> Option<Printing> {
     for stage in pipeline.rsplit('|') {
         let words: Vec<_> = stage.split_whitespace().map(|word| word.trim_matches(['"', '\'', '(', ')'])).collect();
         let is_hidden = words.iter().any(|word| word.starts_with('>') || word.contains("$(") && words[0] != "echo");
-        if is_hidden {
+        if is_hidden || words.iter().any(|word| selects_other_field(word)) {
             return None;
         }
         let has = |phrase: &&str| {
@@ -230,6 +232,12 @@ fn printing_by_pipeline(pipeline: &str) -> Option<Printing> {
     None
 }
 
+/// `-field=username` or `jsonpath={.metadata.uid}`.
+fn selects_other_field(word: &str) -> bool {
+    let is_selector = word.contains("field=") || word.contains("{.") || word.starts_with('.') && !word.contains('/');
+    is_selector && crate::text::words_backwards(word).next().is_some_and(|last| is_listed(last, OTHER_FIELDS))
+}
+
 fn secret_in(line: &str, printing: Printing, is_only_line: bool) -> Option<Range<usize>> {
     // A tool that reads a file numbers its lines.
     let number = line.trim_start().trim_start_matches(|digit: char| digit.is_ascii_digit());
@@ -253,9 +261,8 @@ fn secret_in(line: &str, printing: Printing, is_only_line: bool) -> Option<Range
         && !value::is_placeholder(last.text)
         && words.len() == 2
         && !last.text.starts_with('{');
-    let is_about_secret = crate::text::words_backwards(name.text)
-        .next()
-        .is_some_and(|word| is_listed(word, "id uid arn name version time timestamp date namespace accessor"));
+    let is_about_secret =
+        crate::text::words_backwards(name.text).next().is_some_and(|word| is_listed(word, OTHER_FIELDS));
     let is_odd = look(last.text) >= Look::Chosen && !value::is_uuid(last.text) && !is_about_secret;
     (printing == Printing::InFields && (is_value || is_odd)).then(|| last.range.clone())
 }

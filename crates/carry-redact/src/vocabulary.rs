@@ -22,7 +22,7 @@ const EVERYDAY: &str = "a an the this these those it its i me my mine we us our 
     of per than more most less least much many few enough one two three four five six seven eight nine ten twelve first second third \
     last next previous later earlier today tomorrow yesterday soon yet once twice new old good bad best better great fine cool nice \
     right wrong true false big small long short high low easy hard simple strong weak safe unsafe secure insecure same different \
-    valid invalid empty blank missing present absent unknown unset unchanged ready sorry hi hello hey hmm oops oh well idk dunno \
+    valid invalid unnecessary irrelevant empty blank missing present absent unknown unset unchanged ready sorry hi hello hey hmm oops oh well idk dunno \
     nevermind nvm forget forgot remember know think guess want need like see look find found get got give gave take took put set keep \
     kept let make made use try ask tell told say said show hide read write wrote written run ran start stop wait skip cancel abort quit \
     exit continue proceed resume retry ignore leave left go gone come work fix add remove delete drop change update create generate \

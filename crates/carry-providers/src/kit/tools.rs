@@ -60,6 +60,9 @@ impl<F: Fn(&str) -> Option<String>> Arguments for F {
 /// What edit tools call the text that they replace, and the text that they put in its place.
 const REPLACEMENTS: [[&str; 2]; 3] = [["old_string", "new_string"], ["oldString", "newString"], ["old_str", "new_str"]];
 
+/// What edit tools call the text that they put in a file.
+const WRITTEN: Names = &["content", "file_text", "new_string", "newString", "new_str"];
+
 type Names = &'static [&'static str];
 
 /// One row of the table: tools that do the same thing, and the arguments that say what a call is about.
@@ -133,6 +136,7 @@ impl Tool {
                 if let Some([old, new]) = texts.find(|[old, _]| (1..=REPLACED_BYTES).contains(&old.len())) {
                     call.set_replacement(old, new);
                 }
+                call.set_written(|| arguments.first_text(WRITTEN).into());
                 call
             }
         }

@@ -22,7 +22,7 @@ pub struct Findings(Mutex<BTreeSet<String>>);
 /// Where a secret was found.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Source {
-    /// In the user's own words or settings, where even a plain word is meant as the secret.
+    /// In the user's own words, settings or store of secrets, where even a plain word is meant as the secret.
     User,
     /// In code, output or a reply, where a plain word is as often an example.
     Other,
@@ -48,9 +48,14 @@ impl Findings {
         let edits = edit::find(output, |output, edits| {
             let start = edits.len();
             outputs::find(command, output, edits);
-            self.note(output, &edits[start..], Source::Other);
+            self.note(output, &edits[start..], Source::User);
         });
         if edits.is_empty() { Cow::Borrowed(output) } else { Cow::Owned(edit::apply(output, 0..output.len(), &edits)) }
+    }
+
+    /// Whether programs keep their passwords in a file of this name, so that all of it is worth [reading](Self::mask_file).
+    pub fn is_settings_file(path: &str) -> bool {
+        outputs::is_settings(path)
     }
 
     /// Like [`Self::mask_output`], for what a tool has read of the file at `path`, such as `.pgpass` or `master.key`.

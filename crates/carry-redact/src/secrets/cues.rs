@@ -6,6 +6,7 @@ use aho_corasick::AhoCorasick;
 
 use super::looks::{Look, look};
 use super::names::{Class, HARMLESS_OWNERS, Name};
+use super::value;
 use super::words::{Word, words_after, words_before};
 use crate::text::{ends_with_any, is_listed};
 
@@ -13,8 +14,8 @@ use crate::text::{ends_with_any, is_listed};
 pub(super) const PASSWORD_KEYWORDS: &[&str] = &["pas", "pw", "psw", "psk", "p/w", "cred", " pin", "otp", " code"];
 pub(super) const SECRET_KEYWORDS: &[&str] = &["secret", "token", "key", " pat"];
 
-const PASSWORDS: &str = "password passwords passwd passphrase passcode pw pwd psk psw pswd pword p/w passw passwrd pasword passowrd passord \
-    passsword creds credentials";
+const PASSWORDS: &str =
+    "password passwords passwd passphrase passcode pw pwd psk psw pswd pword p/w passw passord creds credentials";
 const OWNERS: &str = "my our your his her their same new old temp db database mysql postgres redis mongo smtp mail email ftp sftp ssh ldap \
     admin root user login proxy sudo wifi vpn router server staging prod production dev test account keystore vault master";
 /// A code after one of these words lets someone in.
@@ -23,10 +24,12 @@ const CODE_OWNERS: &str =
 /// A key after one of these words is no credential.
 const OTHER_KEYS: &str = "the a an that each every which same map hash dict json config translation row unique index lookup host shortcut hot arrow let const var mut";
 /// Words that speak of getting in, and so of a password without naming it.
-const ACCESS: &str = "login logon signin sudo wifi wi-fi locked unlock unlocks decrypt decrypts authenticate";
+const ACCESS: &str = "login logon log-in signin sign-in authentication sudo wifi wi-fi locked unlock unlocks decrypt decrypts authenticate";
 /// What those words have in them, and `log in` and the like.
-const ACCESS_SIGNS: &[&str] =
-    &["login", "logon", "sign", "sudo", "wifi", "wi-fi", "lock", "decrypt", "auth", "log in", "log on", "get in"];
+const ACCESS_SIGNS: &[&str] = &[
+    "login", "logon", "sign", "sudo", "wifi", "wi-fi", "lock", "decrypt", "auth", "log in", "log-in", "log on",
+    "get in",
+];
 /// What `password` is in other languages.
 const ELSEWHERE: &[&str] = &[
     "contraseña",
@@ -86,7 +89,9 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
 /// Whether these words speak of logging in or unlocking.
 pub(crate) fn speak_of_access(words: &[Word]) -> bool {
     words.iter().any(|word| word.is(ACCESS))
-        || words.windows(2).any(|pair| pair[0].is("log sign get") && pair[1].is("in into"))
+        || words.windows(2).any(|pair| {
+            pair[0].is("log sign get") && pair[1].is("in into") || pair[0].is("basic") && pair[1].is("auth")
+        })
 }
 
 /// Whether a cue is a word of another language than English.
@@ -101,7 +106,9 @@ pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
     let name = word.text.trim_end_matches(['?', '!']).trim_end_matches("'s").trim_end_matches("’s");
     let owner = || words_before(text, word.range.start).next().filter(|owner| owner.punctuation.is_empty());
     let is_owned_by = |owners| owner().is_some_and(|owner| owner.is(owners));
-    if is_listed(name.trim_end_matches("-protected"), PASSWORDS) {
+    let is_mistyped =
+        (6..=9).contains(&name.len()) && name.starts_with("pas") && name.contains('w') && name.ends_with(['d', 'r']);
+    if is_listed(name.trim_end_matches("-protected"), PASSWORDS) || (is_mistyped && value::is_words(name)) {
         Some(Cue::Password)
     } else if is_listed(name, "pass") {
         let follows_user =

@@ -40,7 +40,9 @@ pub(super) fn password(text: &str, verb: Range<usize>) -> Option<Range<usize>> {
     let (mut expects_user, mut expects_password) = (true, false);
     let mut knows_user = false;
     for word in words_after(text, start).take(10) {
-        if word.text.contains(MASK) || text[word.range.start..].starts_with(&text[verb.clone()]) {
+        // A command's options have rules of their own.
+        let is_option = word.text.len() > 1 && word.text.starts_with('-');
+        if is_option || word.text.contains(MASK) || text[word.range.start..].starts_with(&text[verb.clone()]) {
             return None;
         }
         if let Some(password) = after_user(text, &word).filter(|_| expects_user) {

@@ -55,6 +55,9 @@ const SYMBOLS: &[u8] = b"!@#$%^&*+~?";
 const TERMS: &str = "base sha md aes rsa hs rs es ps argon pbkdf bcrypt scrypt oauth utf ed ecdsa x pkcs tls ssl http ipv wpa ntlm ntlmv \
     rfc cve iso fido log4j auth scram python node java php ubuntu win windows postgres pg mysql sqlite gpt int uint float varchar char \
     md5sum uuid uuidv v version step phase line port";
+/// What is named with its version, of at most three digits.
+const PRODUCTS: &str = "firefox safari chrome chromium edge opera ios android macos debian fedora angular react vue django rails laravel \
+    spring dotnet redis mongo mongodb mariadb oracle iphone pixel";
 const UNITS: &str = "ms s sec secs min mins h hr hrs d days px rem em kb mb gb tb k m x bit bits byte bytes char chars digit digits \
     st nd rd th fa am pm password";
 
@@ -90,6 +93,9 @@ pub(crate) fn look(word: &str) -> Look {
         || core.starts_with("--")
         || is_setting(core);
     if is_code || value::is_version_or_time(core) {
+        return Look::Harmless;
+    }
+    if is_product(core) {
         return Look::Harmless;
     }
     if is_scrambled(core) {
@@ -186,6 +192,13 @@ fn is_file_name(word: &str) -> bool {
         let is_ending = (1..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
         is_ending && stem.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/*".contains(&byte))
     })
+}
+
+/// `Safari17`, or an encoding such as `utf8mb4_bin`.
+fn is_product(word: &str) -> bool {
+    let name = word.trim_end_matches(|last: char| last.is_ascii_digit());
+    let version = &word[name.len()..];
+    word.starts_with("utf8") || ((1..=3).contains(&version.len()) && version != "123" && is_listed(name, PRODUCTS))
 }
 
 /// `sha256`, `OAuth2`, `30min`, `12-character`, or a ticket such as `AUTH-123`.

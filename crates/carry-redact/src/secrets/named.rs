@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use super::looks::{Look, is_hex, look};
 use super::names::{Class, Name};
 use super::spaces;
 use super::value::{self, Value};
+use super::words::words_after;
+use crate::edit::MASK;
 use crate::text::{byte, byte_before, eat, ends_line, is_listed, skip, skip_back, skip_blanks};
 use crate::vocabulary::is_common;
 
@@ -63,7 +66,12 @@ pub(super) fn password_by_other_word(text: &str, word: Range<usize>) -> Option<R
     }
     let value = Value::at(text, at);
     let found = &text[value.range.clone()];
-    (!value::is_placeholder(found) && value::looks_like_password(found)).then_some(value.range)
+    if !value::is_placeholder(found) && value::looks_like_password(found) {
+        return Some(value.range);
+    }
+    // The words that lead to it are not known in every language.
+    let near = words_after(text, word.end).take(4).take_while(|word| !word.text.starts_with(MASK));
+    near.filter(|word| look(word.text) >= Look::Chosen && !is_hex(word.text)).map(|word| word.range).next()
 }
 
 fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>> {
@@ -113,6 +121,10 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
         _ if name.is_pat() => {
             value::is_random(found, 16)
                 && found.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte))
+        }
+        // After the commands `passwd` and `htpasswd` comes an account.
+        (Class::Password, true, Link::Loose) if name.text.ends_with("passwd") && at == name.range.end + 1 => {
+            look(found) >= Look::Chosen
         }
         (Class::Password, true, Link::Loose) => {
             value::looks_like_password(found) || is_quoted_word(text, &name, &value)
@@ -169,6 +181,8 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
     }
     let after = |length| skip_blanks(text, eat(text, sign + length, &["** "]).unwrap_or(sign + length));
     match text.as_bytes()[sign..] {
+        // psql's `:'variable'`.
+        [b':', b'\'', ..] if sign > closed => None,
         [b':', b':' | b'/', ..] | [b'=', b'=' | b'~', ..] => None,
         // `${NAME:-default}`.
         [b':', b'-', ..] => Some((Link::Equals, sign + 2)),

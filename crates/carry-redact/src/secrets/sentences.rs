@@ -19,10 +19,10 @@ const LINKS_BACK: &str = "is was as for <- ← - — that's thats";
 const SIGNS: &str = "= -> --> =>";
 /// Words that lead to what the secret is for, as in `the password for the staging box`.
 const PURPOSES: &str =
-    "for of on to in at from that which i we you they there here should will would must might has got changed";
+    "for of on to in at from with that which i we you they there here should will would must might has got changed";
 /// Words after which comes the name of an account, a host or the like.
 pub(crate) const NAMERS: &str =
-    "for of on to in at from into as user username account host server database db named called by the a";
+    "for of on in at into as user username account host server database db named called by the a";
 const WEAK_NAMES: &str = "pass creds credentials";
 const SETTERS: &str = "set sets change changed reset update updated rotate rotated made make";
 /// The most words that may stand between a secret's name and its value.
@@ -120,6 +120,7 @@ fn value_after(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
     let is_set = || words_before(text, name.range.start).take(5).any(|word| word.is(SETTERS));
     let mut is_linked = !name.punctuation.contains([',', ')']);
     let mut is_in_clause = !name.punctuation.contains(')');
+    let mut is_aside = false;
     let mut last = name.clone();
     for (count, word) in words_after(text, start).take(REACH).enumerate() {
         // Where the name comes again, the search goes on from there.
@@ -136,9 +137,7 @@ fn value_after(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
                 && look(word.text) == Look::Chosen
                 && !last.is(NAMERS)
         };
-        if (fits(&word, cue, is_linked) || is_chosen())
-            && !(count == 0 && name.is("pass") && is_verb(text, name, &word))
-        {
+        if (fits(&word, cue, is_linked) || is_chosen()) && !(count == 0 && is_verb(text, name, &word)) {
             return Some(spaces::with_groups(text, word.range));
         }
         // `pass` is mostly a verb or a round, so a plain word counts only close to it.
@@ -151,14 +150,20 @@ fn value_after(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
         }
         let is_link = word.is(LINKS) || (count == 0 && word.is(SIGNS));
         // In `password reset` and `token count`, the secret is only the topic.
-        let is_topic =
-            count == 0 && name.punctuation.is_empty() && !is_link && !word.is(PURPOSES) && !word.is("as value phrase");
+        let is_topic = count == 0
+            && name.punctuation.is_empty()
+            && !is_link
+            && !word.is_bracketed
+            && !word.is(PURPOSES)
+            && !word.is("as value phrase");
         if is_topic || (word.ends_sentence() && !word.is_last) {
             return None;
         }
         // `the password for prod, the one in Frankfurt, is X`.
         is_in_clause |= !last.punctuation.is_empty() && word.is("is was");
-        is_in_clause &= !word.punctuation.contains([',', ')']);
+        is_aside |= word.is_bracketed;
+        is_in_clause &= is_aside || !word.punctuation.contains([',', ')']);
+        is_aside &= !word.punctuation.contains(')');
         is_linked = is_in_clause
             && (is_link || word.punctuation.contains(':') || (word.is("to as") && (last.is(SETTERS) || is_set())));
         last = word;
@@ -178,22 +183,22 @@ fn in_plain_words(text: &str, name: &Word, link: &Word, word: &Word) -> Option<R
     }
     let is_stated = link.is("is was be its it's : =") || link.punctuation.contains([':', '\'']);
     let phrase =
-        (is_stated && !name.is(WEAK_NAMES)).then(|| spaces::phrase(text, word, name.is("passphrase"))).flatten();
-    // `password: unsigned char` is a field and its type.
-    let is_long_enough = |phrase: &Range<usize>| {
-        link.punctuation.is_empty() || word.quoted || text[phrase.clone()].matches(' ').count() > 1
+        (!name.is(WEAK_NAMES)).then(|| spaces::phrase(text, word, is_stated && name.is("passphrase"))).flatten();
+    // `password: unsigned char` is a field and its type, and `password complexity rules` a topic.
+    let least_words = match (is_stated, link.punctuation.is_empty() || word.quoted) {
+        (true, true) => 2,
+        (true, false) => 3,
+        (false, _) => 4,
     };
-    let groups =
-        || Some(spaces::with_groups(text, word.range.clone())).filter(|groups| groups.len() > 3 * word.text.len() + 2);
-    phrase.filter(is_long_enough).or_else(groups).or_else(|| one_plain_word(text, name, link, word))
+    let phrase = phrase.filter(|phrase| text[phrase.clone()].split(' ').count() >= least_words);
+    phrase.or_else(|| spaces::four_groups(text, word)).or_else(|| one_plain_word(text, name, link, word))
 }
 
-/// `and pass user2 to it`.
+/// `and pass user2 to it`, or the command `passwd user2`.
 fn is_verb(text: &str, name: &Word, next: &Word) -> bool {
     let mut before = words_before(text, name.range.start);
-    before.next().is_some_and(|word| word.is("and the"))
-        && look(next.text) < Look::Odd
-        && !has_user(text, name.range.start)
+    let may_be_verb = name.is("passwd") || (name.is("pass") && before.next().is_some_and(|word| word.is("and the")));
+    may_be_verb && name.punctuation.is_empty() && look(next.text) < Look::Chosen && !has_user(text, name.range.start)
 }
 
 /// Whether an account is named just before `at`: `as admin with`, `user ada,`, `login ada`.
@@ -236,16 +241,18 @@ pub(crate) fn after_user(text: &str, user: &Word) -> Option<Range<usize>> {
     let name = skip(text, user.range.start, 64, |byte| byte.is_ascii_alphanumeric() || b"@._-+".contains(&byte));
     let start = crate::text::eat(text, name, &[" / ", "/", ":", "` / "]).filter(|_| name > user.range.start)?;
     let password = words_after(text, start).next().filter(|word| word.range.start <= start + 1)?;
-    let is_word = text[name..start] == *" / "
-        && password.text.len() >= 8
-        && look(password.text) == Look::Plain
-        && password.ends_clause()
-        && !is_common(password.text)
-        && !value::is_ordinary_word(password.text)
-        && !password.text.contains(char::is_uppercase);
+    let is_word = text[name..start] == *" / " && password.ends_clause() && is_rare_word(password.text);
     let is_password =
         (is_word || look(password.text) >= Look::Mixed) && !is_hex(password.text) && !password.text.contains('/');
     (is_password && !is_scrambled(&text[user.range.start..name])).then_some(password.range)
+}
+
+/// A long word in lower case that no sentence is likely to need.
+fn is_rare_word(word: &str) -> bool {
+    word.len() >= 8
+        && word.bytes().all(|byte| byte.is_ascii_lowercase())
+        && !is_common(word)
+        && !value::is_ordinary_word(word)
 }
 
 /// `X is the password`, `use X as my vpn pass`, `X (password)`.
@@ -269,7 +276,9 @@ fn value_before(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
     // `3f2a9c1 is the fix for the token` speaks of a commit.
     let is_phrase =
         is_bracketed || !before[..link?].iter().any(|word| word.is(PURPOSES) || word.is("with without a an"));
-    let is_secret = is_phrase && fits(value, cue, is_linked) && (!is_hex(value.text) || cue == Cue::Credential);
+    let is_word = cue == Cue::Password && before[link.unwrap_or(0)].is("as") && is_rare_word(value.text);
+    let is_secret =
+        is_phrase && (is_word || fits(value, cue, is_linked)) && (!is_hex(value.text) || cue == Cue::Credential);
     (is_secret && !is_topic(text, name, value)).then(|| value.range.clone())
 }
 

@@ -33,6 +33,12 @@ pub(crate) fn with_groups(text: &str, first: Range<usize>) -> Range<usize> {
     first.start..end
 }
 
+/// Four or more groups that start with `first`. So many words of one length need no other sign.
+pub(crate) fn four_groups(text: &str, first: &Word) -> Option<Range<usize>> {
+    let groups = with_groups(text, first.range.clone());
+    (groups.len() > 3 * first.text.len() + 2 && !is_common(first.text)).then_some(groups)
+}
+
 /// The whole of the unquoted value of a setting, whose first word is `first`.
 pub(super) fn of_setting(text: &str, name: usize, first: Range<usize>) -> Range<usize> {
     let grouped = with_groups(text, first.clone());

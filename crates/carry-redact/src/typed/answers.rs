@@ -13,7 +13,7 @@ use crate::secrets::{spaces, value};
 use crate::vocabulary::is_common;
 
 /// Words that lead to the value, where `in` or `ask` would lead to a place or a person.
-const LEADS: &str = "it it's it’s its is that's thats be use try sure ok okay yes yeah yep yup oh oops sorry here here's heres go just \
+const LEADS: &str = "it it's it’s its is was that's thats be use try sure ok okay yes yeah yep yup oh oops sorry here here's heres go just \
     think one now still actually maybe probably : - — / es ist c'est é";
 /// A value that is not at the start of a longer message is no answer by its place alone.
 const MOST_LINES: usize = 6;
@@ -38,6 +38,7 @@ pub(super) fn find(text: &str, lines: &[Line], question: Question, asked: &str) 
                 .then(|| after_user(text, word))
                 .flatten()
                 .or_else(|| is_answer(word, question, place).then(|| spaces::with_groups(text, word.range.clone())))
+                .or_else(|| wants_words.then(|| spaces::four_groups(text, word))?)
                 .or_else(|| (wants_words && place.is_led).then(|| in_words(text, words, index, question))?);
             found.extend(answer.filter(|_| !has_role(words, index) && !is_choice(word)));
         }

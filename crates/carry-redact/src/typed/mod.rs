@@ -12,6 +12,7 @@ use crate::edit::{Edit, MASK};
 use crate::outputs;
 use crate::secrets::cues::{self, Cue, cue};
 use crate::secrets::looks::{Look, is_hex, look, may_be_more_than_plain};
+use crate::secrets::names::names_secret;
 use crate::secrets::words::{Word, words_after};
 use crate::secrets::{spaces, value};
 use crate::vocabulary::is_common;
@@ -64,6 +65,12 @@ pub(crate) fn find(text: &str, after: &str, edits: &mut Vec<Edit>) {
         if let Some(value) = previous.and_then(|previous| announced(text, previous, line)) {
             mask(value, "secret");
         }
+        // What is pasted below the name of a file of accounts.
+        if previous.is_some_and(|previous| previous.text.contains(['.', '/']) && outputs::lists_accounts(previous.text))
+            && let Some(field) = outputs::last_field(line.text)
+        {
+            mask(line.start + field.start..line.start + field.end, "password");
+        }
         let phrase = spaces::recovery_words(text, line.start);
         if let Some(phrase) = phrase.filter(|phrase| phrase.len() + 2 >= line.text.len() && line.words().len() % 3 == 0)
         {
@@ -106,7 +113,9 @@ fn announced(text: &str, previous: &Line, line: &Line) -> Option<Range<usize>> {
         .rsplit_once(['$', '%', '❯', '>'])
         .filter(|(_, command)| command.starts_with(' '))
         .map_or(previous.text, |(_, command)| command);
-    let is_printed = look(word.text) >= Look::Mixed && outputs::prints_secret(command);
+    let is_printed = look(word.text) >= Look::Mixed
+        && (outputs::prints_secret(command)
+            || previous.words().iter().any(|word| word.text.contains('/') && names_secret(word.text)));
     let is_secret = is_printed
         || cues::may_be_in(previous.text)
             && previous.words().iter().rev().take(8).any(|name| {

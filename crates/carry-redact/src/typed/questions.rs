@@ -11,12 +11,12 @@ const TAIL: usize = 700;
 const REQUESTS: &str =
     "provide give send paste share enter type tell supply asks asking prompts prompting waiting reply drop grab hand";
 /// Words that make a question one for a value.
-const QUESTIONS: &str = "what what's what’s whats which have know got";
+const QUESTIONS: &str = "what what's what’s whats which have know got remember recall";
 const NEEDS: &str = "need needs needed require requires required missing wants expects blocked stuck without rejected rejects refused \
     wrong incorrect invalid expired";
 /// Words that may follow a secret's name when the secret itself is meant, and not a `password field` or a `token limit`.
 const AFTER_NAME: &str = "is was do does did should shall would can could will you i we it here there of again value itself \
-    yet ready handy used needed required next string";
+    yet ready handy used needed required next string the that this your my";
 
 /// A secret that was spoken of.
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ pub(super) fn asked_in(said: &str) -> Option<Question> {
         (question.asking, question.cue == Cue::Password, question.cue == Cue::Code, question.cue != Cue::Doubtful)
     };
     let mut best: Option<Question> = None;
-    // `I need two things:` asks for each item of the list below it.
+    // `I need two things:`, or such a heading, asks for each item of the list below it.
     let mut of_list = Asking::Mention;
     for line in Some(tail).filter(|tail| cues::may_be_in(tail))?.lines() {
         let words: Vec<_> = words_after(line, 0).collect();
@@ -56,8 +56,8 @@ pub(super) fn asked_in(said: &str) -> Option<Question> {
                 Some(own) => best.into_iter().chain([own]).max_by_key(rank),
                 None => best.and_then(|earlier| followed_by(earlier, sentence, asking)),
             };
-            if sentence[sentence.len() - 1].punctuation.contains(':') {
-                of_list = asking;
+            if line.starts_with('#') || sentence[sentence.len() - 1].punctuation.contains(':') {
+                of_list = if line.starts_with('#') { self::asking(sentence) } else { asking };
             }
         }
     }

@@ -36,7 +36,7 @@ pub(super) fn find(text: &str, lines: &[Line]) -> Vec<Range<usize>> {
         let may_have_account = !line.is_pasted && line.text.contains(['/', ':', '@']);
         if (nearness != Nearness::Far || may_have_account) && line.has_more_than_plain_word() {
             for index in 0..line.words().len() {
-                found.extend(after_account(text, line, index).filter(|_| !line.is_pasted));
+                found.extend(after_account(text, line, index, nearness).filter(|_| !line.is_pasted));
                 found.extend(is_password(line, index, nearness).then(|| line.words()[index].range.clone()));
             }
         }
@@ -51,7 +51,7 @@ fn speaks_of_password(text: &str, line: &Line) -> bool {
 }
 
 /// `admin / X`, `ada@shop.test X` or `u: ada p: X`, where the word at `index` is the account.
-fn after_account(text: &str, line: &Line, index: usize) -> Option<Range<usize>> {
+fn after_account(text: &str, line: &Line, index: usize, nearness: Nearness) -> Option<Range<usize>> {
     let words = line.words();
     let (account, next) = (words[index].text.split(['/', ':']).next()?, words.get(index + 1));
     if index > 0 && words[index - 1].is("u") && next.is_some_and(|label| label.is("p")) {
@@ -59,7 +59,9 @@ fn after_account(text: &str, line: &Line, index: usize) -> Option<Range<usize>> 
     }
     let is_email = account.contains('@') && is_address(account);
     if !is_email && !is_listed(account, ACCOUNTS) {
-        return None;
+        let password = (nearness == Nearness::Same).then(|| after_user(text, &words[index]))?;
+        return password
+            .filter(|password| text[..password.start].ends_with(':') && look(&text[password.clone()]) >= Look::Chosen);
     }
     // `admin/users2` is a path, and `admin / moderator` two roles.
     let is_path = |password: &Range<usize>| {

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::Arc;
 
+use carry_redact::Findings;
 use serde::{Deserialize, Serialize};
 
 use crate::model::timestamp::Timestamp;
@@ -135,6 +136,9 @@ pub struct Call {
     /// Hashes of the text that an edit replaced and of what it put there. They are gone once the reading ends.
     #[serde(skip)]
     pub(crate) replacement: Option<(u64, u64)>,
+    /// What an edit put in a file of settings. It is gone once the call is in a transcript.
+    #[serde(skip)]
+    pub(crate) written: Option<Box<str>>,
     /// Whether it is the exact reverse of an earlier edit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) undoes: bool,
@@ -146,7 +150,7 @@ impl Call {
         let (tool, subject) = (tool.into(), subject.into());
         let (outcome, actor) = (Outcome::Unknown, Actor::Assistant);
         let (changes, output) = (Vec::new(), String::new());
-        Self { kind, tool, subject, outcome, changes, actor, output, replacement: None, undoes: false }
+        Self { kind, tool, subject, outcome, changes, actor, output, replacement: None, written: None, undoes: false }
     }
 
     /// Says that this edit replaces the text `old` with `new`, so that a later one can be seen to put it back. Neither
@@ -157,6 +161,12 @@ impl Call {
             |text: &str| ["print(", "println!", "console.log", "dbg!", "DEBUG"].map(|call| text.contains(call));
         // A line that prints a value is put in to be taken out again.
         self.replacement = (old != new && prints(old) == prints(new)).then(|| (hash(old), hash(new)));
+    }
+
+    /// Says what this edit puts in its file, so that a secret in it is known where the session uses it. `text` is called
+    /// only for a file of settings, and is not kept.
+    pub fn set_written(&mut self, text: impl FnOnce() -> String) {
+        self.written = Findings::is_settings_file(&self.subject).then(|| text().into());
     }
 
     /// The clipped output. It is empty until the transcript is redacted; see [`crate::Transcript::set_output`].

@@ -118,6 +118,11 @@ impl Transcript {
     /// Once the events take 1 GiB, later ones are only counted as oversized, and [`crate::Found::read`] fails.
     pub fn push(&mut self, mut kind: EventKind) -> EventId {
         let id = self.next_id();
+        if let EventKind::Call(call) = &mut kind
+            && let Some(written) = call.written.take()
+        {
+            self.findings.mask_file(&call.subject, &written);
+        }
         self.room = self.room.and_then(|room| room.checked_sub(weight(&kind)));
         if self.room.is_none() {
             self.skip_oversized(1);

@@ -319,6 +319,16 @@ mod tests {
     }
 
     #[test]
+    fn what_was_written_to_settings_is_known_where_it_is_used() {
+        let mut transcript = transcript();
+        let mut call = Call::new(CallKind::Edit, "tool", "compose.yaml");
+        call.set_written(|| format!("POSTGRES_PASSWORD: {SECRET}"));
+        transcript.call(call);
+        transcript.reply(format!("The file now has {SECRET}."));
+        assert_eq!(learned(transcript), [SECRET]);
+    }
+
+    #[test]
     fn a_password_that_is_the_projects_name_stays_elsewhere() {
         let mut transcript = transcript();
         transcript.session_mut().cwd = Some(format!("/srv/{SECRET}").into());
