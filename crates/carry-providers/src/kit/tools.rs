@@ -136,7 +136,7 @@ impl Tool {
                 if let Some([old, new]) = texts.find(|[old, _]| (1..=REPLACED_BYTES).contains(&old.len())) {
                     call.set_replacement(old, new);
                 }
-                call.set_written(|| arguments.first_text(WRITTEN).into());
+                call.set_written(|| arguments.first_text(WRITTEN));
                 call
             }
         }

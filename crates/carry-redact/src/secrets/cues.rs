@@ -88,7 +88,7 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
 
 /// Whether these words speak of logging in or unlocking.
 pub(crate) fn speak_of_access(words: &[Word]) -> bool {
-    words.iter().any(|word| word.is(ACCESS))
+    words.iter().any(|word| word.is(ACCESS) || word.quoted && word.text.split(' ').any(|part| is_listed(part, ACCESS)))
         || words.windows(2).any(|pair| {
             pair[0].is("log sign get") && pair[1].is("in into") || pair[0].is("basic") && pair[1].is("auth")
         })

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::looks::{is_hex, is_scrambled};
 use super::value::{self, Value};
-use crate::text::{eat, skip, skip_blanks};
+use crate::text::{byte_before, eat, skip, skip_back, skip_blanks};
 
 pub(super) const LABELS: &[&str] = &["login:", "creds", "credentials"];
 pub(super) const CALLS: &[&str] = &["auth=(", "basicauth(", "basic_auth(", "digestauth(", ".login("];
@@ -15,6 +16,18 @@ pub(super) fn after_label(text: &str, label: Range<usize>) -> Option<Range<usize
     let found = &text[value.range.clone()];
     let is_path = found.contains(['/', '.', ':']) || found.bytes().all(|byte| byte.is_ascii_digit());
     (value::looks_like_password(found) && !is_path && !value::is_placeholder(found)).then_some(value.range)
+}
+
+/// `(ada / X)` with no label, where `X` is so random that it can be no second name.
+pub(super) fn after_slash(text: &str, slash: Range<usize>) -> Option<Range<usize>> {
+    let user = skip_back(text, slash.start, 32, |byte| byte.is_ascii_lowercase());
+    let value = Value::at(text, slash.end);
+    let found = value.text(text);
+    let is_random = found.len() >= 16
+        && found.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && is_scrambled(found)
+        && !is_hex(found);
+    (slash.start - user >= 3 && byte_before(text, user) == b'(' && is_random).then_some(value.range)
 }
 
 pub(super) fn second_argument(text: &str, call: Range<usize>) -> Option<Range<usize>> {

@@ -146,6 +146,7 @@ pub(crate) const RULES: &[Rule] = &[
     context("password", &["to-securestring"], commands::secure_string,
         ["ConvertTo-SecureString «{a12}» -AsPlainText", "ConvertTo-SecureString $pw -AsPlainText"]),
     context("password", pairs::LABELS, pairs::after_label, ["login: ada / «{a10}1»", "login: src/login2.rs"]),
+    context("password", &[" / "], pairs::after_slash, ["(ada / «{a20}»)", "(main / {h12})"]),
     context("password", pairs::CALLS, pairs::second_argument, ["auth=('ada', '«{a12}»')", "auth=(user, password)"]),
     context("secret", commands::TOKEN_TAKERS, commands::token, ["cargo login «{a32}»", "cargo login --registry corporate"]),
     context("secret", &["secret", "token", "key", "auth", "cred", "_pat", "-pat", "_salt", "_pepper", "_sk"], named::secret,

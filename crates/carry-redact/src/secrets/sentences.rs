@@ -198,7 +198,7 @@ fn in_plain_words(text: &str, name: &Word, link: &Word, word: &Word) -> Option<R
 fn is_verb(text: &str, name: &Word, next: &Word) -> bool {
     let mut before = words_before(text, name.range.start);
     let may_be_verb = name.is("passwd") || (name.is("pass") && before.next().is_some_and(|word| word.is("and the")));
-    may_be_verb && name.punctuation.is_empty() && look(next.text) < Look::Chosen && !has_user(text, name.range.start)
+    may_be_verb && name.punctuation.is_empty() && look(next.text) == Look::Mixed && !has_user(text, name.range.start)
 }
 
 /// Whether an account is named just before `at`: `as admin with`, `user ada,`, `login ada`.
@@ -276,7 +276,9 @@ fn value_before(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
     // `3f2a9c1 is the fix for the token` speaks of a commit.
     let is_phrase =
         is_bracketed || !before[..link?].iter().any(|word| word.is(PURPOSES) || word.is("with without a an"));
-    let is_word = cue == Cue::Password && before[link.unwrap_or(0)].is("as") && is_rare_word(value.text);
+    let is_word = cue == Cue::Password
+        && is_rare_word(value.text)
+        && (before[link.unwrap_or(0)].is("as") || value.quoted && value.text.len() >= 10);
     let is_secret =
         is_phrase && (is_word || fits(value, cue, is_linked)) && (!is_hex(value.text) || cue == Cue::Credential);
     (is_secret && !is_topic(text, name, value)).then(|| value.range.clone())

@@ -136,6 +136,8 @@ fn answers_to_other_questions_stay() {
     assert_typed("I have the API token. What is the zone id?", &["{h32}"]);
     assert_typed("Which account should I log in as?", &["ada", "staging2"]);
     assert_typed("Wie lautet das Passwort?", &["keine Ahnung", "müsste «heron417» sein"]);
+    assert_typed("The sign-in fails. What did you change it to?", &["oh right, «heron417»"]);
+    assert_typed("It answers `Authentication required`. What now?", &["«{a16}»"]);
     assert_typed("You will need to set the password in the settings.", &["kubernetes", "«hunter22»"]);
     assert_typed("Which password should I rotate, grafana2 or kibana7?", &["kibana7"]);
 }

@@ -107,6 +107,13 @@ fn short_and_common_values_are_not_learned() {
 }
 
 #[test]
+fn a_plain_answer_in_another_language_is_masked_and_not_learned() {
+    let (findings, mut answer) = (Arc::new(Findings::default()), "continuar".to_owned());
+    Redactor::new().noting(&findings).redact_typed(&mut answer, "¿Cuál es la contraseña?");
+    assert_eq!((answer.as_str(), findings.take()), ("[REDACTED:password]", Vec::new()));
+}
+
+#[test]
 fn the_secrets_of_a_settings_file() {
     let (hex, random) = (fill("{h32}", 1), fill("{a24}", 2));
     let file = format!(

@@ -99,7 +99,8 @@ fn followed_by(earlier: Question, sentence: &[Word], asking: Asking) -> Option<Q
     let asks_for_other = is_question(sentence) && sentence[0].is("what what's what’s which");
     let asking = if asks_for_other {
         // `I have the token. What is the zone's id?`
-        if earlier.asking < Asking::Request && sentence.iter().any(|word| is_role(word.text)) {
+        if earlier.asking < Asking::Request && (has("id ids") || sentence.last().is_some_and(|last| is_role(last.text)))
+        {
             return None;
         }
         earlier.asking.min(Asking::Need)
