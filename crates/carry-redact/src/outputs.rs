@@ -45,7 +45,7 @@ const PRINTERS: &[&str] = &[
     "rake secret",
     "phx.gen.secret",
     "key:generate",
-    "/dev/urandom",
+    "urandom",
 ];
 /// Calls with which a one-line script makes a secret.
 const GENERATORS: &[&str] =
@@ -195,14 +195,11 @@ fn printing_by_pipeline(pipeline: &str) -> Option<Printing> {
         if is_hidden || words.iter().any(|word| selects_other_field(word)) {
             return None;
         }
+        let names: Vec<_> = words.iter().map(|word| bare_name(word)).collect();
         let has = |phrase: &&str| {
-            let mut rest = words.iter();
-            phrase.split(' ').all(|wanted| {
-                rest.any(|word| {
-                    word.trim_start_matches(['$', '(', '<']) == wanted
-                        || word.strip_suffix(wanted).is_some_and(|folder| folder.ends_with('/'))
-                })
-            })
+            let mut rest = names.iter();
+            names.iter().any(|name| !name.is_empty() && phrase.starts_with(name))
+                && phrase.split(' ').all(|wanted| rest.any(|name| *name == wanted))
         };
         // Without `-o`, kubectl lists only the secrets' names.
         let lists_names = words.contains(&"kubectl")
@@ -230,6 +227,11 @@ fn printing_by_pipeline(pipeline: &str) -> Option<Printing> {
         }
     }
     None
+}
+
+/// A program or a file without its folder, and without the signs that a shell has before it.
+fn bare_name(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or(word).trim_start_matches(['$', '(', '<'])
 }
 
 /// `-field=username` or `jsonpath={.metadata.uid}`.

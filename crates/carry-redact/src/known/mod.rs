@@ -7,6 +7,7 @@ mod settings;
 use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{PoisonError, RwLock};
 
 use self::fingerprint::{PIECE, fold, slide};
@@ -29,7 +30,11 @@ pub use self::settings::secrets_in_settings;
 /// known.add("blue&heron7");
 /// assert_eq!(redactor.redact("./login.sh ada blue%26heron7").as_str(), "./login.sh ada [REDACTED:secret]");
 /// ```
-pub struct KnownValues(RwLock<Table>);
+pub struct KnownValues {
+    table: RwLock<Table>,
+    /// Most sets are empty, and threads that redact side by side would contend for the lock to learn that.
+    has_values: AtomicBool,
+}
 
 struct Table {
     key: Key,
@@ -43,7 +48,7 @@ struct Table {
 /// An empty set for use in memory. One that is to be stored needs a random key: see [`KnownValues::replace`].
 impl Default for KnownValues {
     fn default() -> Self {
-        Self(RwLock::new(Table::new(Key::new([0; 16]))))
+        Self { table: RwLock::new(Table::new(Key::new([0; 16]))), has_values: AtomicBool::new(false) }
     }
 }
 
@@ -52,19 +57,22 @@ impl KnownValues {
     pub fn replace(&self, key: Key, fingerprints: impl IntoIterator<Item = Fingerprint>) {
         let mut table = Table::new(key);
         table.extend(fingerprints);
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = table;
+        let mut held = self.table.write().unwrap_or_else(PoisonError::into_inner);
+        self.has_values.store(!table.hashes.is_empty(), Ordering::Release);
+        *held = table;
     }
 
     /// Adds a secret, unless it is shorter than [`SHORTEST_KNOWN`].
     pub fn add(&self, secret: &str) {
-        let mut table = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
         let fingerprints = table.key.fingerprints(secret);
         table.extend(fingerprints);
+        self.has_values.store(!table.hashes.is_empty(), Ordering::Release);
     }
 
     /// Whether it has no value.
     pub fn is_empty(&self) -> bool {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).hashes.is_empty()
+        !self.has_values.load(Ordering::Acquire)
     }
 
     /// Whether one of its values stands in `text`.
@@ -73,11 +81,10 @@ impl KnownValues {
     }
 
     pub(crate) fn find(&self, text: &str, edits: &mut Vec<Edit>) {
-        let table = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        if table.hashes.is_empty() {
+        if self.is_empty() {
             return;
         }
-        let found = table.find(text.as_bytes());
+        let found = self.table.read().unwrap_or_else(PoisonError::into_inner).find(text.as_bytes());
         if found.is_empty() {
             return;
         }
@@ -120,7 +127,7 @@ impl Table {
             let Some(byte) = fold(byte) else { continue };
             window = slide(window, byte);
             let tag = self.key.tag(window);
-            if self.tags[usize::from(tag / 64)] >> (tag % 64) & 1 == 1 {
+            if self.tags.get(usize::from(tag / 64)).is_some_and(|bits| bits >> (tag % 64) & 1 == 1) {
                 let start = (0..=at).rev().filter(|&at| fold(text[at]).is_some()).nth(SHORTEST_KNOWN - 1);
                 found.extend(start.and_then(|start| self.longest_at(text, start, tag)));
             }

@@ -54,6 +54,9 @@ pub(super) fn password(text: &str, keyword: Range<usize>) -> Option<Range<usize>
 }
 
 pub(super) fn secret(text: &str, keyword: Range<usize>) -> Option<Range<usize>> {
+    if is_before_noun(text, &keyword) {
+        return None;
+    }
     find(text, keyword, Class::Secret)
 }
 
@@ -72,6 +75,20 @@ pub(super) fn password_by_other_word(text: &str, word: Range<usize>) -> Option<R
     // The words that lead to it are not known in every language.
     let near = words_after(text, word.end).take(4).take_while(|word| !word.text.starts_with(MASK));
     near.filter(|word| look(word.text) >= Look::Chosen && !is_hex(word.text)).map(|word| word.range).next()
+}
+
+/// A quick test for `token count` and the like, which is how most keywords stand.
+fn is_before_noun(text: &str, keyword: &Range<usize>) -> bool {
+    let is_word = byte_before(text, keyword.start) == b' ' && byte(text, keyword.end) == b' ';
+    is_word && {
+        let next =
+            &text[keyword.end + 1..skip(text, keyword.end + 1, SHORTEST_LOOSE, |byte| byte.is_ascii_lowercase())];
+        let leads_on = matches!(
+            next,
+            "" | "is" | "was" | "ist" | "for" | "of" | "on" | "to" | "in" | "should" | "will" | "set" | "changed"
+        );
+        !leads_on && next.len() < SHORTEST_LOOSE && byte(text, keyword.end + 1 + next.len()) == b' '
+    }
 }
 
 fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>> {
