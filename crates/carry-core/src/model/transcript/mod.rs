@@ -4,6 +4,7 @@ mod conversation;
 mod event;
 mod outputs;
 mod paths;
+mod prompts;
 mod redact;
 
 use std::path::Path;

@@ -8,15 +8,11 @@ use carry_redact::{KnownValues, Redactor};
 
 use super::conversation::Conversation;
 use super::event::{Call, Event, EventKind, Outcome, Prompt, PromptKind, Stop};
+use super::prompts::redact_prompts;
 use super::{Transcript, paths};
 use crate::model::session::Session;
 use crate::model::timestamp::Timestamp;
 use crate::parallel::map_in_parallel;
-
-/// How much of a message the next one is taken to answer.
-const SAID_BYTES: usize = 4_000;
-/// A shorter message does not end the talk before it.
-const SHORT_BYTES: usize = 80;
 
 /// The redactor for each folder that a session has been in. The first is for the one that it began in.
 struct Redactors(Vec<(Option<Arc<Path>>, Redactor)>);
@@ -59,24 +55,18 @@ impl Transcript {
                 _ => {}
             }
         }
-        let said_before = said_before(self.events.iter().flatten());
-        map_in_parallel(self.events.iter_mut().flatten().zip(said_before).collect(), |(event, said)| {
+        map_in_parallel(self.events.iter_mut().flatten().collect(), |event| {
             let folder = event.folder.as_deref().or(cwd.as_deref());
             if let (EventKind::Call(call), Some(folder)) = (&mut event.kind, folder) {
                 for change in &mut call.changes {
                     paths::anchor(&mut change.path, &folder.to_string_lossy());
                 }
             }
-            let redactor = redactors.of(event);
-            match &mut event.kind {
-                EventKind::Prompt(Prompt { text, kind: PromptKind::Answer(question) }) => {
-                    redactor.redact_typed(text, question);
-                    redactor.redact_in_place(question);
-                }
-                EventKind::Prompt(prompt) => redactor.redact_typed(&mut prompt.text, &said),
-                _ => redact_event(event, redactor),
+            if !matches!(event.kind, EventKind::Prompt(_)) {
+                redact_event(event, redactors.of(event));
             }
         });
+        redact_prompts(&mut self.events, |event| redactors.of(event));
         let kept = std::mem::take(&mut self.outputs).into_kept().collect();
         let outputs = map_in_parallel(kept, |(id, ends)| {
             Some((id, redactors.of(self.events[id.0].as_ref()?).redact_ends(&ends).into_string()))
@@ -179,30 +169,6 @@ impl Conversation {
         self.session.moves = moves.into_iter().map(Into::into).collect();
         self.session.first_prompt = self.first_prompt().or(self.session.first_prompt.take());
     }
-}
-
-/// For each event that is a prompt, what it answers: the end of the assistant's last reply. A reply that is no more than
-/// "go ahead" comes after the two messages before it.
-fn said_before<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<String> {
-    let end = |text: &'a str| &text[text.ceil_char_boundary(text.len().saturating_sub(SAID_BYTES))..];
-    let (mut earlier_reply, mut prompt, mut reply) = ("", "", "");
-    let said = events.map(|event| match &event.kind {
-        EventKind::Prompt(Prompt { text, .. }) => {
-            let said = match (prompt.len() < SHORT_BYTES, reply.len() < SHORT_BYTES) {
-                (true, true) => [end(earlier_reply), prompt, reply].join("\n\n"),
-                (false, true) => [end(prompt), reply].join("\n\n"),
-                (_, false) => end(reply).to_owned(),
-            };
-            (earlier_reply, prompt, reply) = (reply, text, "");
-            said
-        }
-        EventKind::Reply(text) if !text.trim().is_empty() => {
-            reply = text;
-            String::new()
-        }
-        _ => String::new(),
-    });
-    said.collect()
 }
 
 fn has_content(event: &Event) -> bool {
