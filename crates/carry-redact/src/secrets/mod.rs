@@ -69,7 +69,7 @@ struct Keywords {
 }
 
 /// The automaton looks for no more than this of a keyword. That keeps it small, and so quick to build.
-const KEYWORD_START: usize = 6;
+const KEYWORD_START: usize = 4;
 
 static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
     let all = RULES.iter().enumerate().flat_map(|(index, rule)| rule.keywords.iter().map(move |word| (index, *word)));
