@@ -64,6 +64,7 @@ const STORES: &[&str] = &[
     "infisical secrets",
     "get-access-token",
     "keys list",
+    "elasticsearch-reset-password",
 ];
 /// Programs and verbs that print what their argument names.
 const READERS: &str = "echo printf printenv cat head tail type get-content jq yq grep rg get config:get env:get read show output print --query --field -field";

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Host;
 use crate::plugin::Repository;
 use crate::project::{Options, known_roots, note_swept_patterns, unswept_patterns};
@@ -42,7 +42,7 @@ impl Engine {
     }
 }
 
-pub(super) fn not_swept(root: &Path, error: &crate::Error) -> String {
+pub(super) fn not_swept(root: &Path, error: &Error) -> String {
     format!("{} was not swept: {error}", root.display())
 }
 

@@ -117,7 +117,7 @@ fn is_worth_knowing(secret: &str, source: Source) -> bool {
         Look::Mixed => has_own_word || has_own_number,
         Look::Plain => {
             has_own_word
-                && !value::is_ordinary_word(secret)
+                && (secret.len() > 12 || !value::is_ordinary_word(secret))
                 && (words >= 3 || source == Source::User && secret.len() >= 8)
         }
         Look::Harmless if secret.contains(' ') => {

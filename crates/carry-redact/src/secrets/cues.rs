@@ -11,11 +11,11 @@ use super::words::{Word, words_after, words_before};
 use crate::text::{ends_with_any, is_listed};
 
 /// Every cue has one of these in it.
-pub(super) const PASSWORD_KEYWORDS: &[&str] = &["pas", "pw", "psw", "psk", "p/w", "cred", " pin", "otp", " code"];
-pub(super) const SECRET_KEYWORDS: &[&str] = &["secret", "token", "key", " pat"];
+pub(super) const PASSWORD_KEYWORDS: &[&str] = &["pas", "pw", "psw", "psk", "mdp", "p/w", "cred", "pin", "otp", " code"];
+pub(super) const SECRET_KEYWORDS: &[&str] = &["secret", "token", "key", " pat", " seed"];
 
 const PASSWORDS: &str =
-    "password passwords passwd passphrase passcode pw pwd psk psw pswd pword p/w passw passord creds credentials";
+    "password passwords passwd passphrase passcode pw pwd mdp psk psw pswd pword p/w passw passord creds credentials";
 const OWNERS: &str = "my our your his her their same new old temp db database mysql postgres redis mongo smtp mail email ftp sftp ssh ldap \
     admin root user login proxy sudo wifi vpn router server staging prod production dev test account keystore vault master";
 /// A code after one of these words lets someone in.
@@ -24,10 +24,22 @@ const CODE_OWNERS: &str =
 /// A key after one of these words is no credential.
 const OTHER_KEYS: &str = "the a an that each every which same map hash dict json config translation row unique index lookup host shortcut hot arrow let const var mut";
 /// Words that speak of getting in, and so of a password without naming it.
-const ACCESS: &str = "login logon log-in signin sign-in authentication sudo wifi wi-fi locked unlock unlocks decrypt decrypts authenticate";
+const ACCESS: &str = "login logon log-in signin sign-in authentication sudo wifi wi-fi locked unlock unlocks decrypt decrypts protected encrypted authenticate";
 /// What those words have in them, and `log in` and the like.
 const ACCESS_SIGNS: &[&str] = &[
-    "login", "logon", "sign", "sudo", "wifi", "wi-fi", "lock", "decrypt", "auth", "log in", "log-in", "log on",
+    "login",
+    "logon",
+    "sign",
+    "sudo",
+    "wifi",
+    "wi-fi",
+    "lock",
+    "crypt",
+    "protected",
+    "auth",
+    "log in",
+    "log-in",
+    "log on",
     "get in",
 ];
 /// What `password` is in other languages.
@@ -98,12 +110,13 @@ pub(crate) fn speak_of_access(words: &[Word]) -> bool {
 pub(crate) fn is_foreign(word: &str) -> bool {
     let word = word.trim_end_matches(['?', '!']);
     word.chars().any(|letter| letter.is_alphabetic() && !letter.is_ascii())
-        || is_listed(word, "senha passe passwort kennwort wachtwoord")
+        || is_listed(word, "senha passe")
+        || ends_with_any(word, &["passwort", "kennwort", "wachtwoord"])
 }
 
 /// What `word` speaks of, given the words before it in `text`.
 pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
-    let name = word.text.trim_end_matches(['?', '!']).trim_end_matches("'s").trim_end_matches("’s");
+    let name = word.text.trim_end_matches(['?', '!', '*']).trim_end_matches("'s").trim_end_matches("’s");
     let owner = || words_before(text, word.range.start).next().filter(|owner| owner.punctuation.is_empty());
     let is_owned_by = |owners| owner().is_some_and(|owner| owner.is(owners));
     let is_mistyped =
@@ -120,9 +133,15 @@ pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
         });
         (follows_user || is_label || is_owned_by(OWNERS) || is_owned_by("the with and")).then_some(Cue::Password)
     } else if is_listed(name, "pin otp") {
-        (name != "pin" || is_owned_by(OWNERS) || is_owned_by("the sim card")).then_some(Cue::Code)
+        (name != "pin"
+            || text[word.range.end..].starts_with(" for ")
+            || is_owned_by(OWNERS)
+            || is_owned_by("the sim card"))
+        .then_some(Cue::Code)
     } else if is_listed(name, "code codes") {
         is_owned_by(CODE_OWNERS).then_some(Cue::Code)
+    } else if is_listed(name, "seed") {
+        is_owned_by("totp otp 2fa mfa").then_some(Cue::Credential)
     } else if is_listed(name, "auth") {
         text[word.range.end..].starts_with(" string").then_some(Cue::Credential)
     } else if is_listed(name, "key keys token tokens secret pat apikey") {

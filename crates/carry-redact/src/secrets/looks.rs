@@ -95,7 +95,11 @@ pub(crate) fn look(word: &str) -> Look {
     if is_code || value::is_version_or_time(core) {
         return Look::Harmless;
     }
-    if is_product(core) {
+    let is_shortcut = eat(core, 0, &["ctrl+", "cmd+", "alt+", "shift+", "meta+"]).is_some();
+    let is_variable = core.contains('_')
+        && !core.contains(char::is_lowercase)
+        && value::is_reference(core.trim_end_matches(|last: char| last.is_ascii_digit()));
+    if is_shortcut || is_variable || is_product(core) {
         return Look::Harmless;
     }
     if is_scrambled(core) {

@@ -16,6 +16,7 @@ pub(super) const OTHER_WORDS: &[&str] = &[
     "contraseña",
     "senha",
     "mot de passe",
+    "passwort",
     "kennwort",
     "wachtwoord",
     "hasło",
@@ -144,7 +145,11 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
             look(found) >= Look::Chosen
         }
         (Class::Password, true, Link::Loose) => {
-            value::looks_like_password(found) || is_quoted_word(text, &name, &value)
+            // `grep password src/auth2` and `rename password to passwordHash2`.
+            let is_name = !value.quoted
+                && (found.contains('/') && look(found) == Look::Harmless
+                    || found.starts_with(name.text) && found.contains(char::is_uppercase));
+            value::looks_like_password(found) && !is_name || is_quoted_word(text, &name, &value)
         }
         (Class::Password, false, Link::Loose) => name.text.len() > "pass".len() && value::is_random(found, 8),
         (Class::Password, false, _) => {

@@ -99,7 +99,11 @@ fn fits(word: &Word, cue: Cue, is_linked: bool) -> bool {
     }
     match (cue, look(text)) {
         (_, Look::Harmless) => false,
-        (Cue::Password | Cue::Code, Look::Odd) => is_linked || !is_hex(text),
+        (Cue::Password | Cue::Code, Look::Odd) => {
+            is_linked
+                || !is_hex(text)
+                || (word.is_last && text.len() >= 16 && !value::is_hash(text) && !value::is_uuid(text))
+        }
         (Cue::Password, Look::Chosen | Look::Mixed) => is_linked,
         // `the pin is GPIO17`.
         (Cue::Code, Look::Chosen | Look::Mixed) => {
@@ -148,7 +152,7 @@ fn value_after(text: &str, name: &Word, cue: Cue) -> Option<Range<usize>> {
         {
             return Some(value);
         }
-        let is_link = word.is(LINKS) || (count == 0 && word.is(SIGNS));
+        let is_link = word.is(LINKS) || ((count == 0 || is_in_clause && last.punctuation == ")") && word.is(SIGNS));
         // In `password reset` and `token count`, the secret is only the topic.
         let is_topic = count == 0
             && name.punctuation.is_empty()

@@ -52,8 +52,10 @@ pub(crate) fn words_after(text: &str, mut at: usize) -> impl Iterator<Item = Wor
             let is_ascii = byte(text, start).is_ascii();
             after = if is_ascii { start + 1 } else { skip(text, start, 240, |byte| !byte.is_ascii()) };
             range = start..after;
-        } else if !value.quoted && text[range.clone()].ends_with("**") && text[..start].ends_with("**") {
-            range.end = (range.end - 2).max(range.start);
+        } else if !value.quoted && text[range.clone()].ends_with("**") {
+            // Bold text ends here.
+            range.end = range.start + text[range.clone()].trim_end_matches(['*', ':']).len();
+            after = range.end;
         }
         at = skip(text, after, 6, |byte| b".,;:)*\"'`".contains(&byte));
         let is_last = ends_line(text, skip_blanks(text, at));

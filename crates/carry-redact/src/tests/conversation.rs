@@ -26,6 +26,8 @@ fn each_way_of_asking_makes_the_answer_a_secret() {
         "Please provide the passphrase of the key, and I will retry.",
         "psql is prompting for a password.",
         "Password?",
+        "To finish I need:\n\n- the **admin password**",
+        "The installer stopped at a sudo prompt. What should I type?",
         "Do you remember the root password? Otherwise I will reset it.",
         "What is the password the board should join with?",
         "### What I need from you\n\nThe admin password.",
@@ -59,6 +61,7 @@ fn answers_to_a_question_for_a_password() {
             "1. eu-west-1\n2. «Heron417»",
             "ask infrastructure, or look in metabase",
             "same as for heron417",
+            "STRIPE_KEY_V2 in doppler",
             "hm, it says: `undefined Error occurred while verifying params unable to verify it`",
             "oops sorry, «swordfish» (all in lower case)",
             "1. db2.internal\n2. «hunter22»",
@@ -138,6 +141,8 @@ fn answers_to_other_questions_stay() {
     assert_typed("Wie lautet das Passwort?", &["keine Ahnung", "müsste «heron417» sein"]);
     assert_typed("The sign-in fails. What did you change it to?", &["oh right, «heron417»"]);
     assert_typed("It answers `Authentication required`. What now?", &["«{a16}»"]);
+    assert_typed("What key should open the palette?", &["Ctrl+Shift+P"]);
+    assert_typed("I will not need your password. Which host is it?", &["pg-eu-03"]);
     assert_typed("You will need to set the password in the settings.", &["kubernetes", "«hunter22»"]);
     assert_typed("Which password should I rotate, grafana2 or kibana7?", &["kibana7"]);
 }
@@ -148,6 +153,9 @@ fn passwords_in_the_users_own_sentences() {
         "",
         &[
             "wrong password, try «hunter22»",
+            "the file is protected with «heron417»",
+            "passwords of the test accounts:\n- ada: «hunter22»\n- host: staging2",
+            "request id from the failed login: {a28}",
             "basic auth on the preview site is preview:«Heron417»",
             "this is in config/master.key, anything off?\n\n«{h32}»",
             "from /etc/pgbouncer/userlist.txt:\n\"ada\" \"«swordfish»\"",

@@ -72,6 +72,7 @@ fn fingerprints_survive_as_text_and_need_their_key() {
 #[test]
 fn rare_values_are_learned() {
     assert_eq!(learned_from("my password is swordfish.", ""), ["swordfish"]);
+    assert_eq!(learned_from("DB_PASSWORD=walnutbramble", ""), ["walnutbramble"]);
     assert_eq!(
         learned_from("", "DB_PASSWORD=blue-fox-42 postgres://ada:p%40ss-W0rd!x@db"),
         ["blue-fox-42", "p@ss-W0rd!x"]

@@ -13,7 +13,7 @@ use crate::secrets::{spaces, value};
 use crate::vocabulary::is_common;
 
 /// Words that lead to the value, where `in` or `ask` would lead to a place or a person.
-const LEADS: &str = "it it's it’s its is was that's thats be use try sure ok okay yes yeah yep yup oh oops sorry here here's heres go just \
+const LEADS: &str = "it it's it’s its is was that's thats be use try enter type sure ok okay yes yeah yep yup oh oops sorry here here's heres go just \
     think one now still actually maybe probably : - — / es ist c'est é";
 /// A value that is not at the start of a longer message is no answer by its place alone.
 const MOST_LINES: usize = 6;
@@ -68,7 +68,7 @@ impl Place {
         let follows_account =
             index == 1 && word.is_last && !is_common(words[0].text) && may_be_more_than_plain(word.text);
         let is_lead = |before: &Word| before.is(LEADS) || before.is(ACCOUNTS) || !before.punctuation.is_empty();
-        let is_remark = |next: &Word| next.is_bracketed || next.is("but and btw for i thanks please if - — –");
+        let is_remark = |next: &Word| next.is_bracketed || next.is("but and btw for i thanks thx pls please if - — –");
         Self {
             is_led: follows_account || before.is_none_or(is_lead),
             is_closing: word.ends_clause() || words.get(index + 1).is_some_and(is_remark),
@@ -95,7 +95,7 @@ fn is_answer(word: &Word, Question { cue, asking, .. }: Question, place: Place) 
     match (cue, look(text)) {
         (Cue::Password | Cue::Code, Look::Odd | Look::Chosen) => is_alone || (is_asked && !place.is_name),
         (Cue::Password | Cue::Code, Look::Mixed) => is_asked && place.is_led,
-        (Cue::Password, Look::Number) => is_asked && is_alone,
+        (Cue::Password, Look::Number) => is_asked && (is_alone || place.is_led && text.len() == 6),
         (Cue::Code, Look::Number) => is_alone && (is_asked || text.len() == 6),
         (_, Look::Odd) => (is_alone && text.len() >= 8) || (is_asked && !place.is_name && text.len() >= 12),
         // Someone may have chosen the key, but `primary-500` and `user_id2` are names.

@@ -87,7 +87,7 @@ fn secrets_in<'a>(line: &'a str, sentence: &'a [Word], asking: Asking) -> impl I
         Some(Question { cue, asking: if is_meant { asking } else { Asking::Mention }, is_foreign: false })
     });
     // `Which account should I log in as?` is as likely, so only a prompt or a lock asks for a password without naming it.
-    let is_prompt = sentence.iter().any(|word| word.is("prompts prompting unlocks decrypts"));
+    let is_prompt = sentence.iter().any(|word| word.is("prompt prompts prompting unlocks decrypts"));
     let unnamed =
         Question { cue: Cue::Password, asking: if is_prompt { asking } else { Asking::Mention }, is_foreign: false };
     named.chain(cues::speak_of_access(sentence).then_some(unnamed))
@@ -96,10 +96,16 @@ fn secrets_in<'a>(line: &'a str, sentence: &'a [Word], asking: Asking) -> impl I
 /// What is left of an `earlier` question after a sentence that names no secret.
 fn followed_by(earlier: Question, sentence: &[Word], asking: Asking) -> Option<Question> {
     let has = |list| sentence.iter().any(|word| word.is(list));
+    if is_question(sentence) && has("type enter") && earlier.cue == Cue::Password {
+        // `sudo wants something. What should I type?`
+        return Some(Question { asking: Asking::Request, ..earlier });
+    }
     let asks_for_other = is_question(sentence) && sentence[0].is("what what's what’s which");
     let asking = if asks_for_other {
         // `I have the token. What is the zone's id?`
-        if earlier.asking < Asking::Request && (has("id ids") || sentence.last().is_some_and(|last| is_role(last.text)))
+        if earlier.asking < Asking::Request
+            && (has("id ids host server port user username region")
+                || sentence.last().is_some_and(|last| is_role(last.text)))
         {
             return None;
         }

@@ -101,7 +101,12 @@ pub(super) fn has_role(words: &[Word], index: usize) -> bool {
     let after = words[index + 1..].iter().filter(|word| !word.is("is was the a my our as")).take(1);
     let is_clause_end = words[index].ends_clause();
     before.take(1).chain(after.filter(|_| !is_clause_end)).any(|word| is_role(word.text) && !word.is("user account"))
-        || words[..index].iter().rev().take(4).any(|word| word.is("id ids hash checksum commit sha public"))
+        || words[..index]
+            .iter()
+            .rev()
+            .take(6)
+            .take_while(|word| !word.punctuation.contains([',', '.']))
+            .any(|word| word.is("id ids hash checksum commit sha public"))
 }
 
 pub(super) fn is_role(word: &str) -> bool {

@@ -9,6 +9,7 @@ use crate::secrets::looks::{Look, is_address, is_hex, look, may_be_more_than_pla
 use crate::secrets::sentences::{NAMERS, after_user};
 use crate::secrets::words::Word;
 use crate::text::is_listed;
+use crate::vocabulary::is_common;
 
 /// A list of passwords, or a pasted chat, has them up to so many lines below the word.
 const LINES_BELOW: usize = 3;
@@ -60,8 +61,9 @@ fn after_account(text: &str, line: &Line, index: usize, nearness: Nearness) -> O
     let is_email = account.contains('@') && is_address(account);
     if !is_email && !is_listed(account, ACCOUNTS) {
         let password = (nearness == Nearness::Same).then(|| after_user(text, &words[index]))?;
-        return password
-            .filter(|password| text[..password.start].ends_with(':') && look(&text[password.clone()]) >= Look::Chosen);
+        return password.filter(|password| {
+            text[..password.start].ends_with([':', '/']) && look(&text[password.clone()]) >= Look::Chosen
+        });
     }
     // `admin/users2` is a path, and `admin / moderator` two roles.
     let is_path = |password: &Range<usize>| {
@@ -83,6 +85,14 @@ fn is_password(line: &Line, index: usize, nearness: Nearness) -> bool {
         (Look::Odd, _) => !line.is_pasted && word.is_last,
         (Look::Chosen, Nearness::Same) => !is_led_by(NAMERS),
         (Look::Chosen, _) => word.is_last && !is_led_by(NAMERS),
+        // An item of a list of passwords.
+        (Look::Mixed, Nearness::Below) => {
+            words.len() == 3
+                && words[0].is("- *")
+                && words[1].punctuation == ":"
+                && !word.text.contains(['-', '_'])
+                && !is_common(words[1].text)
+        }
         (Look::Mixed, Nearness::Same) => !line.is_pasted && is_led_by("try it's its it’s"),
         _ => false,
     };
