@@ -28,6 +28,8 @@ RARE_WORD = "quokka"
 RARE_SESSIONS = 3
 ORDINARY = "Round the totals in src/cart2.rs to cents, and pass the key of each order to the report.\n"
 HOSTILE = ["password=", "password: ", "password is ", "token=", "pw is a1 ", "a://a:", "eyJ", "sk-", "seed ", "<<"]
+# These are masked, and what follows each is looked at too.
+HOSTILE += ["a://ada:" + "Heron417@h,", "ghp_" + "q7Zt3Lw9X" * 4 + "\n"]
 
 Command = Sequence[str | Path]
 

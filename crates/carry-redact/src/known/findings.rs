@@ -71,8 +71,9 @@ impl Findings {
                 Some("url-credentials") => {
                     let (user, password) = found.split_once(':').unwrap_or(("", found));
                     // A password that is also the account's or the database's name is a word of the project.
-                    let rest = text[edit.range.end..].split(char::is_whitespace).next().unwrap_or_default();
-                    if user != password && !rest[..rest.floor_char_boundary(256)].contains(password) {
+                    let near = &text[edit.range.end..text.floor_char_boundary(edit.range.end + 256)];
+                    let rest = near.split(char::is_whitespace).next().unwrap_or_default();
+                    if user != password && !rest.contains(password) {
                         self.add(&percent_decode_str(password).decode_utf8_lossy(), source);
                     }
                 }

@@ -131,6 +131,8 @@ fn apply_rule(text: &str, hits: &[(usize, Range<usize>)], edits: &mut Vec<Edit>)
     let mut covered = 0..0;
     // Up to here, a look at the whole text has been spent in vain.
     let mut spent = 0;
+    // Up to here, the lines have been taken for the rest of a wrapped key. A key among them need not follow them again.
+    let mut wrapped = 0;
     for (number, (index, keyword)) in hits.iter().enumerate() {
         if covered.contains(&keyword.start) {
             continue;
@@ -149,7 +151,12 @@ fn apply_rule(text: &str, hits: &[(usize, Range<usize>)], edits: &mut Vec<Edit>)
         for secret in found.drain(..).filter(|secret| !secret.is_empty()) {
             covered = secret.clone();
             edits.push(match rule.finder {
-                Finder::Shape(_) => Edit::mask(with_wrapped_rest(text, secret), rule.kind),
+                Finder::Shape(_) if secret.end < wrapped => Edit::mask(secret, rule.kind),
+                Finder::Shape(_) => {
+                    let key = with_wrapped_rest(text, secret);
+                    wrapped = key.end;
+                    Edit::mask(key, rule.kind)
+                }
                 _ => Edit::guessed_mask(secret, rule.kind),
             });
         }
