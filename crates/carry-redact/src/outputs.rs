@@ -11,7 +11,7 @@ use crate::secrets::looks::{Look, is_scrambled, is_setting, look};
 use crate::secrets::names::names_secret;
 use crate::secrets::value;
 use crate::secrets::words::words_after;
-use crate::text::{ends_with_any, is_listed};
+use crate::text::{ends_with_any, is_listed, words_backwards};
 use crate::vocabulary::is_common;
 
 /// Commands that print a secret alone, or make a new one. Each is words that must all stand in the command, in order.
@@ -106,7 +106,7 @@ const OTHER_FIELDS: &str = "id uid arn name version time timestamp date namespac
 const LONGEST: usize = 64 << 10;
 
 /// How a command gives a secret away.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Printing {
     /// On a line of its own.
     Alone,
@@ -124,24 +124,25 @@ pub(crate) fn find(command: &str, output: &str, edits: &mut Vec<Edit>) {
         pgpass_passwords(output, 0..output.len(), &mut found);
     }
     if lists_accounts(command) {
-        let mut at = 0;
-        for line in output.split_inclusive('\n') {
-            found.extend(last_field(line).map(|field| at + field.start..at + field.end));
-            at += line.len();
-        }
+        found.extend(in_each_line(output, last_field));
     }
     if let Some(printing) = printing(command) {
         let has_commits = command.contains("git ") || command.contains("sum ") || command.contains("docker run");
         let is_only_line = output.trim().lines().nth(1).is_none();
-        let mut at = 0;
-        for line in output.split_inclusive('\n') {
-            let secret = secret_in(line, printing, is_only_line)
-                .filter(|secret| !has_commits || !value::is_hash(&line[secret.clone()]));
-            found.extend(secret.map(|secret| at + secret.start..at + secret.end));
-            at += line.len();
-        }
+        let secrets = in_each_line(output, |line| secret_in(line, printing, is_only_line));
+        found.extend(secrets.filter(|secret| !has_commits || !value::is_hash(&output[secret.clone()])));
     }
     edits.extend(found.into_iter().map(|secret| Edit::guessed_mask(secret, "secret")));
+}
+
+/// Where in `output` the parts stand that `find` picks from its lines.
+fn in_each_line(output: &str, find: impl Fn(&str) -> Option<Range<usize>>) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    output.split_inclusive('\n').filter_map(move |line| {
+        let start = end;
+        end += line.len();
+        find(line).map(|part| start + part.start..start + part.end)
+    })
 }
 
 /// Whether `command` prints the environment or a file of settings.
@@ -182,8 +183,7 @@ pub(crate) fn last_field(line: &str) -> Option<Range<usize>> {
 
 fn printing(command: &str) -> Option<Printing> {
     let pipelines = command.split(['\n', ';']).flat_map(|part| part.split("&&")).flat_map(|part| part.split("||"));
-    let by_pipeline =
-        pipelines.filter_map(printing_by_pipeline).reduce(|one, other| if other > one { other } else { one });
+    let by_pipeline = pipelines.filter_map(printing_by_pipeline).max();
     let is_script = command.contains(" -c ") || command.contains(" -e ");
     by_pipeline.or((is_script && GENERATORS.iter().any(|call| command.contains(call))).then_some(Printing::Alone))
 }
@@ -238,7 +238,11 @@ fn bare_name(word: &str) -> &str {
 /// `-field=username` or `jsonpath={.metadata.uid}`.
 fn selects_other_field(word: &str) -> bool {
     let is_selector = word.contains("field=") || word.contains("{.") || word.starts_with('.') && !word.contains('/');
-    is_selector && crate::text::words_backwards(word).next().is_some_and(|last| is_listed(last, OTHER_FIELDS))
+    is_selector && names_other_field(word)
+}
+
+fn names_other_field(name: &str) -> bool {
+    words_backwards(name).next().is_some_and(|last| is_listed(last, OTHER_FIELDS))
 }
 
 fn secret_in(line: &str, printing: Printing, is_only_line: bool) -> Option<Range<usize>> {
@@ -264,8 +268,6 @@ fn secret_in(line: &str, printing: Printing, is_only_line: bool) -> Option<Range
         && !value::is_placeholder(last.text)
         && words.len() == 2
         && !last.text.starts_with('{');
-    let is_about_secret =
-        crate::text::words_backwards(name.text).next().is_some_and(|word| is_listed(word, OTHER_FIELDS));
-    let is_odd = look(last.text) >= Look::Chosen && !value::is_uuid(last.text) && !is_about_secret;
+    let is_odd = look(last.text) >= Look::Chosen && !value::is_uuid(last.text) && !names_other_field(name.text);
     (printing == Printing::InFields && (is_value || is_odd)).then(|| last.range.clone())
 }

@@ -59,7 +59,7 @@ pub fn scrub(
 ) -> Result<Scrubbed> {
     let values = values_of(secrets)?;
     note_scrubbed(host, &values)?;
-    let eraser = eraser_of(values.iter().cloned());
+    let eraser = Eraser::of_values(&Arc::new(KnownValues::from_iter(&values)));
     let mut problems = Vec::new();
     let engines = open_projects(host, cwd, &Options::default(), repository_of, &mut problems);
 
@@ -76,7 +76,8 @@ pub fn scrub(
     let after = files_holding(host, &engines, &eraser);
 
     // A file's name has a secret's letters and digits without its signs.
-    let mask = eraser_of(values.iter().flat_map(|value| [value.clone(), names::slug(value), key(value)]));
+    let forms = values.iter().flat_map(|value| [value.clone(), names::slug(value), key(value)]);
+    let mask = Eraser::of_values(&Arc::new(forms.collect()));
     let masked = |file: &PathBuf| PathBuf::from(mask.erased(&file.to_string_lossy()));
     Ok(Scrubbed {
         changed: before.keys().filter(|file| after.get(*file) != before.get(*file)).map(masked).collect(),
@@ -99,14 +100,6 @@ fn values_of(secrets: &[impl AsRef<str>]) -> Result<Vec<String>> {
         values.extend(secrets_in_settings(secret));
     }
     Ok(values)
-}
-
-fn eraser_of(values: impl Iterator<Item = String>) -> Eraser {
-    let known = Arc::new(KnownValues::default());
-    for value in values {
-        known.add(&value);
-    }
-    Eraser::of_values(&known)
 }
 
 /// Those of carry's files and folders that have one of the eraser's words in their content or in their own name, each

@@ -100,6 +100,17 @@ impl KnownValues {
     }
 }
 
+/// A set of these secrets, for use in memory.
+impl<S: AsRef<str>> FromIterator<S> for KnownValues {
+    fn from_iter<I: IntoIterator<Item = S>>(secrets: I) -> Self {
+        let known = Self::default();
+        for secret in secrets {
+            known.add(secret.as_ref());
+        }
+        known
+    }
+}
+
 impl fmt::Debug for KnownValues {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("KnownValues")

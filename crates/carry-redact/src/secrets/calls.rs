@@ -68,15 +68,7 @@ const CALLS: &[(&str, usize)] = &[
     (" password(", 0),
 ];
 
-pub(super) const NAMES: [&str; CALLS.len()] = {
-    let mut names = [""; CALLS.len()];
-    let mut index = 0;
-    while index < CALLS.len() {
-        names[index] = CALLS[index].0;
-        index += 1;
-    }
-    names
-};
+pub(super) const NAMES: &[&str] = &keywords_of!(CALLS);
 
 /// What may stand before the literal in its argument. After anything else it is a name, as in `getenv("KEY")`.
 const WRAPPERS: &[&str] = &[

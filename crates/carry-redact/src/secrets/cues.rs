@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::looks::{Look, look};
+use super::named::OTHER_WORDS;
 use super::names::{Class, HARMLESS_OWNERS, Name};
 use super::value;
 use super::words::{Word, words_after, words_before};
@@ -42,25 +43,6 @@ const ACCESS_SIGNS: &[&str] = &[
     "log on",
     "get in",
 ];
-/// What `password` is in other languages.
-const ELSEWHERE: &[&str] = &[
-    "contraseña",
-    "senha",
-    "mot de passe",
-    "passwort",
-    "kennwort",
-    "wachtwoord",
-    "hasło",
-    "şifre",
-    "lösenord",
-    "пароль",
-    "密码",
-    "密碼",
-    "密钥",
-    "パスワード",
-    "비밀번호",
-];
-
 /// What a word says is about to come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Cue {
@@ -88,7 +70,7 @@ pub(crate) fn may_be_password_in(text: &str) -> bool {
 static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     // The first letter is left out, since it may be a capital beyond ASCII.
     let elsewhere =
-        ELSEWHERE.iter().map(|word| if word.chars().count() > 4 { &word[word.ceil_char_boundary(1)..] } else { word });
+        foreign_names().map(|word| if word.chars().count() > 4 { &word[word.ceil_char_boundary(1)..] } else { word });
     let signs = SECRET_KEYWORDS
         .iter()
         .chain(PASSWORD_KEYWORDS)
@@ -97,6 +79,11 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .chain(elsewhere);
     AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few and short")
 });
+
+/// What `password` is in other languages, and the Chinese for a secret key.
+fn foreign_names() -> impl Iterator<Item = &'static str> {
+    OTHER_WORDS.iter().copied().chain(["密钥"])
+}
 
 /// Whether these words speak of logging in or unlocking.
 pub(crate) fn speak_of_access(words: &[Word]) -> bool {
@@ -158,7 +145,7 @@ pub(crate) fn cue(text: &str, word: &Word) -> Option<Cue> {
     } else if is_foreign(name) {
         let start = text.floor_char_boundary(word.range.start.saturating_sub("mot de ".len()));
         let phrase = text[start..word.range.end].to_lowercase();
-        ELSEWHERE.iter().any(|word| phrase.contains(word)).then_some(Cue::Password)
+        foreign_names().any(|word| phrase.contains(word)).then_some(Cue::Password)
     } else if name.contains(['_', '-']) {
         match Name::whole(name)?.meaning()? {
             (Class::Password, true) => Some(Cue::Password),

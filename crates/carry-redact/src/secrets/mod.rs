@@ -1,5 +1,18 @@
 //! Finds secrets: one pass for the keywords of all rules, then each rule only where its keyword stands.
 
+/// The first field of each row of a constant table, as the keywords of a rule.
+macro_rules! keywords_of {
+    ($table:ident) => {{
+        let mut keywords = [""; $table.len()];
+        let mut index = 0;
+        while index < $table.len() {
+            keywords[index] = $table[index].0;
+            index += 1;
+        }
+        keywords
+    }};
+}
+
 mod calls;
 mod commands;
 pub(crate) mod cues;

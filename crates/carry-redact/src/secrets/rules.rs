@@ -153,9 +153,9 @@ pub(crate) const RULES: &[Rule] = &[
         ["api_key: «{a31}1»", "token = get_token()"]),
 
     // Secrets that only their place gives away.
-    several("secret", &takers::COMMANDS, takers::secrets, ["htpasswd -b users ada «{a12}»", "htpasswd -c users ada"]),
+    several("secret", takers::COMMANDS, takers::secrets, ["htpasswd -b users ada «{a12}»", "htpasswd -c users ada"]),
     context("secret", input::WRITERS, input::secret, ["echo «{a12}» | sudo -S true", "echo $PW | sudo -S true"]),
-    context("secret", &calls::NAMES, calls::secret, ["jwt.sign({ id }, '«{a12}»')", "jwt.sign({ id }, readFileSync('key.pem'))"]),
+    context("secret", calls::NAMES, calls::secret, ["jwt.sign({ id }, '«{a12}»')", "jwt.sign({ id }, readFileSync('key.pem'))"]),
     context("password", sql::CLAUSES, sql::password, ["IDENTIFIED WITH ed25519 BY '«{a12}»'", "identified by user_id"]),
     several("password", &["insert into"], sql::inserted,
         ["INSERT INTO users (name, password) VALUES ('ada', '«{a12}»')", "INSERT INTO users (name, password) VALUES ($1, $2)"]),

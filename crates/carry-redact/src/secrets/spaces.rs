@@ -41,12 +41,12 @@ pub(crate) fn four_groups(text: &str, first: &Word) -> Option<Range<usize>> {
 
 /// The whole of the unquoted value of a setting, whose first word is `first`.
 pub(super) fn of_setting(text: &str, name: usize, first: Range<usize>) -> Range<usize> {
-    let grouped = with_groups(text, first.clone());
     if first.is_empty() || byte(text, first.end) != b' ' {
         return first;
     }
     let Some(word) = words_after(text, first.start).next().filter(|word| word.range == first) else { return first };
     let run = run_of_words(text, &word, true);
+    let grouped = with_groups(text, first.clone());
     if grouped != first {
         return grouped.start..end_of_uncommon(&run).max(grouped.end);
     }

@@ -62,15 +62,7 @@ const TAKERS: &[(&str, &str, Place)] = &[
     ("lftp", "", AfterUser(',')),
 ];
 
-pub(super) const COMMANDS: [&str; TAKERS.len()] = {
-    let mut commands = [""; TAKERS.len()];
-    let mut index = 0;
-    while index < TAKERS.len() {
-        commands[index] = TAKERS[index].0;
-        index += 1;
-    }
-    commands
-};
+pub(super) const COMMANDS: &[&str] = &keywords_of!(TAKERS);
 
 /// Options of these commands that are followed by a value of their own.
 const WITH_VALUE: &str = "-a --app --project --config --project-ref --id --stack --name --vault-id -mount -salt -C";
@@ -79,14 +71,14 @@ const HARMLESS_NAMES: &str = "user username host port name env url region mode l
 
 pub(super) fn secrets(text: &str, command: Range<usize>, found: &mut Vec<Range<usize>>) {
     let keyword = &text[command.clone()];
+    if !starts_word(text, command.start) && !keyword.starts_with('-') {
+        return;
+    }
     let end = skip(text, command.end - 1, 8, |byte| byte > b' ');
     let starts: Vec<usize> = arguments(text, end).take_while(|&start| !text[start..].starts_with(keyword)).collect();
     let line = &text[text.floor_char_boundary(command.start.saturating_sub(24))
         ..starts.last().map_or(end, |&last| skip(text, last, 16, |byte| byte > b' '))];
     for (_, _, place) in TAKERS.iter().filter(|(name, needed, _)| *name == keyword && line.contains(needed)) {
-        if !starts_word(text, command.start) && !keyword.starts_with('-') {
-            continue;
-        }
         // Without `-b`, htpasswd asks for the password.
         let has_batch_option =
             || starts.iter().any(|&start| byte(text, start) == b'-' && Value::at(text, start).text(text).contains('b'));

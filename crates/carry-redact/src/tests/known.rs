@@ -6,11 +6,7 @@ use super::{assert_marked, fill};
 use crate::{Findings, Fingerprint, Key, KnownValues, Redactor, secrets_in_settings};
 
 fn knowing(secrets: &[&str]) -> Redactor {
-    let known = Arc::new(KnownValues::default());
-    for secret in secrets {
-        known.add(secret);
-    }
-    Redactor::without_rules().with_known(&known)
+    Redactor::without_rules().with_known(&Arc::new(KnownValues::from_iter(secrets)))
 }
 
 fn learned_from(typed: &str, printed: &str) -> Vec<String> {

@@ -110,11 +110,7 @@ impl Conversation {
         let names: BTreeSet<String> =
             branches.chain(self.session.branch.as_deref()).map(str::to_lowercase).chain(folders).collect();
         secrets.retain(|secret| !names.iter().any(|name| name.contains(&secret.to_lowercase())));
-        let known = Arc::new(KnownValues::default());
-        for secret in &secrets {
-            known.add(secret);
-        }
-        let redactor = Redactor::without_rules().with_known(&known);
+        let redactor = Redactor::without_rules().with_known(&Arc::new(KnownValues::from_iter(&secrets)));
         map_in_parallel(self.events.iter_mut().collect(), |event| redact_event(event, &redactor));
         // The first prompt was clipped, perhaps within a secret.
         self.complete_session();
