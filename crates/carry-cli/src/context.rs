@@ -188,8 +188,7 @@ impl Context {
     ///
     /// Faulty settings give no patterns, since the fault itself has to be told.
     pub(crate) fn redactor(&self) -> Redactor {
-        let own =
-            self.settings().ok().and_then(|settings| Redactor::new().with_patterns(&settings.extra_patterns).ok());
+        let own = self.settings().ok().and_then(|settings| Redactor::new().with_patterns(&settings.patterns()).ok());
         own.unwrap_or_default().with_home(&self.host.home().to_string_lossy())
     }
 

@@ -23,12 +23,7 @@ impl Context {
         options.keep_days = settings.keep_days;
         options.notes = settings.notes;
         options.extra_patterns.clone_from(&settings.extra_patterns);
-        // The user may have the same pattern, and then that one stays.
-        for pattern in &settings.project_patterns {
-            if let Some(at) = options.extra_patterns.iter().rposition(|own| own == pattern) {
-                options.project_patterns.push(options.extra_patterns.remove(at));
-            }
-        }
+        options.project_patterns.clone_from(&settings.project_patterns);
         options.visitor_patterns = self.visitors_patterns().to_vec();
 
         // A session's folder may be gone while its repository is not.

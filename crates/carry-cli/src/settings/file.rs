@@ -71,7 +71,7 @@ impl Settings {
             }
         }
         if owner == Owner::Project {
-            self.project_patterns.extend_from_slice(&self.extra_patterns[earlier_patterns..]);
+            self.project_patterns.extend(self.extra_patterns.drain(earlier_patterns..));
         }
         self.files.push(path.to_owned());
         faults
@@ -82,12 +82,12 @@ impl Settings {
         let mut other = Self::default();
         let mut faults = other.read(path, Owner::Project);
         faults.retain(|fault| fault.may_weaken_redaction);
-        other.extra_patterns.retain(|pattern| !self.extra_patterns.contains(pattern));
-        if !other.extra_patterns.is_empty() || !faults.is_empty() {
+        let known = self.patterns();
+        other.project_patterns.retain(|pattern| !known.contains(pattern));
+        if !other.project_patterns.is_empty() || !faults.is_empty() {
             self.files.push(path.to_owned());
         }
-        self.project_patterns.extend_from_slice(&other.extra_patterns);
-        self.extra_patterns.extend(other.extra_patterns);
+        self.project_patterns.extend(other.project_patterns);
         faults
     }
 }

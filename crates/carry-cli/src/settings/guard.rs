@@ -37,12 +37,11 @@ impl Guard {
         let here = Place::of(host, cwd).map(|place| {
             let mut settings = users.clone();
             let mut faults = settings.read_project(&place);
-            faults.extend(settings.read_relatives(&place));
+            let mut roots = place.other_work_trees();
+            faults.extend(settings.read_relatives(&place, &roots));
+            roots.push(place.root.to_owned());
             let fault = worst(faults).filter(|fault| fault.may_weaken_redaction);
-            (
-                [vec![place.root.to_owned()], place.other_work_trees()].concat(),
-                fault.map_or(Ok(settings.project_patterns), Err),
-            )
+            (roots, fault.map_or(Ok(settings.project_patterns), Err))
         });
         Self { host: host.clone(), users, here, known: Mutex::default(), refusal }
     }

@@ -79,8 +79,9 @@ impl Settings {
         }
         let mut wanted = Self::default();
         let faults = wanted.read(file, Owner::Project);
+        let known = self.patterns();
         faults.iter().any(|fault| fault.may_weaken_redaction)
-            || wanted.extra_patterns.iter().any(|pattern| !self.extra_patterns.contains(pattern))
+            || wanted.project_patterns.iter().any(|pattern| !known.contains(pattern))
     }
 }
 

@@ -30,10 +30,11 @@ pub(crate) struct Settings {
     pub(crate) idle_seconds: u32,
     pub(crate) notes: bool,
     pub(crate) summarizer: SummarizerSettings,
-    /// Every layer adds to these, so none can weaken redaction. They may spell out a secret, so they are never shown.
+    /// The patterns of the user's own file. They may spell out a secret, so they are never shown.
     #[serde(skip)]
     pub(crate) extra_patterns: Vec<String>,
-    /// Those of `extra_patterns` that erase in this project alone: a project's file may have come with a clone.
+    /// Those that the other layers add, so none can weaken redaction. They erase in this project alone, since a
+    /// project's file may have come with a clone.
     #[serde(skip)]
     pub(crate) project_patterns: Vec<String>,
     pub(crate) r#mod: ModSettings,
@@ -122,13 +123,18 @@ impl Settings {
         }
         faults.extend(settings.read_variables(host));
         if let Some(place) = &place {
-            faults.extend(settings.read_relatives(place));
+            faults.extend(settings.read_relatives(place, &place.other_work_trees()));
         }
         if folder.is_some() {
             faults.extend(settings.misplaced_at_home(host));
         }
         faults.extend(settings.misplaced_by_user(host));
         (settings, worst(faults))
+    }
+
+    /// The patterns of all layers.
+    pub(crate) fn patterns(&self) -> Vec<String> {
+        [&self.extra_patterns[..], &self.project_patterns].concat()
     }
 
     /// The patterns that the project of `folder` adds to these, which are the user's, unless some may have been lost.
@@ -158,9 +164,9 @@ impl Settings {
     }
 
     /// Takes in the patterns of the other folders whose sessions the project has, and then looks for misplaced ones.
-    fn read_relatives(&mut self, place: &Place) -> Vec<Fault> {
+    fn read_relatives(&mut self, place: &Place, other_work_trees: &[PathBuf]) -> Vec<Fault> {
         let mut faults = Vec::new();
-        for root in place.other_work_trees() {
+        for root in other_work_trees {
             faults.extend(self.read_patterns(&root.join(PROJECT_FILE)));
         }
         let below = Vec::from_iter(place.subfolders_with_file().iter().map(|folder| folder.join(PROJECT_FILE)));
@@ -187,7 +193,7 @@ impl Settings {
             }
         }
         // A variable may be set for one project or one command, so it must not erase in the others.
-        self.project_patterns.extend_from_slice(&self.extra_patterns[from_files..]);
+        self.project_patterns.extend(self.extra_patterns.drain(from_files..));
         faults
     }
 }
