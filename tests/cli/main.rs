@@ -10,6 +10,8 @@ mod json;
 mod launch;
 mod list;
 mod manual;
+#[cfg(unix)]
+mod masks;
 mod mcp;
 mod patterns;
 mod processes;
