@@ -30,6 +30,8 @@ ORDINARY = "Round the totals in src/cart2.rs to cents, and pass the key of each 
 HOSTILE = ["password=", "password: ", "password is ", "token=", "pw is a1 ", "a://a:", "eyJ", "sk-", "seed ", "<<"]
 # These are masked, and what follows each is looked at too.
 HOSTILE += ["a://ada:" + "Heron417@h,", "ghp_" + "q7Zt3Lw9X" * 4 + "\n"]
+# These make one long list of secrets, with a keyword in each item.
+HOSTILE += ["p/w " + "Heron&417,", "| Password |\n|---|\n| " + "heron417 |\n"]
 
 Command = Sequence[str | Path]
 

@@ -37,6 +37,7 @@ mod url;
 pub(crate) mod value;
 pub(crate) mod words;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
@@ -146,6 +147,8 @@ fn apply_rule(text: &str, hits: &[(usize, Range<usize>)], edits: &mut Vec<Edit>)
     let mut spent = 0;
     // Up to here, the lines have been taken for the rest of a wrapped key. A key among them need not follow them again.
     let mut wrapped = 0;
+    // Where the items start of the lists that have been followed to their end, such as the cells of a column.
+    let mut followed = BTreeSet::new();
     for (number, (index, keyword)) in hits.iter().enumerate() {
         if covered.contains(&keyword.start) {
             continue;
@@ -153,11 +156,19 @@ fn apply_rule(text: &str, hits: &[(usize, Range<usize>)], edits: &mut Vec<Edit>)
         let far_keyword = hits.get(number + KEYWORDS_IN_SIGHT).map_or(text.len(), |(_, far)| far.start);
         let sight = text.floor_char_boundary(far_keyword.max(keyword.end + LEAST_SIGHT));
         look_around(&text[..sight], *index, keyword, &mut found);
-        let reaches_edge = |found: &[Range<usize>]| found.iter().any(|secret| secret.end + EDGE > sight);
-        if sight < text.len() && keyword.start >= spent && reaches_edge(&found) {
+        let reaches_edge = |secret: &Range<usize>| secret.end + EDGE > sight;
+        let is_new = |secret: &&Range<usize>| !followed.contains(&secret.start);
+        let is_cut = keyword.start >= spent && found.iter().filter(is_new).any(reaches_edge);
+        // A list with an item in the last whole line in sight may have more in the lines below.
+        let has_more_rows = matches!(RULES[*index].finder, Finder::Several(_))
+            && found.last().filter(is_new).is_some_and(|last| text[last.end..sight].matches('\n').count() == 1);
+        if sight < text.len() && (is_cut || has_more_rows) {
             look_around(text, *index, keyword, &mut found);
-            if !reaches_edge(&found) {
+            if is_cut && !found.iter().any(reaches_edge) {
                 spent = keyword.end + value::LONGEST;
+            }
+            if found.len() > 1 {
+                followed.extend(found.iter().map(|secret| secret.start));
             }
         }
         let rule = &RULES[*index];

@@ -307,6 +307,12 @@ fn places_in_statements_and_calls() {
 }
 
 #[test]
+fn a_list_with_a_keyword_in_each_item_is_masked_to_its_end() {
+    let row = "token,«Zq7{a12}4x»,«Kp2{a12}9w»\n";
+    assert_marked(&[&format!("kind,password,secret\n{}", row.repeat(60))], redact);
+}
+
+#[test]
 fn a_secret_among_many_keywords_is_masked_whole() {
     let crowded = format!("{} DB_PASSWORD=«{}» {}", "password, ".repeat(50), "pw7{a9}".repeat(200), "pw ".repeat(50));
     let address = format!("{0} https://«aws:{{a1500}}»@shop.test {0}", "http://a.test ".repeat(20));
