@@ -17,6 +17,7 @@ mod error;
 mod hidden_input;
 mod input;
 mod launch;
+mod limits;
 mod output;
 mod picker;
 mod progress;

@@ -20,6 +20,8 @@ pub(crate) struct SessionJson<'a> {
     created_at: Timestamp,
     updated_at: Timestamp,
     original_path: Cow<'a, str>,
+    rate_limited: bool,
+    limit_resets_at: Option<Timestamp>,
 }
 
 impl<'a> From<&'a Session> for SessionJson<'a> {
@@ -37,6 +39,8 @@ impl<'a> From<&'a Session> for SessionJson<'a> {
             created_at: session.created,
             updated_at: session.updated,
             original_path: session.locator.path.to_string_lossy(),
+            rate_limited: session.limit.is_some(),
+            limit_resets_at: session.limit.and_then(|limit| limit.resets),
         }
     }
 }
@@ -66,6 +70,7 @@ pub(crate) struct HandoffJson<'a> {
     stale: Option<&'a str>,
     session: Option<KeyJson<'a>>,
     rate_limited: bool,
+    limit_resets_at: Option<Timestamp>,
     unanswered: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     markdown: Option<&'a str>,
@@ -93,6 +98,7 @@ impl<'a> From<&'a Handoff> for HandoffJson<'a> {
             stale: handoff.stale.as_deref(),
             session: handoff.session.as_ref().map(KeyJson::from),
             rate_limited: handoff.rate_limited,
+            limit_resets_at: handoff.limit_resets,
             unanswered: handoff.unanswered,
             markdown: Some(&handoff.markdown),
         }

@@ -54,8 +54,8 @@ pub use crate::handoff::Handoff;
 pub use crate::language::NOTE_REQUEST;
 pub use crate::model::{
     Actor, Brief, Call, CallKind, Change, ChangeKind, Conversation, DecisionKind, Event, EventId, EventKind, Host,
-    Locator, Origin, Outcome, Prompt, PromptKind, Session, SessionKey, Skipped, Stop, Timestamp, Todo, TodoStatus,
-    Transcript, TurnNote, Usage,
+    Limit, Locator, Origin, Outcome, Prompt, PromptKind, Session, SessionKey, Skipped, Stop, Timestamp, Todo,
+    TodoStatus, Transcript, TurnNote, Usage,
 };
 pub use crate::plugin::{
     BranchHistory, BranchWork, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState,

@@ -8,7 +8,7 @@ use carry_core::Session;
 use crate::context::Context;
 use crate::error::Result;
 use crate::wire::SessionJson;
-use crate::{output, table};
+use crate::{limits, output, table};
 
 const LIMIT: usize = 50;
 
@@ -98,6 +98,6 @@ pub(super) fn row<'a>(context: &Context, session: &'a Session) -> [Cow<'a, str>;
         session.updated.ago(context.host().now()).into(),
         table::clip(&table::project_name(session), 20).into(),
         table::clip(session.branch.as_deref().unwrap_or_default(), 20).into(),
-        session.name().unwrap_or_default().into(),
+        limits::marked(session, session.name().unwrap_or_default(), context.host().now()).into(),
     ]
 }

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::settings::ModSettings;
 use crate::wire::HandoffJson;
-use crate::{output, table};
+use crate::{limits, output, table};
 
 /// Show how old this branch's handoff is, and how full its session's context was
 #[derive(clap::Args)]
@@ -77,6 +77,7 @@ impl Args {
                 ("Updated", Some(format!("{} ({})", handoff.updated.ago(now), handoff.updated.minute()))),
                 ("Session", handoff.session.map(|session| format!("{}:{}", session.source, session.id))),
                 ("Stopped", handoff.rate_limited.then(|| "by a rate limit".to_owned())),
+                ("Limit", handoff.limit_resets.map(|resets| limits::reset(resets, now))),
                 ("Context", fill.map(describe_fill)),
                 ("Stale", Some(handoff.stale.unwrap_or_else(|| "no".to_owned()))),
             ]),
@@ -89,8 +90,10 @@ impl Args {
 fn line(branch: Option<&str>, handoff: Option<&Handoff>, now: Timestamp) -> String {
     let age = handoff.map(|handoff| handoff.updated.ago(now));
     let stale = handoff.and_then(|handoff| handoff.stale.as_ref()).map(|_| "stale");
+    let resets = handoff.and_then(|handoff| handoff.limit_resets).filter(|resets| *resets > now);
+    let limit = resets.map(|resets| format!("limit until {}", limits::clock(resets, now)));
     let title = if handoff.is_some() { "Handoff" } else { "No handoff" };
-    [Some(title), branch, age.as_deref(), stale].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    [Some(title), branch, age.as_deref(), stale, limit.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn describe_fill(fill: FillJson) -> String {

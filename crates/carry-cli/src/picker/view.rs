@@ -9,6 +9,7 @@ use ratatui::widgets::{Block, Borders, Clear, List, Padding, Paragraph, Wrap};
 use unicode_width::UnicodeWidthStr;
 
 use super::state::{Action, Picker, Row};
+use crate::limits;
 use crate::table::{clip, pad};
 
 /// From this many columns on, the preview stands beside the list.
@@ -81,7 +82,7 @@ fn draw_list(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
             line += if row.here { name.bold() } else { name };
         }
         let room = usize::from(area.width).saturating_sub(line.width());
-        line += Span::raw(pad(session.name().unwrap_or(session.short_id()), room));
+        line += Span::raw(pad(&limits::marked(session, session.name().unwrap_or(session.short_id()), look.now), room));
         if is_selected { line.reversed() } else { line }
     };
     let mut lines: Vec<_> = picker.shown.iter().enumerate().skip(picker.top).take(height).map(line).collect();
@@ -98,9 +99,9 @@ fn draw_preview(frame: &mut Frame, area: Rect, text: &str, scroll: &mut u16, loo
     let header = header.lines().filter(is_shown).filter(|line| !line.is_empty()).take(2);
     let line = |line| match str::strip_prefix(line, "## ").or(line.strip_prefix("# ")) {
         Some(heading) => Line::styled(heading, look.accent().bold()),
-        None => match line.strip_suffix("**").and_then(|line| line.split_once("**")) {
-            Some((plain, strong)) => Span::raw(plain) + strong.bold(),
-            None => Line::raw(line),
+        None => match Vec::from_iter(line.split("**"))[..] {
+            [before, strong, after] => Span::raw(before) + strong.bold() + Span::raw(after),
+            _ => Line::raw(line),
         },
     };
     let lines: Vec<_> = header.chain(sections.lines().filter(is_shown)).map(line).collect();

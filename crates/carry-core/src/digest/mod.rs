@@ -54,7 +54,7 @@ use crate::parallel::ITEMS_PER_THREAD;
 use crate::text::{clip, one_line};
 
 /// Raise this when digests come to say something new. Each session that is still there is then read again.
-pub(crate) const DIGEST_VERSION: u32 = 5;
+pub(crate) const DIGEST_VERSION: u32 = 6;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -82,6 +82,9 @@ pub(crate) struct Digest {
     /// `None` if the assistant only said that it had read or saved a handoff.
     pub(crate) progress: Option<Progress>,
     pub(crate) stop: Option<Stop>,
+    /// When the limit resets that stopped it, if that is how its session ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) limit_resets: Option<Timestamp>,
     pub(crate) loose_end: Option<LooseEnd>,
     pub(crate) statements: Vec<Statement>,
     pub(crate) todos: Vec<Todo>,
@@ -159,6 +162,9 @@ impl Digest {
         if let Some(last) = stretch.turns.last().filter(|last| has_turn(last.number)) {
             let task = without_idle(stretch.turns);
             digest.stop = ending::stop(*last);
+            let ends_session = || conversation.numbered_turns().last().is_some_and(|(number, _)| number == last.number);
+            let limit = conversation.session.limit.filter(|_| digest.stop == Some(Stop::RateLimit) && ends_session());
+            digest.limit_resets = limit.and_then(|limit| limit.resets);
             if stretch.has_todos && !conversation.todos.is_empty() {
                 digest.todos.clone_from(&conversation.todos);
                 digest.todo_age = TodoAge::of(&task);

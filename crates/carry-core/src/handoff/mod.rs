@@ -57,6 +57,8 @@ pub struct Handoff {
     pub usage: Option<Usage>,
     /// Whether that session was stopped by a rate limit.
     pub rate_limited: bool,
+    /// When that limit resets, if the session records it.
+    pub limit_resets: Option<Timestamp>,
     /// Whether there is a request that a successor should act on without being asked again.
     pub unanswered: bool,
     /// How many rules bind its task.
@@ -121,6 +123,7 @@ pub(crate) fn compose(sources: &Sources, place: &TaskRef, pending: &[Found]) -> 
         session: last_session.map(|facts| facts.key.clone()),
         usage: last_session.and_then(|facts| facts.usage),
         rate_limited: view.stop == Some(Stop::RateLimit),
+        limit_resets: view.limit_resets,
         unanswered: view.is_unanswered(),
         rules_in_force: view.rules.len(),
         rules_suggested: view.suggested_rules,

@@ -55,6 +55,7 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
         ended: task.spans.last().map(|part| part.span.ended),
         last_work: digests.iter().map(|digest| digest.last_work).chain(asked).max().unwrap_or_default(),
         stop: digests.last().and_then(|digest| digest.stop.clone()),
+        limit_resets: digests.last().and_then(|digest| digest.limit_resets),
         progress: worked.and_then(|digest| digest.progress).filter(|_| !is_asked_anew).unwrap_or_default(),
         is_waiting: by_work.iter().rfind(|digest| digest.progress.is_some()).is_some_and(|digest| digest.is_waiting),
         work: work(&by_work, task),

@@ -18,6 +18,7 @@ pub(crate) struct View {
     /// When the user last spoke or the assistant last did work.
     pub(crate) last_work: Timestamp,
     pub(crate) stop: Option<Stop>,
+    pub(crate) limit_resets: Option<Timestamp>,
     pub(crate) stale: Option<String>,
     pub(crate) work: Work,
     /// How far the last request got.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::limit::Limit;
 use super::timestamp::Timestamp;
 
 /// Where a session is, and how it stood when it was found. Only its provider interprets `path` and `key`.
@@ -85,6 +86,8 @@ pub struct Session {
     pub updated: Timestamp,
     /// Whether a script ran it, with nobody at the terminal.
     pub headless: bool,
+    /// The limit that stopped its last turn, if one did.
+    pub limit: Option<Limit>,
 }
 
 impl Session {

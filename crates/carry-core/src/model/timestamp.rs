@@ -46,6 +46,11 @@ impl Timestamp {
         Duration::from_millis((self.0 - earlier.0).max(0).unsigned_abs())
     }
 
+    /// The time that is `wait` later.
+    pub fn plus(self, wait: Duration) -> Self {
+        self.plus_millis(wait.as_millis().try_into().unwrap_or(i64::MAX))
+    }
+
     /// This time, moved by some milliseconds.
     pub(crate) fn plus_millis(self, millis: i64) -> Self {
         Self::from_millis(self.0.saturating_add(millis))

@@ -110,7 +110,7 @@ impl Watcher {
         }
         let mut saved = Vec::new();
         if now >= self.next_search {
-            self.next_search = after(now, (self.idle / 4).min(SEARCH_AT_LEAST_EVERY));
+            self.next_search = now.plus((self.idle / 4).min(SEARCH_AT_LEAST_EVERY));
             self.engine = projects.engine(&self.folder)?;
             self.sessions = projects.catalog()?.sessions().to_vec();
             let idle = self.idle_sessions(now)?;
@@ -135,7 +135,7 @@ impl Watcher {
             let locator = found.session.locator.clone();
             // A file's time can lie in the future.
             let mut since = known.get(&locator).copied().unwrap_or(Some(locator.modified.min(now)));
-            match since.map(|since| after(since, self.idle)) {
+            match since.map(|since| since.plus(self.idle)) {
                 Some(due) if due <= now => {
                     idle.push(found);
                     since = None;
@@ -155,8 +155,4 @@ impl Watcher {
 
 fn warning(message: String) -> WatchEvent {
     WatchEvent::Warning { message }
-}
-
-fn after(time: Timestamp, wait: Duration) -> Timestamp {
-    Timestamp::from_millis(time.millis().saturating_add(wait.as_millis().try_into().unwrap_or(i64::MAX)))
 }

@@ -13,6 +13,7 @@
 //! | Pair calls with their results | [`calls`] |
 //! | Take a client's wrapping off a message | [`tags`], [`text`] |
 //! | Tell the user's words from what plugins and hooks write in their place | [`typed`] |
+//! | Read from a refusal when a limit resets | [`limits`] |
 //! | Start and resume the assistant, as a table row | [`launch`], [`copies`] |
 //! | Read hook payloads and answer them, as a table | [`hooks`] |
 //! | Describe what `carry install` writes | [`setup`] |
@@ -26,6 +27,7 @@ pub mod hash;
 pub mod hooks;
 pub mod jsonl;
 pub mod launch;
+pub mod limits;
 pub mod outline;
 pub mod setup;
 #[cfg(feature = "sqlite")]

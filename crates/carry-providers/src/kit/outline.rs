@@ -43,7 +43,7 @@
 use std::path::{Path, PathBuf};
 
 use carry_core::internal::is_branch_name;
-use carry_core::{Locator, Result, Session, Timestamp, Transcript};
+use carry_core::{Limit, Locator, Result, Session, Timestamp, Transcript};
 
 use crate::kit::jsonl::{Json, Lines, search_head, search_tail};
 
@@ -66,6 +66,8 @@ pub struct Outline {
     pub updated: Option<Timestamp>,
     /// Whether a script ran it.
     pub headless: bool,
+    /// The limit that the last request met. Clear it at each later message, since `carry run` acts on it.
+    pub limit: Option<Limit>,
     /// The folder that the session began in, and then each one that it moved to.
     folders: Vec<PathBuf>,
 }
@@ -115,6 +117,7 @@ impl Outline {
         session.created = self.created.unwrap_or(session.created);
         session.updated = self.updated.unwrap_or(session.updated);
         session.headless = self.headless;
+        session.limit = self.limit;
     }
 
     /// The session of the provider `source` that is at `locator`.

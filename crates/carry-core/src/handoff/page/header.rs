@@ -40,8 +40,9 @@ pub(super) fn write(view: &View, audience: &Audience, formatter: &Formatter) -> 
         Stop::Interrupt => "**Interrupted by the user.**".to_owned(),
         Stop::Error(message) => format!("**Stopped by an error:** {}", formatter.line(message, 100)),
     });
+    let resets = view.limit_resets.map(|time| format!("Its reset time is {}.", time.minute()));
     let stale = view.stale.as_ref().map(|why| format!("**Stale:** {}.", formatter.line(why, 100)));
-    let facts: Vec<String> = [source, stop, stale].into_iter().flatten().collect();
+    let facts: Vec<String> = [source, stop, resets, stale].into_iter().flatten().collect();
     if !facts.is_empty() {
         text += &format!("\n\n{}", facts.join(" "));
     }

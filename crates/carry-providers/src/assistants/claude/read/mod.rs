@@ -2,6 +2,7 @@
 
 mod background;
 mod calls;
+mod errors;
 mod folders;
 mod messages;
 mod outline;

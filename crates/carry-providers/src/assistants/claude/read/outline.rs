@@ -4,6 +4,7 @@ use std::path::Path;
 
 use carry_core::{Locator, Result, Timestamp};
 
+use super::errors::limit_of;
 use super::folders::Folders;
 use super::messages::UserMessage;
 use super::record::Record;
@@ -51,6 +52,11 @@ impl Format for Claude {
                     keep_latest(&mut outline.model, record.message.model);
                 }
                 outline.headless = record.entrypoint.word() == "sdk-cli";
+                // A command such as `/usage` is written in the user's role too, and the limit outlasts it.
+                let is_aside = || record.r#type.word() == "user" && !is_prompt(record);
+                if outline.limit.is_none() || !is_aside() {
+                    outline.limit = limit_of(record);
+                }
             }
             _ => {}
         }
@@ -87,6 +93,10 @@ impl Format for Claude {
         }
         outline.title = saved_title(&super::folder_of(&locator.path)).or(outline.title.take()).or(self.made_up_title);
     }
+}
+
+fn is_prompt(record: &Record) -> bool {
+    matches!(UserMessage::in_record(record), UserMessage::Prompt(..) | UserMessage::Plan { .. })
 }
 
 fn saved_title(folder: &Path) -> Option<String> {

@@ -12,7 +12,7 @@ use super::outline::Claude;
 use super::queue::Queue;
 use super::record::Record;
 use super::turns::{Link, Turns};
-use super::{results, todos};
+use super::{errors, results, todos};
 use crate::kit::jsonl::{Lines, Merge, Sink};
 use crate::kit::outline::Outliner;
 
@@ -263,8 +263,8 @@ impl<'r> Reader<'r> {
     }
 
     fn assistant(&mut self, record: &Record) {
-        if record.is_api_error_message.is_true() || record.message.model.word() == "<synthetic>" {
-            if let Some(stop) = api_error(record) {
+        if record.is_notice() {
+            if let Some(stop) = errors::stop_in(record) {
                 self.transcript.push(EventKind::Stop(stop));
             }
             return;
@@ -356,19 +356,4 @@ impl<'r> Reader<'r> {
         }
         self.outliner.complete(self.transcript);
     }
-}
-
-/// The client writes its own notices in the assistant's role. If this one reports a failure, returns that.
-fn api_error(record: &Record) -> Option<Stop> {
-    let text = record.texts().collect::<Vec<_>>().join("\n");
-    let lower = text.to_lowercase();
-    let says_limit =
-        ["limit reached", "hit your", "rate_limit_error", "out of extra usage"].iter().any(|sign| lower.contains(sign));
-    if record.error.word() == "rate_limit"
-        || record.api_error_status.number() == Some(429)
-        || says_limit && !lower.contains("context")
-    {
-        return Some(Stop::RateLimit);
-    }
-    (record.is_api_error_message.is_true() || text.starts_with("API Error")).then_some(Stop::Error(text))
 }

@@ -38,6 +38,7 @@ pub(super) struct Record<'a> {
     pub(super) is_api_error_message: Json<'a>,
     pub(super) api_error_status: Json<'a>,
     pub(super) error: Json<'a>,
+    pub(super) quota_limits: Json<'a>,
     pub(super) requested_model: Json<'a>,
     pub(super) names_plan_file: Json<'a>,
 
@@ -149,6 +150,11 @@ impl<'a> Record<'a> {
         self.is_meta.is_true()
             || self.is_synthetic.is_true()
             || self.prompt_source.word() == "system" && !self.origin.exists()
+    }
+
+    /// Whether the client wrote it in the assistant's role.
+    pub(super) fn is_notice(&self) -> bool {
+        self.is_api_error_message.is_true() || self.message.model.word() == "<synthetic>"
     }
 
     /// Its time, if it is a message.

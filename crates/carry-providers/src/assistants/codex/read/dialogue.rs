@@ -2,11 +2,10 @@
 
 use carry_core::{EventId, EventKind, PromptKind, Stop, Transcript};
 
+use super::limits::failure;
 use super::messages;
 use super::record::Payload;
-use crate::kit::jsonl::Json;
 use crate::kit::tags::element;
-use crate::kit::text::says_rate_limit;
 
 /// A reply's two records are never further apart than this many replies.
 const UNPAIRED_REPLIES: usize = 64;
@@ -202,15 +201,5 @@ impl Dialogue {
         if self.limit_reached && !self.answered && !self.starts.is_empty() {
             self.stop(Stop::RateLimit, transcript);
         }
-    }
-}
-
-fn failure(message: Json, info: Json) -> Stop {
-    let message = message.text();
-    let evidence = format!("{} {message}", info.raw());
-    if says_rate_limit(&evidence) || evidence.contains(":429") {
-        Stop::RateLimit
-    } else {
-        Stop::Error(message.into_owned())
     }
 }

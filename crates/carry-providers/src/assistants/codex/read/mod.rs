@@ -3,6 +3,7 @@
 mod calls;
 mod dialogue;
 mod history;
+mod limits;
 mod messages;
 mod outline;
 mod output;

@@ -5,6 +5,7 @@ use std::path::Path;
 use carry_core::{EventKind, Locator, Result, Session, Timestamp};
 
 use super::history::Store;
+use super::limits::Meters;
 use super::record::{Payload, Record};
 use super::{messages, store};
 use crate::kit::jsonl::{Json, Lines, search_last};
@@ -38,6 +39,7 @@ pub(super) struct Codex {
     /// The header's pointer to the earlier part of the history, as JSON.
     base: String,
     opening: Opening,
+    meters: Meters,
 }
 
 impl Format for Codex {
@@ -54,6 +56,7 @@ impl Format for Codex {
     /// The first header names the thread. Later ones are copies from a parent, or repeats with a newer branch.
     fn note(&mut self, record: &Record, outline: &mut Outline) {
         let payload = &record.payload;
+        self.meters.follow(record, &mut outline.limit);
         if record.is_header() && outline.id.as_deref().is_none_or(|id| id == payload.id.word()) {
             if outline.id.is_none() {
                 self.base = payload.history_base.raw().to_owned();

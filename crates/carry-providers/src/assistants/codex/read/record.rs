@@ -101,6 +101,7 @@ pub(super) struct Limits<'a> {
 pub(super) struct Amount<'a> {
     pub(super) total_tokens: Json<'a>,
     pub(super) used_percent: Json<'a>,
+    pub(super) resets_at: Json<'a>,
 }
 
 impl<'a> Record<'a> {

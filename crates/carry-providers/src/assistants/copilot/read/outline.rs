@@ -1,11 +1,12 @@
 //! What the events and `workspace.yaml` say about their session.
 
 use carry_core::internal::is_branch_name;
-use carry_core::{Locator, Result, Timestamp};
+use carry_core::{Locator, Result, Stop, Timestamp};
 use serde::Deserialize;
 
 use super::record::Record;
 use crate::kit::jsonl::Json;
+use crate::kit::limits::limit_in;
 use crate::kit::outline::{Format, MoveSearch, Outline, keep_latest};
 
 #[derive(Default)]
@@ -37,8 +38,12 @@ impl Format for Copilot {
 
     fn note(&mut self, record: &Record, outline: &mut Outline) {
         let data = &*record.data;
+        let met_limit =
+            |stop| (stop == Stop::RateLimit).then(|| limit_in(&data.message.text(), record.timestamp.time()));
         match record.r#type.word() {
             _ if record.is_from_subagent() => {}
+            "session.error" => outline.limit = met_limit(data.failure()),
+            "abort" => outline.limit = met_limit(data.abort_reason()).or(outline.limit),
             "session.start" | "session.resume" => {
                 outline.id = outline.id.take().or_else(|| data.session_id.string());
                 note_context(data.context.get("cwd"), data.context.get("branch"), outline);
@@ -46,9 +51,13 @@ impl Format for Copilot {
             }
             "session.context_changed" => note_context(data.cwd, data.branch, outline),
             "session.model_change" => self.chosen_model = data.new_model.string(),
-            "assistant.message" => keep_latest(&mut outline.model, data.model),
-            "user.message" if outline.first_prompt.is_none() => {
-                outline.first_prompt = record.prompt().map(|prompt| prompt.text);
+            "assistant.message" => {
+                outline.limit = None;
+                keep_latest(&mut outline.model, data.model);
+            }
+            "user.message" => {
+                outline.limit = None;
+                outline.first_prompt = outline.first_prompt.take().or_else(|| Some(record.prompt()?.text));
             }
             _ => {}
         }

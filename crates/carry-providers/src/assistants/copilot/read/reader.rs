@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use carry_core::{Actor, EventKind, Outcome, Result, Stop, Transcript, Usage};
+use carry_core::{Actor, EventKind, Outcome, Result, Transcript, Usage};
 
 use super::calls::Calls;
 use super::outline::Copilot;
@@ -115,11 +115,10 @@ impl Reader<'_> {
                 self.calls.quit(self.transcript);
                 self.set_usage(data.current_tokens.number(), data.token_limit);
             }
-            "session.error" => _ = self.transcript.push(EventKind::Stop(failure(data))),
+            "session.error" => _ = self.transcript.push(EventKind::Stop(data.failure())),
             "abort" => {
                 self.calls.interrupt(self.transcript);
-                let stop = if data.reason.word().ends_with("limit") { Stop::RateLimit } else { Stop::Interrupt };
-                self.transcript.push(EventKind::Stop(stop));
+                self.transcript.push(EventKind::Stop(data.abort_reason()));
             }
             _ if FAMILIES.contains(&kind.split('.').next().unwrap_or_default()) => {}
             _ => self.transcript.skip_unknown(kind),
@@ -138,12 +137,4 @@ impl Reader<'_> {
             self.transcript.set_usage(Usage::new(tokens, self.window));
         }
     }
-}
-
-fn failure(data: &Data) -> Stop {
-    if matches!(data.error_type.word(), "rate_limit" | "quota") || matches!(data.status_code.number(), Some(402 | 429))
-    {
-        return Stop::RateLimit;
-    }
-    Stop::Error(data.message.text().into())
 }

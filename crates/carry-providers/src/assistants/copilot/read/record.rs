@@ -1,6 +1,6 @@
 //! The fields of an event that are of use.
 
-use carry_core::{Prompt, PromptKind, Timestamp};
+use carry_core::{Prompt, PromptKind, Stop, Timestamp};
 use serde::Deserialize;
 
 use crate::kit::jsonl::{self, Json, Object};
@@ -121,6 +121,20 @@ impl<'a> Record<'a> {
             PromptKind::Typed
         };
         (!text.is_empty()).then(|| Prompt::new(kind, text))
+    }
+}
+
+impl Data<'_> {
+    /// Why the turn ended, in a `session.error`. The client writes that once its retries are spent.
+    pub(super) fn failure(&self) -> Stop {
+        let is_limit = matches!(self.error_type.word(), "rate_limit" | "quota")
+            || matches!(self.status_code.number(), Some(402 | 429));
+        if is_limit { Stop::RateLimit } else { Stop::Error(self.message.text().into()) }
+    }
+
+    /// The same in an `abort`.
+    pub(super) fn abort_reason(&self) -> Stop {
+        if self.reason.word().ends_with("limit") { Stop::RateLimit } else { Stop::Interrupt }
     }
 }
 

@@ -5,10 +5,12 @@ use std::fs;
 use carry_core::{Host, Locator, Result, Session};
 use memchr::memmem;
 
-use super::record::Record;
+use super::record::{API_ERROR, Record};
 use super::{document, folder, store};
 use crate::kit::jsonl::search_tail;
+use crate::kit::limits::limit_in;
 use crate::kit::outline::{Outline, keep_latest};
+use crate::kit::text::says_rate_limit;
 
 /// A session can be several files, or a JSON document, so this fills its [`Outline`] without the kit's line reader.
 #[derive(Default)]
@@ -36,6 +38,15 @@ impl Gemini {
         keep_latest(&mut outline.title, record.set.as_ref().map_or(record.summary, |set| set.summary));
         keep_latest(&mut outline.model, record.model);
         outline.updated = outline.updated.max(record.message_time());
+        match record.r#type.word() {
+            "user" | "gemini" => outline.limit = None,
+            "error" => {
+                let text = record.content.spoken();
+                let is_limit = text.trim_start().starts_with(API_ERROR) && says_rate_limit(&text);
+                outline.limit = is_limit.then(|| limit_in(&text, record.message_time())).or(outline.limit);
+            }
+            _ => {}
+        }
         if outline.first_prompt.is_none() && record.r#type.word() == "user" {
             outline.first_prompt = record.user_message().into_text();
             // Only `--prompt` puts a hook's context before the first prompt.

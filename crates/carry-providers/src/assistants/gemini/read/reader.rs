@@ -12,7 +12,7 @@ use carry_core::{
 };
 
 use super::outline::{Gemini, is_subagent_file};
-use super::record::Record;
+use super::record::{API_ERROR, Record};
 use super::{document, store};
 use crate::assistants::genai::{Calls, Reported, UserMessage, summary};
 use crate::kit::jsonl::{Json, Lines, Merge, Sink};
@@ -325,7 +325,7 @@ impl<'r> Reader<'r> {
     fn notice(&mut self, kind: &str, text: &str) {
         self.copying = false;
         match kind {
-            "error" if text.starts_with("[API Error") => {
+            "error" if text.starts_with(API_ERROR) => {
                 self.waiting = false;
                 let message = text.trim_start_matches("[API Error: ");
                 self.stop(match api_failure(message, None) {

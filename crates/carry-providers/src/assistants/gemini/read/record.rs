@@ -6,6 +6,9 @@ use serde::Deserialize;
 use crate::assistants::genai::{Parts, UserMessage};
 use crate::kit::jsonl::{self, Json, List, Object};
 
+/// How the notice of a failed request to the model begins.
+pub(super) const API_ERROR: &str = "[API Error";
+
 /// A header, a message, or a change to what came before.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]

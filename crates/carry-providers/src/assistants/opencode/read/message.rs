@@ -1,10 +1,13 @@
 //! One view of the messages of versions 1 and 2, which differ mostly in their names for things.
 
-use carry_core::{Stop, Timestamp};
+use std::time::Duration;
+
+use carry_core::{Limit, Stop, Timestamp};
 use serde::Deserialize;
 
 use super::store::Stored;
 use crate::kit::jsonl::{self, Json, Object};
+use crate::kit::limits::limit_in;
 use crate::kit::text::api_failure;
 
 pub(super) struct Message<'a> {
@@ -121,6 +124,16 @@ impl<'a> Message<'a> {
         let cache = self.data.tokens.get("cache");
         let counts = [tokens.get("input"), tokens.get("output"), cache.get("read"), cache.get("write")];
         counts.into_iter().filter_map(Json::number).fold(0, u64::saturating_add)
+    }
+
+    /// The limit that stopped it. The client stores the error once it has given up.
+    pub(super) fn limit(&self) -> Option<Limit> {
+        (self.stop() == Some(Stop::RateLimit)).then(|| {
+            let mut limit = limit_in(self.data.error.raw(), self.ended().or(self.began()));
+            let wait = self.data.error.get("data").get("responseHeaders").get("retry-after").number();
+            limit.resets = limit.resets.or(wait.map(|seconds| limit.met.plus(Duration::from_secs(seconds))));
+            limit
+        })
     }
 
     /// Why the model did not finish it.

@@ -51,6 +51,9 @@ pub(super) fn describe(host: &Host, store: &dyn Store, id: &str, locator: &Locat
         }
         let message = Message::of(stored);
         if matches!(message.kind, "user" | "assistant") {
+            if outline.updated.is_none() {
+                outline.limit = message.limit();
+            }
             outline.updated = outline.updated.max(message.ended().or(message.began()));
         }
         outline.model = message.model();

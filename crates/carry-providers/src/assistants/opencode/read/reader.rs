@@ -93,6 +93,9 @@ impl Reader<'_> {
         let data = &message.data;
         self.transcript.skip_damaged(message.damaged);
         self.transcript.set_time(message.began());
+        if matches!(message.kind, "user" | "assistant") && self.state.within.is_empty() {
+            self.transcript.session_mut().limit = message.limit();
+        }
         match message.kind {
             "user" => self.user(message),
             "assistant" if data.summary.is_true() => {

@@ -1,9 +1,17 @@
 //! What the records say about their session.
 
-use carry_core::{Locator, Timestamp};
+use std::time::Duration;
+
+use carry_core::{Locator, Stop, Timestamp};
 
 use super::record::Record;
+use crate::kit::limits::limit_in;
 use crate::kit::outline::{Format, Outline, keep_latest};
+
+/// After this many tries in a row the client gives up, or waits for minutes. It records neither.
+const TRIES: u32 = 7;
+/// Within this time of an earlier try, another has failed or its answer has been recorded.
+const NEXT_TRY: Duration = Duration::from_secs(180);
 
 #[derive(Default)]
 pub(super) struct Qwen {
@@ -11,6 +19,26 @@ pub(super) struct Qwen {
     /// Whether the first reply came with no snapshot for `/rewind` before it. The terminal takes a snapshot at each
     /// prompt and a script takes none, but only in the versions that give records a provenance.
     unattended: Option<bool>,
+    /// How often the request that is under way has been refused. `None` between requests, when any that fails was made
+    /// on the side, as for a title.
+    refusals: Option<u32>,
+}
+
+impl Qwen {
+    fn note_limit(&mut self, record: &Record, outline: &mut Outline) {
+        if let kind @ ("user" | "tool_result" | "assistant") = record.r#type.word() {
+            self.refusals = (kind != "assistant").then_some(0);
+            outline.limit = None;
+        } else if let Some(refusals) = &mut self.refusals
+            && let Some((stop, message)) = record.failed_request()
+        {
+            *refusals += 1;
+            let mut limit = limit_in(&message, record.timestamp.time());
+            let is_spent = limit.resets.is_some_and(|resets| resets.since(limit.met) > NEXT_TRY);
+            limit.retried_until = (*refusals < TRIES && !is_spent).then(|| limit.met.plus(NEXT_TRY));
+            outline.limit = (stop == Stop::RateLimit).then_some(limit);
+        }
+    }
 }
 
 impl Format for Qwen {
@@ -35,6 +63,7 @@ impl Format for Qwen {
             outline.began_in(&record.cwd.text());
         } else {
             outline.works_in(&record.cwd.text());
+            self.note_limit(record, outline);
         }
         if record.subtype.word() == "custom_title" {
             outline.title = record.system_payload.get("customTitle").string();

@@ -9,7 +9,6 @@ use super::record::Record;
 use crate::assistants::genai::{Calls, Reported, UserMessage, summary};
 use crate::kit::jsonl::{Json, Lines, Merge, Sink};
 use crate::kit::outline::Outliner;
-use crate::kit::text::api_failure;
 
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let mut subagents = Merge::new(|line| Record::parse(line).map(|record| record.message_time()));
@@ -168,7 +167,7 @@ impl Reader<'_> {
                     self.transcript.push(EventKind::Recap(recap.get("text").text().trim().to_owned()));
                 }
             }
-            "ui_telemetry" if self.state.waiting => self.telemetry(payload.get("uiEvent")),
+            "ui_telemetry" if self.state.waiting => self.telemetry(record),
             "chat_compression" => {
                 let first = payload.get("compressedHistory").items().into_iter().next().unwrap_or_default();
                 let text = first.get("parts").items().into_iter().next().unwrap_or_default().content();
@@ -188,10 +187,8 @@ impl Reader<'_> {
         }
     }
 
-    /// A failed request shows nowhere else. It is logged at each try.
-    fn telemetry(&mut self, event: Json) {
-        if event.get("event.name").word() == "qwen-code.api_error" && !event.get("subagent_name").exists() {
-            let stop = api_failure(&event.get("error_message").text(), event.get("status_code").number());
+    fn telemetry(&mut self, record: &Record) {
+        if let Some((stop, _)) = record.failed_request() {
             let earlier = self.state.failure.replace(self.transcript.push(EventKind::Stop(stop)));
             if let Some(earlier) = earlier {
                 self.transcript.retract_one(earlier);

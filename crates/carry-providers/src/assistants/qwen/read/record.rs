@@ -1,10 +1,11 @@
 //! The lines of a session file. Whatever is not declared here is passed over unparsed.
 
-use carry_core::{PromptKind, Timestamp};
+use carry_core::{PromptKind, Stop, Timestamp};
 use serde::Deserialize;
 
 use crate::assistants::genai::{Parts, UserMessage};
 use crate::kit::jsonl::{self, Json, Object};
+use crate::kit::text::api_failure;
 use crate::kit::typed::own_words;
 
 #[derive(Default, Deserialize)]
@@ -91,6 +92,16 @@ impl<'a> Record<'a> {
             return prompt;
         }
         UserMessage::in_parts(parts)
+    }
+
+    /// Why a request to the model failed and its message, if this is the log of that. It is written at each try, and a
+    /// failed request shows nowhere else.
+    pub(super) fn failed_request(&self) -> Option<(Stop, String)> {
+        let event = Some(self.system_payload).filter(|_| self.subtype.word() == "ui_telemetry")?.get("uiEvent");
+        (event.get("event.name").word() == "qwen-code.api_error" && !event.get("subagent_name").exists()).then(|| {
+            let message = event.get("error_message").text().into_owned();
+            (api_failure(&message, event.get("status_code").number()), message)
+        })
     }
 
     /// The slash command that it records, if that sets the assistant to work. The next prompt is then its expansion.
