@@ -52,20 +52,22 @@ fn stdout_writes_nothing_also_for_another_machines_file() {
 }
 
 #[test]
-fn the_default_is_this_projects_newest_with_headless_last_or_the_caller() {
+fn the_default_is_this_folders_newest_with_headless_last_or_the_caller() {
     let world = World::with_git();
     task(world.claude(&uuid(1)).headless().at(minutes_ago(5)), "Lint the files in a script.");
     task(world.claude(&uuid(2)).cwd("~/blog").at(minutes_ago(4)), "Fix the dates in the feed.");
     assert_eq!(goal(&world, &[]), "> Lint the files in a script.");
     task(world.claude(&uuid(3)).at(minutes_ago(50)), "Add discount codes to the cart.");
     task(world.codex(&uuid(4)).cwd("src").at(minutes_ago(40)), "Add refunds to the cart.");
-    assert_eq!(goal(&world, &[]), "> Add refunds to the cart.");
+    assert_eq!(goal(&world, &[]), "> Add discount codes to the cart.");
+    task(world.codex(&uuid(5)).at(minutes_ago(30)), "Add vouchers to the cart.");
+    assert_eq!(goal(&world, &[]), "> Add vouchers to the cart.");
     let called_by = |number| {
         let handoff =
             world.carry(&["handoff", "--stdout", "--json"]).env("CLAUDE_CODE_SESSION_ID", uuid(number)).json();
         handoff["session"]["id"].as_str().unwrap().to_owned()
     };
-    assert_eq!([called_by(3), called_by(2)], [uuid(3), uuid(4)]);
+    assert_eq!([called_by(3), called_by(2)], [uuid(3), uuid(5)]);
 }
 
 #[test]

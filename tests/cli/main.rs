@@ -1,13 +1,17 @@
 //! Tests of the `carry` program, run as users run it, each in a world of its own.
 
+mod choosing;
 mod delivery;
 mod failing_closed;
 mod handoff;
 mod harness;
+mod history;
 mod hook;
 mod install;
 mod json;
 mod launch;
+mod launch_options;
+mod limits;
 mod list;
 mod manual;
 #[cfg(unix)]
@@ -19,6 +23,8 @@ mod readme;
 mod recall;
 mod record;
 mod resume;
+mod returning;
+mod run;
 mod saved;
 mod settings;
 mod summarize;

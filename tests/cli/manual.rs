@@ -9,7 +9,7 @@ const PREFACE: &str = "\
 # Commands
 
 `SESSION` is an id, the start of one, `ASSISTANT:ID`, or the path of a session file in any known format. Left out, it is the
-session that carry was called from, or else this project's newest; subfolders and worktrees count, and headless runs come last.
+session that carry was called from, or else [the one that `carry status` shows](switching.md#which-session).
 
 Every command takes `--cwd DIR`, which acts as if carry were started there, and `--help`. Results go to stdout and the rest to
 stderr. The exit code is 0, 1 for a failure, or 2 for a wrong call. See [JSON output](json.md) and [Settings](settings.md).

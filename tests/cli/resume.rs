@@ -40,8 +40,12 @@ fn each_assistant_reopens_its_own_session() {
 #[test]
 fn an_assistants_name_resumes_its_nth_newest_session_where_that_began() {
     let world = world();
-    for (args, id, cwd) in [(&["claude"][..], 3, "~/blog"), (&["claude", "3"], 1, "~/shop"), (&["codex"], 4, "~/shop")]
-    {
+    for (args, id, cwd) in [
+        (&["claude"][..], 2, "~/shop"),
+        (&["claude", "1"], 3, "~/blog"),
+        (&["claude", "3"], 1, "~/shop"),
+        (&["codex"], 4, "~/shop"),
+    ] {
         world.carry(args).ok();
         let started = started(&world);
         assert_eq!((started.program.as_str(), &started.args[1], started.cwd), (args[0], &uuid(id), world.path(cwd)));
@@ -64,7 +68,7 @@ fn bad_input_gets_the_cause_and_the_way_out() {
     let world = world();
     fs::remove_dir_all(world.path("~/blog")).unwrap();
     fs::remove_file(world.bin.join("codex")).unwrap();
-    let calls = [&["claude", "4"][..], &["qwen"], &["claude"], &["codex"], &["resume", "0000000"]];
+    let calls = [&["claude", "4"][..], &["qwen"], &["claude", "1"], &["codex"], &["resume", "0000000"]];
     let messages = calls.map(|args| format!("$ carry {}\n{}", args.join(" "), world.carry(args).fails(1)));
     insta::assert_snapshot!("bad_input", world.stable(&messages.concat()));
     assert!(world.carry(&["claude", "0"]).fails(2).contains("from 1 up"));

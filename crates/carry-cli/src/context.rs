@@ -1,5 +1,6 @@
 //! What a command runs in: the host, a working folder and its project's settings. Each part is worked out on first use.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, path};
@@ -170,6 +171,15 @@ impl Context {
         }
         let settings = self.load_settings(Some(&self.cwd))?;
         Ok(self.settings.get_or_init(|| settings))
+    }
+
+    /// The arguments that the user's settings have for every launch of `provider`.
+    pub(crate) fn launch_args(&self, provider: &dyn Provider) -> Result<Vec<OsString>> {
+        let saved = self.load_settings(None)?.launch_args;
+        for name in saved.keys().filter(|name| self.registry().get(name).is_none()) {
+            self.warn(format_args!("`[launch.{name}]` in your settings names no assistant"));
+        }
+        Ok(saved.get(provider.id()).into_iter().flatten().map(OsString::from).collect())
     }
 
     fn load_settings(&self, folder: Option<&Path>) -> Result<Settings> {

@@ -93,7 +93,7 @@ impl From<Error> for CliError {
         let failure = Self::failure(&error);
         match error {
             Error::NoHandoff { .. } => failure
-                .hint("`carry handoff` makes one from this project's newest session; `carry log` lists the saved ones"),
+                .hint("`carry handoff` makes one from this branch's newest session; `carry log` lists the saved ones"),
             Error::UnknownEntry { .. } | Error::AmbiguousEntry { .. } | Error::NotInForce { .. } => {
                 failure.hint("`carry decisions` shows the ids")
             }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use carry_core::internal::counted;
-use carry_core::{Error, Session};
-use carry_providers::{Invocation, LaunchError, copy_to_clipboard};
+use carry_core::launch::Switch;
+use carry_core::{Error, Provider, Session};
+use carry_providers::{Invocation, LaunchError, LaunchOptions, copy_to_clipboard};
 use crossterm::clipboard::CopyToClipboard;
 use serde::Serialize;
 
@@ -22,6 +23,8 @@ pub(crate) struct LaunchArgs {
     /// Start in the working folder, not in the one where the session began
     #[arg(long)]
     pub(crate) here: bool,
+    #[command(flatten)]
+    switches: Switches,
     /// Show the command; start and write nothing
     #[arg(long)]
     pub(crate) dry_run: bool,
@@ -30,7 +33,40 @@ pub(crate) struct LaunchArgs {
     json: bool,
     /// Arguments for the assistant
     #[arg(last = true, value_name = "ARGS")]
-    pub(crate) args: Vec<OsString>,
+    args: Vec<OsString>,
+}
+
+/// The choices that carry puts into an assistant's own flags.
+#[derive(clap::Args, Default)]
+pub(crate) struct Switches {
+    /// Use this model, by the assistant's own name for it
+    #[arg(long, value_name = "NAME", value_parser = crate::commands::some_words)]
+    model: Option<String>,
+    /// Start in the assistant's plan mode, in which it changes nothing
+    #[arg(long, conflicts_with = "yolo")]
+    plan: bool,
+    /// Let the assistant do anything without asking
+    #[arg(long)]
+    yolo: bool,
+}
+
+impl Switches {
+    pub(crate) fn mode(&self) -> Option<Switch> {
+        self.plan.then_some(Switch::Plan).or(self.yolo.then_some(Switch::Yolo))
+    }
+
+    /// These choices, with the arguments that were given and those that the settings have for `provider`.
+    pub(crate) fn options(
+        &self,
+        context: &Context,
+        provider: &dyn Provider,
+        args: &[OsString],
+    ) -> Result<LaunchOptions> {
+        let mut options = LaunchOptions::default();
+        (options.model, options.mode, options.args) = (self.model.clone(), self.mode(), args.to_vec());
+        options.saved_args = context.launch_args(provider)?;
+        Ok(options)
+    }
 }
 
 #[derive(Serialize)]
@@ -42,6 +78,11 @@ struct InvocationJson<'a> {
 }
 
 impl LaunchArgs {
+    /// All that `provider` is to be given, from the settings and the command line.
+    pub(crate) fn arguments(&self, context: &Context, provider: &dyn Provider) -> Result<Vec<OsString>> {
+        Ok(self.switches.options(context, provider, &self.args)?.arguments(provider)?)
+    }
+
     /// The folder in which to go on with `session`, which is the one that it was in last.
     pub(crate) fn folder(&self, context: &Context, session: &Session) -> PathBuf {
         session.folders().next_back().filter(|_| !self.here).unwrap_or(context.cwd()).to_owned()
@@ -75,13 +116,15 @@ impl From<LaunchError> for CliError {
             LaunchError::CannotStart { .. } => {
                 failure.hint("`carry to clipboard` copies the handoff, for you to paste")
             }
+            LaunchError::NoFlag { .. } => Self::usage(&error)
+                .hint("leave it out, and give the assistant's own arguments after `--` or under `[launch.ASSISTANT]`"),
             LaunchError::Failed(error) => error.into(),
             _ => failure,
         }
     }
 }
 
-fn show(invocation: &Invocation, json: bool) -> Result<()> {
+pub(crate) fn show(invocation: &Invocation, json: bool) -> Result<()> {
     let shown = InvocationJson {
         program: invocation.program.as_deref().map(Path::to_string_lossy),
         args: invocation.launch.args.iter().map(|arg| arg.to_string_lossy()).collect(),
@@ -136,7 +179,7 @@ fn give_terminal_to(mut command: Command) -> Result<()> {
     std::process::exit(status.code().unwrap_or(1))
 }
 
-fn cannot_run(command: &Command, error: io::Error) -> CliError {
+pub(crate) fn cannot_run(command: &Command, error: io::Error) -> CliError {
     CliError::failure(format_args!("cannot run {}", Error::io(command.get_program())(error)))
         .hint("check that it starts on its own; a script also needs the program that its first line names")
 }

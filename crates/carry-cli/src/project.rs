@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use carry_core::internal::counted;
 use carry_core::{Engine, Error, Found, Handoff, PastSession, Session};
-use carry_providers::{Catalog, LookupError, Projects};
+use carry_providers::{Catalog, LookupError, Projects, Registry};
 
 use crate::context::Context;
 use crate::error::{CliError, Result};
@@ -42,6 +42,16 @@ impl Context {
         Ok(Located { context, engine: located.engine, found: located.found })
     }
 
+    /// A session in the working folder's work tree, wherever it ran. `engine` is the working folder's, and is replaced
+    /// if that would not mask all that the session's own projects do.
+    pub(crate) fn host_here(&self, engine: Engine, found: Found) -> Result<Located> {
+        if found.session.moves.is_empty() && engine.owns(&found.session) {
+            return Ok(Located { context: self.clone(), engine, found });
+        }
+        let context = self.hosting(&found.session);
+        Ok(Located { engine: context.engine()?, context, found })
+    }
+
     /// Hands `read` the session that [`Self::session`] means, even if only carry's saved transcript is left of it.
     pub(crate) fn with_past_session<T>(
         &self,
@@ -69,6 +79,10 @@ impl Projects for Context {
 
     fn catalog(&self) -> carry_core::Result<Catalog> {
         Context::catalog(self).map_err(Error::from)
+    }
+
+    fn registry(&self) -> carry_core::Result<Registry> {
+        Ok(Context::registry(self).clone())
     }
 
     fn engine_for(&self, folder: &Path, session: &Session) -> carry_core::Result<Engine> {

@@ -59,7 +59,7 @@ pub use crate::model::{
 };
 pub use crate::plugin::{
     BranchHistory, BranchWork, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState,
-    RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest, Target, integration, launch,
+    RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest, Target, history, integration, launch,
 };
 pub use crate::project::{MIN_BUDGET, Options};
 pub use crate::publish::SavedHandoff;

@@ -37,7 +37,10 @@ mod registry;
 pub use carry_core::Provider;
 
 pub use crate::assistants::clipboard::copy_to_clipboard;
-pub use crate::automation::{Hooks, Invocation, LaunchError, WatchEvent, Watcher, is_installed, prompt_to_paste};
+pub use crate::automation::{
+    Hooks, Invocation, LaunchError, LaunchOptions, Lookout, Resumed, Rota, Stopped, WatchEvent, Watcher, WorkTreeClaim,
+    check_installed, end_client, is_installed, prompt_to_paste,
+};
 pub use crate::catalog::{Catalog, Health, Located, LookupError, Problem, Projects};
 pub use crate::contract::{ContractError, check_provider};
 pub use crate::install::{FileOutcome, FileReport, InstallError, Installation, Installer, setup_for};

@@ -2,10 +2,9 @@
 import { commands, env, ProgressLocation, Uri, window, workspace } from 'vscode'
 import type { Disposable, LogOutputChannel } from 'vscode'
 import { MissingProgram } from './carry'
-import type { Handoff, Session } from './carry'
+import type { Handoff } from './carry'
 import { pickDestination, toClipboard } from './destinations'
 import type { Keys } from './keys'
-import { sessionOnBranch } from './project'
 import type { Project } from './project'
 import type { Projects } from './projects'
 import { branchRows, sessionRows } from './rows'
@@ -37,10 +36,6 @@ async function readyView(project: Project) {
   throw view.kind === 'failed' ? new Error(view.message) : new MissingProgram()
 }
 
-async function sessionFor(project: Project, row?: Partial<Row>): Promise<Session | undefined> {
-  return row?.session ?? sessionOnBranch(await readyView(project))
-}
-
 async function pickRow(rows: Row[], placeHolder: string, ifNone: string): Promise<Row | undefined> {
   if (rows.length === 0) throw new Error(ifNone)
   const items = rows.map(row => ({ row, label: row.label, description: row.description }))
@@ -64,11 +59,11 @@ const compactAll: Command = async project => {
 
 const switchAssistant: Command = async (project, row) => {
   const go = await pickDestination(project)
-  if (go) await withProgress(go(project, await sessionFor(project, row)))
+  if (go) await withProgress(go(project, row?.session))
 }
 
 const copy: Command = async (project, row) => {
-  await withProgress(toClipboard(project, await sessionFor(project, row)))
+  await withProgress(toClipboard(project, row?.session))
 }
 
 const openHandoff: Command = async project => {

@@ -13,19 +13,6 @@ export type View =
 
 export type Ready = Extract<View, { kind: 'ready' }>
 
-/**
- * Left to itself, carry takes the project's newest session. After a checkout that may be another branch's, while the
- * status bar names this one: this gives the session to take then.
- */
-export function sessionOnBranch({ status, sessions }: Ready): Session | undefined {
-  const newest = sessions[0]
-  if (!newest?.branch || newest.branch === status.branch) return undefined
-  return (
-    sessions.find(session => session.id === status.handoff?.session?.id) ??
-    sessions.find(session => session.branch === status.branch)
-  )
-}
-
 export class Project {
   view: View = { kind: 'loading' }
   private watcher?: Watcher

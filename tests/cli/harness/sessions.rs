@@ -138,6 +138,18 @@ impl<'a> SessionBuilder<'a> {
         }
     }
 
+    /// The service refuses the turn, and says when it will take another.
+    pub(crate) fn limited_until(self, time: Timestamp) -> Self {
+        let seconds = time.millis() / 1000;
+        if self.client == Client::Codex {
+            let meter = json!({"used_percent": 100.0, "resets_at": seconds});
+            return self.event(json!({"type": "token_count", "rate_limits": {"primary": meter}})).rate_limit();
+        }
+        let mut limited = self.rate_limit();
+        limited.records.last_mut().unwrap()["quotaLimits"] = json!({"status": "rejected", "resetsAt": seconds});
+        limited
+    }
+
     /// Any record, to which the fields that all records have are added.
     pub(crate) fn record(mut self, mut record: Value) -> Self {
         self.time = Timestamp::from_millis(self.time.millis() + 1000);

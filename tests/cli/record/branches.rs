@@ -167,7 +167,7 @@ fn a_switch_in_the_second_that_a_turn_ended_in_follows_it_unless_the_turn_made_i
 
         let ended = times.find_iter(&ended).filter_map(|time| Timestamp::parse(time.as_str())).max().unwrap();
         world.git_at(ended, &["checkout", "-qb", "side"]);
-        assert_eq!(world.carry(&["handoff", "--json"]).json()["branch"], branch);
+        assert_eq!(world.carry(&["handoff", &uuid(1), "--json"]).json()["branch"], branch);
     }
 }
 

@@ -15,7 +15,7 @@ use crate::wire::SessionJson;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carry export > session.md\n  carry export 3f2a --json")]
 pub(super) struct Args {
-    /// An id, the start of one, or a session file [default: this project's newest]
+    /// An id, the start of one, or a session file [default: the one that `carry status` shows]
     #[arg(value_hint = ValueHint::FilePath)]
     session: Option<String>,
     /// Print JSON

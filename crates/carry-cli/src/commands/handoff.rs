@@ -21,7 +21,7 @@ use crate::{input, output, progress, summarize};
   carry handoff --from-turn 12 --goal "Export invoices as CSV"
   carry handoff session.jsonl --stdout --budget 9500"#)]
 pub(super) struct Args {
-    /// An id, the start of one, or a session file; several become one task [default: this project's newest]
+    /// An id, the start of one, or a session file; several become one task [default: the one that `carry status` shows]
     #[arg(value_name = "SESSION", value_hint = ValueHint::FilePath)]
     sessions: Vec<String>,
     /// Say what the task is
@@ -86,7 +86,11 @@ impl Args {
         let others = others.unwrap_or_default().iter().map(|name| context.session(&catalog, &engine, Some(name)));
         let others = others.collect::<Result<Vec<_>, _>>()?;
 
-        let Located { context, engine, found } = context.locate(engine, last)?;
+        let is_implied = self.sessions.is_empty() && self.from_turn.is_none() && !catalog.is_calling(&last);
+        let (Located { context, engine, found }, update) = match is_implied {
+            true => (context.host_here(engine, last)?, update.of_branch(None)),
+            false => (context.locate(engine, last)?, update),
+        };
         let is_stranger = |other: &&Found| other.session.cwd.is_some() && !engine.owns(&other.session);
         if let Some(stranger) = others.iter().find(is_stranger) {
             let (one, other) = (stranger.session.short_id(), found.session.short_id());

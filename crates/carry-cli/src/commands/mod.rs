@@ -19,10 +19,12 @@ mod prompt;
 mod recall;
 pub(crate) mod resume;
 pub(crate) mod rules;
+mod run;
 mod scan;
 mod scrub;
 mod show;
 mod status;
+mod subject;
 pub(crate) mod to;
 mod watch;
 
@@ -49,13 +51,15 @@ struct Arguments {
 }
 
 const EXAMPLES: &str = "Examples:
-  carry handoff    Write a handoff of this project's newest session
-  carry to codex   Go on with it in Codex
-  carry            Pick a session";
+  carry run claude codex   Work in Claude Code, and go on in Codex at a usage limit
+  carry handoff            Write a handoff of this branch's newest session
+  carry to codex           Go on with it in Codex
+  carry                    Pick a session";
 
 /// In the order of the help. Each command's words are on its `Args`.
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Args),
     Handoff(handoff::Args),
     To(to::Args),
     Pick(pick::Args),
@@ -111,6 +115,7 @@ pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
     let context = &Context::of_process(cli, arguments.cwd.as_deref())?;
     let Some(command) = arguments.command else { return arguments.pick.run(context) };
     match command {
+        Command::Run(args) => args.run(context),
         Command::Handoff(args) => args.run(context),
         Command::CompactAll(args) => args.run(context),
         Command::To(args) => args.run(context),

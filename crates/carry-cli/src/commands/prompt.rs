@@ -6,7 +6,7 @@ use carry_core::launch::Request;
 use carry_providers::prompt_to_paste;
 use serde::Serialize;
 
-use super::to::{Saved, Subject};
+use super::subject::{Saved, Subject};
 use crate::context::Context;
 use crate::error::Result;
 use crate::output;
@@ -15,6 +15,8 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carry prompt codex\n  carry prompt clipboard > handoff.txt")]
 pub(super) struct Args {
+    /// An assistant's name, such as claude or codex, or `clipboard`
+    assistant: String,
     #[command(flatten)]
     subject: Subject,
     /// Print JSON, with every form of the prompt
@@ -34,7 +36,7 @@ struct PromptJson<'a> {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let provider = context.provider(&self.subject.assistant)?;
+        let provider = context.provider(&self.assistant)?;
         let Saved { context, engine, handoff, .. } = self.subject.save(context, false)?;
         let handover = context.heeding(&engine, engine.hand_over(&handoff, provider.id()))?;
         let request = Request::new(context.host(), &handover, context.cwd());

@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use carry_core::Found;
 use carry_core::internal::counted;
+use carry_core::{Found, Session};
 use carry_providers::{LaunchError, Registry};
 use clap::{ArgMatches, FromArgMatches};
 
@@ -31,9 +31,9 @@ pub(super) struct Args {
 /// The arguments after an assistant's name.
 #[derive(clap::Args)]
 struct NthArgs {
-    /// Which session, counting from the newest in any project
-    #[arg(value_name = "N", default_value = "1", value_parser = position)]
-    number: NonZeroUsize,
+    /// Which session, counting from the newest in any project [default: this branch's, else the newest]
+    #[arg(value_name = "N", value_parser = position)]
+    number: Option<NonZeroUsize>,
     #[command(flatten)]
     launch: LaunchArgs,
 }
@@ -60,7 +60,8 @@ pub(crate) fn native(context: &Context, found: &Found) -> Result<()> {
 
 fn reopen(context: &Context, found: &Found, launch: &LaunchArgs) -> Result<()> {
     let (session, cwd) = (&found.session, launch.folder(context, &found.session));
-    let invocation = context.registry().resume(context.host(), found, &cwd, &launch.args).map_err(|error| {
+    let args = launch.arguments(context, &*found.provider)?;
+    let invocation = context.registry().resume(context.host(), found, &cwd, &args).map_err(|error| {
         let here = if matches!(error, LaunchError::FolderGone { .. }) { " --here" } else { "" };
         let other_way = format!("`carry to ASSISTANT {}{here}` goes on from a handoff instead", session.short_id());
         CliError::from(error).hint(other_way)
@@ -79,8 +80,9 @@ pub(super) fn add_shortcuts(interface: clap::Command, registry: &Registry) -> cl
         let shortcut =
             <NthArgs as clap::Args>::augment_args(clap::Command::new(id.to_owned()).hide(provider.source().is_none()));
         let example = format!("Examples:\n  carry {id}\n  carry {id} 3");
-        interface
-            .subcommand(shortcut.about(format!("Reopen the newest {label} session, or the Nth")).after_help(example))
+        interface.subcommand(
+            shortcut.about(format!("Reopen this branch's {label} session, or the Nth newest")).after_help(example),
+        )
     })
 }
 
@@ -90,7 +92,15 @@ pub(super) fn run_shortcut(context: &Context, assistant: &str, matches: &ArgMatc
     let label = context.source(assistant)?.label();
     let catalog = context.dry_run_if(launch.dry_run).catalog()?;
     context.warn_of_problems(&catalog);
-    let sessions: Vec<_> = catalog.sessions().iter().filter(|found| found.session.source == assistant).collect();
+    let is_its = |session: &Session| session.source == assistant;
+    if number.is_none()
+        && let Ok(found) = catalog.current_among(&context.engine()?, is_its)
+        && is_its(&found.session)
+    {
+        return reopen(context, &found, &launch);
+    }
+    let number = number.unwrap_or(NonZeroUsize::MIN);
+    let sessions: Vec<_> = catalog.sessions().iter().filter(|found| is_its(&found.session)).collect();
     match (sessions.get(number.get() - 1), sessions.len()) {
         (Some(found), _) => reopen(context, found, &launch),
         (None, 0) => Err(CliError::failure(format_args!("{label} has no session to reopen")).hint(format_args!(

@@ -7,7 +7,7 @@ use carry_core::Error;
 use carry_core::internal::decode_text;
 use toml::de::{DeTable, DeValue};
 
-use super::keys::{KEYS, Value};
+use super::keys::{KEYS, Key, Value, is_users_alone, launched_by};
 use super::{Fault, Settings, misspelt};
 
 /// Whose word a file is. A project's may have come with a clone.
@@ -48,26 +48,30 @@ impl Settings {
         let earlier_patterns = self.extra_patterns.len();
         for (name, offset, value) in entries {
             let place = place(offset);
-            match KEYS.iter().find(|key| key.name == name) {
-                Some(key) if owner == Owner::Project && key.is_users_alone() => {
+            let key = KEYS.iter().find(|key| key.name == name);
+            let outcome = match (key, launched_by(&name)) {
+                (None, None) => {
+                    match misspelt::key_flaw(&name) {
+                        Some(flaw) => faults.push(Fault::of_redaction(format!("{place}: {flaw}"))),
+                        None => self
+                            .warnings
+                            .push(format!("{place}: unknown key `{name}`; the nearest is `{}`", nearest(&name))),
+                    }
+                    continue;
+                }
+                _ if owner == Owner::Project && is_users_alone(&name) => {
                     self.warnings
                         .push(format!("{place}: `{name}` is ignored, since only your own settings may set it"));
+                    continue;
                 }
-                Some(key) => {
-                    if let Err(reason) = (key.set)(self, Value::File(value)) {
-                        faults.push(Fault {
-                            message: format!("{place}: `{name}` {reason}"),
-                            may_weaken_redaction: key.is_about_redaction(),
-                        });
-                    }
-                }
-                None => match misspelt::key_flaw(&name) {
-                    Some(flaw) => faults.push(Fault::of_redaction(format!("{place}: {flaw}"))),
-                    None => {
-                        let nearest = nearest(&name);
-                        self.warnings.push(format!("{place}: unknown key `{name}`; the nearest is `{nearest}`"));
-                    }
-                },
+                (Some(key), _) => (key.set)(self, Value::File(value)),
+                (None, Some(assistant)) => Value::File(value)
+                    .arguments()
+                    .map(|args| _ = self.launch_args.insert(assistant.to_lowercase(), args)),
+            };
+            if let Err(reason) = outcome {
+                let may_weaken_redaction = key.is_some_and(Key::is_about_redaction);
+                faults.push(Fault { message: format!("{place}: `{name}` {reason}"), may_weaken_redaction });
             }
         }
         if owner == Owner::Project {
@@ -134,6 +138,9 @@ fn flatten<'a>(prefix: &str, table: &'a DeTable<'a>, entries: &mut Vec<(String, 
 
 /// The key most like `name`. A key in the wrong table, as when it was added at the file's end, is the likeliest slip.
 fn nearest(name: &str) -> &'static str {
+    if name.starts_with("launch.") || name.ends_with("args") {
+        return "launch.ASSISTANT.args";
+    }
     let leaf = |name: &str| name.rsplit('.').next().unwrap_or_default().to_lowercase();
     let likeness = |key: &str| match leaf(key) == leaf(name) {
         true => 2.0,

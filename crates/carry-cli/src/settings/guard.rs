@@ -156,6 +156,10 @@ impl Source for Guarded {
         self.provider.source()?.calling_session(host)
     }
 
+    fn process_of(&self, host: &Host, session: &Session) -> Option<u32> {
+        self.provider.source()?.process_of(host, session)
+    }
+
     fn text_files(&self, host: &Host, locator: &Locator) -> Vec<PathBuf> {
         self.own_source().map(|source| source.text_files(host, locator)).unwrap_or_default()
     }

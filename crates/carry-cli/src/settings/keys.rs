@@ -45,6 +45,7 @@ pub(super) const KEYS: &[Key] = &[
         set: |to, value| put(&mut to.summarizer.timeout_seconds, value.number(1..=86_400).map(Some)),
     },
     Key { name: "redact.extra_patterns", set: |to, value| value.patterns().map(|new| to.extra_patterns.extend(new)) },
+    Key { name: "run.order", set: |to, value| put(&mut to.run_order, value.names()) },
     Key { name: "mod.offer_percent", set: |to, value| put(&mut to.r#mod.offer_percent, value.number(1..=100)) },
     Key { name: "mod.auto", set: |to, value| put(&mut to.r#mod.auto, value.switch()) },
     Key { name: "mod.auto_tokens", set: |to, value| put(&mut to.r#mod.auto_tokens, value.number(POSITIVE)) },
@@ -64,11 +65,17 @@ impl Key {
     pub(super) fn is_about_redaction(&self) -> bool {
         self.name.starts_with("redact.")
     }
+}
 
-    /// A cloned project must not choose where a session is sent or which program runs.
-    pub(super) fn is_users_alone(&self) -> bool {
-        self.name.starts_with("summarizer.")
-    }
+/// Whether only the user's own file may set the key with this name. A cloned project must not choose where a session is
+/// sent, which program runs or what that may do.
+pub(super) fn is_users_alone(name: &str) -> bool {
+    ["summarizer.", "run.", "launch."].iter().any(|table| name.starts_with(table))
+}
+
+/// The assistant that a key is for, if it is `launch.ASSISTANT.args`.
+pub(super) fn launched_by(name: &str) -> Option<&str> {
+    name.strip_prefix("launch.")?.strip_suffix(".args")
 }
 
 /// A value as it was written.
@@ -128,6 +135,11 @@ impl Value<'_> {
     fn names(self) -> Parsed<Vec<String>> {
         let is_name = |name: &&str| !matches!(*name, "" | "none");
         self.list(|text| Some(text.split([',', ' ']).filter(is_name).map(str::to_owned).collect()))
+    }
+
+    /// A string is taken apart as a shell would.
+    pub(super) fn arguments(self) -> Parsed<Vec<String>> {
+        self.list(shlex::split)
     }
 
     fn patterns(self) -> Parsed<Vec<String>> {

@@ -8,6 +8,7 @@ mod misspelt;
 mod patterns;
 mod places;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Options};
@@ -38,6 +39,11 @@ pub(crate) struct Settings {
     #[serde(skip)]
     pub(crate) project_patterns: Vec<String>,
     pub(crate) r#mod: ModSettings,
+    /// The assistants of `carry run`.
+    pub(crate) run_order: Vec<String>,
+    /// The arguments for every launch, by assistant. They may spell out a key, so they are never shown.
+    #[serde(skip)]
+    pub(crate) launch_args: BTreeMap<String, Vec<String>>,
     /// The files that were read.
     #[serde(skip)]
     pub(crate) files: Vec<PathBuf>,
@@ -86,6 +92,8 @@ impl Default for Settings {
             extra_patterns: Vec::new(),
             project_patterns: Vec::new(),
             r#mod: ModSettings { offer_percent: 70, auto: false, auto_tokens: 600_000, away: false },
+            run_order: Vec::new(),
+            launch_args: BTreeMap::new(),
             files: Vec::new(),
             warnings: Vec::new(),
         }

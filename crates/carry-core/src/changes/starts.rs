@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use crate::handoff::Sources;
+use crate::error::Result;
+use crate::handoff::{News, Sources, news};
 use crate::model::{SessionKey, TaskId, TaskRef};
 use crate::project::{Context, Project};
-use crate::store::{Draft, Launch, LocalState, Started};
+use crate::store::{Draft, Heard, Launch, LocalState, Started};
 
 /// How long a launch waits for its session's start. A first run has dialogs to get through.
 const LAUNCH_WAIT: Duration = Duration::from_secs(600);
@@ -24,12 +25,15 @@ pub struct Start {
     pub reason: StartReason,
     /// Whether a script runs it, with nobody at the terminal.
     pub headless: bool,
+    /// Says whether the process with an id is running, for [`Engine::hand_over_by`](crate::Engine::hand_over_by). By
+    /// default every one is.
+    pub is_running: fn(u32) -> bool,
 }
 
 impl Start {
     /// The start of an interactive session.
     pub fn new(session: SessionKey, reason: StartReason) -> Self {
-        Self { session, reason, headless: false }
+        Self { session, reason, headless: false, is_running: |_| true }
     }
 
     /// Whether a person is at the terminal, and the model has none of what carry told it before.
@@ -48,7 +52,7 @@ pub enum StartReason {
     Clear,
     /// The conversation was compacted.
     Compact,
-    /// An old session was reopened or forked, with its history.
+    /// A session goes on with its history: it was reopened or forked, or has been given another prompt.
     Resume,
 }
 
@@ -62,24 +66,46 @@ pub(crate) enum Due {
     UserRules,
     /// The handoff of this task, if that has anything to say, and the request for notes.
     Handoff(TaskRef),
+    /// What other sessions have done on its task.
+    News(Box<News>),
 }
 
 /// Notes that the next session of `assistant` has been given a task's handoff already.
-pub(crate) fn note_launch(context: &Context, draft: &mut Draft, assistant: &str, task: Option<TaskId>) {
+pub(crate) fn note_launch(
+    context: &Context,
+    draft: &mut Draft,
+    assistant: &str,
+    task: Option<TaskId>,
+    process: Option<u32>,
+) {
     let launches = &mut draft.state_mut().launches;
     launches.retain(|launch| launch.assistant != assistant);
-    launches.push(Launch { assistant: assistant.to_owned(), task, time: context.now });
+    launches.push(Launch { assistant: assistant.to_owned(), task, time: context.now, process });
 }
 
 /// Decides what a starting session is given.
-pub(crate) fn due_at_start(sources: &Sources, state: &mut LocalState, start: &Start) -> Due {
-    if !start.is_fresh() {
-        Due::Nothing
-    } else if start.reason == StartReason::Compact {
-        sources.index.last_place_of(&start.session).map_or(Due::UserRules, Due::Handoff)
-    } else {
-        due_to_new_session(sources, state, start)
+pub(crate) fn due_at_start(sources: &Sources, state: &mut LocalState, start: &Start) -> Result<Due> {
+    Ok(match start.reason {
+        _ if start.headless => Due::Nothing,
+        StartReason::Resume => due_to_old_session(sources, state, start)?,
+        StartReason::Compact => sources.index.last_place_of(&start.session).map_or(Due::UserRules, Due::Handoff),
+        StartReason::Startup | StartReason::Clear => due_to_new_session(sources, state, start),
+    })
+}
+
+fn due_to_old_session(sources: &Sources, state: &mut LocalState, start: &Start) -> Result<Due> {
+    let known = state.starts.iter().find(|known| known.session == start.session).cloned();
+    // A session that carry has just written is new, though its client resumes it.
+    let created = sources.index.record.sessions.get(&start.session).map(|summary| summary.created);
+    let is_new = known.is_none() && created.is_none_or(|created| sources.context.now.since(created) <= LAUNCH_WAIT);
+    if is_new && let Some(launch) = take_launch(sources, state, start) {
+        note_start(sources, state, start, launch.task);
+        return Ok(Due::Nothing);
     }
+    let (task, heard) = known.map_or((None, None), |known| (known.task, known.heard));
+    let Some(news) = news(sources, &start.session, task.as_ref(), heard)? else { return Ok(Due::Nothing) };
+    remember(state, Started { session: start.session.clone(), task, heard: Some(news.heard) });
+    Ok(Due::News(Box::new(news)))
 }
 
 fn due_to_new_session(sources: &Sources, state: &mut LocalState, start: &Start) -> Due {
@@ -87,8 +113,7 @@ fn due_to_new_session(sources: &Sources, state: &mut LocalState, start: &Start) 
     if state.starts.iter().any(|known| known.session == start.session) {
         return Due::Nothing;
     }
-    state.launches.retain(|launch| context.now.since(launch.time) <= LAUNCH_WAIT);
-    let launch = state.launches.extract_if(.., |launch| launch.assistant == start.session.source).last();
+    let launch = take_launch(sources, state, start);
     let was_launched = launch.is_some();
     let is_left_alone = was_launched || std::mem::take(&mut state.skip_next_start);
     let place = (!is_left_alone).then(|| {
@@ -99,9 +124,30 @@ fn due_to_new_session(sources: &Sources, state: &mut LocalState, start: &Start) 
         })
     });
     let task = launch.and_then(|launch| launch.task).or(place.as_ref().and_then(|place| place.task.clone()));
-    state.starts.push(Started { session: start.session.clone(), task });
-    state.starts.drain(..state.starts.len().saturating_sub(STARTS));
+    note_start(sources, state, start, task);
     if was_launched { Due::Nothing } else { place.map_or(Due::Request, Due::Handoff) }
+}
+
+/// The launch that this start comes from, if there is one.
+fn take_launch(sources: &Sources, state: &mut LocalState, start: &Start) -> Option<Launch> {
+    let now = sources.context.now;
+    state
+        .launches
+        .retain(|launch| now.since(launch.time) <= LAUNCH_WAIT && launch.process.is_none_or(start.is_running));
+    state.launches.extract_if(.., |launch| launch.assistant == start.session.source).last()
+}
+
+/// Notes that a new session has been given all that is on record of `task`.
+fn note_start(sources: &Sources, state: &mut LocalState, start: &Start, task: Option<TaskId>) {
+    let on_head = sources.index.task(&TaskRef { branch: sources.context.git.head.clone(), task: task.clone() });
+    let heard = on_head.map(|task| Heard { until: task.updated(), open: None });
+    remember(state, Started { session: start.session.clone(), task, heard });
+}
+
+fn remember(state: &mut LocalState, started: Started) {
+    state.starts.retain(|known| known.session != started.session);
+    state.starts.push(started);
+    state.starts.drain(..state.starts.len().saturating_sub(STARTS));
 }
 
 /// The task of the session that was just cleared. Clients do not say which that was.

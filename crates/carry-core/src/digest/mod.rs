@@ -42,6 +42,7 @@ use self::outcomes::{REPLY_CHARS, Reports};
 pub(crate) use self::plan::Plan;
 pub(crate) use self::questions::Questions;
 pub(crate) use self::requests::{Request, opening_request};
+pub use self::running::BackgroundWork;
 pub(crate) use self::statements::{Statement, StatementKind};
 pub(crate) use self::stretch::Stretch;
 use self::todos::TodoAge;

@@ -50,6 +50,22 @@ pub(super) fn is_waiting(turns: &[Turn]) -> bool {
         || last_command.is_some_and(shows_ci_at_work)
 }
 
+/// What a session has at work in the background.
+#[derive(Clone, Debug, Default)]
+pub struct BackgroundWork {
+    /// The last few commands and agents.
+    pub running: Vec<String>,
+    /// Whether a recent one will end by itself, as a build does and a server does not.
+    pub will_end: bool,
+}
+
+impl BackgroundWork {
+    pub(crate) fn of(turns: &[Turn]) -> Self {
+        let recent = &turns[turns.len().saturating_sub(AGENT_TURNS)..];
+        Self { running: subjects(turns), will_end: running(recent).any(|call| !serves(call)) }
+    }
+}
+
 fn serves(call: &Call) -> bool {
     let has = |list: &str| call.subject.split([' ', ':', '.']).any(|word| is_in(list, word.trim_start_matches('-')));
     // A watched test run goes on too, and `gh run watch` ends with the run.

@@ -86,7 +86,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Whether nothing happened in it: its prompt was carry's own or a word of thanks, and the assistant did no work.
-    pub(super) fn is_idle(self) -> bool {
+    pub(crate) fn is_idle(self) -> bool {
         let mut prompts = requests::prompts(self).peekable();
         let asks_nothing = |prompt| requests::own_words(prompt).is_none_or(|words| is_thanks(&words));
         prompts.peek().is_some() && prompts.all(|(_, prompt)| asks_nothing(prompt)) && !self.has_work()

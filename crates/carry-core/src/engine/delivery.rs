@@ -5,7 +5,7 @@ use std::path::Path;
 use carry_redact::{Redacted, printable};
 
 use crate::changes::StartReason;
-use crate::handoff::{Audience, Handoff, Sources, View, describe, render, view_of_user_rules};
+use crate::handoff::{Audience, Handoff, News, Sources, View, describe, render, view_of_user_rules};
 use crate::language::NOTE_REQUEST;
 use crate::model::{BranchId, TaskRef};
 use crate::project::{Context, Project};
@@ -13,6 +13,9 @@ use crate::text::{counted, length, one_line};
 
 /// The most that a starting session is given, in characters. Some clients cut a hook's output at 10,000.
 const HOOK_BUDGET: usize = 9_500;
+
+/// The most that a returning session is told. It has its own history, to which this is added.
+const NEWS_BUDGET: usize = 6_000;
 
 /// What a starting session is given.
 pub(super) struct Delivery {
@@ -52,6 +55,14 @@ impl Delivery {
         // The rules of a task that is too old are suggested, like those of any earlier one.
         let notice = notice(&given, in_force, view.suggested_rules + view.rules.len() - in_force);
         Self { text: page_and_request(project, &place.branch, view, &audience), notice: Some(notice) }
+    }
+
+    /// What other sessions have done on the task.
+    pub(super) fn of_news(project: &Project, News { place, view, dropped_rules, .. }: News) -> Self {
+        let others = one_line(&printable(&view.assistants()));
+        let budget = project.options.budget.min(NEWS_BUDGET);
+        let text = render(project, &place.branch, &view, &Audience::Returning { dropped_rules }, budget);
+        Self { text, notice: Some(format!("carry told this session what was done in {others} since its last turn.")) }
     }
 
     /// Leaves the line for the user, and gives the text for the model if there is any.

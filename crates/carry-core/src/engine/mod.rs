@@ -2,7 +2,9 @@
 
 mod all_projects;
 mod amend;
+mod branch_sessions;
 mod delivery;
+mod handing_over;
 mod intake;
 mod notices;
 mod operation;
@@ -25,9 +27,10 @@ use carry_redact::Redactor;
 
 pub use self::all_projects::RepositoryOpener;
 pub use self::amend::{Decision, forget_in_all};
+pub use self::branch_sessions::session_of_branch;
 pub use self::rules::{Rule, RuleScope, RuleSource};
 pub use self::scrub::{Scrubbed, scrub};
-pub use self::sessions::{Pending, holds, is_small_talk, pending_sessions};
+pub use self::sessions::{Pending, background_work, holds, is_small_talk, pending_sessions};
 pub use self::update::Update;
 use crate::changes::stored_branch;
 use crate::error::Result;
@@ -48,7 +51,7 @@ use crate::store::{Store, Untold};
 /// | take sessions or a brief in | [`update`](Self::update), and then [`summarize`](Self::summarize) if a model is to help |
 /// | take in all that a project has had | [`catch_up`](Self::catch_up) |
 /// | read without writing | [`handoff`](Self::handoff), [`log`](Self::log), [`decisions`](Self::decisions), or anything on a [`dry_run`](Self::dry_run) |
-/// | start a successor | [`hand_over`](Self::hand_over), or from a hook [`start_session`](Self::start_session) |
+/// | start a successor | [`hand_over`](Self::hand_over), [`history`](Self::history), or from a hook [`start_session`](Self::start_session) |
 /// | follow a checkout | [`activate`](Self::activate) |
 /// | list and prune the rules | [`rules`](Self::rules), [`add_rule`](Self::add_rule), [`keep_rules`](Self::keep_rules), [`drop_rules`](Self::drop_rules), [`edit_rule`](Self::edit_rule) |
 /// | amend the record | [`decide`](Self::decide), [`revert`](Self::revert), [`edit`](Self::edit), [`import`](Self::import), [`forget`](Self::forget) |
@@ -108,6 +111,11 @@ impl Engine {
             told: Mutex::default(),
             repository_of: None,
         }
+    }
+
+    /// Whether its changes stay in memory.
+    pub fn is_dry_run(&self) -> bool {
+        self.store.is_dry()
     }
 
     /// The host that it was made with.

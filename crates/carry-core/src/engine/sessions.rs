@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Engine;
 use crate::changes::user_rules_from;
-use crate::digest::{Digest, Stretch, Turn};
+use crate::digest::{BackgroundWork, Digest, Stretch, Turn};
 use crate::error::Result;
 use crate::language;
 use crate::model::{Conversation, Session, SessionKey, Transcript};
@@ -51,6 +51,11 @@ pub fn is_small_talk(engine: &Engine, found: &Found) -> bool {
             let turns = Turn::all(&conversation);
             Digest::new(&conversation, &Stretch::whole(&turns), &turns).is_small_talk()
         })
+}
+
+/// Reads a session, and gives what it has at work in the background.
+pub fn background_work(engine: &Engine, found: &Found) -> Result<BackgroundWork> {
+    Ok(BackgroundWork::of(&Turn::all(&engine.redact(found.read(engine.host())?))))
 }
 
 /// Whether a session is to be read unasked.

@@ -4,14 +4,14 @@ use super::Engine;
 use super::intake::{Batch, Input};
 use super::operation::CommitOptions;
 use super::sessions::pending_sessions;
-use crate::changes::{add_overview, ask, join, mark_up_to_date, match_notes, set_goal, take_brief};
+use crate::changes::{add_overview, ask, join, mark_up_to_date, match_notes, set_goal, stored_branch, take_brief};
 use crate::error::Result;
-use crate::handoff::Handoff;
+use crate::handoff::{Handoff, Sources, view};
 use crate::model::{SessionKey, TaskRef, Timestamp, Transcript};
 use crate::plugin::Found;
 use crate::project::Context;
 use crate::record::Index;
-use crate::store::Snapshot;
+use crate::store::{Draft, Snapshot};
 
 /// What [`Engine::update`] is to take in.
 #[derive(Default)]
@@ -19,6 +19,8 @@ use crate::store::Snapshot;
 pub struct Update {
     inputs: Vec<Input>,
     earlier: Option<Earlier>,
+    /// The branch whose handoff is wanted in place of the last session's. `Some(None)` is the checked-out one.
+    branch: Option<Option<String>>,
     join: bool,
     overview: bool,
     from_turn: Option<usize>,
@@ -53,6 +55,14 @@ impl Update {
     /// [`Engine::catch_up`] does.
     pub fn earlier(mut self, sessions: &[Found], progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         self.earlier = Some((sessions.to_vec(), Box::new(progress)));
+        self
+    }
+
+    /// Gives the handoff of a branch, or with `None` of the checked-out one, as [`Engine::handoff`] would afterwards.
+    /// [`Self::earlier`] then takes in later sessions too. Where the branch has no work and this update gives it none, the
+    /// task of a session that was added takes its place, with a warning.
+    pub fn of_branch(mut self, branch: Option<&str>) -> Self {
+        self.branch = Some(branch.map(str::to_owned));
         self
     }
 
@@ -106,9 +116,10 @@ impl Engine {
     /// It gives the handoff of the last session's task, or without sessions the checked-out branch's. A session that
     /// cannot be read is a failure if it is the only one, and otherwise a warning.
     pub fn update(&self, update: Update) -> Result<Handoff> {
-        let Update { inputs, earlier, join: joins, overview, from_turn, goal, brief, next, keep_copy } = update;
+        let Update { inputs, earlier, branch, join: joins, overview, from_turn, goal, brief, next, keep_copy } = update;
         let mut context = Context::new(&self.project);
-        let last_end = inputs.iter().map(|input| input.session().updated).max().unwrap_or(Timestamp::END);
+        let last_end = inputs.iter().map(|input| input.session().updated).max();
+        let last_end = last_end.filter(|_| branch.is_none()).unwrap_or(Timestamp::END);
         let mut batch = self.read_named(&context, inputs, from_turn)?;
         let keys = std::mem::take(&mut batch.keys);
         if let Some((sessions, progress)) = earlier {
@@ -131,7 +142,12 @@ impl Engine {
                     join(transaction, &keys);
                     match_notes(context, transaction, &keys.iter().collect());
                 }
-                let mut place = task_to_show(context, transaction, &keys, joins || overview);
+                let of_branch = branch.as_ref().map(|name| task_of_branch(context, transaction, name.as_deref()));
+                let has_words = brief.is_some() || next.is_some() || goal.is_some();
+                let mut place = match of_branch.transpose()? {
+                    Some(place) if keys.is_empty() || has_words || has_work(context, transaction, &place)? => place,
+                    _ => task_to_show(context, transaction, &keys, joins || overview),
+                };
                 if let Some(markdown) = &brief {
                     take_brief(context, transaction, &mut place, markdown)?;
                 }
@@ -150,6 +166,15 @@ impl Engine {
             })?;
         changed.into_handoff(&self.project)
     }
+}
+
+fn task_of_branch(context: &Context, draft: &mut Draft, name: Option<&str>) -> Result<TaskRef> {
+    let branch = name.map_or_else(|| Ok(context.git.head.clone()), |name| stored_branch(context, draft, name))?;
+    Ok(context.current_task(&Index::new(draft.record()), &branch))
+}
+
+fn has_work(context: &Context, snapshot: &Snapshot, place: &TaskRef) -> Result<bool> {
+    Ok(place.task.is_some() || view(&Sources::new(context, snapshot), place)?.is_some_and(|view| view.has_work()))
 }
 
 /// The task of the last of `sessions` that is more than small talk or, with none, the checked-out branch's. With

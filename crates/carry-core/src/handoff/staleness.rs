@@ -4,7 +4,7 @@ use super::Sources;
 use crate::digest::{Digest, Stretch, Turn};
 use crate::model::{BranchId, Timestamp};
 use crate::plugin::Found;
-use crate::project::turn_branches;
+use crate::project::last_branch;
 
 /// A larger session is judged by its last message's time alone, since a status line cannot wait for it to be read.
 const READ_BYTES: u64 = 4 << 20;
@@ -29,9 +29,7 @@ fn has_newer_work(sources: &Sources, found: &Found, branch: &BranchId, ended: Op
     if session.headless || session.updated <= known {
         return false;
     }
-    let folder = session.folders().rfind(|folder| context.project.place_of(session, folder).is_some());
-    let end = Turn { number: 1, began: session.updated, ended: session.updated, folder, events: &[] };
-    if turn_branches(context, snapshot, &index.lineage, session, &[end]).first() != Some(branch) {
+    if last_branch(context, snapshot, &index.lineage, session) != *branch {
         return false;
     }
     let read = (session.locator.bytes <= READ_BYTES).then(|| found.read(&context.project.host));

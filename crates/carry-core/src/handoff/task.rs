@@ -9,7 +9,7 @@ use crate::digest::{Digest, Failures, Files, LooseEnd, Request, SessionFacts, op
 use crate::error::Result;
 use crate::language::{goes_on, is_small_talk, is_verdict};
 use crate::model::{Brief, Origin, PromptKind, TaskRef, Timestamp};
-use crate::record::{StoredBrief, Task};
+use crate::record::{StoredBrief, Task, TaskSpan};
 use crate::text::key;
 
 /// Of a task with very many spans, this many are read from its start and from its end. A page has room for no more, and
@@ -28,8 +28,13 @@ pub(crate) fn split_read<T>(spans: &[T]) -> [&[T]; 3] {
 
 /// What a task's own spans and briefs say, without the log, git and other branches.
 pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
+    view_of_spans(sources, place, sources.index.task(place).map_or(&[], |task| &task.spans))
+}
+
+/// The same from some of the task's spans, which are in the order of their ends.
+pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpan]) -> Result<View> {
     let Some(task) = sources.index.task(place) else { return Ok(View::default()) };
-    let [first, unread, last] = split_read(&task.spans);
+    let [first, unread, last] = split_read(spans);
     let mut files = Vec::new();
     for part in first.iter().chain(last) {
         files.extend(sources.snapshot.digests(&part.session.key)?.map(|digests| (part.span, digests)));
@@ -52,7 +57,7 @@ pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
     let mut view = View {
         task: Some(task.id.clone()),
         updated: Some(task.last_news()),
-        ended: task.spans.last().map(|part| part.span.ended),
+        ended: spans.last().map(|part| part.span.ended),
         last_work: digests.iter().map(|digest| digest.last_work).chain(asked).max().unwrap_or_default(),
         stop: digests.last().and_then(|digest| digest.stop.clone()),
         limit_resets: digests.last().and_then(|digest| digest.limit_resets),

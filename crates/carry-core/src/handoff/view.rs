@@ -82,6 +82,13 @@ impl View {
         self.task.is_some() || self.background.is_some() || !(self.pending.is_empty() && self.questions.is_empty())
     }
 
+    /// The assistants of its sessions, each named once: `Codex and Gemini CLI`.
+    pub(crate) fn assistants(&self) -> String {
+        let mut seen = BTreeSet::new();
+        let names = self.sessions.iter().map(|session| session.assistant.as_str()).filter(|name| seen.insert(*name));
+        Vec::from_iter(names).join(" and ")
+    }
+
     /// The rules that outlast its task.
     pub(crate) fn lasting_rules(&self) -> Vec<&LogItem> {
         self.rules.iter().filter(|rule| rule.scope.lasts()).collect()

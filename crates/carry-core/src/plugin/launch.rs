@@ -25,11 +25,13 @@
 //! ```
 
 use std::ffi::OsString;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::handover::Handover;
+use super::history::HistoryWriter;
 use crate::error::Result;
-use crate::model::{Host, Session};
+use crate::model::{Host, Limit, Session};
 
 /// Starts an assistant.
 pub trait Launcher: Send + Sync {
@@ -64,6 +66,69 @@ pub trait Launcher: Send + Sync {
     fn install_hint(&self) -> Option<&str> {
         None
     }
+
+    /// Its own arguments for a switch, which are empty if it has none. The model's name follows those for the model.
+    fn flags(&self, _switch: Switch) -> &[&str] {
+        &[]
+    }
+
+    /// The arguments that keep a session within the process that is started, so that it ends with that. `carry run`
+    /// adds them.
+    fn foreground_args(&self) -> &[&str] {
+        &[]
+    }
+
+    /// How `carry run` learns of a limit that the client leaves out of the session while it waits.
+    fn request_log(&self) -> Option<&dyn RequestLog> {
+        None
+    }
+
+    /// Writes another assistant's conversation as one of its own.
+    fn history_writer(&self) -> Option<&dyn HistoryWriter> {
+        None
+    }
+}
+
+/// A choice at launch that most assistants have a flag for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Switch {
+    /// Which model answers.
+    Model,
+    /// It plans, and changes nothing.
+    Plan,
+    /// It asks before nothing.
+    Yolo,
+}
+
+/// carry's own flag for it.
+impl fmt::Display for Switch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Model => "--model",
+            Self::Plan => "--plan",
+            Self::Yolo => "--yolo",
+        })
+    }
+}
+
+/// A file in which one run of a client logs its requests to the model, as a series of JSON values.
+pub trait RequestLog: Send + Sync {
+    /// The variables that have a client in `cwd` append to `file`. None, if that would undo a setting of the user's.
+    fn variables(&self, host: &Host, cwd: &Path, file: &Path) -> Vec<(&'static str, OsString)>;
+
+    /// Keeps `last` at what the entries up to this one say.
+    fn follow(&self, entry: &str, last: &mut LastRequest);
+}
+
+/// What a [`RequestLog`] says of a client's last request.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LastRequest {
+    /// The id of the session that made it.
+    pub session: Option<String>,
+    /// The limit that it met.
+    pub limit: Option<Limit>,
 }
 
 /// What a fresh session is to be started with.

@@ -1,6 +1,7 @@
 //! The traits by which assistants, version control and summarizers plug in, and the data that passes through them.
 
 mod handover;
+pub mod history;
 pub mod integration;
 pub mod launch;
 mod provider;

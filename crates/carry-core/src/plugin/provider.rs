@@ -72,6 +72,11 @@ pub trait Source: Send + Sync {
         None
     }
 
+    /// The id of the process that has a session open, or had it last, if the client records that.
+    fn process_of(&self, _host: &Host, _session: &Session) -> Option<u32> {
+        None
+    }
+
     /// Uncompressed JSON or text files that between them hold everything that [`Self::read`] would give.
     ///
     /// A search skips the session when its words are in none of them. With no files, it is always read.

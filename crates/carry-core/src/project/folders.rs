@@ -81,6 +81,12 @@ impl Project {
         }
     }
 
+    /// Whether one of a session's folders lies in the work tree that this is opened in.
+    pub(crate) fn is_in_work_tree(&self, session: &Session, folder: &Path) -> bool {
+        self.place_of(session, folder)
+            .is_some_and(|place| place.root == self.root || resolved(&place.root) == self.root)
+    }
+
     fn owner_of(&self, folder: &Path) -> Owner {
         let is_gone = !folder.exists();
         let removed = if is_gone { self.removed_work_trees() } else { &[] };

@@ -28,7 +28,7 @@ pub(crate) use self::reading::{Reading, restore_beginning, saved_conversation};
 pub use self::secrets::FolderSecrets;
 pub(crate) use self::secrets::{Eraser, Erasers, note_scrubbed, note_swept_patterns, unswept_patterns};
 use self::secrets::{Secrets, learn_from_env_files};
-pub(crate) use self::turn_branches::turn_branches;
+pub(crate) use self::turn_branches::{last_branch, turn_branches};
 pub(crate) use self::user_files::user_store;
 pub use self::user_files::{hooks_log, session_index};
 pub use self::worktrees::{known_roots, note_worktrees};

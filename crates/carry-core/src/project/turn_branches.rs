@@ -51,6 +51,13 @@ pub(crate) fn turn_branches(
     branches
 }
 
+/// The branch that a session ended on in this project, as far as that can be told without reading it.
+pub(crate) fn last_branch(context: &Context, snapshot: &Snapshot, lineage: &Lineage, session: &Session) -> BranchId {
+    let folder = session.folders().rfind(|folder| context.project.place_of(session, folder).is_some());
+    let end = Turn { number: 1, began: session.updated, ended: session.updated, folder, events: &[] };
+    turn_branches(context, snapshot, lineage, session, &[end]).remove(0)
+}
+
 /// The branch that the session's own records name.
 fn recorded(turn: &Turn) -> Option<BranchId> {
     let last = turn.events.iter().rfind(|event| event.time.is_none_or(|time| time <= turn.ended))?;

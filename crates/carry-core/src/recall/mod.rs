@@ -1,7 +1,9 @@
 //! Finds again what a handoff left out: searches past sessions, tool output included.
 
 mod export;
+mod history;
 mod past;
+mod retelling;
 mod search;
 mod terms;
 
@@ -16,6 +18,7 @@ use crate::model::{SessionKey, Timestamp, short_id};
 use crate::project::folder_name;
 use crate::text::{counted, one_line};
 
+pub(crate) use self::history::history;
 pub use self::past::PastSession;
 
 /// A search for passages that hold every one of some words, in any case and also as parts of longer words.

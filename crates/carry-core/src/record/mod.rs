@@ -25,7 +25,7 @@ pub(crate) use self::lineage::{Lineage, Visibility};
 pub(crate) use self::log::{Log, Logged, wording_of};
 pub(crate) use self::standing::{Group, Standing};
 pub(crate) use self::table::{Fact, Holds, Stamp, Table, Tables, Version, tables};
-pub(crate) use self::tasks::Task;
+pub(crate) use self::tasks::{Task, TaskSpan};
 use crate::model::{SessionKey, TaskId};
 
 tables! {

@@ -163,6 +163,16 @@ pub(crate) struct Started {
     pub(crate) session: SessionKey,
     /// The task whose handoff it was given.
     pub(crate) task: Option<TaskId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) heard: Option<Heard>,
+}
+
+/// How much a session's model has been told of other sessions' work on its task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Heard {
+    pub(crate) until: Timestamp,
+    /// The time of the request whose outcome was not known then.
+    pub(crate) open: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -170,6 +180,9 @@ pub(crate) struct Launch {
     pub(crate) assistant: String,
     pub(crate) task: Option<TaskId>,
     pub(crate) time: Timestamp,
+    /// The process that runs for as long as the client does, where carry itself started that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) process: Option<u32>,
 }
 
 /// A revision was put in the work tree at `root`.

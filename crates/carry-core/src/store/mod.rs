@@ -28,8 +28,8 @@ use serde::de::DeserializeOwned;
 pub(crate) use self::draft::Draft;
 pub(crate) use self::layout::Layout;
 pub(crate) use self::local::{
-    Launch, LocalSession, LocalState, NamedCopy, Revision, RevisionPlace, SavedRepository, SharedLines, Started, Swept,
-    Untold,
+    Heard, Launch, LocalSession, LocalState, NamedCopy, Revision, RevisionPlace, SavedRepository, SharedLines, Started,
+    Swept, Untold,
 };
 pub(crate) use self::lock::Lock;
 pub(crate) use self::merge_searches::MergeSearch;

@@ -8,6 +8,7 @@ pub(crate) const CLOSE: &str = "<!-- /carry:handoff -->";
 /// A resume prompt's first words.
 pub(crate) const RESUME_OPEN: &str = "Resume from a carry handoff.";
 const RESUME_CLOSE: &str = "[carry resume ";
+const HISTORY: &str = "[carry history ";
 /// The first and the last words of the request for notes. It has no other mark, since it is no sign of any task.
 const REQUEST_OPEN: &str = "For carry's handoffs, when ";
 const REQUEST_CLOSE: &str = "Most replies need none.";
@@ -35,6 +36,24 @@ pub(crate) fn with_branch(line: &str, change: impl Fn(&str) -> String) -> String
 /// A resume prompt's last words.
 pub(crate) fn resume_close(task: &str) -> String {
     format!("{RESUME_CLOSE}{task}]")
+}
+
+/// Stands in the resume prompt that opens a copied history, and ends the last copy. `number` tells it from any that the
+/// copies quote.
+pub(crate) fn history(number: i64) -> String {
+    format!("{HISTORY}{number}]")
+}
+
+/// The [`history`] mark in a resume prompt.
+pub(crate) fn history_in(text: &str) -> Option<&str> {
+    let (_, end) = resume_marker(text)?;
+    let prompt = &text[text[..end].rfind(RESUME_OPEN)?..end];
+    prompt[prompt.find(HISTORY)?..].split_inclusive(']').next()
+}
+
+/// Whether `text` is the first message of a history that carry wrote.
+pub fn opens_history(text: &str) -> bool {
+    history_in(text).is_some()
 }
 
 /// The revision that a handoff's first line names.

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use carry_core::internal::{FolderSecrets, SUMMARIZER_FOLDER};
-use carry_core::{Locator, Redactor, Result, Session, Source, is_resume_prompt, printable};
+use carry_core::internal::{FolderSecrets, SUMMARIZER_FOLDER, opens_history};
+use carry_core::{Locator, Redactor, Result, Session, Source, Transcript, is_resume_prompt, printable};
 
 use super::Catalog;
 use super::index::Entry;
@@ -14,6 +14,8 @@ use crate::kit::hash::fingerprint;
 
 /// The most characters of a title or first prompt that are kept.
 const NAME_CHARS: usize = 200;
+/// A history that carry writes is smaller than this in every client's form.
+const HISTORY_BYTES: u64 = 2 << 20;
 
 pub(super) struct Describer<'a> {
     catalog: &'a Catalog,
@@ -36,7 +38,9 @@ impl<'a> Describer<'a> {
 
     pub(super) fn describe(&self, id: &str, source: &dyn Source, locator: &Locator) -> Result<Entry> {
         let described = source.describe(&self.catalog.host, locator)?;
-        let Some(mut session) = described.filter(|session| !is_summarizers(session)) else {
+        let Some(mut session) =
+            described.filter(|session| !is_summarizers(session) && !self.is_unused_history(source, session))
+        else {
             return Ok(Entry { session: None, mask: 0 });
         };
         if session.first_prompt.as_deref().is_some_and(is_resume_prompt) {
@@ -55,6 +59,16 @@ impl<'a> Describer<'a> {
         let bytes = std::mem::take(&mut session.locator).bytes;
         (session.source, session.locator.bytes) = (id.to_owned(), bytes);
         Ok(Entry { session: Some(session), mask: mask.hash })
+    }
+
+    /// Whether carry wrote the session, and nothing has been said in it since.
+    fn is_unused_history(&self, source: &dyn Source, session: &Session) -> bool {
+        let may_be =
+            session.locator.bytes <= HISTORY_BYTES && session.first_prompt.as_deref().is_some_and(opens_history);
+        may_be && {
+            let mut transcript = Transcript::new("", session.clone());
+            source.read(&self.catalog.host, &session.locator, &mut transcript).is_ok() && transcript.is_unused_history()
+        }
     }
 
     /// Whether an entry was redacted with the patterns and the secrets that hold now.

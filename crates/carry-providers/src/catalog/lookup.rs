@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf, is_separator};
+use std::sync::Arc;
 use std::time::Duration;
 
-use carry_core::internal::is_small_talk;
-use carry_core::{Engine, Error, Found, Session};
+use carry_core::internal::{is_small_talk, session_of_branch};
+use carry_core::{Engine, Error, Found, Provider, Session, SessionKey};
 
 use super::Catalog;
 use super::describe::Describer;
@@ -132,11 +133,8 @@ impl Catalog {
     /// That is the session whose shell runs this process, else the project's newest, with headless ones last. A
     /// calling session of another project counts only where this one has none.
     pub fn current(&self, in_project: impl Fn(&Session) -> bool) -> Result<Found, LookupError> {
-        let callers: Vec<_> = (self.registry.providers().iter())
-            .filter_map(|provider| Some((provider.id(), provider.source()?.calling_session(&self.host)?)))
-            .collect();
-        let calls =
-            |session: &Session| callers.iter().any(|(source, id)| session.source == *source && session.id == *id);
+        let callers = self.callers();
+        let calls = |session: &Session| callers.iter().any(|key| session.source == key.source && session.id == key.id);
         let newest = |wanted: &dyn Fn(&Session) -> bool| self.sessions().iter().find(|found| wanted(&found.session));
         newest(&|session| calls(session) && in_project(session))
             .or_else(|| newest(&|session| !session.headless && in_project(session)))
@@ -150,10 +148,50 @@ impl Catalog {
             })
     }
 
-    /// [`Self::current`] in the engine's project, as `carry handoff` chooses it: never a forgotten session, and one with
-    /// no request in it only where there is no other.
+    /// Whether a session's shell runs this process.
+    pub fn is_calling(&self, found: &Found) -> bool {
+        self.callers().contains(&found.session.key())
+    }
+
+    fn callers(&self) -> Vec<SessionKey> {
+        let caller = |provider: &Arc<dyn Provider>| {
+            Some(SessionKey::new(provider.id(), provider.source()?.calling_session(&self.host)?))
+        };
+        self.registry.providers().iter().filter_map(caller).collect()
+    }
+
+    /// The session that commands take in the engine's project when none is named.
+    ///
+    /// That is the one whose shell runs this process, else the one that the checked-out branch's handoff is about. On a
+    /// branch with no session it is this work tree's newest, and then the project's. It is never a forgotten session,
+    /// and one with no request in it only where there is no other.
     pub fn current_in(&self, engine: &Engine) -> Result<Found, LookupError> {
-        let newest = self.current(|session| is_kept_by(engine, session)).map_err(|mut error| {
+        self.current_among(engine, |_| true)
+    }
+
+    /// [`Self::current_in`], of the sessions that are `wanted`.
+    pub fn current_among(&self, engine: &Engine, wanted: impl Fn(&Session) -> bool) -> Result<Found, LookupError> {
+        let is_candidate = |session: &Session| wanted(session) && is_kept_by(engine, session);
+        let is_any = |test: &dyn Fn(&Session) -> bool| {
+            self.sessions().iter().any(|it| test(&it.session) && is_candidate(&it.session))
+        };
+        let callers = self.callers();
+        let is_called = !callers.is_empty() && is_any(&|session| callers.contains(&session.key()));
+        let own = self.sessions().iter().filter(|found| wanted(&found.session) && engine.owns(&found.session));
+        if !is_called && let Some(found) = session_of_branch(engine, &Vec::from_iter(own))? {
+            return Ok(found.clone());
+        }
+        let is_here = |session: &Session| engine.folder_in_work_tree(session).is_some();
+        let is_any_here = !is_called && is_any(&is_here);
+        self.newest_with_a_request(engine, |session| is_candidate(session) && (!is_any_here || is_here(session)))
+    }
+
+    fn newest_with_a_request(
+        &self,
+        engine: &Engine,
+        is_candidate: impl Fn(&Session) -> bool,
+    ) -> Result<Found, LookupError> {
+        let newest = self.current(&is_candidate).map_err(|mut error| {
             if let LookupError::NoSessions { elsewhere, forgotten, .. } = &mut error {
                 *forgotten = self.sessions().iter().filter(|found| engine.owns(&found.session)).count();
                 *elsewhere -= *forgotten;
@@ -164,7 +202,7 @@ impl Catalog {
         let mut found = newest.clone();
         while is_small_talk(engine, &found) {
             passed.push(found.session.key());
-            let is_left = |session: &Session| is_kept_by(engine, session) && !passed.contains(&session.key());
+            let is_left = |session: &Session| is_candidate(session) && !passed.contains(&session.key());
             match self.current(is_left) {
                 Ok(next) if is_left(&next.session) => found = next,
                 _ => return Ok(newest),

@@ -94,6 +94,11 @@ impl Catalog {
         &self.listing().sessions
     }
 
+    /// The session with this key, if it is listed.
+    pub fn get(&self, key: &SessionKey) -> Option<&Found> {
+        self.sessions().iter().find(|found| found.session.id == key.id && found.session.source == key.source)
+    }
+
     /// What could not be read.
     pub fn problems(&self) -> &[Problem] {
         &self.listing().problems

@@ -7,6 +7,7 @@ use carry_core::internal::{holds, known_roots};
 use carry_core::{Engine, Found, Handoff, Result, Session};
 
 use super::{Catalog, LookupError};
+use crate::Registry;
 
 /// Opens projects with their own settings. The program that embeds carry implements it, for [`Hooks`](crate::Hooks),
 /// the [`Watcher`](crate::Watcher) and [`Located`].
@@ -16,6 +17,11 @@ pub trait Projects {
 
     /// The sessions as they are now.
     fn catalog(&self) -> Result<Catalog>;
+
+    /// The assistants. A hook asks for them at every prompt, so give them without reading anything if you can.
+    fn registry(&self) -> Result<Registry> {
+        Ok(self.catalog()?.registry)
+    }
 
     /// [`Self::engine`], which also masks what the other projects that `session` has been in would.
     fn engine_for(&self, folder: &Path, _session: &Session) -> Result<Engine> {

@@ -17,8 +17,13 @@ const KEPT_MILLIS: i64 = 24 * 60 * 60 * 1000;
 /// A launch that first copies the handoff into `folder`, and the path of that copy.
 pub fn copy_in(folder: &Path, request: &Request) -> (Launch, PathBuf) {
     let markdown = request.handover.markdown.as_str();
-    let path = folder.join(format!("{PREFIX}{:.12}.md", sha256(markdown)));
+    let path = path_in(folder, markdown, "md");
     (Launch::new().file(&path, markdown), path)
+}
+
+/// The path in `folder` of a copy that is named after `text`. A later launch clears it away.
+pub fn path_in(folder: &Path, text: &str, extension: &str) -> PathBuf {
+    folder.join(format!("{PREFIX}{:.12}.{extension}", sha256(text)))
 }
 
 /// If `path` is a copy, clears away the old ones in its folder. One that cannot be removed stops no launch.

@@ -119,3 +119,15 @@ pub fn saved_output(folder: &Path, mention: &str) -> Option<String> {
     File::open(path).and_then(|file| file.take(SAVED_BYTES).read_to_end(&mut saved)).ok()?;
     Some(String::from_utf8_lossy(&saved).into_owned())
 }
+
+/// The id of another process that has `file` open. Only Linux tells.
+pub fn holder_of(file: &Path) -> Option<u32> {
+    let file = file.canonicalize().ok()?;
+    files_in(Path::new("/proc")).into_iter().find_map(|folder| {
+        let id = folder.file_name()?.to_str()?.parse().ok().filter(|id| *id != std::process::id())?;
+        files_in(&folder.join("fd"))
+            .iter()
+            .any(|link| link.read_link().is_ok_and(|target| target == file))
+            .then_some(id)
+    })
+}

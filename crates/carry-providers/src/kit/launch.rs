@@ -14,8 +14,10 @@
 //! ```
 
 use std::ffi::OsString;
+use std::fmt;
 
-use carry_core::launch::{Launch, Launcher, Request};
+use carry_core::history::HistoryWriter;
+use carry_core::launch::{Launch, Launcher, Request, RequestLog, Switch};
 use carry_core::{Error, Result, Session};
 
 /// Why the user's own arguments cannot be passed on. A launcher returns it inside [`Error::External`].
@@ -47,7 +49,7 @@ impl From<ArgumentError> for Error {
 type Words = &'static [&'static str];
 
 /// A [`Launcher`] that is described by data. It passes the user's arguments, and then a prompt that names the handoff.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[must_use]
 pub struct Program {
     names: Words,
@@ -60,6 +62,18 @@ pub struct Program {
     check_resume: fn(&[OsString]) -> Result<()>,
     session_vars: Words,
     install_hint: Option<&'static str>,
+    model_flag: Words,
+    plan_args: Words,
+    yolo_args: Words,
+    foreground_args: Words,
+    request_log: Option<&'static dyn RequestLog>,
+    history_writer: Option<&'static dyn HistoryWriter>,
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Program").field(&self.names).finish()
+    }
 }
 
 impl Program {
@@ -76,6 +90,12 @@ impl Program {
             check_resume: |_| Ok(()),
             session_vars: &[],
             install_hint: None,
+            model_flag: &[],
+            plan_args: &[],
+            yolo_args: &[],
+            foreground_args: &[],
+            request_log: None,
+            history_writer: None,
         }
     }
 
@@ -124,6 +144,31 @@ impl Program {
     pub const fn installed_by(self, hint: &'static str) -> Self {
         Self { install_hint: Some(hint), ..self }
     }
+
+    /// Sets its own [arguments for a switch](Launcher::flags).
+    pub const fn flags_for(self, switch: Switch, args: Words) -> Self {
+        match switch {
+            Switch::Model => Self { model_flag: args, ..self },
+            Switch::Plan => Self { plan_args: args, ..self },
+            Switch::Yolo => Self { yolo_args: args, ..self },
+            _ => self,
+        }
+    }
+
+    /// Sets [`Launcher::foreground_args`].
+    pub const fn foreground_with(self, args: Words) -> Self {
+        Self { foreground_args: args, ..self }
+    }
+
+    /// Sets [`Launcher::request_log`].
+    pub const fn logging_requests(self, log: &'static dyn RequestLog) -> Self {
+        Self { request_log: Some(log), ..self }
+    }
+
+    /// Sets [`Launcher::history_writer`].
+    pub const fn history_by(self, writer: &'static dyn HistoryWriter) -> Self {
+        Self { history_writer: Some(writer), ..self }
+    }
 }
 
 impl Launcher for Program {
@@ -162,6 +207,27 @@ impl Launcher for Program {
 
     fn install_hint(&self) -> Option<&str> {
         self.install_hint
+    }
+
+    fn flags(&self, switch: Switch) -> &[&str] {
+        match switch {
+            Switch::Model => self.model_flag,
+            Switch::Plan => self.plan_args,
+            Switch::Yolo => self.yolo_args,
+            _ => &[],
+        }
+    }
+
+    fn foreground_args(&self) -> &[&str] {
+        self.foreground_args
+    }
+
+    fn request_log(&self) -> Option<&dyn RequestLog> {
+        self.request_log
+    }
+
+    fn history_writer(&self) -> Option<&dyn HistoryWriter> {
+        self.history_writer
     }
 }
 

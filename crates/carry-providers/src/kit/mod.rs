@@ -15,6 +15,7 @@
 //! | Tell the user's words from what plugins and hooks write in their place | [`typed`] |
 //! | Read from a refusal when a limit resets | [`limits`] |
 //! | Start and resume the assistant, as a table row | [`launch`], [`copies`] |
+//! | Write another assistant's conversation as one of its own | [`history`] |
 //! | Read hook payloads and answer them, as a table | [`hooks`] |
 //! | Describe what `carry install` writes | [`setup`] |
 
@@ -24,6 +25,7 @@ pub(crate) mod document;
 pub mod edits;
 pub mod files;
 pub mod hash;
+pub mod history;
 pub mod hooks;
 pub mod jsonl;
 pub mod launch;

@@ -122,6 +122,9 @@ pub(super) fn write_page(
         facts::write(&mut page, view, &formatter);
         others::write(&mut page, view, &formatter);
     }
+    if let Audience::Returning { dropped_rules } = audience {
+        rules::write_dropped(&mut page, dropped_rules, &formatter);
+    }
     let branch = formatter.raw(view.branch.as_deref().unwrap_or_default());
     let wrap = |body: &str, revision: &str| {
         format!(

@@ -59,3 +59,14 @@ pub(super) fn write(page: &mut Page, rules: &[&LogItem], budget: usize, formatte
         page.add(Heading::Rules, Item::entry(urgency).form(rank, brief).form(tag_rank, whole));
     }
 }
+
+/// For a session that has these rules in its own history.
+pub(super) fn write_dropped(page: &mut Page, rules: &[String], formatter: &Formatter) {
+    for rule in rules {
+        page.add_line(
+            Heading::Rules,
+            Rank::Rule,
+            format!("- No longer in force: {}", formatter.line(rule, ITEM_CHARS)),
+        );
+    }
+}

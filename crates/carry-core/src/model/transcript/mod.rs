@@ -1,6 +1,7 @@
 //! The transcript that providers stream a session into.
 
 mod conversation;
+mod copied;
 mod event;
 mod outputs;
 mod paths;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use carry_redact::{Ends, Findings};
 
 use self::outputs::Outputs;
+use super::limit::Limit;
 use super::session::Session;
 use super::timestamp::Timestamp;
 use crate::error::{Error, Result};
@@ -212,6 +214,19 @@ impl Transcript {
     /// Takes back one event, as when a later record repeats it.
     pub fn retract_one(&mut self, id: EventId) {
         self.retract(id..EventId(id.0 + 1));
+    }
+
+    /// Says that `limit` stopped the last turn, where that is known from outside the session's own record.
+    ///
+    /// A client that is ended while it waits may record an interruption. That was not the user's, and is taken back.
+    pub fn stop_at(&mut self, limit: Limit) {
+        let closing = self.events.iter_mut().rev().filter(|event| event.is_some());
+        for stop in closing.take_while(|event| matches!(event, Some(Event { kind: EventKind::Stop(_), .. }))) {
+            *stop = None;
+        }
+        self.time = self.time.max(Some(limit.met));
+        self.push(EventKind::Stop(Stop::RateLimit));
+        self.session_mut().limit = Some(limit);
     }
 
     /// Replaces the todo list.

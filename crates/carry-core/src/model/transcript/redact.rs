@@ -37,6 +37,7 @@ impl Transcript {
     ///
     /// Also returns the secrets that were recognised and are worth knowing. They are masked all through the session.
     pub(crate) fn redact_by(mut self, redactor_in: impl Fn(Option<&Path>) -> Redactor) -> (Conversation, Vec<String>) {
+        self.drop_copied_turns();
         let findings = Arc::clone(&self.findings);
         let redactor_in = |folder: Option<&Path>| redactor_in(folder).noting(&findings);
         let cwd = self.session().cwd.clone();

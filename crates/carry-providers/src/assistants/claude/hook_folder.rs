@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 use carry_core::integration::HookEvent;
 
 use super::read::records_a_move;
+use crate::kit::history::dashed;
 
 /// The client cuts the name for a folder to this length, and then adds a hash.
-const NAME_LENGTH: usize = 200;
+pub(super) const NAME_LENGTH: usize = 200;
 
 /// The folder that the session of `event` works in. `started_in` is the value of `CLAUDE_PROJECT_DIR`.
 pub(super) fn session_folder(event: &HookEvent, started_in: Option<&Path>) -> PathBuf {
@@ -31,9 +32,7 @@ pub(super) fn session_folder(event: &HookEvent, started_in: Option<&Path>) -> Pa
     .to_owned()
 }
 
-/// The client writes each UTF-16 unit of a path that is no ASCII letter or digit as `-`.
 fn is_name_of(name: &str, folder: &Path) -> bool {
-    let spell = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    let spelled: String = folder.to_string_lossy().encode_utf16().map(spell).collect();
+    let spelled = dashed(folder);
     if spelled.len() <= NAME_LENGTH { name == spelled } else { name.starts_with(&spelled[..NAME_LENGTH]) }
 }

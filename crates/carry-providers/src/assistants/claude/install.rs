@@ -13,6 +13,7 @@ use crate::kit::setup;
 
 const HOOKS: HookTable = HookTable(&[
     Hook::new("SessionStart", HookKind::Started).showing_notices(),
+    Hook::new("UserPromptSubmit", HookKind::Prompt).showing_notices(),
     Hook::new("Stop", HookKind::Turn).showing_notices(),
     Hook::new("StopFailure", HookKind::Failed),
     Hook::new("PreCompact", HookKind::Compacting),

@@ -1,11 +1,13 @@
 //! Claude Code.
 
+mod history;
 mod hook_folder;
 mod install;
 mod read;
 
 use std::path::PathBuf;
 
+use carry_core::launch::Switch;
 use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
@@ -28,6 +30,10 @@ const PROGRAM: Program = Program::new(&["claude"])
     .prompt_after("--")
     .headless_with(&["-p", "--print"])
     .resume_args(&["--resume", "{id}"])
+    .flags_for(Switch::Model, &["--model"])
+    .flags_for(Switch::Plan, &["--permission-mode", "plan"])
+    .flags_for(Switch::Yolo, &["--dangerously-skip-permissions"])
+    .history_by(&history::WRITER)
     .marked_by(&[
         "AI_AGENT",
         "CLAUDECODE",

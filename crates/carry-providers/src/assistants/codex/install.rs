@@ -13,6 +13,7 @@ use crate::kit::setup::{self, TIMEOUT_SECONDS};
 
 const HOOKS: HookTable = HookTable(&[
     Hook::new("SessionStart", HookKind::Started).showing_notices(),
+    Hook::new("UserPromptSubmit", HookKind::Prompt).showing_notices(),
     Hook::new("Stop", HookKind::Turn).showing_notices(),
     Hook::new("PreCompact", HookKind::Compacting),
     Hook::new("SessionEnd", HookKind::Ended),

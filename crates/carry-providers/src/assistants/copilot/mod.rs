@@ -1,10 +1,12 @@
 //! Copilot CLI.
 
+mod history;
 mod install;
 mod read;
 
 use std::path::PathBuf;
 
+use carry_core::launch::Switch;
 use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
@@ -25,6 +27,10 @@ const PROGRAM: Program = Program::new(&["copilot"])
     .folder_flag("--add-dir")
     .prompt_after("-i")
     .resume_args(&["--resume={id}"])
+    .flags_for(Switch::Model, &["--model"])
+    .flags_for(Switch::Plan, &["--plan"])
+    .flags_for(Switch::Yolo, &["--yolo"])
+    .history_by(&history::WRITER)
     .marked_by(&["COPILOT_AGENT_SESSION_ID", "COPILOT_CLI", "COPILOT_LOADER_PID"])
     .installed_by("npm install -g @github/copilot");
 

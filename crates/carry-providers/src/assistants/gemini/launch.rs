@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use carry_core::Result;
-use carry_core::launch::{Launch, Request};
+use carry_core::launch::{Launch, Request, Switch};
 
 use super::OWNER;
 use crate::kit::copies::copy_in;
@@ -16,6 +16,11 @@ pub(super) const PROGRAM: Program = Program::new(&["gemini"])
     .start_with(start)
     .resume_args(&["--resume", "{id}"])
     .checking_resume(|args| refuse(args, &["-i", "--prompt-interactive"]))
+    .flags_for(Switch::Model, &["--model"])
+    .flags_for(Switch::Plan, &["--approval-mode", "plan"])
+    .flags_for(Switch::Yolo, &["--yolo"])
+    .logging_requests(&super::request_log::Telemetry)
+    .history_by(&super::history::WRITER)
     .marked_by(&["GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID"])
     .installed_by("npm install -g @google/gemini-cli");
 

@@ -1,8 +1,10 @@
 //! Gemini CLI.
 
+mod history;
 mod install;
 mod launch;
 mod read;
+mod request_log;
 
 use std::path::PathBuf;
 

@@ -14,6 +14,7 @@ use crate::kit::setup;
 /// What carry's own plugin sends.
 const HOOKS: HookTable = HookTable(&[
     Hook::new("SessionStart", HookKind::Started),
+    Hook::new("UserPromptSubmit", HookKind::Prompt),
     Hook::new("Stop", HookKind::Turn),
     Hook::new("StopFailure", HookKind::Failed),
     Hook::new("PreCompact", HookKind::Compacting),

@@ -1,11 +1,13 @@
 //! OpenCode.
 
+mod history;
 mod install;
 mod read;
+mod request_log;
 
 use std::path::PathBuf;
 
-use carry_core::launch::{Launch, Request};
+use carry_core::launch::{Launch, Request, Switch};
 use carry_core::{Host, Result, Target};
 
 use crate::assistants::builtin::Builtin;
@@ -26,6 +28,11 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 const PROGRAM: Program = Program::new(&["opencode"])
     .start_with(start)
     .resume_args(&["--session", "{id}"])
+    .flags_for(Switch::Model, &["--model"])
+    .flags_for(Switch::Plan, &["--agent", "plan"])
+    .flags_for(Switch::Yolo, &["--auto"])
+    .logging_requests(&request_log::Statuses)
+    .history_by(&history::WRITER)
     .marked_by(&["AGENT", "OPENCODE", "OPENCODE_PID", "OPENCODE_SESSION_ID"])
     .installed_by("npm install -g opencode-ai");
 

@@ -1,6 +1,7 @@
 // Written by `carry install` and removed by `carry uninstall`.
 // It passes OpenCode's events to `carry hook`, and adds the answer to the session's system prompt.
 import { spawn } from "node:child_process"
+import { appendFileSync } from "node:fs"
 
 const PROGRAM = "carry"
 const TIMEOUT_MS = 30_000
@@ -28,6 +29,14 @@ function withoutNotice(reply, client) {
   return rest
 }
 
+/** Tells `carry run` how a request stands, since OpenCode stores nothing while it waits out a limit. */
+function logStatus(session, status) {
+  const log = process.env.CARRY_REQUEST_LOG
+  try {
+    if (log && !HEADLESS) appendFileSync(log, JSON.stringify({ time: Date.now(), session, status }) + "\n")
+  } catch {}
+}
+
 /** The sessions of one project folder. */
 function sessions(cwd, client) {
   const send = async (name, id, source) =>
@@ -38,6 +47,7 @@ function sessions(cwd, client) {
   return {
     send,
     start,
+    started: (id) => handoffs.get(id),
     handoff(id, source) {
       if (!handoffs.has(id)) start(id, source)
       return handoffs.get(id)
@@ -63,12 +73,21 @@ export default {
         const text = parts.find((part) => part.type === "text")
         if (text) text.metadata = { ...text.metadata, carry: { command, arguments: words } }
       },
+      // What other sessions have done is stored with the prompt, so that it keeps its place in the history.
+      async "chat.message"({ sessionID }, { message, parts }) {
+        if (HEADLESS || subagents.has(sessionID)) return
+        await project.started(sessionID)
+        const text = await project.send("UserPromptSubmit", sessionID)
+        const id = `${parts.at(-1)?.id ?? "prt_"}carry`
+        if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
+      },
       async event({ event: { type, properties } }) {
         const id = properties?.sessionID ?? properties?.info?.id
         if (type === "session.created" && properties.info?.parentID) subagents.add(id)
         if (!id || subagents.has(id)) return
         if (type === "session.created") project.start(id, spoken.size ? "clear" : "startup")
         if (type === "session.compacted") project.start(id, "compact")
+        if (type === "session.status") logStatus(id, properties.status)
         // A rate limit is retried until the user gives up, and then no error is announced.
         const isFirstRetry = type === "session.status" && properties.status?.attempt === 1
         if (type === "session.error" || isFirstRetry) await project.send("StopFailure", id)

@@ -11,6 +11,7 @@ use crate::kit::setup;
 /// Of the reply to a start, the client takes only the context.
 const HOOKS: HookTable = HookTable(&[
     Hook::new("SessionStart", HookKind::Started),
+    Hook::new("UserPromptSubmit", HookKind::Prompt),
     Hook::new("Stop", HookKind::Turn).showing_notices(),
     Hook::new("StopFailure", HookKind::Failed),
     Hook::new("PreCompact", HookKind::Compacting),

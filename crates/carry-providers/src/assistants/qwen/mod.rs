@@ -1,10 +1,12 @@
 //! Qwen Code.
 
+mod history;
 mod install;
 mod read;
 
 use std::path::PathBuf;
 
+use carry_core::launch::Switch;
 use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
@@ -26,6 +28,10 @@ const PROGRAM: Program = Program::new(&["qwen"])
     .prompt_after("-i")
     .escaping_mentions()
     .resume_args(&["--resume", "{id}"])
+    .flags_for(Switch::Model, &["--model"])
+    .flags_for(Switch::Plan, &["--approval-mode", "plan"])
+    .flags_for(Switch::Yolo, &["--yolo"])
+    .history_by(&history::WRITER)
     .marked_by(&[
         "QWEN_CODE",
         "QWEN_CODE_AGENT_ID",

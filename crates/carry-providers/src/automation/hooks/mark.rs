@@ -7,6 +7,7 @@ use carry_core::integration::{HookEvent, HookKind, Integration};
 use serde::{Deserialize, Serialize};
 
 use super::queue::Job;
+use super::returning::Others;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,11 +22,14 @@ pub(super) struct Mark {
     compacted: bool,
     /// The transcript's size at the last prompt.
     bytes: Option<u64>,
+    pub(super) others: Others,
 }
 
 /// What an event calls for, beyond its mark.
 pub(super) enum Work {
     Start(StartReason),
+    /// The session is to be told of other sessions' work, if any has changed since they stood so.
+    Prompt(Others),
     /// A milestone is a compaction or a session's end.
     Save {
         milestone: bool,
@@ -45,7 +49,8 @@ impl Mark {
             HookKind::Started | HookKind::Cleared => event.kind,
             HookKind::Resumed => {
                 self.bytes = None;
-                event.kind
+                // What it has missed must wait for a reply that the client does not throw away.
+                (!event.deferred).then_some(event.kind)?
             }
             HookKind::Compacted if std::mem::replace(&mut self.compacted, true) => return None,
             HookKind::Compacted if event.deferred => {
@@ -57,7 +62,9 @@ impl Mark {
                 let bytes = event.transcript.as_ref().and_then(|path| fs::metadata(path).ok()).map(|file| file.len());
                 let seen = std::mem::replace(&mut self.bytes, bytes);
                 let unannounced = || seen.is_some_and(|offset| integration.compacted_since(event, offset));
-                self.pending.take().or_else(|| unannounced().then_some(HookKind::Compacted))?
+                let due = self.pending.take().or_else(|| unannounced().then_some(HookKind::Compacted));
+                let Some(due) = due else { return Some(Work::Prompt(self.others)) };
+                due
             }
             HookKind::Turn => {
                 (self.changed, self.compacted) = (Some(job.clone()), false);

@@ -3,6 +3,7 @@
 mod mark;
 mod queue;
 mod records;
+mod returning;
 mod saving;
 mod starting;
 
@@ -12,7 +13,7 @@ use std::process::Command;
 
 use carry_core::integration::{HookEvent, HookKind, Integration};
 use carry_core::internal::{NO_HOOKS, one_line};
-use carry_core::{Engine, Host, Provider, Redacted, Redactor, Result, SessionKey, Timestamp, printable};
+use carry_core::{Engine, Host, Provider, Redacted, Redactor, Result, SessionKey, StartReason, Timestamp, printable};
 
 use self::mark::{Mark, Work};
 use self::queue::{Chore, Job, Queue};
@@ -51,7 +52,8 @@ impl Hooks {
 
     /// Acts on what the assistant passed to a hook, and gives what the hook is to print.
     ///
-    /// A hook that fires on every turn asks nothing of `projects`.
+    /// A hook at the end of a turn asks nothing of `projects`. One at a prompt asks only for the registry, unless another
+    /// session has changed.
     pub fn handle(&self, provider: &dyn Provider, payload: &str, projects: &dyn Projects) -> Option<String> {
         let (integration, event) = self.event(provider, payload)?;
         let source = provider.id();
@@ -60,22 +62,26 @@ impl Hooks {
         self.or_log(source, self.records.ran(source, self.host.now()));
         let advance = |mark: &mut Mark| mark.advance(integration, &event, &job);
         let work = self.or_log(source, self.records.with_mark(&job.session, advance));
-        match work.unwrap_or_else(|| advance(&mut Mark::default()))? {
-            Work::Start(reason) => {
-                // A client that cannot show a notice has no reply for one alone.
-                let shows_notices = integration.reply_with_notice(&event, None, &Redacted::default()).is_some();
-                let Answer { context, notices } = self.start(&job, reason, event.headless, shows_notices, projects);
-                if notices.is_empty() {
-                    return Some(integration.reply(&event, &context?));
-                }
-                integration.reply_with_notice(&event, context.as_ref(), &self.notice(&notices.join(" · ")))
+        let reason = match work.unwrap_or_else(|| advance(&mut Mark::default()))? {
+            Work::Start(reason) => reason,
+            Work::Prompt(seen) => {
+                let has_news =
+                    !event.headless && self.or_log(source, self.others_have_changed(&job, seen, projects))?;
+                has_news.then_some(StartReason::Resume)?
             }
             Work::Save { milestone } => {
                 let summarize = milestone && !event.headless && projects.summarizes();
                 self.or_log(source, self.save(Job { milestone, summarize, ..job }, projects));
-                None
+                return None;
             }
+        };
+        // A client that cannot show a notice has no reply for one alone.
+        let shows_notices = integration.reply_with_notice(&event, None, &Redacted::default()).is_some();
+        let Answer { context, notices } = self.start(&job, reason, event.headless, shows_notices, projects);
+        if notices.is_empty() {
+            return Some(integration.reply(&event, &context?));
         }
+        integration.reply_with_notice(&event, context.as_ref(), &self.notice(&notices.join(" · ")))
     }
 
     /// What a hook is to print when it has had to give up for this `reason`. That is a notice, if a handoff was due.

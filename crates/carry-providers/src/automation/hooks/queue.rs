@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use carry_core::internal::write_atomically;
-use carry_core::{Error, Found, Result, SessionKey};
+use carry_core::{Error, Found, Locator, Result, SessionKey};
 use serde::{Deserialize, Serialize};
 
 use super::records::file_name;
@@ -40,15 +40,18 @@ impl Job {
         Self { session, cwd: cwd.to_owned(), transcript, milestone: false, summarize: false }
     }
 
-    pub(super) fn listed_in<'a>(&self, catalog: &'a Catalog) -> Option<&'a Found> {
-        let is_it = |found: &&Found| found.session.id == self.session.id && found.session.source == self.session.source;
-        catalog.sessions().iter().find(is_it)
+    /// Whether the session at `locator` seems to be this one, without a look inside.
+    pub(super) fn may_be_at(&self, locator: &Locator) -> bool {
+        let id = &self.session.id;
+        locator.key.as_ref() == Some(id)
+            || self.transcript.as_ref() == Some(&locator.path)
+            || locator.path.to_string_lossy().contains(id)
     }
 
     /// By its id first, since the path that a client names may be stale or a stub.
     pub(super) fn find(&self, catalog: &Catalog) -> Option<Found> {
         let by_path = || catalog.open(self.transcript.as_deref()?).ok().filter(|found| found.session.cwd.is_some());
-        self.listed_in(catalog).cloned().or_else(by_path)
+        catalog.get(&self.session).cloned().or_else(by_path)
     }
 }
 

@@ -9,7 +9,9 @@ use carry_core::internal::{Pending, pending_sessions};
 use carry_core::{Engine, Found, Redacted, Result, Start, StartReason};
 
 use super::queue::{Chore, Job};
+use super::returning::Others;
 use super::{Hooks, SAVED_AT_ONCE};
+use crate::automation::processes::is_running;
 use crate::{Catalog, Projects};
 
 /// How long a start spends on sessions that are too large to be saved at once. Then it answers with what has been
@@ -40,7 +42,7 @@ impl Hooks {
     ) -> Answer {
         let source = &own.session.source;
         let mut start = Start::new(own.session.clone(), reason);
-        start.headless = headless;
+        (start.headless, start.is_running) = (headless, is_running);
         let error = match self.serve(own, &mut start, shows_notices, projects) {
             Ok((answer, chores)) => {
                 self.or_log(source, self.leave_to_worker(&chores, projects));
@@ -84,15 +86,20 @@ impl Hooks {
             .partition(|pending| pending.found.session.locator.bytes > SAVED_AT_ONCE);
         let urgent: Vec<Found> =
             large.iter().filter(|pending| pending.is_urgent).map(|pending| pending.found.clone()).collect();
-        if !urgent.is_empty() && !start.headless && start.reason != StartReason::Resume {
-            save_in_time(projects.engine(&own.cwd)?, urgent.clone());
-        }
+        // A session that goes on with its history needs only the others.
+        let is_needed = |found: &&Found| start.reason != StartReason::Resume || found.session.key() != start.session;
+        let needed = Vec::from_iter(urgent.iter().filter(is_needed).cloned());
+        let is_complete = needed.is_empty() || start.headless || save_in_time(projects.engine(&own.cwd)?, needed);
         let mut sessions: Vec<Found> = small.into_iter().map(|pending| pending.found).collect();
         let context = engine.start_session(start, &sessions);
         self.log_warnings(&own.session.source, &engine);
         // What an edit changed is told only once, so it waits for a start that can show it.
         let notices = if shows_notices && !start.headless { engine.take_notices() } else { Vec::new() };
         let answer = Answer { context: context?, notices };
+        if is_complete {
+            let others = Others::of_project(own, &engine, &catalog);
+            self.or_log(&own.session.source, self.records.with_mark(&own.session, |mark| mark.others = others));
+        }
 
         // The worker's own search would not find a session that only hooks know of, so urgent ones are named to it.
         let late =
@@ -113,16 +120,19 @@ impl Hooks {
     fn pending(&self, engine: &Engine, catalog: &Catalog, start: &Start) -> Result<Vec<Pending>> {
         let mut pending = pending_sessions(engine, catalog.sessions())?;
         // A client with a store of its own choosing is known only by what its hooks have said.
-        let unlisted = self.records.marked(self.host.now()).into_iter().filter(|job| job.listed_in(catalog).is_none());
+        let unlisted =
+            self.records.marked(self.host.now()).into_iter().filter(|job| catalog.get(&job.session).is_none());
         pending.extend(pending_sessions(engine, &Vec::from_iter(unlisted.filter_map(|job| job.find(catalog))))?);
         // Some clients call at the first prompt, when the new session is on disk. It is not the work to go on with.
-        pending.retain(|pending| start.reason == StartReason::Compact || pending.found.session.key() != start.session);
+        let is_old = matches!(start.reason, StartReason::Compact | StartReason::Resume);
+        pending.retain(|pending| is_old || pending.found.session.key() != start.session);
         Ok(pending)
     }
 }
 
-/// Saves as many of `sessions` as there is time for, one by one. One that fails stays pending, so the worker reports it.
-fn save_in_time(engine: Engine, sessions: Vec<Found>) {
+/// Saves as many of `sessions` as there is time for, one by one, and says whether that was all. One that fails stays
+/// pending, so the worker reports it.
+fn save_in_time(engine: Engine, sessions: Vec<Found>) -> bool {
     let (done, finished) = mpsc::channel();
     thread::spawn(move || {
         for found in sessions {
@@ -130,5 +140,5 @@ fn save_in_time(engine: Engine, sessions: Vec<Found>) {
         }
         done.send(())
     });
-    _ = finished.recv_timeout(LARGE_SESSIONS_WAIT);
+    finished.recv_timeout(LARGE_SESSIONS_WAIT).is_ok()
 }

@@ -1,13 +1,18 @@
 //! Turns a launcher's description into a process.
 
+mod history;
+mod options;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{self, Command};
 
 use carry_core::internal::write_atomically;
-use carry_core::launch::{Launch, Launcher, Request};
+use carry_core::launch::{Launch, Launcher, Request, Switch};
 use carry_core::{Engine, Error, Found, Handoff, Host, Provider};
 
+pub use self::history::Resumed;
+pub use self::options::LaunchOptions;
 use crate::Registry;
 use crate::kit::copies;
 
@@ -28,6 +33,24 @@ pub enum LaunchError {
     CannotResume {
         /// The assistant's name.
         label: String,
+    },
+    /// It has nothing that does what a switch asks.
+    #[error("{label} has no flag for `{switch}`")]
+    #[non_exhaustive]
+    NoFlag {
+        /// The assistant's name.
+        label: String,
+        /// The switch.
+        switch: Switch,
+    },
+    /// A history cannot be made a session of its own.
+    #[error("carry cannot write a history for {label}: {reason}")]
+    #[non_exhaustive]
+    NoHistory {
+        /// The assistant's name.
+        label: String,
+        /// Why not.
+        reason: String,
     },
     /// Its program is not on PATH.
     #[error("{label} is not installed: there is no `{}` on PATH", programs.join("` or `"))]
@@ -91,7 +114,8 @@ impl Invocation {
 impl Registry {
     /// Hands `handoff` over to a fresh session of `provider`, to be started in `cwd` with the user's `args`.
     ///
-    /// The engine expects that session only once its program and folder have been found.
+    /// The engine expects that session only once its program and folder have been found, and only while this process
+    /// runs. So wait for the client, or have it take this process's place.
     pub fn start(
         &self,
         engine: &Engine,
@@ -105,7 +129,7 @@ impl Registry {
         let describe = |engine: &Engine| {
             let handover = match launcher.is_headless(args) {
                 true => engine.hand_over_to_script(handoff)?,
-                false => engine.hand_over(handoff, provider.id())?,
+                false => engine.hand_over_by(handoff, provider.id(), Some(process::id()))?,
             };
             let mut request = Request::new(host, &handover, cwd);
             (request.args, request.program) = (args, name);
@@ -114,6 +138,18 @@ impl Registry {
         // A launcher may refuse the arguments, and then no later session must be taken for this one.
         describe(&engine.dry_run())?;
         Ok(self.invocation(host, program, cwd, describe(engine)?))
+    }
+
+    /// A start of `provider` in `cwd` with nothing but the user's `args`.
+    pub fn start_empty(
+        &self,
+        host: &Host,
+        provider: &dyn Provider,
+        cwd: &Path,
+        args: &[OsString],
+    ) -> Result<Invocation, LaunchError> {
+        let program = locate(host, provider, cwd)?.map(|(_, program)| program);
+        Ok(self.invocation(host, program, cwd, Launch::new().args(args)))
     }
 
     /// Reopens a session in its own assistant, to be started in `cwd` with the user's `args`.
@@ -140,7 +176,12 @@ impl Registry {
 
 /// Whether `provider` can be started on this host.
 pub fn is_installed(host: &Host, provider: &dyn Provider) -> bool {
-    program_of(host, provider).is_ok()
+    check_installed(host, provider).is_ok()
+}
+
+/// [`is_installed`], with the reason if it cannot.
+pub fn check_installed(host: &Host, provider: &dyn Provider) -> Result<(), LaunchError> {
+    program_of(host, provider).map(drop)
 }
 
 /// The prompt for a session of `provider` that the user starts: one line that names the handoff's file where the

@@ -22,8 +22,8 @@ use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 pub(super) use self::folders::records_a_move;
 use self::outline::Claude;
 use self::record::Record;
-use crate::kit::files::{best_of_each, entries, find_files, is_jsonl, locate, locate_entry};
-use crate::kit::jsonl::opens_with;
+use crate::kit::files::{best_of_each, entries, files_in, find_files, is_jsonl, locate, locate_entry, modified};
+use crate::kit::jsonl::{Json, opens_with};
 use crate::kit::outline::{Format, Outliner};
 
 pub(super) struct Sessions;
@@ -60,6 +60,17 @@ impl Source for Sessions {
 
     fn calling_session(&self, host: &Host) -> Option<String> {
         host.var("CLAUDE_CODE_SESSION_ID").map(String::from)
+    }
+
+    /// Each running client has a file in `sessions/`.
+    fn process_of(&self, host: &Host, session: &Session) -> Option<u32> {
+        let mut files = files_in(&super::home(host).join("sessions"));
+        // A client that was killed has left its file behind.
+        files.sort_by_cached_key(|file| modified(file));
+        files.iter().rev().find_map(|file| {
+            let text = std::fs::read_to_string(file).ok()?;
+            (Json::of(&text).get("sessionId").word() == session.id).then(|| Json::of(&text).get("pid").number())?
+        })
     }
 
     fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {

@@ -21,7 +21,7 @@ use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 use self::history::Store;
 pub(super) use self::outline::is_unattended;
 use self::record::Record;
-use crate::kit::files::locate;
+use crate::kit::files::{holder_of, locate};
 use crate::kit::jsonl::opens_with;
 
 pub(super) struct Sessions;
@@ -58,6 +58,10 @@ impl Source for Sessions {
 
     fn calling_session(&self, host: &Host) -> Option<String> {
         host.var("CODEX_THREAD_ID").map(String::from)
+    }
+
+    fn process_of(&self, host: &Host, session: &Session) -> Option<u32> {
+        holder_of(&super::home(host).join("thread-writer-locks").join(format!("{}.lock", session.id)))
     }
 
     fn text_files(&self, host: &Host, locator: &Locator) -> Vec<PathBuf> {

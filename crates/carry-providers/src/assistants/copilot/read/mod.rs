@@ -13,7 +13,7 @@ use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::outline::Copilot;
 use self::record::Record;
-use crate::kit::files::{entries, is_jsonl, locate, newest_of_each};
+use crate::kit::files::{entries, files_in, is_jsonl, locate, modified, newest_of_each};
 use crate::kit::jsonl::opens_with;
 use crate::kit::outline::Outliner;
 
@@ -61,6 +61,13 @@ impl Source for Sessions {
 
     fn calling_session(&self, host: &Host) -> Option<String> {
         host.var("COPILOT_AGENT_SESSION_ID").map(String::from)
+    }
+
+    fn process_of(&self, _: &Host, session: &Session) -> Option<u32> {
+        let process =
+            |file: &Path| file.file_name()?.to_str()?.strip_prefix("inuse.")?.strip_suffix(".lock")?.parse().ok();
+        let locks = files_in(session.locator.path.parent()?).into_iter().filter(|file| process(file).is_some());
+        process(&locks.max_by_key(|file| modified(file))?)
     }
 
     fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {

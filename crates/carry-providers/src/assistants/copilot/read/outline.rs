@@ -51,6 +51,7 @@ impl Format for Copilot {
             }
             "session.context_changed" => note_context(data.cwd, data.branch, outline),
             "session.model_change" => self.chosen_model = data.new_model.string(),
+            "assistant.turn_start" => outline.limit = None,
             "assistant.message" => {
                 outline.limit = None;
                 keep_latest(&mut outline.model, data.model);

@@ -12,7 +12,7 @@ use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 use self::outline::Qwen;
 use self::record::Record;
 use crate::kit::files::{entries, find_files, is_jsonl, locate, newest_of_each};
-use crate::kit::jsonl::opens_with;
+use crate::kit::jsonl::{Json, opens_with};
 use crate::kit::outline::Outliner;
 
 pub(super) struct Sessions;
@@ -52,6 +52,12 @@ impl Source for Sessions {
         host.var("QWEN_CODE_SESSION_ID").map(String::from)
     }
 
+    fn process_of(&self, _: &Host, session: &Session) -> Option<u32> {
+        Json::of(&std::fs::read_to_string(session.locator.path.with_extension("runtime.json")).ok()?)
+            .get("pid")
+            .number()
+    }
+
     fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {
         if !is_jsonl(&locator.path) {
             return Vec::new();
@@ -60,7 +66,7 @@ impl Source for Sessions {
     }
 }
 
-fn projects(host: &Host) -> PathBuf {
+pub(super) fn projects(host: &Host) -> PathBuf {
     let root = host.path_var("QWEN_RUNTIME_DIR").unwrap_or_else(|| super::home(host));
     // The client expands a leading `~` in these variables itself.
     root.strip_prefix("~").map_or_else(|_| root.clone(), |rest| host.home().join(rest)).join("projects")

@@ -1,0 +1,230 @@
+//! `carry run`
+
+mod client;
+mod guard;
+mod signals;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use carry_core::launch::Switch;
+use carry_core::{Engine, Error, Provider, Timestamp, Update};
+use carry_providers::{Invocation, LaunchOptions, Lookout, Rota, Stopped, WorkTreeClaim, check_installed};
+
+use self::client::Ending;
+use self::signals::Signals;
+use super::subject::{Saved, Subject};
+use crate::context::Context;
+use crate::error::{CliError, Result};
+use crate::launch::Switches;
+use crate::{launch, limits, output};
+
+/// How long the user has to stop a switch.
+const COUNTDOWN: Duration = Duration::from_secs(5);
+
+/// Work in one assistant, and go on in the next when it meets a usage limit
+///
+/// --model and the arguments after `--` are for the first assistant alone. --plan and --yolo are for all.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  carry run claude codex gemini\n  carry run claude codex --model opus\n  carry run"
+)]
+pub(super) struct Args {
+    /// The assistants, in their order [default: `order` under `[run]` in your settings]
+    #[arg(value_name = "ASSISTANT")]
+    assistants: Vec<String>,
+    #[command(flatten)]
+    switches: Switches,
+    /// Show the first command; start and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// With --dry-run, print JSON
+    #[arg(long, requires = "dry_run")]
+    json: bool,
+    /// Ends the client with this process id once stdin closes.
+    #[arg(long, hide = true, value_name = "ID")]
+    guard: Option<u32>,
+    /// Arguments for the first assistant
+    #[arg(last = true, value_name = "ARGS")]
+    args: Vec<OsString>,
+}
+
+/// An assistant of the run, with its arguments.
+struct Seat {
+    provider: Arc<dyn Provider>,
+    args: Vec<OsString>,
+}
+
+/// What the next client starts from.
+struct Baton {
+    engine: Engine,
+    /// `None` where there is no handoff yet.
+    handoff: Option<carry_core::Handoff>,
+    folder: PathBuf,
+}
+
+impl Args {
+    pub(super) fn run(self, context: &Context) -> Result<()> {
+        if let Some(client) = self.guard {
+            guard::wait_and_end(client);
+            return Ok(());
+        }
+        let context = &context.dry_run_if(self.dry_run);
+        let seats = self.seats(context)?;
+        if self.dry_run {
+            return launch::show(&seats[0].invocation(context, &Baton::of_branch(context)?)?, self.json);
+        }
+        let _claim = WorkTreeClaim::take(&context.engine()?)?.ok_or_else(|| {
+            CliError::failure("`carry run` is at work in this folder already").hint(
+                "two assistants would change the same files; `git worktree add` gives the second a folder of its own",
+            )
+        })?;
+        let signals = Signals::listen()?;
+        let (mut rota, mut seat, mut baton) = (Rota::new(seats.len()), &seats[0], Baton::of_branch(context)?);
+        loop {
+            let stopped = match seat.run(context, &baton, &signals)? {
+                Ending::Limited(stopped) => *stopped,
+                Ending::Exited(0) => return Ok(()),
+                Ending::Exited(code) => return Err(CliError::exit(code)),
+            };
+            let now = context.host().now();
+            report(&stopped, now);
+            baton = Baton::after(context, &stopped)?;
+            let (next, time) = rota.after(stopped.limit, now);
+            seat = &seats[next];
+            count_down(context, seat, time, &signals)?;
+        }
+    }
+
+    /// Whatever could stop a later assistant from starting is found before the first does.
+    fn seats(&self, context: &Context) -> Result<Vec<Seat>> {
+        let names = if self.assistants.is_empty() { &context.settings()?.run_order } else { &self.assistants };
+        let (mut seats, mut mode) = (Vec::<Seat>::new(), self.switches.mode());
+        for name in names {
+            let provider = context.source(name)?;
+            check_installed(context.host(), &**provider)?;
+            if seats.iter().any(|seat| seat.provider.id() == provider.id()) {
+                return Err(CliError::usage(format_args!("`{name}` is named twice")));
+            }
+            let mut options = self.switches.options(context, &**provider, &self.args)?;
+            if seats.is_empty() {
+                // The next assistant must not be allowed more than the first.
+                mode = if options.args_plan(&**provider) { Some(Switch::Plan) } else { mode };
+            } else {
+                (options.model, options.mode, options.args) = (None, mode, Vec::new());
+            }
+            seats.push(Seat::new(provider, &options)?);
+        }
+        if seats.is_empty() {
+            return Err(CliError::usage("no assistant is named")
+                .hint("name them in their order, as in `carry run claude codex`, or set `order` under `[run]`"));
+        }
+        Ok(seats)
+    }
+}
+
+impl Seat {
+    fn new(provider: &Arc<dyn Provider>, options: &LaunchOptions) -> Result<Self> {
+        let foreground = provider.launcher().map_or(&[][..], |launcher| launcher.foreground_args());
+        let args = foreground.iter().map(OsString::from).chain(options.arguments(&**provider)?).collect();
+        Ok(Self { provider: Arc::clone(provider), args })
+    }
+
+    fn invocation(&self, context: &Context, Baton { engine, handoff, folder }: &Baton) -> Result<Invocation> {
+        let (registry, provider) = (context.registry(), &*self.provider);
+        Ok(match handoff {
+            Some(handoff) => context.heeding(engine, registry.start(engine, handoff, provider, folder, &self.args))?,
+            None => registry.start_empty(context.host(), provider, folder, &self.args)?,
+        })
+    }
+
+    fn run(&self, context: &Context, baton: &Baton, signals: &Signals) -> Result<Ending> {
+        let invocation = self.invocation(context, baton)?;
+        if let Some(handoff) = &baton.handoff {
+            super::handoff::tell_of_masks(handoff);
+            output::note(handoff.notice());
+        }
+        output::note(format_args!("Starting {} in {}", self.provider.label(), baton.folder.display()));
+        let mut command = invocation.prepare()?.ok_or_else(|| CliError::failure("it has no program"))?;
+        let lookout = Lookout::new(context.host(), Arc::clone(&self.provider), &self.args)?;
+        command.envs(lookout.variables(&baton.folder));
+        client::supervise(command, lookout, &baton.engine, signals)
+    }
+}
+
+impl Baton {
+    /// The checked-out branch's handoff, if it has one.
+    fn of_branch(context: &Context) -> Result<Self> {
+        let (catalog, engine, folder) = (context.catalog()?, context.engine()?, context.cwd().to_owned());
+        let has_sessions = catalog.sessions().iter().any(|found| engine.owns(&found.session));
+        // A project with no past gets no store before it has a session.
+        let handoff = match has_sessions || engine.handoff(None, &[]).is_ok() {
+            true => context.heeding(&engine, engine.update(Subject::default().update(&catalog).of_branch(None))),
+            false => return Ok(Self { engine, handoff: None, folder }),
+        };
+        match handoff {
+            Err(Error::NoHandoff { .. }) => Ok(Self { engine, handoff: None, folder }),
+            handoff => Ok(Self { engine, handoff: Some(handoff?), folder }),
+        }
+    }
+
+    /// The handoff of the session that was stopped. Settings are read anew, since a run can last for days.
+    fn after(context: &Context, stopped: &Stopped) -> Result<Self> {
+        let context = context.at(context.cwd());
+        let catalog = context.catalog()?;
+        let found = catalog.get(&stopped.found.session.key()).unwrap_or(&stopped.found).clone();
+        let located = context.locate(context.engine()?, found)?;
+        let mut transcript = located.found.read(context.host())?;
+        transcript.stop_at(stopped.limit);
+        let input = |update: Update, _| update.transcript(transcript);
+        let Saved { engine, handoff, folder, .. } = Subject::default().save_session(located, catalog, input)?;
+        Ok(Self { engine, handoff: Some(handoff), folder })
+    }
+}
+
+fn report(stopped: &Stopped, now: Timestamp) {
+    let reset = stopped.limit.resets.map(|time| format!("It {}.", limits::reset(time, now)));
+    let reset = reset.unwrap_or_else(|| "Its record does not say when that resets.".to_owned());
+    output::note(format_args!("{} was stopped by a usage limit. {reset}", stopped.found.provider.label()));
+    for work in &stopped.running {
+        output::note(format_args!("Still at work in its background when it ended: {work}"));
+    }
+}
+
+/// Waits until `time`, and for long enough that the user can stop the switch.
+fn count_down(context: &Context, next: &Seat, time: Timestamp, signals: &Signals) -> Result<()> {
+    let (host, label) = (context.host(), next.provider.label());
+    let soonest = host.now().plus(COUNTDOWN);
+    if time > soonest {
+        output::note(format_args!(
+            "Every assistant is limited. {label} is tried first, at {}.",
+            limits::clock(time, soonest)
+        ));
+    }
+    let end = time.max(soonest);
+    let line = || format!("Going on in {label} in {}. Ctrl-C stops.", limits::time_left(end, host.now()));
+    let is_shown = io::stderr().is_terminal();
+    if !is_shown {
+        output::note(line());
+    }
+    let mut shown = String::new();
+    let signal = loop {
+        if is_shown && shown != line() {
+            shown = line();
+            terminal::rewrite_line(&shown);
+        }
+        match signals.wait() {
+            None if host.now() < end => {}
+            signal => break signal,
+        }
+    };
+    if is_shown {
+        terminal::rewrite_line("");
+    }
+    let how_to_go_on = format!("the handoff is saved; `carry to {}` goes on with it", next.provider.id());
+    signal.map_or(Ok(()), |signal| Err(CliError::exit(signal.exit_code()).hint(how_to_go_on)))
+}
