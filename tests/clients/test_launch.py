@@ -64,6 +64,17 @@ class Launch(Case):
         client.attach(self.terminal("carry", kind.name, "--", *kind.arguments, cwd=self.home))
         self.assertIn(last.mark, client.ask("Where were we").text)
 
+    @for_each_client()
+    def test_the_model_and_the_plan_mode_are_set_in(self, kind):
+        client = self.client(kind)
+        self.write_session(self.project)
+        switches = ("--model", client.other_model, *(() if kind is Codex else ("--plan",)))
+        client.terminal = self.terminal("carry", "to", client.name, *switches, "--", *client.arguments)
+        request = client.wait_for_answer()
+        self.assertIn(client.other_model.rpartition("/")[2], request.body.get("model", request.path))
+        if kind is not Codex:
+            client.terminal.wait_for(r"(?i)\bplan\b( mode| ·| Shift)")
+
     @for_each_client(Codex, Gemini)
     def test_after_a_rate_limit_in_claude_code_the_request_goes_to(self, kind):
         claude, target = self.client(Claude), self.client(kind)

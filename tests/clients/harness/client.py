@@ -30,6 +30,8 @@ class Client(ABC):
     ready: ClassVar[str]
     compacted: ClassVar[str]
     limited: ClassVar[str]
+    #: A model that it knows, beside the one that it is set up with.
+    other_model: ClassVar[str]
     #: Arguments that every interactive start needs.
     arguments: ClassVar[tuple[str, ...]] = ()
     #: The argument before a script's prompt.

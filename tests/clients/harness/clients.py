@@ -12,6 +12,7 @@ KEY = "scripted-key"
 
 class Claude(Client):
     name = "claude"
+    other_model = "claude-haiku-5-5"
     command_file = ".claude/commands/{name}.md"
     ready = r"for shortcuts|shift\+tab to cycle"
     compacted = "Compacted"
@@ -41,6 +42,7 @@ class Claude(Client):
 
 class Codex(Client):
     name = "codex"
+    other_model = "gpt-9-scripted"
     command_file = ".codex/skills/{name}/SKILL.md"
     ready = r"(?i:gpt-\d)"
     compacted = "(?i)compacted"
@@ -106,6 +108,7 @@ class GeminiFamily(Client):
 
 class Gemini(GeminiFamily):
     name = "gemini"
+    other_model = "gemini-2.5-flash-lite"
     command_file = ".gemini/commands/{name}.toml"
     limited = "Keep trying"
     mcp_prefix = "mcp_carry_"
@@ -129,6 +132,7 @@ class Gemini(GeminiFamily):
 
 class Qwen(GeminiFamily):
     name = "qwen"
+    other_model = "qwen3-coder-flash"
     command_file = ".qwen/commands/{name}.md"
     limited = "Rate limit|429"
     dialogs: ClassVar = {"Approve this server": ("Enter",)}
@@ -150,6 +154,7 @@ class Qwen(GeminiFamily):
 
 class Copilot(Client):
     name = "copilot"
+    other_model = "other-model"
     command_file = ".copilot/skills/{name}/SKILL.md"
     ready = "/ commands"
     compacted = "Compaction completed"
@@ -171,6 +176,7 @@ class Copilot(Client):
 
 class OpenCode(Client):
     name = "opencode"
+    other_model = "scripted/other-model"
     command_file = ".config/opencode/commands/{name}.md"
     ready = "scripted-model"
     compacted = SUMMARY
@@ -180,10 +186,11 @@ class OpenCode(Client):
     headless = "run"
 
     def configure(self) -> None:
+        limit = {"context": 200_000, "output": 8_000}
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.model.url}/v1", "apiKey": KEY},
-            "models": {"scripted-model": {"limit": {"context": 200_000, "output": 8_000}}},
+            "models": {name: {"limit": limit} for name in ("scripted-model", "other-model")},
         }
         settings = {"autoupdate": False, "share": "disabled", "model": "scripted/scripted-model"}
         settings |= {"enabled_providers": ["scripted"], "provider": {"scripted": provider}}

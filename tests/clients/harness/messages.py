@@ -27,7 +27,9 @@ class Call:
 
 @dataclass(frozen=True)
 class RateLimit:
-    """A 429 of the kind that means the quota is spent."""
+    """A 429 of the kind that means the quota is spent. `retry_after` is in seconds."""
+
+    retry_after: int = 1
 
 
 Reply = Say | Call | RateLimit

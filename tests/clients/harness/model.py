@@ -72,7 +72,8 @@ class Model:
         """Whether any request so far, chores too, holds `text`."""
         return any(text in request.text for request in self.requests[since:])
 
-    def answer(self, path: str, body: Json) -> tuple[int, Json | Stream]:
+    def answer(self, path: str, body: Json) -> tuple[int | RateLimit, Json | Stream]:
+        """The status and the body of the response."""
         protocol = protocol_of(path)
         if protocol is None:
             counts = "count" in path.lower()
@@ -89,7 +90,7 @@ class Model:
             self.requests.append(request)
             with self._log.open("a", encoding="utf-8") as log:
                 print(json.dumps({"path": path, "chore": request.chore, "reply": repr(reply), "body": body}), file=log)
-        return (429, protocol.limit()) if isinstance(reply, RateLimit) else (200, protocol.answer(request, reply))
+        return (reply, protocol.limit()) if isinstance(reply, RateLimit) else (200, protocol.answer(request, reply))
 
 
 def _chore(request: Request, schema: Json | None) -> str:
@@ -136,11 +137,11 @@ class _Handler(BaseHTTPRequestHandler):
         status, answer = self.server.model.answer(self.path, body)
         data = (answer.encode() if isinstance(answer, Stream) else json.dumps(answer)).encode()
         with suppress(ConnectionError):  # The client was closed in mid-request.
-            self.send_response(status)
+            self.send_response(429 if isinstance(status, RateLimit) else status)
             self.send_header("Content-Type", "text/event-stream" if isinstance(answer, Stream) else "application/json")
             self.send_header("Content-Length", str(len(data)))
-            if status == 429:
-                self.send_header("Retry-After", "1")
+            if isinstance(status, RateLimit):
+                self.send_header("Retry-After", str(status.retry_after))
             self.end_headers()
             self.wfile.write(data)
 

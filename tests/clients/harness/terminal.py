@@ -61,6 +61,13 @@ class Terminal:
 
         within(5, still)
 
+    def is_plain(self) -> bool:
+        """Whether it is as a shell expects: on its main screen, with a cursor, no mouse, and whole lines as input."""
+        state = "#{alternate_on} #{cursor_flag} #{mouse_any_flag} #{pane_tty}"
+        *modes, device = self._tmux("display", "-p", state).split()
+        settings = subprocess.check_output(["stty", "-a", "-F", device], text=True).split()
+        return modes == ["0", "1", "0"] and {"icanon", "echo", "isig"} <= set(settings)
+
     def type(self, text: str) -> None:
         """Types `text`, with no Enter."""
         self._tmux("send-keys", "-l", "--", _literal(text))
