@@ -223,9 +223,13 @@ class Bench:
         def new_session() -> str:
             return payload("SessionStart", session.with_stem(str(uuid.uuid4())), source="startup")
 
-        def another_turn() -> str:
+        def another_turn(event: str) -> str:
             append_prompt(session, "Go on.")
-            return payload("Stop", session)
+            return payload(event, session)
+
+        def beside_another_project() -> str:
+            append_prompt(session.parent.with_name("blog") / "blog.jsonl", "Go on.", cwd=home / "blog")
+            return another_turn("UserPromptSubmit")
 
         hook: Command = [self.carry, "hook", "claude"]
         version = Job([self.carry, "--version"], "carry")
@@ -233,8 +237,12 @@ class Bench:
         cost, base = self.measure(home, Job(hook, "Now round the totals.", new_session), version)
         yield Row("Start hook, nothing changed", cost, "`carry --version`", base, 1 / 10)
         save_session(500)
-        cost, base = self.measure(home, Job(hook, prepare=another_turn), version)
+        cost, base = self.measure(home, Job(hook, prepare=lambda: another_turn("Stop")), version)
         yield Row("Per-turn hook on 500 MB", cost, "`carry --version`", base, 1 / 10)
+        cost, base = self.measure(home, Job(hook, prepare=lambda: another_turn("UserPromptSubmit")), version)
+        yield Row("Prompt hook on 500 MB, nothing new", cost, "`carry --version`", base, 1 / 10)
+        cost, base = self.measure(home, Job(hook, prepare=beside_another_project), version)
+        yield Row("The same while another project is at work", cost, "`carry --version`", base, 1 / 10)
 
 
 def growth(work: str, whole: Cost, tenth: Cost) -> Row:
