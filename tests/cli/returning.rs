@@ -153,3 +153,59 @@ fn a_prompt_with_nothing_new_opens_no_settings_and_writes_nothing_in_the_project
     assert_eq!(at_prompt(&world), "");
     assert!(Vec::from_iter(world.files().into_iter().filter(is_kept)) == before);
 }
+
+#[test]
+fn a_request_that_is_answered_in_words_alone_is_neither_unanswered_nor_done() {
+    let long = "Round half to even, since the ledger does and the sums then match. ".repeat(20);
+    for (looks, reply, is_answered) in
+        [(false, &*long, true), (true, "Round half to even.", true), (false, "I have picked up the refunds.", false)]
+    {
+        let world = World::with_git();
+        world.claude(&uuid(1)).user("Explain how refunds should be rounded.").rate_limit().save();
+        let other = world.codex(&uuid(2)).at(minutes_ago(40)).user(&world.carry(&["prompt", "codex"]).ok());
+        let other = if looks { other.shell("cat refunds.py", 0, "pass") } else { other };
+        other.reply(reply).save();
+        assert_eq!(at_prompt(&world).contains("Round half to even"), is_answered);
+        let next = section(&world.carry(&["handoff", "--stdout"]).ok(), "Next step").to_owned();
+        let label = if is_answered { "the session that took it over made none" } else { "Unanswered request" };
+        assert!(next.contains(label), "{next}");
+    }
+}
+
+#[test]
+fn a_request_that_meets_the_limit_while_the_successor_works_stays_open() {
+    const LATER: &str = "Also add a section on refunds to the README.";
+    let world = World::with_git();
+    let own = limited(&world);
+    let prompt = world.carry(&["prompt", "codex"]).ok();
+    let other = world.codex(&uuid(2)).at(minutes_ago(40)).user(&prompt).creates("test_refunds.py");
+    own.at(minutes_ago(30)).user(LATER).rate_limit().save();
+    other.at(minutes_ago(20)).reply("The tests are written and pass.").save();
+    let told = at_prompt(&world);
+    assert!(told.contains(OPEN) && told.contains("written and pass") && !told.contains(LATER), "{told}");
+    let next = section(&world.carry(&["handoff", "--stdout"]).ok(), "Next step").to_owned();
+    assert!(next.contains("Unanswered request") && next.contains(LATER) && !next.contains(OPEN), "{next}");
+}
+
+#[test]
+fn the_request_is_named_after_a_retry_and_from_another_branch() {
+    let world = World::with_git();
+    limited(&world).at(minutes_ago(45)).user("continue").rate_limit().save();
+    let other = successor(&world);
+    world.git(&["checkout", "-qb", "tests"]);
+    other.branch("tests").save();
+    let told = at_prompt(&world);
+    assert!(told.contains(OPEN) && told.contains("written and pass"), "{told}");
+}
+
+#[test]
+fn a_session_that_was_opened_by_hand_after_the_limit_counts_if_it_asks_for_the_same() {
+    for (words, minutes, counts) in
+        [(OPEN, 40, true), ("continue", 40, true), ("Fix the dates in the feed.", 40, false), (OPEN, 5, false)]
+    {
+        let world = World::with_git();
+        world.claude(&uuid(1)).at(minutes_ago(80)).user("Add refunds.").reply("Added.").user(OPEN).rate_limit().save();
+        world.codex(&uuid(2)).at(minutes_ago(minutes)).user(words).creates("new.py").reply("It is written.").save();
+        assert_eq!(at_prompt(&world).contains("It is written."), counts, "{words} {minutes}");
+    }
+}

@@ -1,6 +1,7 @@
 //! Finds the sessions that go on with an earlier task, and joins their own task into it.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use super::prepare::{Prepared, own_task};
 use super::tasks::join_into;
@@ -12,6 +13,9 @@ use crate::model::{SessionKey, TaskId, TaskRef, Timestamp};
 use crate::project::Context;
 use crate::record::{Record, Span, Task};
 use crate::store::Draft;
+
+/// A session that begins this soon after a request met a usage limit may have been opened to do it.
+const AFTER_A_LIMIT: Duration = Duration::from_secs(3600);
 
 /// `batch` is oldest first, and is in the record already. That a session goes on with a task may show only after some
 /// turns, so this is asked each time that it is taken in.
@@ -35,7 +39,9 @@ pub(super) fn join_continuations(context: &Context, draft: &mut Draft, batch: &[
             Some(Receipt::Resumed(task)) => {
                 Some(picked_from_overview(&sources, session, first, task).unwrap_or(task).clone())
             }
-            _ => forked().or_else(|| context.project.or_warn(went_on_with(&sources, session, first))),
+            _ => forked()
+                .or_else(|| context.project.or_warn(went_on_with(&sources, session, first)))
+                .or_else(|| context.project.or_warn(went_past_a_limit(&sources, session, first))),
         };
         joins.extend(continued.map(|task| (own, task)));
     }
@@ -85,6 +91,21 @@ fn went_on_with(sources: &Sources, session: &Prepared, first: &Span) -> Result<O
     Ok(task.filter(|_| plainly_goes_on(digest, &earlier)))
 }
 
+/// The task before a session, if a usage limit had just stopped that and the user asks for the same thing again.
+fn went_past_a_limit(sources: &Sources, session: &Prepared, first: &Span) -> Result<Option<TaskId>> {
+    let tasks = sources.index.tasks(&sources.index.place_of(first).branch);
+    let earlier = &tasks[..tasks.partition_point(|task| task.began() < first.began)];
+    let task = earlier.iter().rfind(|task| !task.is_small_talk());
+    let last = task.and_then(|task| task.spans.iter().rfind(|part| part.span.began < first.began));
+    let Some(last) = last.filter(|last| first.began.since(last.span.ended) <= AFTER_A_LIMIT) else { return Ok(None) };
+    let Some(words) = session.digests.of(first).and_then(opening_words) else { return Ok(None) };
+    let digests = sources.snapshot.digests(&last.session.key)?;
+    let requests = digests.iter().filter_map(|all| all.of(last.span)).flat_map(|digest| &digest.requests);
+    let mut stopped = requests.rev().skip_while(|request| request.time > first.began).take_while(|it| it.limited);
+    let is_asked_again = stopped.any(|request| goes_on(&words) || takes_up(&words, &request.typed()));
+    Ok(is_asked_again.then(|| last.span.task.clone()))
+}
+
 /// The other task that a session's first request names, where the page of the `given` one was an overview of several.
 fn picked_from_overview<'a>(
     sources: &Sources<'a>,
@@ -107,16 +128,26 @@ fn picked_from_overview<'a>(
 
 /// Being shown a handoff is not enough, since `/clear` is also how people start something new.
 fn plainly_goes_on(digest: &Digest, earlier: &View) -> bool {
-    let telling = digest.requests.iter().take(3).find(|request| !request.is_bare() || goes_on(&request.typed()));
-    let Some(words) = telling.map(Request::typed) else { return false };
+    let Some(words) = opening_words(digest) else { return false };
     let work = &earlier.work;
     let asked = topics(&words);
     let shared = |text: &str| topics(text).intersection(&asked).count();
     let last_request = work.requests.last().filter(|_| earlier.progress != Progress::Answered).map(Request::typed);
     let open = earlier.pending.iter().chain(&earlier.questions).map(|item| item.text.clone());
     let mut open = open.chain(last_request).chain(earlier.brief_next_step.as_ref().map(|prose| prose.text.clone()));
-    let takes_up = |item: String| shared(&item) >= 2 && shared(&item) * 2 >= topics(&item).len().min(asked.len());
     let same_files = digest.files.0.iter().any(|file| work.files.0.iter().any(|earlier| earlier.path == file.path));
     let same_subject = || work.goal.is_some_and(|goal| shared(&work.requests[goal].typed()) >= 2.max(asked.len() / 2));
-    goes_on(&words) || open.any(takes_up) || (same_files && same_subject())
+    goes_on(&words) || open.any(|item| takes_up(&words, &item)) || (same_files && same_subject())
+}
+
+/// The first of a session's requests that says what it is for.
+fn opening_words(digest: &Digest) -> Option<String> {
+    digest.requests.iter().take(3).find(|request| !request.is_bare() || goes_on(&request.typed())).map(Request::typed)
+}
+
+/// Whether `words` name an open `item`.
+fn takes_up(words: &str, item: &str) -> bool {
+    let (asked, open) = (topics(words), topics(item));
+    let shared = open.intersection(&asked).count();
+    shared >= 2 && shared * 2 >= open.len().min(asked.len())
 }

@@ -62,6 +62,8 @@ pub(crate) const DIGEST_VERSION: u32 = 6;
 pub(crate) struct Digest {
     pub(crate) began: Timestamp,
     pub(crate) ended: Timestamp,
+    /// When the last turn began in which anything happened.
+    pub(crate) last_began: Timestamp,
     /// A brief from before this time has been overtaken.
     pub(crate) last_work: Timestamp,
     /// When the assistant last did work.
@@ -82,6 +84,9 @@ pub(crate) struct Digest {
     pub(crate) reports: Reports,
     /// `None` if the assistant only said that it had read or saved a handoff.
     pub(crate) progress: Option<Progress>,
+    /// Whether its last turn was handed a request, and answered in words alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) only_replied: bool,
     pub(crate) stop: Option<Stop>,
     /// When the limit resets that stopped it, if that is how its session ends.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,6 +144,7 @@ impl Digest {
         let mut digest = Self {
             began: own.first().map(|turn| turn.began).unwrap_or_default(),
             ended: turns.last().or(own.last()).map(|turn| turn.ended).unwrap_or_default(),
+            last_began: turns.last().map(|turn| turn.began).unwrap_or_default(),
             last_work: turns.last().map(|turn| turn.last_work()).unwrap_or_default(),
             acted: turns.iter().rev().find_map(|turn| turn.last_action()),
             starts_task: opens_stretch && !matches!(stretch.start, BoundaryKind::Opening | BoundaryKind::Return(_)),
@@ -152,6 +158,7 @@ impl Digest {
             summary: opening_summary(own),
             reports: Reports::of(&turns),
             progress: Progress::of(&turns),
+            only_replied: turns.last().is_some_and(|turn| turn.answers_in_words()),
             loose_end: LooseEnd::of(&turns),
             statements,
             dead_ends: replies::dead_ends(&turns),

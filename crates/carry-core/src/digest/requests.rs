@@ -11,7 +11,7 @@ use crate::language::{
     Piece, asks_for_a_label, command_states_a_task, is_bare, is_routine, may_be_a_chore, needs_context, own_prose,
     points_back, split_pastes, states_a_task,
 };
-use crate::model::{EventKind, Prompt, PromptKind, Timestamp};
+use crate::model::{EventKind, Prompt, PromptKind, Stop, Timestamp};
 use crate::text::{clip_start, marker};
 
 /// Of a very long session, this many requests are kept from the start and from the end.
@@ -39,6 +39,9 @@ pub(crate) struct Request {
     /// Whether a limit or a failure ended its turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) cut_off: bool,
+    /// Whether that was a usage limit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) limited: bool,
     /// Whether its turn ended early, for whatever reason.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) unfinished: bool,
@@ -66,6 +69,7 @@ impl Request {
             answering: None,
             reply: None,
             cut_off: false,
+            limited: false,
             unfinished: false,
             interrupted: false,
             late: false,
@@ -228,6 +232,7 @@ fn add_outcome(requests: &mut [Request], turn: Turn) {
         }
         for request in requests {
             request.cut_off = ending::is_cut_off(turn);
+            request.limited = ending::stop(turn) == Some(Stop::RateLimit);
         }
     }
 }

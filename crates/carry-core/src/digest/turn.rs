@@ -3,10 +3,14 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use super::ending::{Progress, progress};
 use super::{commands, requests};
 use crate::language::{is_thanks, without_notes};
 use crate::model::{Call, CallKind, Conversation, Event, EventKind, TaskId, Timestamp};
 use crate::text::marker;
+
+/// A reply of this many characters is more than the few lines in which an assistant says what it picked up.
+const ANSWER_CHARS: usize = 1_000;
 
 /// One turn of a conversation.
 #[derive(Clone, Copy)]
@@ -89,7 +93,19 @@ impl<'a> Turn<'a> {
     pub(crate) fn is_idle(self) -> bool {
         let mut prompts = requests::prompts(self).peekable();
         let asks_nothing = |prompt| requests::own_words(prompt).is_none_or(|words| is_thanks(&words));
-        prompts.peek().is_some() && prompts.all(|(_, prompt)| asks_nothing(prompt)) && !self.has_work()
+        let is_unasked = prompts.peek().is_some() && prompts.all(|(_, prompt)| asks_nothing(prompt));
+        is_unasked && !self.has_work() && !self.answers_in_words()
+    }
+
+    /// Whether carry handed it a request, and the assistant changed nothing but replied at length or after a look at
+    /// the project. That is all that a question needs.
+    pub(super) fn answers_in_words(self) -> bool {
+        let looks = |call: &Call| call.kind != CallKind::Bookkeeping && !is_own(call);
+        let is_long = || self.replies().map(|reply| reply.chars().count()).sum::<usize>() >= ANSWER_CHARS;
+        requests::opening_words(self).is_some_and(marker::hands_over_request)
+            && progress(self) == Progress::Answered
+            && !self.has_work()
+            && (self.calls().any(looks) || is_long())
     }
 }
 
@@ -98,12 +114,15 @@ pub(super) fn without_idle<'a>(turns: &[Turn<'a>]) -> Vec<Turn<'a>> {
 }
 
 fn is_work(call: &Call) -> bool {
-    let is_own = is_about_handoff(call) || call.subject.starts_with("carry ");
     let acts = match call.kind {
         CallKind::Shell => !call.changes.is_empty() || !commands::only_looks(&call.subject),
         kind => matches!(kind, CallKind::Edit | CallKind::Agent),
     };
-    acts && !is_own
+    acts && !is_own(call)
+}
+
+fn is_own(call: &Call) -> bool {
+    is_about_handoff(call) || call.subject.starts_with("carry ")
 }
 
 fn is_about_handoff(call: &Call) -> bool {

@@ -10,7 +10,7 @@ use super::operation::CommitOptions;
 use super::sessions::Pending;
 use crate::changes::{Due, Start, StartReason, due_at_start};
 use crate::error::Result;
-use crate::handoff::{Sources, view};
+use crate::handoff::{Handoff, Sources, view};
 use crate::plugin::Found;
 use crate::project::Context;
 use crate::publish::EditableFiles;
@@ -81,10 +81,26 @@ impl Engine {
         Ok(changed.value.and_then(|delivery| delivery.announce(&self.project)))
     }
 
+    /// A branch's handoff as it is to be given to a session for which the user has not asked for it. There is none after
+    /// [`Self::skip_next_start`], and one that is older than `stale_days` has no request to act on.
+    pub fn offer(&self, mut handoff: Handoff) -> Result<Option<Handoff>> {
+        handoff.unanswered &= !Context::new(&self.project).has_expired(handoff.updated);
+        Ok((!self.store.snapshot()?.state().skip_next_start).then_some(handoff))
+    }
+
     /// Lets the next new or cleared session start without a handoff.
     pub fn skip_next_start(&self) -> Result<()> {
+        self.set_skip(true)
+    }
+
+    /// Takes [`Self::skip_next_start`] back, as after a session of an assistant that has no hook to use it up.
+    pub fn cancel_skip(&self) -> Result<()> {
+        self.set_skip(false)
+    }
+
+    fn set_skip(&self, skips: bool) -> Result<()> {
         let changed = self.change_now(|operation| {
-            operation.transaction.state_mut().skip_next_start = true;
+            operation.transaction.state_mut().skip_next_start = skips;
             Ok(())
         });
         changed.map(drop)

@@ -38,19 +38,24 @@ pub(crate) fn news(
     let Some(task) = own_task.as_ref().or(given).map(|task| index.record.task_now(task)) else { return Ok(None) };
     let own = sources.snapshot.digests(session)?;
     let own = Vec::from_iter(own.iter().flat_map(|digests| digests.spans.values()));
-    let Some(until) = heard.map(|heard| heard.until).max(last_turn(&own)) else { return Ok(None) };
-    let was_open = heard.and_then(|heard| heard.open);
+    let (told, was_open) = (heard.map(|heard| heard.until), heard.and_then(|heard| heard.open));
+    let last_turn = last_turn(&own);
+    let Some(until) = told.max(last_turn).or(own.iter().map(|digest| digest.began).min()) else { return Ok(None) };
 
+    // The work may have gone on on another branch.
+    let mut spans = Vec::new();
+    for session in index.record.sessions.iter() {
+        let of_task = session.spans.iter().filter(|span| index.record.task_now(&span.task) == task);
+        spans.extend(of_task.map(|span| TaskSpan { session, span }));
+    }
+    spans.sort_by_key(|part| part.span.ended);
     let mut later = Vec::new();
-    for other in index.record.sessions.iter().filter(|other| other.key != *session) {
-        for span in other.spans.iter().filter(|span| span.ended > until && index.record.task_now(&span.task) == task) {
-            let digests = sources.snapshot.digests(&other.key)?;
-            if digests.as_ref().and_then(|all| all.of(span)).is_some_and(|digest| digest.progress.is_some()) {
-                later.push(TaskSpan { session: other, span });
-            }
+    for part in spans.iter().filter(|part| part.session.key != *session && part.span.ended > until) {
+        let digests = sources.snapshot.digests(&part.session.key)?;
+        if digests.as_ref().and_then(|all| all.of(part.span)).is_some_and(|digest| digest.progress.is_some()) {
+            later.push(*part);
         }
     }
-    later.sort_by_key(|part| part.span.ended);
     let Some(newest) = later.last().map(|part| part.span) else { return Ok(None) };
     let place = index.place_of(newest);
     let Some(whole) = view(sources, &place)? else { return Ok(None) };
@@ -58,33 +63,35 @@ pub(crate) fn news(
     let mut view = view_of_spans(sources, &place, &later)?;
     let own: HashMap<Timestamp, &Request> =
         own.iter().flat_map(|digest| &digest.requests).map(|it| (it.time, it)).collect();
-    let is_news = |request: &Request| match own.get(&request.time) {
-        Some(own) => own.cut_off && (until..newest.ended).contains(&own.time),
-        None => request.time > until || Some(request.time) == was_open,
+    // A session that began before a request was typed here was not handed that one.
+    let last_start = later.iter().map(|part| part.span.began).filter(|began| *began > until).max();
+    let was_handed_over = |own: &Request| own.cut_off && Some(own.time) > last_turn && Some(own.time) < last_start;
+    let is_news = |request: &Request| {
+        Some(request.time) == was_open
+            || own.get(&request.time).map_or(request.time > until, |own| was_handed_over(own))
     };
     let is_new = |item: &LogItem| item.time > until && !own.contains_key(&item.time);
     // The whole task's requests have the outcome of one that a later session took up.
-    view.work.requests = whole.work.requests.into_iter().filter(is_news).collect();
+    view.work.requests = view_of_spans(sources, &place, &spans)?.work.requests.into_iter().filter(is_news).collect();
     view.rules = whole.rules.into_iter().filter(is_new).collect();
     view.decisions = whole.decisions.into_iter().filter(is_new).collect();
     (view.project, view.branch, view.repository, view.withdrawn) =
         (whole.project, whole.branch, whole.repository, whole.withdrawn);
     keep_later_than(&mut view, until);
 
-    let last = view.work.requests.iter().rfind(|request| request.kind.starts_turn());
+    let starts = view.work.requests.iter().filter(|request| request.kind.starts_turn());
+    let last = starts.max_by_key(|request| !request.is_bare());
     let open = last.filter(|_| view.progress != Progress::Answered).map(|request| request.time);
     let dropped_rules = dropped_since(sources, &place, until);
     Ok(Some(News { place, view, dropped_rules, heard: Heard { until: newest.ended, open } }))
 }
 
-/// When a session's last turn began. A prompt that nothing has followed may be the one that is being sent.
+/// When a session's last turn began that was not cut off, as are one that met a limit and the one that is being sent.
 fn last_turn(digests: &[&Digest]) -> Option<Timestamp> {
     let of_digest = |digest: &&Digest| {
-        let is_being_sent = digest.progress == Some(Progress::Unanswered) && digest.stop.is_none();
-        let mut turns = digest.requests.iter().rev().filter(|request| request.kind.starts_turn());
-        let last = turns.nth(usize::from(is_being_sent)).map(|request| request.time);
+        let last = digest.requests.iter().rfind(|request| request.kind.starts_turn() && !request.cut_off);
         // A session that only took up another's request has none of its own.
-        last.or(digest.acted.map(|_| digest.began))
+        last.map(|request| request.time).or(digest.resumed_outcome.as_ref().map(|_| digest.began))
     };
     digests.iter().filter_map(of_digest).max()
 }

@@ -24,6 +24,8 @@ pub(super) enum Open {
     Earlier(String),
     /// The user agreed to some work, and the reply, with no file changed, only offers it in this sentence.
     Offered(String),
+    /// The session that was handed the request changed nothing, which is enough only for a question.
+    OnlyReplied,
     /// An earlier request's turn ended early, and only questions and chores have followed.
     Request,
     /// The same for one that the user stopped.
@@ -68,6 +70,7 @@ impl State {
                 None if open.was_stopped => Open::Stopped,
                 None => Open::Request,
             }),
+            view.only_replied.then_some(Open::OnlyReplied),
             view.work.failures.iter().any(is_open).then_some(Open::Failure),
             view.pending.iter().any(|item| !view.is_dismissed(item)).then_some(Open::Pending),
             view.questions.iter().any(|item| !view.is_dismissed(item)).then_some(Open::Question),

@@ -5,7 +5,7 @@ use super::deletions::Deletions;
 use super::open_items::{dead_ends, pending, questions};
 use super::reports::add_reports;
 use super::view::{ListItem, Prose, View, Work};
-use crate::digest::{Digest, Failures, Files, LooseEnd, Request, SessionFacts, opening_request};
+use crate::digest::{Digest, Failures, Files, LooseEnd, Progress, Request, SessionFacts, opening_request};
 use crate::error::Result;
 use crate::language::{goes_on, is_small_talk, is_verdict};
 use crate::model::{Brief, Origin, PromptKind, TaskRef, Timestamp};
@@ -50,7 +50,9 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
     let mut by_work = digests.clone();
     by_work.sort_by_key(|digest| digest.acted.unwrap_or(digest.began));
 
-    let worked = digests.iter().rfind(|digest| digest.progress.is_some());
+    let overtaken = overtaken(&digests);
+    let worked = overtaken.or(digests.iter().copied().rfind(|digest| digest.progress.is_some()));
+    let last = overtaken.or(digests.last().copied());
     let asked = task.asked().map(|(time, _)| time).max();
     let is_asked_anew = asked > worked.map(|digest| digest.last_work);
     let (pending, outdated_todos) = pending(&by_work);
@@ -59,9 +61,10 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
         updated: Some(task.last_news()),
         ended: spans.last().map(|part| part.span.ended),
         last_work: digests.iter().map(|digest| digest.last_work).chain(asked).max().unwrap_or_default(),
-        stop: digests.last().and_then(|digest| digest.stop.clone()),
-        limit_resets: digests.last().and_then(|digest| digest.limit_resets),
+        stop: last.and_then(|digest| digest.stop.clone()),
+        limit_resets: last.and_then(|digest| digest.limit_resets),
         progress: worked.and_then(|digest| digest.progress).filter(|_| !is_asked_anew).unwrap_or_default(),
+        only_replied: worked.is_some_and(|digest| digest.only_replied),
         is_waiting: by_work.iter().rfind(|digest| digest.progress.is_some()).is_some_and(|digest| digest.is_waiting),
         work: work(&by_work, task),
         loose_end: loose_end(&digests),
@@ -85,6 +88,19 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
     Deletions::of(&sources.index, &place.branch).strike_view(&mut view);
     view.gotchas.splice(..0, dead_ends(&by_work, &view.work.undone));
     Ok(view)
+}
+
+/// The session that left the newest request open, if the one that ended last was at an earlier request all the while.
+fn overtaken<'a>(digests: &[&'a Digest]) -> Option<&'a Digest> {
+    let newest_of = |digest: &Digest| {
+        digest.requests.iter().rfind(|request| request.kind.starts_turn() && !request.is_bare()).map(|it| it.time)
+    };
+    let newest = digests.iter().filter_map(|digest| newest_of(digest)).max()?;
+    let has_had_it =
+        |digest: &Digest| digest.began.max(digest.last_began) >= newest || newest_of(digest) == Some(newest);
+    let mut worked = digests.iter().copied().rev().filter(|digest| digest.progress.is_some());
+    worked.next().filter(|last| !has_had_it(last))?;
+    worked.find(|digest| has_had_it(digest)).filter(|digest| digest.progress != Some(Progress::Answered))
 }
 
 /// `digests` are in the order in which they were last worked on.

@@ -23,6 +23,8 @@ pub(crate) struct View {
     pub(crate) work: Work,
     /// How far the last request got.
     pub(crate) progress: Progress,
+    /// Whether the session that was handed the last request answered in words alone.
+    pub(crate) only_replied: bool,
     /// Whether the last request was deleted from the page, with nothing put in its place.
     pub(crate) is_request_deleted: bool,
     /// Whether the last turn depends on a call that is still running.

@@ -53,7 +53,7 @@ impl Handover {
 
     fn prompt(&self, place: &str) -> String {
         let then = if self.unanswered {
-            "Then do the request under Next step."
+            &format!("Then do {}.", marker::OPEN_REQUEST)
         } else {
             "Then wait for my next request, and change nothing."
         };

@@ -47,7 +47,7 @@ pub(crate) fn history(sources: &Sources, handoff: &Handoff, sessions: &[PastSess
         text: project.redactor.redact(text),
         time: now.plus_millis(offset),
     });
-    let prompt = || format!("{} Do the request under Next step in it. {resume}", marker::RESUME_OPEN);
+    let prompt = || format!("{} Do {} in it. {resume}", marker::RESUME_OPEN, marker::OPEN_REQUEST);
     History {
         title: format!("From carry: {}", one_line(&carry_redact::printable(&handoff.description))),
         messages: messages.collect(),

@@ -7,6 +7,8 @@ const OPEN: &str = "<!-- carry:handoff ";
 pub(crate) const CLOSE: &str = "<!-- /carry:handoff -->";
 /// A resume prompt's first words.
 pub(crate) const RESUME_OPEN: &str = "Resume from a carry handoff.";
+/// How a resume prompt asks for the open request to be done, after "do" or "Do".
+pub(crate) const OPEN_REQUEST: &str = "the request under Next step";
 const RESUME_CLOSE: &str = "[carry resume ";
 const HISTORY: &str = "[carry history ";
 /// The first and the last words of the request for notes. It has no other mark, since it is no sign of any task.
@@ -87,6 +89,12 @@ fn resume_marker(text: &str) -> Option<(&str, usize)> {
 /// A reader passes one on as a typed prompt even when a plugin submitted it, since it links the session to its task.
 pub fn is_resume_prompt(text: &str) -> bool {
     resume_marker(text).is_some()
+}
+
+/// Whether `text` ends with a resume prompt that asks for the open request to be done.
+pub(crate) fn hands_over_request(text: &str) -> bool {
+    let prompt = resume_marker(text).and_then(|(_, end)| text[..end].rsplit_once(RESUME_OPEN));
+    prompt.is_some_and(|(_, prompt)| prompt.contains(OPEN_REQUEST))
 }
 
 /// What is left of `text` without the handoffs, resume prompts and requests for notes in it.

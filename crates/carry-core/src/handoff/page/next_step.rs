@@ -109,6 +109,7 @@ fn open_in_words(open: &Open) -> &'static str {
     match open {
         Open::Admitted(_) => "what the reply says is unchecked or left",
         Open::Offered(_) => "what the reply only offers, since this turn changed no file",
+        Open::OnlyReplied => "any change that it asks for, since the session that took it over made none",
         Open::Earlier(_) => "what an earlier reply left open",
         Open::Request => "an earlier request, whose turn ended early",
         Open::Stopped => "earlier work that the user stopped, so wait for their word before you go on with it",
