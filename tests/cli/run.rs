@@ -138,3 +138,42 @@ fn a_wrong_list_is_refused_before_the_first_starts() {
     }
     assert!(!world.path("~/started").exists());
 }
+
+#[test]
+fn the_request_of_an_old_handoff_is_not_done_unasked() {
+    let world = World::with_git();
+    world.claude(&uuid(1)).at(minutes_ago(60 * 24 * 60)).user(REQUEST).rate_limit().save();
+    world.stand_in("claude", "echo \"$@\"");
+    assert!(world.carry(&["run", "claude"]).ok().contains("Then wait for my next request, and change nothing."));
+}
+
+#[test]
+fn after_skip_one_run_starts_with_no_handoff() {
+    let world = World::with_git();
+    world.claude(&uuid(1)).user(REQUEST).rate_limit().save();
+    world.stand_in("claude", "echo \"$@\"");
+    world.carry(&["skip"]).ok();
+    assert!(!world.carry(&["run", "claude", "--dry-run"]).ok().contains("carry resume"));
+    assert_eq!(world.carry(&["run", "claude"]).ok(), "\n");
+    assert!(world.carry(&["run", "claude"]).ok().contains("carry resume"));
+}
+
+#[test]
+fn a_saved_plan_mode_passes_on_or_the_run_is_refused() {
+    let world = World::with_git();
+    let session = world.claude(&uuid(1)).user(REQUEST).limited_until(minutes_ago(-90));
+    world.stand_in("claude", &format!("{}; exit 1", writes(&world, &session)));
+    for assistant in ["gemini", "codex"] {
+        recorder(&world, assistant);
+    }
+    let settings = "launch.claude.args = '--permission-mode plan'\nlaunch.gemini.args = '-y'\n";
+    for args in ["[]", "'--dangerously-bypass-approvals-and-sandbox'"] {
+        world.write("~/.config/carry/config.toml", format!("{settings}launch.codex.args = {args}"));
+        let refusal = world.carry(&["run", "claude", "codex"]).fails(2);
+        assert!(refusal.contains("starts in plan mode") && refusal.contains("`[launch.codex]`"), "{refusal}");
+    }
+
+    world.write("~/.config/carry/config.toml", format!("{settings}launch.codex.args = '--sandbox read-only'"));
+    world.carry(&["run", "claude", "gemini", "codex"]).ok();
+    assert_eq!(started(&world).args[..2], ["--approval-mode", "plan"]);
+}

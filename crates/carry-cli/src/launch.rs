@@ -116,6 +116,9 @@ impl From<LaunchError> for CliError {
             LaunchError::CannotStart { .. } => {
                 failure.hint("`carry to clipboard` copies the handoff, for you to paste")
             }
+            LaunchError::WiderThanFirst { ref id, .. } => {
+                Self::usage(&error).hint(format_args!("limit what it may do with `args` under `[launch.{id}]`"))
+            }
             LaunchError::NoFlag { .. } => Self::usage(&error)
                 .hint("leave it out, and give the assistant's own arguments after `--` or under `[launch.ASSISTANT]`"),
             LaunchError::Failed(error) => error.into(),

@@ -27,7 +27,9 @@ pub fn is_uuid(text: &str) -> bool {
 
 /// Whether the words of a failed request to the model tell of a rate limit.
 pub fn says_rate_limit(message: &str) -> bool {
+    // A full disk is none, and nor is a Google Cloud account that lacks a "quota project".
     let words = message.to_lowercase().replace('_', " ");
+    let words = ["disk quota", "disc quota", "quota project"].iter().fold(words, |words, it| words.replace(it, ""));
     let signs = ["quota", "rate limit", "resource exhausted", "exhausted your", "usage limit", "too many requests"];
     signs.iter().any(|sign| words.contains(sign))
 }

@@ -1,5 +1,6 @@
 //! What makes `carry run` end a client, and what does not. The clock is given, so no test waits.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
@@ -23,14 +24,14 @@ fn at(seconds: i64) -> Timestamp {
 
 impl Run {
     fn of(assistant: &str) -> Self {
-        Self::in_home(assistant, tempfile::tempdir().unwrap())
+        Self::in_home(assistant, tempfile::tempdir().unwrap(), &[])
     }
 
-    fn in_home(assistant: &str, home: TempDir) -> Self {
+    fn in_home(assistant: &str, home: TempDir, args: &[OsString]) -> Self {
         let host = Host::new(home.path()).with_time(at(0));
         fs::create_dir_all(home.path().join("shop")).unwrap();
         let engine = Engine::new(host.clone(), &home.path().join("shop"), None, Options::default()).unwrap();
-        let lookout = Lookout::new(&host, Registry::builtin().get(assistant).unwrap().clone(), &[]).unwrap();
+        let lookout = Lookout::new(&host, Registry::builtin().get(assistant).unwrap().clone(), args).unwrap();
         Self { home, engine, lookout, seconds: 0 }
     }
 
@@ -117,10 +118,12 @@ fn words_about_a_limit_a_retry_and_a_subagents_limit_do_not_count() {
 fn a_limit_in_another_window_another_folder_or_a_script_does_not_count() {
     let earlier = Run::of("claude");
     earlier.claude("old", &[user("Fix the feed.")]);
-    let mut run = Run::in_home("claude", earlier.home);
+    let mut run = Run::in_home("claude", earlier.home, &[]);
+    run.claude("old", &[refusal()]);
+    assert!(run.after(60).is_none(), "nothing has been typed in its own window yet");
     run.claude("own", &[user("Add refunds.")]);
     assert!(run.after(5).is_none());
-    run.claude("old", &[refusal()]);
+    run.claude("old", &[user("Go on."), refusal()]);
     let mut scripted = [user("Lint."), refusal()];
     scripted[1]["entrypoint"] = json!("sdk-cli");
     run.claude("script", &scripted);
@@ -151,11 +154,42 @@ fn a_reopened_sessions_old_limit_does_not_count() {
     let mut earlier = Run::of("claude");
     earlier.seconds = -600;
     earlier.claude("a", &[user("Add refunds."), refusal()]);
-    let mut run = Run::in_home("claude", earlier.home);
+    let mut run = Run::in_home("claude", earlier.home, &["--continue".into()]);
     run.claude("a", &[json!({"type": "mode"})]);
     assert!(run.after(60).is_none());
     run.claude("a", &[user("Go on."), refusal()]);
     assert!(run.after(5).is_some());
+}
+
+#[test]
+fn a_client_that_its_user_quits_at_a_limit_has_not_given_up() {
+    for (args, code, has_given_up) in [(&[][..], 0, false), (&[], 1, true), (&["-p".into()], 0, true)] {
+        let mut run = Run::in_home("claude", tempfile::tempdir().unwrap(), args);
+        run.claude("a", &[user("Add refunds."), refusal()]);
+        assert_eq!(run.lookout.after_exit(&run.engine, std::process::id(), code, at(1)).is_some(), has_given_up);
+    }
+}
+
+#[test]
+fn an_error_of_codex_is_a_limit_by_its_kind_and_not_by_a_number_or_a_word_in_its_message() {
+    for (message, info, is_limit) in [
+        ("error sending request for url (http://localhost:4290/v1/responses)", json!("other"), false),
+        ("cannot parse src/main.rs:429", json!(null), false),
+        ("Fatal error: Disk quota exceeded (os error 122)", json!("other"), false),
+        ("Try again later.", json!("usage_limit_exceeded"), true),
+        ("exceeded retry limit", json!({"response_too_many_failed_attempts": {"http_status_code": 429}}), true),
+        ("last status: 429 Too Many Requests", json!(null), true),
+    ] {
+        let mut run = Run::of("codex");
+        let event = |payload| json!({"type": "event_msg", "payload": payload});
+        let records = [
+            json!({"type": "session_meta", "payload": {"id": "a", "cwd": run.engine.root(), "source": "cli"}}),
+            event(json!({"type": "user_message", "message": "Add refunds."})),
+            event(json!({"type": "error", "message": message, "codex_error_info": info})),
+        ];
+        run.append(".codex/sessions/2027/01/15/rollout-2027-01-15T08-00-00-a.jsonl", &records);
+        assert_eq!(run.after(10).is_some(), is_limit, "{message}");
+    }
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn watch(child: &mut Child, lookout: &mut Lookout, engine: &Engine, signals: &Si
         }
         let now = engine.host().now();
         if let Some(status) = child.try_wait().map_err(CliError::failure)? {
-            let stopped = lookout.after_exit(engine, child.id(), now).filter(|_| status.code().is_some());
+            let stopped = status.code().and_then(|code| lookout.after_exit(engine, child.id(), code, now));
             return Ok(stopped.map_or(Ending::Exited(exit_code(status)), |stopped| Ending::Limited(Box::new(stopped))));
         }
         #[cfg(unix)]

@@ -1,5 +1,6 @@
 //! `carry run`
 
+mod baton;
 mod client;
 mod guard;
 mod signals;
@@ -7,17 +8,15 @@ mod terminal;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use carry_core::launch::Switch;
-use carry_core::{Engine, Error, Provider, Timestamp, Update};
+use carry_core::{Provider, Timestamp};
 use carry_providers::{Invocation, LaunchOptions, Lookout, Rota, Stopped, WorkTreeClaim, check_installed};
 
+use self::baton::Baton;
 use self::client::Ending;
 use self::signals::Signals;
-use super::subject::{Saved, Subject};
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::launch::Switches;
@@ -59,14 +58,6 @@ struct Seat {
     args: Vec<OsString>,
 }
 
-/// What the next client starts from.
-struct Baton {
-    engine: Engine,
-    /// `None` where there is no handoff yet.
-    handoff: Option<carry_core::Handoff>,
-    folder: PathBuf,
-}
-
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         if let Some(client) = self.guard {
@@ -103,7 +94,7 @@ impl Args {
     /// Whatever could stop a later assistant from starting is found before the first does.
     fn seats(&self, context: &Context) -> Result<Vec<Seat>> {
         let names = if self.assistants.is_empty() { &context.settings()?.run_order } else { &self.assistants };
-        let (mut seats, mut mode) = (Vec::<Seat>::new(), self.switches.mode());
+        let (mut seats, mut first) = (Vec::<Seat>::new(), None::<(Arc<dyn Provider>, LaunchOptions)>);
         for name in names {
             let provider = context.source(name)?;
             check_installed(context.host(), &**provider)?;
@@ -111,11 +102,9 @@ impl Args {
                 return Err(CliError::usage(format_args!("`{name}` is named twice")));
             }
             let mut options = self.switches.options(context, &**provider, &self.args)?;
-            if seats.is_empty() {
-                // The next assistant must not be allowed more than the first.
-                mode = if options.args_plan(&**provider) { Some(Switch::Plan) } else { mode };
-            } else {
-                (options.model, options.mode, options.args) = (None, mode, Vec::new());
+            match &first {
+                Some((first, of_first)) => options = of_first.passed_on(&**first, &**provider, options.saved_args)?,
+                None => first = Some((Arc::clone(provider), options.clone())),
             }
             seats.push(Seat::new(provider, &options)?);
         }
@@ -134,7 +123,7 @@ impl Seat {
         Ok(Self { provider: Arc::clone(provider), args })
     }
 
-    fn invocation(&self, context: &Context, Baton { engine, handoff, folder }: &Baton) -> Result<Invocation> {
+    fn invocation(&self, context: &Context, Baton { engine, handoff, folder, .. }: &Baton) -> Result<Invocation> {
         let (registry, provider) = (context.registry(), &*self.provider);
         Ok(match handoff {
             Some(handoff) => context.heeding(engine, registry.start(engine, handoff, provider, folder, &self.args))?,
@@ -152,37 +141,11 @@ impl Seat {
         let mut command = invocation.prepare()?.ok_or_else(|| CliError::failure("it has no program"))?;
         let lookout = Lookout::new(context.host(), Arc::clone(&self.provider), &self.args)?;
         command.envs(lookout.variables(&baton.folder));
-        client::supervise(command, lookout, &baton.engine, signals)
-    }
-}
-
-impl Baton {
-    /// The checked-out branch's handoff, if it has one.
-    fn of_branch(context: &Context) -> Result<Self> {
-        let (catalog, engine, folder) = (context.catalog()?, context.engine()?, context.cwd().to_owned());
-        let has_sessions = catalog.sessions().iter().any(|found| engine.owns(&found.session));
-        // A project with no past gets no store before it has a session.
-        let handoff = match has_sessions || engine.handoff(None, &[]).is_ok() {
-            true => context.heeding(&engine, engine.update(Subject::default().update(&catalog).of_branch(None))),
-            false => return Ok(Self { engine, handoff: None, folder }),
-        };
-        match handoff {
-            Err(Error::NoHandoff { .. }) => Ok(Self { engine, handoff: None, folder }),
-            handoff => Ok(Self { engine, handoff: Some(handoff?), folder }),
+        let ending = client::supervise(command, lookout, &baton.engine, signals)?;
+        if baton.is_skipped {
+            baton.engine.cancel_skip()?;
         }
-    }
-
-    /// The handoff of the session that was stopped. Settings are read anew, since a run can last for days.
-    fn after(context: &Context, stopped: &Stopped) -> Result<Self> {
-        let context = context.at(context.cwd());
-        let catalog = context.catalog()?;
-        let found = catalog.get(&stopped.found.session.key()).unwrap_or(&stopped.found).clone();
-        let located = context.locate(context.engine()?, found)?;
-        let mut transcript = located.found.read(context.host())?;
-        transcript.stop_at(stopped.limit);
-        let input = |update: Update, _| update.transcript(transcript);
-        let Saved { engine, handoff, folder, .. } = Subject::default().save_session(located, catalog, input)?;
-        Ok(Self { engine, handoff: Some(handoff), folder })
+        Ok(ending)
     }
 }
 

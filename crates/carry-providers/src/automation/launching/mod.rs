@@ -43,6 +43,17 @@ pub enum LaunchError {
         /// The switch.
         switch: Switch,
     },
+    /// It would go on after an assistant that starts in plan mode, and nothing says how much it may do.
+    #[error("{first} starts in plan mode by your settings, and {label} has no such mode")]
+    #[non_exhaustive]
+    WiderThanFirst {
+        /// The name of the assistant that starts.
+        first: String,
+        /// The later one's name.
+        label: String,
+        /// The later one's id.
+        id: String,
+    },
     /// A history cannot be made a session of its own.
     #[error("carry cannot write a history for {label}: {reason}")]
     #[non_exhaustive]

@@ -38,6 +38,7 @@ impl LaunchOptions {
                 own.extend(self.model.iter().map(OsString::from));
                 remove(&mut saved, &[flags(switch)[0], "-m"], true);
             } else {
+                remove(&mut saved, &["-y"], false);
                 for words in [Switch::Plan, Switch::Yolo].map(flags).into_iter().filter(|words| !words.is_empty()) {
                     remove(&mut saved, &words[..1], words.len() > 1);
                 }
@@ -46,12 +47,34 @@ impl LaunchOptions {
         Ok([saved, own, self.args.clone()].concat())
     }
 
-    /// Whether the given arguments put `provider` into its plan mode.
-    pub fn args_plan(&self, provider: &dyn Provider) -> bool {
-        let words = flags_of(provider, Switch::Plan);
-        let are_apart = || self.args.windows(words.len()).any(|given| given == words);
-        !words.is_empty() && (are_apart() || self.args.contains(&words.join("=").into()))
+    /// The options for `next`, which has its own `saved_args` and goes on after these options have started `first`.
+    ///
+    /// The mode passes on, and so does a plan mode that the first has from its arguments. Where that is only saved for
+    /// the first and `next` has none, the arguments that are saved for `next` say what it may do, short of everything.
+    pub fn passed_on(
+        &self,
+        first: &dyn Provider,
+        next: &dyn Provider,
+        saved_args: Vec<OsString>,
+    ) -> Result<Self, LaunchError> {
+        let mut mode = if has_flag(first, Switch::Plan, &self.args) { Some(Switch::Plan) } else { self.mode };
+        if mode.is_none() && has_flag(first, Switch::Plan, &self.saved_args) {
+            if !flags_of(next, Switch::Plan).is_empty() {
+                mode = Some(Switch::Plan);
+            } else if saved_args.is_empty() || has_flag(next, Switch::Yolo, &saved_args) {
+                let (first, label, id) = (first.label().to_owned(), next.label().to_owned(), next.id().to_owned());
+                return Err(LaunchError::WiderThanFirst { first, label, id });
+            }
+        }
+        Ok(Self { mode, saved_args, ..Self::default() })
     }
+}
+
+/// Whether `args` have the flag by which `provider` goes into a `mode`.
+fn has_flag(provider: &dyn Provider, mode: Switch, args: &[OsString]) -> bool {
+    let words = flags_of(provider, mode);
+    let are_apart = || args.windows(words.len()).any(|given| given == words);
+    !words.is_empty() && (are_apart() || args.contains(&words.join("=").into()))
 }
 
 fn flags_of(provider: &dyn Provider, switch: Switch) -> &[&str] {

@@ -66,7 +66,7 @@ impl Lookout {
         Ok(Self {
             began: host.now(),
             headless: provider.launcher().is_some_and(|launcher| launcher.is_headless(args)),
-            sessions: OwnSessions::new(host, source),
+            sessions: OwnSessions::new(host, source, args),
             log: request_log(&*provider).map(|_| LogFile::new()).transpose()?,
             standing: None,
             background: None,
@@ -95,9 +95,10 @@ impl Lookout {
         (!is_worth_a_wait).then(|| Stopped { found, limit, running: work.running.clone() })
     }
 
-    /// The session of a client that has exited by itself, if a limit had stopped it.
-    pub fn after_exit(&mut self, engine: &Engine, client: u32, now: Timestamp) -> Option<Stopped> {
-        let (found, limit) = self.limited(engine, client, now)?;
+    /// The session of a client that has exited with `code`, if it gave up at a limit. One that exits with 0 was quit by
+    /// its user, unless a script runs it.
+    pub fn after_exit(&mut self, engine: &Engine, client: u32, code: i32, now: Timestamp) -> Option<Stopped> {
+        let (found, limit) = self.limited(engine, client, now).filter(|_| code != 0 || self.headless)?;
         Some(Stopped { running: self.background_of(engine, &found).running.clone(), found, limit })
     }
 

@@ -1,6 +1,7 @@
 //! Follows an assistant's store while one of its clients runs, and tells that client's sessions from other windows'.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use carry_core::{Engine, Host, Locator, Session, Source};
@@ -15,6 +16,8 @@ pub(super) struct OwnSessions {
     earlier: HashMap<Place, Locator>,
     /// Those that have changed since, as they stand now.
     changed: HashMap<Place, Changed>,
+    /// Whether the client was asked to open an old session.
+    reopens: bool,
 }
 
 struct Changed {
@@ -33,9 +36,12 @@ pub(super) struct Current<'a> {
 }
 
 impl OwnSessions {
-    pub(super) fn new(host: &Host, source: &dyn Source) -> Self {
+    /// `args` are those that the user has for the client.
+    pub(super) fn new(host: &Host, source: &dyn Source, args: &[OsString]) -> Self {
+        let mut names = args.iter().filter_map(|arg| arg.to_str()?.trim_start_matches('-').split('=').next());
+        let reopens = names.any(|name| matches!(name, "resume" | "r" | "continue" | "session"));
         let earlier = source.discover(host).into_iter().flatten().map(|locator| (place_of(&locator), locator));
-        Self { earlier: earlier.collect(), changed: HashMap::new() }
+        Self { earlier: earlier.collect(), changed: HashMap::new(), reopens }
     }
 
     /// Describes the sessions that have changed since the last call. `client` is the id of the client's process.
@@ -62,7 +68,7 @@ impl OwnSessions {
     /// `headless`, since the model may have run another client as a command.
     ///
     /// Where nothing says which process has a session open, one in the engine's work tree is the client's if it is
-    /// new. An old one is more likely another window's, unless the client has begun none.
+    /// new. An old one is more likely another window's, unless the client was to reopen one and has begun none.
     pub(super) fn current(&self, engine: &Engine, named: Option<&str>, headless: bool) -> Option<Current<'_>> {
         let candidates = self.changed.iter().filter_map(|(place, changed)| {
             let (session, is_new) = (changed.session.as_ref()?, !self.earlier.contains_key(place));
@@ -71,7 +77,7 @@ impl OwnSessions {
                 _ if named == Some(&session.id) && is_here() => 3,
                 _ if session.headless && !headless => return None,
                 Some(is_own) => is_own.then_some(2)?,
-                None => is_here().then_some(u8::from(is_new))?,
+                None => ((is_new || self.reopens) && is_here()).then_some(u8::from(is_new))?,
             };
             Some((certainty, Current { session, is_new }))
         });

@@ -9,9 +9,9 @@ use crate::kit::text::says_rate_limit;
 
 /// Why a turn failed, from the error's message and its `codex_error_info`.
 pub(super) fn failure(message: Json, info: Json) -> Stop {
-    let message = message.text();
-    let evidence = format!("{} {message}", info.raw());
-    if says_rate_limit(&evidence) || evidence.contains(":429") {
+    // The info is the name of a kind of error, or that with an HTTP status.
+    let (message, info) = (message.text(), info.raw());
+    if says_rate_limit(info) || info.contains("429") || says_rate_limit(&message) {
         Stop::RateLimit
     } else {
         Stop::Error(message.into_owned())
