@@ -1,6 +1,6 @@
 //! Which folders are a project's, and so which sessions.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -31,6 +31,7 @@ enum Owner {
 #[derive(Default)]
 pub(super) struct Folders {
     work_trees: OnceLock<Vec<PathBuf>>,
+    stored: OnceLock<BTreeSet<PathBuf>>,
     removed: OnceLock<Vec<PathBuf>>,
     /// By the path as it is spelled, which is much quicker to hash than its parts.
     owners: Mutex<HashMap<OsString, Owner>>,
@@ -48,11 +49,16 @@ impl Project {
         })
     }
 
+    /// The roots of all in which the store has been used. A damaged store is reported by whatever reads it next.
+    fn stored_work_trees(&self) -> &BTreeSet<PathBuf> {
+        let read = || self.store.snapshot().map(|snapshot| snapshot.state().roots.clone()).unwrap_or_default();
+        self.folders.stored.get_or_init(read)
+    }
+
     /// The roots of those that have been moved or removed.
     fn removed_work_trees(&self) -> &[PathBuf] {
         self.folders.removed.get_or_init(|| {
-            // A damaged store is reported by whatever reads it next.
-            let mut roots = self.store.snapshot().map(|snapshot| snapshot.state().roots.clone()).unwrap_or_default();
+            let mut roots = self.stored_work_trees().clone();
             roots.extend(self.common_dir().into_iter().flat_map(|common| worktrees::noted(&self.host, common)));
             roots.into_iter().filter(|root| !root.exists() && !worktrees::is_contested(&self.host, root)).collect()
         })
@@ -118,8 +124,8 @@ impl Project {
         let Some(branch) = session.branch.as_deref().filter(|_| self.repository.is_some()) else { return false };
         let name = format!("-{}-", names::slug(&self.name()));
         let mut last_parts = folder.iter().rev().take(3).map(|part| names::slug(&part.to_string_lossy()));
-        let is_likely = last_parts.any(|part| format!("-{part}-").contains(&name))
-            || self.store.snapshot().is_ok_and(|snapshot| snapshot.state().roots.contains(folder));
+        let is_likely =
+            last_parts.any(|part| format!("-{part}-").contains(&name)) || self.stored_work_trees().contains(folder);
         is_likely && self.worked_on_elsewhere_since(branch).is_some_and(|created| created <= session.updated)
     }
 

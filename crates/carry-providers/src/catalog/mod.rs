@@ -11,7 +11,7 @@ mod scan;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use carry_core::{Error, Found, Host, SessionKey};
+use carry_core::{Error, Found, Host, Locator, SessionKey};
 
 use self::excluded::Excluded;
 pub use self::health::Health;
@@ -41,6 +41,7 @@ pub struct Catalog {
     patterns: Arc<Patterns>,
     reads_index: bool,
     writes_index: bool,
+    passed_over: Vec<Locator>,
     listing: OnceLock<Listing>,
 }
 
@@ -64,7 +65,15 @@ impl Catalog {
     /// The catalog of these assistants. Nothing is read until it is needed.
     pub fn new(registry: Registry, host: Host) -> Self {
         let patterns = Arc::new(|_: Option<&Path>| Vec::new());
-        Self { registry, host, patterns, reads_index: true, writes_index: true, listing: OnceLock::new() }
+        Self {
+            registry,
+            host,
+            patterns,
+            reads_index: true,
+            writes_index: true,
+            passed_over: Vec::new(),
+            listing: OnceLock::new(),
+        }
     }
 
     /// Masks more than the built-in secret rules do. `patterns` gives the regular expressions for the sessions that
@@ -87,6 +96,11 @@ impl Catalog {
     pub fn read_only(mut self) -> Self {
         self.writes_index = false;
         self
+    }
+
+    /// Leaves the sessions at these locators out, unless the index has them as they are.
+    pub(crate) fn passing_over(self, passed_over: Vec<Locator>) -> Self {
+        Self { passed_over, ..self }
     }
 
     /// Every session, newest first. Titles and first prompts are redacted, and cut to one short line.

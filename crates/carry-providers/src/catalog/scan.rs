@@ -33,7 +33,8 @@ pub(super) fn scan(catalog: &Catalog) -> Listing {
     let stores = registry.providers().iter().filter_map(|provider| Some((provider, provider.source()?)));
     let stores: Vec<Store> = stores.collect();
     let walks = stores.par_iter().map(|&store| Walk::of(store, store.1.discover(host), look_up));
-    let Walk { mut listing, kept, unknown } = walks.reduce_with(Walk::join).unwrap_or_default();
+    let Walk { mut listing, kept, mut unknown } = walks.reduce_with(Walk::join).unwrap_or_default();
+    unknown.retain(|(_, locator)| !catalog.passed_over.contains(locator));
 
     let described = unknown.par_iter().map(|((provider, source), locator)| {
         describer.describe(provider.id(), *source, locator).map(|entry| (Stamp::of(provider.id(), locator), entry))

@@ -34,12 +34,15 @@ impl Hooks {
     pub(super) fn others_have_changed(&self, own: &Job, seen: Others, projects: &dyn Projects) -> Result<bool> {
         let registry = projects.registry()?;
         let sources = registry.providers().iter().filter_map(|provider| provider.source());
-        let all = Vec::from_iter(sources.flat_map(|source| source.discover(&self.host)).flatten());
-        let anywhere = Some(hash(all.iter().filter(|locator| !own.may_be_at(locator))));
+        let all = sources.flat_map(|source| source.discover(&self.host)).flatten();
+        let (its_own, others): (Vec<_>, Vec<_>) = all.partition(|locator| own.may_be_at(locator));
+        let anywhere = Some(hash(others.iter()));
         if anywhere == seen.anywhere {
             return Ok(false);
         }
-        let now = Others { anywhere, ..Others::of_project(own, &projects.engine(&own.cwd)?, &projects.catalog()?) };
+        // Its own file has grown with each turn, and describing a session that has moved reads all of it.
+        let catalog = projects.catalog()?.passing_over(its_own);
+        let now = Others { anywhere, ..Others::of_project(own, &projects.engine(&own.cwd)?, &catalog) };
         if now.in_project != seen.in_project {
             return Ok(true);
         }
