@@ -51,10 +51,6 @@ pub(crate) struct Switches {
 }
 
 impl Switches {
-    pub(crate) fn mode(&self) -> Option<Switch> {
-        self.plan.then_some(Switch::Plan).or(self.yolo.then_some(Switch::Yolo))
-    }
-
     /// These choices, with the arguments that were given and those that the settings have for `provider`.
     pub(crate) fn options(
         &self,
@@ -62,8 +58,9 @@ impl Switches {
         provider: &dyn Provider,
         args: &[OsString],
     ) -> Result<LaunchOptions> {
+        let mode = self.plan.then_some(Switch::Plan).or(self.yolo.then_some(Switch::Yolo));
         let mut options = LaunchOptions::default();
-        (options.model, options.mode, options.args) = (self.model.clone(), self.mode(), args.to_vec());
+        (options.model, options.mode, options.args) = (self.model.clone(), mode, args.to_vec());
         options.saved_args = context.launch_args(provider)?;
         Ok(options)
     }

@@ -34,10 +34,15 @@ pub(crate) fn reset(time: Timestamp, now: Timestamp) -> String {
     }
 }
 
-/// A session's name in a list, after a mark while the limit that stopped it is known to hold.
+/// `limit until 22:20`, while a limit is known to hold.
+pub(crate) fn holding(resets: Option<Timestamp>, now: Timestamp) -> Option<String> {
+    resets.filter(|resets| *resets > now).map(|resets| format!("limit until {}", clock(resets, now)))
+}
+
+/// A session's name in a list, after a mark while the limit that stopped it holds.
 pub(crate) fn marked(session: &Session, name: &str, now: Timestamp) -> String {
-    match session.limit.and_then(|limit| limit.resets).filter(|resets| *resets > now) {
-        Some(resets) => format!("[limit until {}] {name}", clock(resets, now)),
+    match holding(session.limit.and_then(|limit| limit.resets), now) {
+        Some(limit) => format!("[{limit}] {name}"),
         None => name.to_owned(),
     }
 }

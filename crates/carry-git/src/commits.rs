@@ -8,7 +8,6 @@ use gix::revision::walk::Sorting;
 use gix::traverse::commit::simple::CommitTimeOrder::NewestFirst;
 
 use crate::Result;
-use crate::refs::time;
 
 /// How many commits a state lists.
 const LISTED: usize = 20;
@@ -16,7 +15,11 @@ const LISTED: usize = 20;
 pub(crate) fn describe(repository: &gix::Repository, id: ObjectId) -> Result<Commit> {
     let commit = repository.find_commit(id)?;
     let message = String::from_utf8_lossy(commit.message_raw_sloppy());
-    Ok(Commit::new(id.to_string(), message.trim().lines().next().unwrap_or_default(), time(commit.time()?.seconds)))
+    Ok(Commit::new(
+        id.to_string(),
+        message.trim().lines().next().unwrap_or_default(),
+        Timestamp::from_seconds(commit.time()?.seconds),
+    ))
 }
 
 /// The newest commits that `tip` has and all of `bases` lack, and how many there are. With no base, none are counted.

@@ -202,7 +202,11 @@ impl<'a> Refs<'a> {
             let (id, rest) = line.split_once(' ')?;
             let (name, rest) = rest.split_once("@{")?;
             let (seconds, message) = rest.split_once("} ")?;
-            let entry = Entry { id: id.to_owned(), time: time(seconds.parse().ok()?), message: message.to_owned() };
+            let entry = Entry {
+                id: id.to_owned(),
+                time: Timestamp::from_seconds(seconds.parse().ok()?),
+                message: message.to_owned(),
+            };
             Some((name.strip_prefix(BRANCHES).unwrap_or(name).to_owned(), entry))
         };
         Ok(listing.lines().rev().filter_map(entry).collect())
@@ -239,12 +243,8 @@ fn log_file(path: &Path) -> Result<Vec<Entry>> {
     let lines = gix::refs::file::log::iter::forward(&bytes).flatten();
     let entries = lines.map(|line| Entry {
         id: line.new_oid.to_string(),
-        time: time(line.signature.seconds()),
+        time: Timestamp::from_seconds(line.signature.seconds()),
         message: line.message.to_string(),
     });
     Ok(entries.collect())
-}
-
-pub(crate) fn time(seconds: i64) -> Timestamp {
-    Timestamp::from_millis(seconds.saturating_mul(1000))
 }

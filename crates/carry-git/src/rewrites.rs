@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
-use carry_core::{BranchWork, RewrittenMerge};
+use carry_core::{BranchWork, RewrittenMerge, Timestamp};
 use gix::ObjectId;
 use gix::bstr::BString;
 use gix::revision::walk::Sorting;
@@ -18,7 +18,6 @@ use gix::traverse::commit::simple::CommitTimeOrder::NewestFirst;
 
 use crate::commits;
 use crate::patch::{Matcher, Patch};
-use crate::refs::time;
 
 /// How many of the newest commits are searched.
 const SEARCHED_COMMITS: usize = 1000;
@@ -154,8 +153,10 @@ impl Search<'_> {
             let Some(commit) = self.commit(step.id) else { continue };
             branches.retain(|branch| {
                 let Some(tip) = self.merged_tip(branch, &unmerged, &commit) else { return true };
-                merges
-                    .push((branch.at, RewrittenMerge::new(tip.to_string(), commit.id.to_string(), time(commit.time))));
+                merges.push((
+                    branch.at,
+                    RewrittenMerge::new(tip.to_string(), commit.id.to_string(), Timestamp::from_seconds(commit.time)),
+                ));
                 false
             });
             // A wrong clock may have dated one commit before its parent, so the walk ends only if both are too old.

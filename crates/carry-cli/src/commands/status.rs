@@ -90,8 +90,7 @@ impl Args {
 fn line(branch: Option<&str>, handoff: Option<&Handoff>, now: Timestamp) -> String {
     let age = handoff.map(|handoff| handoff.updated.ago(now));
     let stale = handoff.and_then(|handoff| handoff.stale.as_ref()).map(|_| "stale");
-    let resets = handoff.and_then(|handoff| handoff.limit_resets).filter(|resets| *resets > now);
-    let limit = resets.map(|resets| format!("limit until {}", limits::clock(resets, now)));
+    let limit = limits::holding(handoff.and_then(|handoff| handoff.limit_resets), now);
     let title = if handoff.is_some() { "Handoff" } else { "No handoff" };
     [Some(title), branch, age.as_deref(), stale, limit.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

@@ -225,14 +225,14 @@ fn add_outcome(requests: &mut [Request], turn: Turn) {
     if ending::progress(turn) == Progress::Answered {
         first.reply = outcomes::outcome(turn);
     } else {
-        first.interrupted = !ending::is_cut_off(turn);
+        let (cut_off, limited) = (ending::is_cut_off(turn), ending::stop(turn) == Some(Stop::RateLimit));
+        first.interrupted = !cut_off;
         first.unfinished = true;
         for request in requests.iter_mut().rev().take(ending::late_messages(turn)) {
             request.late = request.kind == PromptKind::MidTurn;
         }
         for request in requests {
-            request.cut_off = ending::is_cut_off(turn);
-            request.limited = ending::stop(turn) == Some(Stop::RateLimit);
+            (request.cut_off, request.limited) = (cut_off, limited);
         }
     }
 }

@@ -17,9 +17,7 @@ pub fn session_of_branch<'a>(engine: &Engine, sessions: &[&'a Found]) -> Result<
     let (context, index) = (Context::new(project), Index::new(snapshot.record()));
     let head = &context.git.head;
     let task = index.task(&context.current_task(&index, head));
-    let listed = |key: &SessionKey| {
-        sessions.iter().copied().find(|it| it.session.id == key.id && it.session.source == key.source)
-    };
+    let listed = |key: &SessionKey| sessions.iter().copied().find(|it| it.session.has_key(key));
     let shown = task.and_then(|task| task.spans.iter().rev().find_map(|part| listed(&part.session.key)));
 
     let is_new_work = |found: &&Found| {

@@ -6,7 +6,6 @@ use carry_redact::{Redacted, printable};
 
 use crate::changes::StartReason;
 use crate::handoff::{Audience, Handoff, News, Sources, View, describe, render, view_of_user_rules};
-use crate::language::NOTE_REQUEST;
 use crate::model::{BranchId, TaskRef};
 use crate::project::{Context, Project};
 use crate::text::{counted, length, one_line};
@@ -28,7 +27,7 @@ pub(super) struct Delivery {
 impl Delivery {
     /// The request for notes alone.
     pub(super) fn of_request(project: &Project) -> Self {
-        Self { text: project.redactor.redact(if project.options.notes { NOTE_REQUEST } else { "" }), notice: None }
+        Self { text: project.redactor.redact(project.note_request().unwrap_or_default()), notice: None }
     }
 
     /// The rules for all of the user's projects, if there are any, and the request.

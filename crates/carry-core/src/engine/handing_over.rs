@@ -5,7 +5,6 @@ use super::operation::Operation;
 use crate::changes::note_launch;
 use crate::error::Result;
 use crate::handoff::{Handoff, Sources};
-use crate::language::NOTE_REQUEST;
 use crate::plugin::history::History;
 use crate::plugin::{Found, Handover};
 use crate::project::Context;
@@ -28,7 +27,7 @@ impl Engine {
             note_launch(operation.context, &mut operation.transaction, assistant, task.clone(), process);
             Ok(freeze(operation, handoff))
         })?;
-        Ok(changed.value.asking(self.project.options.notes.then_some(NOTE_REQUEST)))
+        Ok(changed.value.asking(self.project.note_request()))
     }
 
     /// [`Self::hand_over`] for a session that a script runs. Its prompts ask for no notes, and the assistant's next

@@ -78,8 +78,7 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
         unread_sessions: unread.len(),
         ..View::default()
     };
-    let unread_turns = unread.iter().flat_map(|part| &part.span.turns).map(|(first, last)| last - first + 1);
-    view.work.omitted_requests += unread_turns.sum::<usize>();
+    view.work.omitted_requests += unread.iter().map(|part| part.span.turn_count()).sum::<usize>();
     for digest in &by_work {
         view.activity.extend(&digest.activity, !digest.files.0.is_empty());
     }

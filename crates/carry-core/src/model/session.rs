@@ -102,6 +102,11 @@ impl Session {
         SessionKey::new(&self.source, &self.id)
     }
 
+    /// Whether `key` is its [key](Self::key). This allocates nothing.
+    pub fn has_key(&self, key: &SessionKey) -> bool {
+        self.id == key.id && self.source == key.source
+    }
+
     /// Every folder that it has worked in, in order: [`Self::cwd`], and then [`Self::moves`].
     pub fn folders(&self) -> impl DoubleEndedIterator<Item = &Path> + Clone {
         self.cwd.iter().chain(&self.moves).map(PathBuf::as_path)

@@ -26,6 +26,11 @@ impl Timestamp {
         Self(millis.clamp(0, LAST))
     }
 
+    /// The same from seconds.
+    pub fn from_seconds(seconds: i64) -> Self {
+        Self::from_millis(seconds.saturating_mul(1000))
+    }
+
     /// Reads RFC 3339, with any offset, also as `+0100`.
     pub fn parse(text: &str) -> Option<Self> {
         let time = OffsetDateTime::parse(text, &Rfc3339).ok().or_else(|| {

@@ -33,6 +33,7 @@ pub(crate) use self::user_files::user_store;
 pub use self::user_files::{hooks_log, session_index};
 pub use self::worktrees::{known_roots, note_worktrees};
 use crate::error::{Error, Result};
+use crate::language::NOTE_REQUEST;
 use crate::model::{BranchId, Host, SessionKey, TaskRef, Timestamp};
 use crate::plugin::Repository;
 use crate::record::Index;
@@ -116,6 +117,11 @@ impl Project {
         };
         learn_from_env_files(&project);
         Ok(project)
+    }
+
+    /// The request for notes, unless those are turned off.
+    pub(crate) fn note_request(&self) -> Option<&'static str> {
+        self.options.notes.then_some(NOTE_REQUEST)
     }
 
     /// The repository's name, which its linked work trees share. Outside git, the name of the folder.

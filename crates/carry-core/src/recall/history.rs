@@ -4,7 +4,6 @@ use super::PastSession;
 use super::retelling::{Exchange, exchanges};
 use crate::digest::Turn;
 use crate::handoff::{Deletions, Handoff, Sources};
-use crate::language::NOTE_REQUEST;
 use crate::model::{TaskId, Timestamp};
 use crate::plugin::history::{History, Message};
 use crate::record::TaskSpan;
@@ -35,7 +34,7 @@ pub(crate) fn history(sources: &Sources, handoff: &Handoff, sessions: &[PastSess
     let task = handoff.place.task.clone().unwrap_or_else(|| TaskId::of(&[&handoff.markdown]));
     let now = sources.context.now;
     let (mark, resume) = (marker::history(now.millis()), marker::resume_close(&task));
-    let request = if project.options.notes { NOTE_REQUEST } else { "" };
+    let request = project.note_request().unwrap_or_default();
     let opening = one_line(&[marker::RESUME_OPEN, INTRODUCTION, request, &mark, &resume].join(" "));
     let mut texts = vec![format!("{}\n{opening}", handoff.markdown), COPIES_BEGIN.to_owned()];
     texts.extend(exchanges.into_iter().flat_map(|exchange| [exchange.asked.clone(), exchange.answered.clone()]));
@@ -72,7 +71,7 @@ fn newest_turns(
         let past = sessions.iter().find(|past| past.session().key() == session.key).filter(|_| size < BUDGET);
         let Some(conversation) = past.and_then(|past| sources.context.project.or_warn(past.read(None).map(Some)))
         else {
-            unread += span.turns.iter().map(|(first, last)| last - first + 1).sum::<usize>();
+            unread += span.turn_count();
             continue;
         };
         for turn in Turn::all(&conversation).into_iter().filter(|turn| span.has_turn(turn.number) && !turn.is_idle()) {

@@ -92,6 +92,10 @@ impl Span {
         SpanId::new(names::hash(&Vec::from_iter(parts), 12))
     }
 
+    pub(crate) fn turn_count(&self) -> usize {
+        self.turns.iter().map(|(first, last)| last - first + 1).sum()
+    }
+
     pub(crate) fn has_turn(&self, number: usize) -> bool {
         self.turns.iter().any(|(first, last)| (*first..=*last).contains(&number))
     }

@@ -168,7 +168,7 @@ pub(crate) struct Started {
 }
 
 /// How much a session's model has been told of other sessions' work on its task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Heard {
     pub(crate) until: Timestamp,
     /// The time of the request whose outcome was not known then.

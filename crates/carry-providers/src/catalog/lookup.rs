@@ -134,7 +134,7 @@ impl Catalog {
     /// calling session of another project counts only where this one has none.
     pub fn current(&self, in_project: impl Fn(&Session) -> bool) -> Result<Found, LookupError> {
         let callers = self.callers();
-        let calls = |session: &Session| callers.iter().any(|key| session.source == key.source && session.id == key.id);
+        let calls = |session: &Session| callers.iter().any(|key| session.has_key(key));
         let newest = |wanted: &dyn Fn(&Session) -> bool| self.sessions().iter().find(|found| wanted(&found.session));
         newest(&|session| calls(session) && in_project(session))
             .or_else(|| newest(&|session| !session.headless && in_project(session)))

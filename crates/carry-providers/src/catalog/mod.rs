@@ -110,7 +110,7 @@ impl Catalog {
 
     /// The session with this key, if it is listed.
     pub fn get(&self, key: &SessionKey) -> Option<&Found> {
-        self.sessions().iter().find(|found| found.session.id == key.id && found.session.source == key.source)
+        self.sessions().iter().find(|found| found.session.has_key(key))
     }
 
     /// What could not be read.

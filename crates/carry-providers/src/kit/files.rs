@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::fs::{self, DirEntry, File};
+use std::fs::{self, DirEntry, File, TryLockError};
 use std::hash::Hash;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -130,4 +130,14 @@ pub fn holder_of(file: &Path) -> Option<u32> {
             .any(|link| link.read_link().is_ok_and(|target| target == file))
             .then_some(id)
     })
+}
+
+/// Locks the file at `path` until the value is dropped, and makes it if need be. `None` if another process has it.
+pub(crate) fn try_lock(path: &Path) -> Result<Option<File>> {
+    let file = File::create(path).map_err(Error::io(path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(Error::io(path)(error)),
+    }
 }

@@ -43,14 +43,9 @@ pub fn limit_in(message: &str, met: Option<Timestamp>) -> Limit {
 /// The time that `message` names for another try: as a wait, a time of day or seconds since 1970. A time of day with no
 /// zone is taken in this machine's, since the client wrote it for the user.
 pub fn reset_in(message: &str, met: Timestamp) -> Option<Timestamp> {
-    let epoch = || Some(of_seconds(EPOCH.captures(message)?[1].parse().ok()?));
+    let epoch = || Some(Timestamp::from_seconds(EPOCH.captures(message)?[1].parse().ok()?));
     let wait = || Some(met.plus(duration(&WAIT.captures(message)?[1])?));
     epoch().or_else(wait).or_else(|| next_time(&CLOCK.captures(message)?, met))
-}
-
-/// The time that is this many seconds after 1970 began.
-pub fn of_seconds(seconds: i64) -> Timestamp {
-    Timestamp::from_millis(seconds.saturating_mul(1000))
 }
 
 /// Adds up amounts such as `1h2m3.5s` or `2 days, 4 hours`.

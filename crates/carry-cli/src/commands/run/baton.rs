@@ -23,15 +23,13 @@ impl Baton {
         let (catalog, engine, folder) = (context.catalog()?, context.engine()?, context.cwd().to_owned());
         let has_sessions = catalog.sessions().iter().any(|found| engine.owns(&found.session));
         // A project with no past gets no store before it has a session.
-        let handoff = match has_sessions || engine.handoff(None, &[]).is_ok() {
-            true => context.heeding(&engine, engine.update(Subject::default().update(&catalog).of_branch(None))),
-            false => return Ok(Self { engine, handoff: None, is_skipped: false, folder }),
+        let has_past = has_sessions || engine.handoff(None, &[]).is_ok();
+        let update = || context.heeding(&engine, engine.update(Subject::default().update(&catalog).of_branch(None)));
+        let (handoff, is_skipped) = match has_past.then(update) {
+            None | Some(Err(Error::NoHandoff { .. })) => (None, false),
+            Some(handoff) => engine.offer(handoff?)?.map_or((None, true), |offered| (Some(offered), false)),
         };
-        if let Err(Error::NoHandoff { .. }) = handoff {
-            return Ok(Self { engine, handoff: None, is_skipped: false, folder });
-        }
-        let handoff = engine.offer(handoff?)?;
-        Ok(Self { engine, is_skipped: handoff.is_none(), handoff, folder })
+        Ok(Self { engine, handoff, is_skipped, folder })
     }
 
     /// The handoff of the session that was stopped. Settings are read anew, since a run can last for days.

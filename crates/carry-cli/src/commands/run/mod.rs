@@ -55,6 +55,7 @@ pub(super) struct Args {
 /// An assistant of the run, with its arguments.
 struct Seat {
     provider: Arc<dyn Provider>,
+    options: LaunchOptions,
     args: Vec<OsString>,
 }
 
@@ -94,7 +95,7 @@ impl Args {
     /// Whatever could stop a later assistant from starting is found before the first does.
     fn seats(&self, context: &Context) -> Result<Vec<Seat>> {
         let names = if self.assistants.is_empty() { &context.settings()?.run_order } else { &self.assistants };
-        let (mut seats, mut first) = (Vec::<Seat>::new(), None::<(Arc<dyn Provider>, LaunchOptions)>);
+        let mut seats = Vec::<Seat>::new();
         for name in names {
             let provider = context.source(name)?;
             check_installed(context.host(), &**provider)?;
@@ -102,11 +103,10 @@ impl Args {
                 return Err(CliError::usage(format_args!("`{name}` is named twice")));
             }
             let mut options = self.switches.options(context, &**provider, &self.args)?;
-            match &first {
-                Some((first, of_first)) => options = of_first.passed_on(&**first, &**provider, options.saved_args)?,
-                None => first = Some((Arc::clone(provider), options.clone())),
+            if let Some(first) = seats.first() {
+                options = first.options.passed_on(&*first.provider, &**provider, options.saved_args)?;
             }
-            seats.push(Seat::new(provider, &options)?);
+            seats.push(Seat::new(provider, options)?);
         }
         if seats.is_empty() {
             return Err(CliError::usage("no assistant is named")
@@ -117,10 +117,10 @@ impl Args {
 }
 
 impl Seat {
-    fn new(provider: &Arc<dyn Provider>, options: &LaunchOptions) -> Result<Self> {
+    fn new(provider: &Arc<dyn Provider>, options: LaunchOptions) -> Result<Self> {
         let foreground = provider.launcher().map_or(&[][..], |launcher| launcher.foreground_args());
         let args = foreground.iter().map(OsString::from).chain(options.arguments(&**provider)?).collect();
-        Ok(Self { provider: Arc::clone(provider), args })
+        Ok(Self { provider: Arc::clone(provider), options, args })
     }
 
     fn invocation(&self, context: &Context, Baton { engine, handoff, folder, .. }: &Baton) -> Result<Invocation> {

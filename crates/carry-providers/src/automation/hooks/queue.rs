@@ -1,6 +1,6 @@
 //! Work that is too slow for a hook, and the one process that does it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::records::file_name;
 use crate::Catalog;
-use crate::kit::files::files_in;
+use crate::kit::files::{files_in, try_lock};
 use crate::kit::hash::sha256;
 
 /// Something for the worker to do.
@@ -78,7 +78,7 @@ impl Queue {
 
     /// Starts `worker` so that it outlives the client and holds none of its pipes, unless one is running.
     pub(super) fn wake(&self, mut worker: Command) -> Result<()> {
-        if self.try_lock()?.is_none() {
+        if try_lock(&self.lock)?.is_none() {
             return Ok(());
         }
         #[cfg(unix)]
@@ -97,7 +97,7 @@ impl Queue {
     pub(super) fn drain(&self, mut run: impl FnMut(Chore)) -> Result<()> {
         // The queue is looked at again after the lock is let go, for a chore whose hook saw the lock still held.
         while !self.waiting().is_empty() {
-            let Some(_lock) = self.try_lock()? else { break };
+            let Some(_lock) = try_lock(&self.lock)? else { break };
             for path in self.waiting() {
                 let chore = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
                 fs::remove_file(&path).map_err(Error::io(&path))?;
@@ -111,14 +111,5 @@ impl Queue {
 
     fn waiting(&self) -> Vec<PathBuf> {
         files_in(&self.jobs).into_iter().filter(|path| path.extension().is_some_and(|end| end == "json")).collect()
-    }
-
-    fn try_lock(&self) -> Result<Option<File>> {
-        let file = File::create(&self.lock).map_err(Error::io(&self.lock))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(Error::io(&self.lock)(error)),
-        }
     }
 }

@@ -5,13 +5,14 @@ mod own_sessions;
 mod request_log;
 mod rota;
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 
 use carry_core::internal::write_atomically;
-use carry_core::{Engine, Error, Result};
+use carry_core::{Engine, Result};
 
 pub use self::lookout::{Lookout, Stopped};
 pub use self::rota::Rota;
+use crate::kit::files::try_lock;
 use crate::kit::hash::sha256;
 
 /// Held for as long as assistants take turns in a work tree, so that no second relay starts a client there.
@@ -29,11 +30,6 @@ impl WorkTreeClaim {
             // This makes the folder private to the user. The lock's own file must never be replaced.
             write_atomically(&folder.join(".keep"), b"")?;
         }
-        let lock = File::create(&path).map_err(Error::io(&path))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Some(Self { _lock: lock })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(Error::io(&path)(error)),
-        }
+        Ok(try_lock(&path)?.map(|lock| Self { _lock: lock }))
     }
 }

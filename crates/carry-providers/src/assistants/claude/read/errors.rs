@@ -1,9 +1,9 @@
 //! The failures that the client reports in the assistant's role, once its retries are spent.
 
-use carry_core::{Limit, Stop};
+use carry_core::{Limit, Stop, Timestamp};
 
 use super::record::Record;
-use crate::kit::limits::{limit_in, of_seconds};
+use crate::kit::limits::limit_in;
 
 const LIMIT_SIGNS: [&str; 4] = ["limit reached", "hit your", "rate_limit_error", "out of extra usage"];
 
@@ -22,7 +22,7 @@ pub(super) fn stop_in(notice: &Record) -> Option<Stop> {
 pub(super) fn limit_of(record: &Record) -> Option<Limit> {
     (record.is_notice() && stop_in(record) == Some(Stop::RateLimit)).then(|| {
         let mut limit = limit_in(&text_of(record), record.timestamp.time());
-        limit.resets = record.quota_limits.get("resetsAt").number().map(of_seconds).or(limit.resets);
+        limit.resets = record.quota_limits.get("resetsAt").number().map(Timestamp::from_seconds).or(limit.resets);
         limit
     })
 }

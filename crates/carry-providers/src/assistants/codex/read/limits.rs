@@ -4,7 +4,7 @@ use carry_core::{Limit, Stop, Timestamp};
 
 use super::record::{Payload, Record};
 use crate::kit::jsonl::Json;
-use crate::kit::limits::{limit_in, of_seconds};
+use crate::kit::limits::limit_in;
 use crate::kit::text::says_rate_limit;
 
 /// Why a turn failed, from the error's message and its `codex_error_info`.
@@ -56,6 +56,6 @@ impl Meters {
     fn read(&mut self, event: &Payload) {
         let meters = [&event.rate_limits.primary, &event.rate_limits.secondary].into_iter();
         let full = meters.filter(|meter| meter.used_percent.number().is_some_and(|used: f64| used >= 100.0));
-        self.resets = full.filter_map(|meter| meter.resets_at.number()).map(of_seconds).max();
+        self.resets = full.filter_map(|meter| meter.resets_at.number()).map(Timestamp::from_seconds).max();
     }
 }
