@@ -146,6 +146,16 @@ fn where_it_cannot_be_written_carry_says_why_and_uses_the_plain_handoff() {
 }
 
 #[test]
+fn a_secret_where_a_failed_imports_words_are_cut_is_masked() {
+    let (world, secret) = (world(), fake_secret());
+    let words = format!("{}{secret} {}", "no ".repeat(62), "more ".repeat(100));
+    world.stand_in("copilot", &format!("[ $1 != sessions ] || {{ echo '{words}' >&2; exit 1; }}"));
+    let stderr = world.carry(&["to", "copilot", "--history"]).ends_with(0).stderr;
+    assert!(stderr.contains("import failed: no no") && !stderr.contains("more"), "{stderr}");
+    assert!(!stderr.contains(&secret[..14]), "{stderr}");
+}
+
+#[test]
 fn a_sentence_that_was_deleted_from_the_handoff_stays_out() {
     let world = world();
     let editor = world.stand_in("strike", r#"sed -i.old 's/ The token is .*//' "$1""#);

@@ -10,7 +10,7 @@ use std::{env, process, thread};
 use carry_core::history::{History, HistoryWriter, Intake, NewSession, Version};
 use carry_core::internal::one_line;
 use carry_core::launch::Launch;
-use carry_core::{Engine, Error, Provider};
+use carry_core::{Engine, Error, Provider, Redactor};
 use tempfile::NamedTempFile;
 
 use super::{Invocation, LaunchError, launcher_of, locate};
@@ -65,7 +65,7 @@ impl Registry {
         let mut id = None;
         if !engine.is_dry_run() {
             check_version(writer, &client(vec!["--version".into()])).map_err(refusal)?;
-            id = import(&session, client).map_err(|reason| refusal(engine.redactor().redact(&reason).into_string()))?;
+            id = import(&session, client, engine.redactor()).map_err(refusal)?;
         }
         engine.hand_over_history(history, provider.id(), Some(process::id()))?;
 
@@ -104,15 +104,23 @@ fn version_in(text: &str) -> Option<Version> {
 }
 
 /// Has the client import the session, if that is how it gets there. Gives the id, if the client chose one.
-fn import(session: &NewSession, client: impl Fn(Vec<OsString>) -> Invocation) -> Result<Option<String>, String> {
+fn import(
+    session: &NewSession,
+    client: impl Fn(Vec<OsString>) -> Invocation,
+    redactor: &Redactor,
+) -> Result<Option<String>, String> {
     let Intake::Import { args, id_member } = &session.intake else { return Ok(None) };
     let write = || -> io::Result<NamedTempFile> {
         let mut file = NamedTempFile::with_prefix("carry-history-")?;
         file.write_all(session.text.as_bytes()).map(|()| file)
     };
-    let file = write().map_err(|error| Error::io(env::temp_dir())(error).to_string())?;
+    let file =
+        write().map_err(|error| redactor.redact(&Error::io(env::temp_dir())(error).to_string()).into_string())?;
     let importing = client([&args[..], &[file.path().into()]].concat());
-    let output = output_of(&importing, IMPORT_WAIT).map_err(|error| format!("the client's import failed: {error}"))?;
+    let output = output_of(&importing, IMPORT_WAIT).map_err(|error| {
+        // It is cut last, since half a secret is not recognised.
+        format!("the client's import failed: {:.QUOTED_CHARS$}", one_line(&redactor.redact(&error.to_string())))
+    })?;
     let Some(member) = id_member else { return Ok(None) };
     let id = Json::of(output.trim()).get(member).string().filter(|id| !id.starts_with('-'));
     id.map(Some).ok_or_else(|| "the client's import named no session".to_owned())
@@ -142,8 +150,8 @@ fn output_of(invocation: &Invocation, wait: Duration) -> io::Result<String> {
     if status.success() {
         return stdout;
     }
-    let words: String = one_line(&format!("{} {}", stderr?, stdout?)).chars().take(QUOTED_CHARS).collect();
-    Err(io::Error::other(if words.is_empty() { status.to_string() } else { words }))
+    let words = format!("{}\n{}", stderr?, stdout?);
+    Err(io::Error::other(if words.trim().is_empty() { status.to_string() } else { words }))
 }
 
 #[cfg(test)]
