@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use carry_core::internal::counted;
 use carry_core::launch::Switch;
@@ -16,6 +17,9 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
+
+/// How long an instruction stays on the screen before the client covers it.
+const READING_TIME: Duration = Duration::from_secs(3);
 
 /// The arguments of every command that starts an assistant.
 #[derive(clap::Args, Default)]
@@ -91,15 +95,26 @@ impl LaunchArgs {
         if self.dry_run {
             return show(invocation, self.json);
         }
-        let command = invocation.prepare()?;
-        if let Some(text) = &invocation.launch.clipboard {
-            match copy(context, text) {
-                Err(error) if command.is_some() => drop(error.report()),
-                copied => copied?,
-            }
-        }
-        command.map_or(Ok(()), give_terminal_to)
+        prepare(context, invocation)?.map_or(Ok(()), give_terminal_to)
     }
+}
+
+/// Puts in place what a start needs, and tells the user what is left for them to do. Gives the command, if there is one.
+pub(crate) fn prepare(context: &Context, invocation: &Invocation) -> Result<Option<Command>> {
+    let command = invocation.prepare()?;
+    if let Some(text) = &invocation.launch.clipboard {
+        match copy(context, text) {
+            Err(error) if command.is_some() => drop(error.report()),
+            copied => copied?,
+        }
+    }
+    if let Some(instruction) = &invocation.launch.instruction {
+        output::note(instruction);
+        if io::stderr().is_terminal() {
+            std::thread::sleep(READING_TIME);
+        }
+    }
+    Ok(command)
 }
 
 impl From<LaunchError> for CliError {

@@ -160,6 +160,10 @@ impl Source for Guarded {
         self.provider.source()?.process_of(host, session)
     }
 
+    fn goes_on_as(&self, older: &Session, newer: &Session) -> bool {
+        self.provider.source().is_some_and(|source| source.goes_on_as(older, newer))
+    }
+
     fn text_files(&self, host: &Host, locator: &Locator) -> Vec<PathBuf> {
         self.own_source().map(|source| source.text_files(host, locator)).unwrap_or_default()
     }

@@ -18,6 +18,9 @@ pub(crate) struct ChangedFile {
     /// When it was last edited. `None` in a digest of format 1.
     #[serde(default)]
     pub(crate) until: Option<Timestamp>,
+    /// Whether no record says that any of its edits took place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unconfirmed: bool,
 }
 
 /// Changed files, the last edited last.
@@ -38,6 +41,7 @@ impl Files {
                 edits: 1,
                 since: event.time.unwrap_or(turn.began),
                 until: event.time,
+                unconfirmed: call.kind == CallKind::Edit && call.outcome == Outcome::Unknown,
             };
             if call.kind == CallKind::Shell && call.subject.contains("git ") {
                 let discarded = discards::discarded(call);
@@ -55,7 +59,7 @@ impl Files {
                     continue;
                 }
             }
-            for change in call.changes_made() {
+            for change in call.possible_changes() {
                 edited.insert(change.path.as_str());
                 edits.push(edit(&change.path, change.kind));
             }
@@ -86,6 +90,7 @@ impl Files {
                     _ => ChangeKind::Modified,
                 };
                 (edit.edits, edit.since) = (edit.edits + earlier.edits, earlier.since);
+                edit.unconfirmed &= earlier.unconfirmed;
             }
             files.insert(edit.path.clone(), (order, edit));
         }
@@ -109,6 +114,7 @@ mod tests {
             edits: 1,
             since: Timestamp::default(),
             until: None,
+            unconfirmed: false,
         });
         let files: Vec<_> = Files::fold(edits).0.into_iter().map(|file| (file.path, file.kind, file.edits)).collect();
         assert_eq!(files, [("c".into(), Modified, 2), ("a".into(), Created, 2)]);

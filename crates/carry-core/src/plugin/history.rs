@@ -66,6 +66,8 @@ pub struct NewSession {
     pub args: Vec<OsString>,
     /// The argument before a first prompt, if the client takes one with an old session.
     pub prompt_flag: Option<&'static str>,
+    /// Further files that the client needs to open it, with their text.
+    pub beside: Vec<(PathBuf, String)>,
 }
 
 /// How a client gets a [`NewSession`].
@@ -86,7 +88,14 @@ pub enum Intake {
 impl NewSession {
     /// A session that `args` open with no prompt.
     pub fn new<T: Into<OsString>>(text: String, intake: Intake, args: impl IntoIterator<Item = T>) -> Self {
-        Self { text, intake, args: args.into_iter().map(Into::into).collect(), prompt_flag: None }
+        Self { text, intake, args: args.into_iter().map(Into::into).collect(), prompt_flag: None, beside: Vec::new() }
+    }
+
+    /// Has another file written too, before the session's own.
+    #[must_use]
+    pub fn with_file(mut self, path: PathBuf, text: impl ToString) -> Self {
+        self.beside.push((path, text.to_string()));
+        self
     }
 
     /// Says that the client takes a first prompt too, after this argument.

@@ -78,6 +78,17 @@ pub trait Launcher: Send + Sync {
         &[]
     }
 
+    /// The arguments that come first at every start, such as those that turn off an approval of all tools. [`Self::start`]
+    /// and [`Self::resume`] add them themselves.
+    fn leading_args(&self) -> &[&str] {
+        &[]
+    }
+
+    /// Whether its sessions or its [`Self::request_log`] tell of a limit, so that `carry run` can go on from it.
+    fn tells_of_limits(&self) -> bool {
+        true
+    }
+
     /// How `carry run` learns of a limit that the client leaves out of the session while it waits.
     fn request_log(&self) -> Option<&dyn RequestLog> {
         None
@@ -174,6 +185,8 @@ pub struct Launch {
     pub files: Vec<(PathBuf, String)>,
     /// Text to put on the clipboard first, for the user to paste.
     pub clipboard: Option<String>,
+    /// What the user has to do in a client that takes no first prompt, as a sentence. It is shown before the start.
+    pub instruction: Option<String>,
 }
 
 impl Launch {
@@ -206,6 +219,13 @@ impl Launch {
     #[must_use]
     pub fn clipboard(mut self, text: impl Into<String>) -> Self {
         self.clipboard = Some(text.into());
+        self
+    }
+
+    /// Has the user told first what to do once the client is open.
+    #[must_use]
+    pub fn instruction(mut self, sentence: impl Into<String>) -> Self {
+        self.instruction = Some(sentence.into());
         self
     }
 }

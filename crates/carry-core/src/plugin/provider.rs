@@ -77,6 +77,12 @@ pub trait Source: Send + Sync {
         None
     }
 
+    /// Whether the client went on with `older` under the id of `newer`, which reads as all of it and more. Only `newer`
+    /// is then listed. It is asked only of two sessions that began alike, at the same moment.
+    fn goes_on_as(&self, _older: &Session, _newer: &Session) -> bool {
+        false
+    }
+
     /// Uncompressed JSON or text files that between them hold everything that [`Self::read`] would give.
     ///
     /// A search skips the session when its words are in none of them. With no files, it is always read.

@@ -77,7 +77,7 @@ pub(crate) fn restore_beginning(project: &Project, snapshot: &Snapshot, reading:
     let Some(known) = snapshot.record().sessions.get(&key) else { return false };
     let first = conversation.events.iter().find_map(|event| event.time);
     if first.is_some_and(|first| first <= known.created) {
-        return false;
+        return restore_before_summary(project, snapshot, conversation);
     }
     let has_known_turns = first.is_some_and(|first| first <= known.updated);
     let starts_later = reading.file_begins.is_some_and(|begins| begins > known.created);
@@ -87,9 +87,24 @@ pub(crate) fn restore_beginning(project: &Project, snapshot: &Snapshot, reading:
         return false;
     }
     if let Some(saved) = project.or_warn(saved_conversation(project, snapshot, &key)) {
-        conversation.prepend(saved, first.unwrap_or(Timestamp::END));
+        let overlap = saved.events.iter().position(|event| event.time >= first.or(Some(Timestamp::END)));
+        conversation.prepend(saved, overlap);
     }
     conversation.session.created = known.created;
     conversation.session.updated = conversation.session.updated.max(known.created);
     true
+}
+
+/// For a client that keeps no times, and whose compaction leaves nothing in the file but the summary. Only the summary's
+/// text tells how much of the saved transcript came before it.
+fn restore_before_summary(project: &Project, snapshot: &Snapshot, conversation: &mut Conversation) -> bool {
+    let Some(Event { kind: summary @ EventKind::Compaction(_), .. }) = conversation.events.first() else {
+        return false;
+    };
+    let Some(saved) = project.or_warn(saved_conversation(project, snapshot, &conversation.session.key())) else {
+        return false;
+    };
+    let overlap = saved.events.iter().rposition(|event| event.kind == *summary);
+    conversation.prepend(saved, overlap);
+    overlap != Some(0)
 }

@@ -62,6 +62,7 @@ struct StoreJson {
     damaged_records: u64,
     oversized_records: u64,
     unknown_records: BTreeMap<String, u64>,
+    set_aside_records: BTreeMap<String, u64>,
 }
 
 #[derive(Serialize)]
@@ -147,6 +148,8 @@ impl Examination {
     fn assistant<'a>(&self, provider: &'a dyn Provider, host: &Host) -> AssistantJson<'a> {
         let store = provider.source().map(|source| {
             let health = Health::of(&self.catalog, provider.id(), host);
+            let masked =
+                |counts: &BTreeMap<String, u64>| counts.iter().map(|(kind, count)| (self.mask(kind), *count)).collect();
             StoreJson {
                 roots: source.roots(host).iter().map(|root| self.path(root)).collect(),
                 sessions: health.sessions,
@@ -154,7 +157,8 @@ impl Examination {
                 unreadable: health.unreadable,
                 damaged_records: health.skipped.damaged,
                 oversized_records: health.skipped.oversized,
-                unknown_records: health.skipped.unknown.iter().map(|(kind, count)| (self.mask(kind), *count)).collect(),
+                unknown_records: masked(&health.skipped.unknown),
+                set_aside_records: masked(&health.skipped.set_aside),
             }
         });
         AssistantJson {

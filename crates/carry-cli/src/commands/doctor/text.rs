@@ -33,7 +33,10 @@ impl StoreJson {
         }
         let faults = [("damaged".to_owned(), self.damaged_records), ("too large".to_owned(), self.oversized_records)];
         let unknown = self.unknown_records.iter().map(|(kind, count)| (format!("unknown `{kind}`"), *count));
-        let skipped: Vec<_> = unknown
+        let set_aside = self.set_aside_records.iter();
+        let skipped: Vec<_> = set_aside
+            .map(|(kind, count)| (format!("in the user's role as unknown `{kind}`"), *count))
+            .chain(unknown)
             .chain(faults)
             .filter(|(_, count)| *count > 0)
             .map(|(what, count)| format!("{count} {what}"))

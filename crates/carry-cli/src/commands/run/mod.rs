@@ -106,6 +106,12 @@ impl Args {
             if let Some(first) = seats.first() {
                 options = first.options.passed_on(&*first.provider, &**provider, options.saved_args)?;
             }
+            if provider.launcher().is_some_and(|launcher| !launcher.tells_of_limits()) {
+                context.warn(format_args!(
+                    "carry cannot tell when {} meets a limit, so the run ends there",
+                    provider.label()
+                ));
+            }
             seats.push(Seat::new(provider, options)?);
         }
         if seats.is_empty() {
@@ -138,7 +144,8 @@ impl Seat {
             output::note(handoff.notice());
         }
         output::note(format_args!("Starting {} in {}", self.provider.label(), baton.folder.display()));
-        let mut command = invocation.prepare()?.ok_or_else(|| CliError::failure("it has no program"))?;
+        let mut command =
+            launch::prepare(context, &invocation)?.ok_or_else(|| CliError::failure("it has no program"))?;
         let lookout = Lookout::new(context.host(), Arc::clone(&self.provider), &self.args)?;
         command.envs(lookout.variables(&baton.folder));
         let ending = client::supervise(command, lookout, &baton.engine, signals)?;

@@ -36,6 +36,14 @@ fn by_value(files: &Files) -> Vec<&ChangedFile> {
     ranked.into_iter().map(|(_, file)| file).collect()
 }
 
+fn changed_file(file: &ChangedFile, formatter: &Formatter) -> String {
+    match file.kind {
+        ChangeKind::Deleted if file.unconfirmed => formatter.code(&file.path) + " (deletion unconfirmed)",
+        _ if file.unconfirmed => formatter.code(&file.path) + " (edit unconfirmed)",
+        kind => change(&file.path, kind, formatter),
+    }
+}
+
 fn change(path: &str, kind: ChangeKind, formatter: &Formatter) -> String {
     let how = match kind {
         ChangeKind::Created => " (new)",
@@ -58,7 +66,7 @@ fn files(page: &mut Page, files: &Files, formatter: &Formatter) {
         };
         page.add(
             Heading::Files,
-            Item::entry(FILES[2] - place).form(rank, format!("- {}", change(&file.path, file.kind, formatter))),
+            Item::entry(FILES[2] - place).form(rank, format!("- {}", changed_file(file, formatter))),
         );
     }
 }
@@ -75,14 +83,8 @@ fn in_a_line(label: &str, items: impl Iterator<Item = String>, total: usize, max
 
 pub(super) fn files_in_a_line(files: &Files, formatter: &Formatter) -> Item {
     let ranked = by_value(files);
-    let form = |max| {
-        in_a_line(
-            "Changed there:",
-            ranked.iter().map(|file| change(&file.path, file.kind, formatter)),
-            ranked.len(),
-            max,
-        )
-    };
+    let form =
+        |max| in_a_line("Changed there:", ranked.iter().map(|file| changed_file(file, formatter)), ranked.len(), max);
     Item::default().form(Rank::MainFile, form(FILES[0] / 2)).form(Rank::LastFile, form(FILES[1]))
 }
 
@@ -253,8 +255,10 @@ fn figures(facts: &SessionFacts, formatter: &Formatter) -> String {
 
 fn skipped(facts: &SessionFacts, formatter: &Formatter) -> String {
     let skipped = &facts.skipped;
-    let types = skipped.unknown.keys().take(3).map(|name| formatter.code(name)).collect::<Vec<_>>().join(", ");
+    let [types, kinds] = [&skipped.unknown, &skipped.set_aside]
+        .map(|counts| Vec::from_iter(counts.keys().take(3).map(|name| formatter.code(name))).join(", "));
     let counts = [
+        (skipped.set_aside.values().sum(), format!("in the user's role, which may hold their words ({kinds})")),
         (skipped.damaged, "damaged".to_owned()),
         (skipped.oversized, "oversized".to_owned()),
         (skipped.unknown.values().sum(), format!("of unknown type ({types})")),

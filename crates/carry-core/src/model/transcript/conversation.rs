@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Event, EventKind, Todo, Usage};
 use crate::model::session::Session;
-use crate::model::timestamp::Timestamp;
 
 /// A whole session with its secrets and personal paths removed, made by [`crate::Transcript::redact`].
 ///
@@ -87,9 +86,8 @@ impl Conversation {
         self.session.first_prompt = self.first_prompt();
     }
 
-    /// Puts the events of an `earlier` reading that happened before `time` in front of this one's.
-    pub(crate) fn prepend(&mut self, mut earlier: Self, time: Timestamp) {
-        let overlap = earlier.events.iter().position(|event| event.time >= Some(time));
+    /// Puts the events of an `earlier` reading in front of this one's, up to the place where the two `overlap`.
+    pub(crate) fn prepend(&mut self, mut earlier: Self, overlap: Option<usize>) {
         earlier.events.truncate(overlap.unwrap_or(usize::MAX));
         let Some((last_number, _)) = earlier.numbered_turns().last() else { return };
         // Events with no folder of their own are in the one that their reading began in.
@@ -123,4 +121,7 @@ pub struct Skipped {
     pub oversized: u64,
     /// Records of a type that the reader does not know, by type.
     pub unknown: BTreeMap<String, u64>,
+    /// Records in the user's role of a kind that the reader does not know, by kind. They may hold the user's words.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub set_aside: BTreeMap<String, u64>,
 }

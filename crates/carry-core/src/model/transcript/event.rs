@@ -179,6 +179,11 @@ impl Call {
         let ran = self.kind == CallKind::Shell && self.outcome != Outcome::Rejected;
         if ran || self.outcome == Outcome::Succeeded { &self.changes } else { &[] }
     }
+
+    /// [`Self::changes_made`], or the changes of a call whose result is not recorded.
+    pub(crate) fn possible_changes(&self) -> &[Change] {
+        if self.outcome == Outcome::Unknown { &self.changes } else { self.changes_made() }
+    }
 }
 
 /// Sorts of tools.

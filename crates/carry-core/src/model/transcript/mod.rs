@@ -8,6 +8,7 @@ mod paths;
 mod prompts;
 mod redact;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -99,6 +100,13 @@ impl Transcript {
     /// Dates the events that follow. `None` keeps the last time.
     pub fn set_time(&mut self, time: Option<Timestamp>) {
         self.time = time.or(self.time);
+    }
+
+    /// Dates the last event, where a store has no time for it and only the file tells when it was written.
+    pub fn date_last(&mut self, time: Timestamp) {
+        if let Some(event) = self.events.iter_mut().flatten().next_back() {
+            event.time = event.time.max(Some(time));
+        }
     }
 
     /// Says which branch the events that follow happened on. Only for clients that record a switch reliably; a branch
@@ -254,12 +262,22 @@ impl Transcript {
 
     /// Counts a record of a type that the reader does not know. Known bookkeeping is not counted.
     pub fn skip_unknown(&mut self, record_type: &str) {
-        let unknown = &mut self.conversation.skipped.unknown;
-        let plain = (1..=40).contains(&record_type.len())
-            && record_type.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./$".contains(&byte));
-        let named = plain && (unknown.len() < UNKNOWN_TYPES || unknown.contains_key(record_type));
-        *unknown.entry(if named { record_type } else { "other" }.to_owned()).or_default() += 1;
+        count(&mut self.conversation.skipped.unknown, record_type);
     }
+
+    /// Counts a record in the user's role that is left out because the reader does not know its `kind`, and so cannot
+    /// tell whether the user wrote it. What the client is known to write there itself is not counted.
+    pub fn set_aside(&mut self, kind: &str) {
+        count(&mut self.conversation.skipped.set_aside, kind);
+    }
+}
+
+/// A name comes from a file, so only a short and plain one is kept.
+fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
+    let plain = (1..=40).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./$".contains(&byte));
+    let named = plain && (counts.len() < UNKNOWN_TYPES || counts.contains_key(name));
+    *counts.entry(if named { name } else { "other" }.to_owned()).or_default() += 1;
 }
 
 /// About how much memory an event takes once it has been clipped.

@@ -87,17 +87,20 @@ pub enum Part {
     Command,
     /// Registering `carry mcp`.
     Mcp,
+    /// A file of standing instructions that has the model fetch the handoff.
+    Rules,
     /// Something that is installed only when asked for by this name.
     Extra(&'static str),
 }
 
 impl Part {
-    /// What reports call it: `hooks`, `compact-all`, `mcp`, or an extra's own name.
+    /// What reports call it: `hooks`, `compact-all`, `mcp`, `rules`, or an extra's own name.
     pub fn name(self) -> &'static str {
         match self {
             Self::Hooks => "hooks",
             Self::Command => "compact-all",
             Self::Mcp => "mcp",
+            Self::Rules => "rules",
             Self::Extra(name) => name,
         }
     }
@@ -113,6 +116,8 @@ pub enum Syntax {
     Jsonc,
     /// TOML.
     Toml,
+    /// YAML, which takes only an [`Edit::item`].
+    Yaml,
 }
 
 /// One thing that installing does to one file, and that uninstalling takes back.
@@ -157,6 +162,16 @@ pub enum Action {
         /// See [`Edit::keeping_positions`].
         keep_positions: bool,
     },
+    /// See [`Edit::item`].
+    #[non_exhaustive]
+    Item {
+        /// The file's language.
+        syntax: Syntax,
+        /// The name of the list.
+        list: String,
+        /// The item, as JSON text whatever the file's language.
+        value: String,
+    },
 }
 
 impl Edit {
@@ -188,6 +203,14 @@ impl Edit {
             keep_positions: false,
         };
         Self { part: Part::Hooks, path, action }
+    }
+
+    /// An item at the end of a `list` at the top of a TOML or YAML file.
+    ///
+    /// `value` is a JSON object. An item is known again by its `name`, or else by its `event` and its `command`, wherever
+    /// the program has moved to.
+    pub fn item(part: Part, path: PathBuf, syntax: Syntax, list: &str, value: impl ToString) -> Self {
+        Self { part, path, action: Action::Item { syntax, list: list.to_owned(), value: value.to_string() } }
     }
 
     /// For a client that knows hooks by their position: an item that others follow is emptied instead of removed.
