@@ -38,8 +38,11 @@ impl Health {
             health.sampled += 1;
             health.skipped.damaged += skipped.damaged;
             health.skipped.oversized += skipped.oversized;
-            for (kind, count) in skipped.unknown {
-                *health.skipped.unknown.entry(kind).or_default() += count;
+            let totals = [&mut health.skipped.unknown, &mut health.skipped.set_aside];
+            for (totals, counts) in totals.into_iter().zip([skipped.unknown, skipped.set_aside]) {
+                for (kind, count) in counts {
+                    *totals.entry(kind).or_default() += count;
+                }
             }
         }
         health

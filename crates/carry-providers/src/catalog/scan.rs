@@ -1,6 +1,7 @@
 //! Walks the stores, and describes the sessions that the index does not have as they are now.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use carry_core::internal::note_worktrees;
@@ -11,6 +12,9 @@ use super::describe::Describer;
 use super::excluded::Excluded;
 use super::index::{Entry, Index, Stamp};
 use super::{Catalog, Listing, Problem};
+
+/// A session is compared with this many of the next newer ones that began at the same moment.
+const MOST_COPIES: usize = 8;
 
 type Store<'a> = (&'a Arc<dyn Provider>, &'a dyn Source);
 
@@ -54,7 +58,30 @@ pub(super) fn scan(catalog: &Catalog) -> Listing {
         }
     }
     listing.sessions.sort_unstable_by(|a, b| rank(&a.session).cmp(&rank(&b.session)));
+    drop_superseded(&mut listing.sessions);
     listing
+}
+
+/// Leaves out each session that its client went on with under another id. `sessions` are newest first.
+fn drop_superseded(sessions: &mut Vec<Found>) {
+    let mut order = Vec::from_iter(sessions.iter().enumerate().map(|(at, found)| (found.session.created, at)));
+    order.sort_unstable();
+    let mut superseded = HashSet::new();
+    for alike in order.chunk_by(|a, b| a.0 == b.0) {
+        for (place, &(_, at)) in alike.iter().enumerate() {
+            let Found { provider, session: older, .. } = &sessions[at];
+            let goes_on_as = |&(_, at): &(_, usize)| {
+                let newer = &sessions[at].session;
+                (&newer.source, &newer.first_prompt) == (&older.source, &older.first_prompt)
+                    && provider.source().is_some_and(|source| source.goes_on_as(older, newer))
+            };
+            if alike[place.saturating_sub(MOST_COPIES)..place].iter().any(goes_on_as) {
+                superseded.insert(at);
+            }
+        }
+    }
+    let mut places = 0..;
+    sessions.retain(|_| places.next().is_some_and(|at| !superseded.contains(&at)));
 }
 
 impl<'a> Walk<'a> {

@@ -35,6 +35,18 @@ impl Settings<'_> {
                     kept.push(edit.part);
                 }
                 Action::Entry { keys, value, .. } => merge(&mut *document, keys, &described(value)?)?,
+                Action::Item { list, value, .. } => {
+                    let ours = described(value)?;
+                    match find_item(&*document, original.as_deref(), list, &ours) {
+                        Item::Theirs => kept.push(edit.part),
+                        Item::Ours(index) if document.items(list)[index]["command"] == ours["command"] => {}
+                        Item::Ours(index) => {
+                            document.remove_item(list, index);
+                            document.push_item(list, &ours)?;
+                        }
+                        Item::Missing => document.push_item(list, &ours)?,
+                    }
+                }
                 _ => return Err("the file is described both as a whole and in part".into()),
             }
         }
@@ -57,7 +69,7 @@ impl Settings<'_> {
             let keys = match (&edit.action, document.as_json()) {
                 (Action::Hook { keys, command, keep_positions, .. }, Some(json)) => {
                     json.remove_hook(keys, command, *keep_positions);
-                    keys
+                    &keys[..]
                 }
                 (Action::Entry { keys, value, .. }, _)
                     if is_theirs(&*document, original.as_deref(), keys, &described(value)?) =>
@@ -67,7 +79,15 @@ impl Settings<'_> {
                 }
                 (Action::Entry { keys, .. }, _) => {
                     document.remove(keys);
-                    keys
+                    &keys[..]
+                }
+                (Action::Item { list, value, .. }, _) => {
+                    match find_item(&*document, original.as_deref(), list, &described(value)?) {
+                        Item::Theirs => kept.push(edit.part),
+                        Item::Ours(index) => document.remove_item(list, index),
+                        Item::Missing => {}
+                    }
+                    std::slice::from_ref(list)
                 }
                 _ => continue,
             };
@@ -98,7 +118,7 @@ impl Settings<'_> {
 
     fn parse(&self, text: &str) -> Result<Box<dyn Document>, Refusal> {
         let syntax = self.edits.iter().find_map(|edit| match edit.action {
-            Action::Entry { syntax, .. } => Some(syntax),
+            Action::Entry { syntax, .. } | Action::Item { syntax, .. } => Some(syntax),
             _ => None,
         });
         document::parse(syntax.unwrap_or(Syntax::Json), text)
@@ -117,6 +137,30 @@ fn described(json: &str) -> Result<Value, Refusal> {
 /// Whether there is an entry that is neither the one that carry would write nor one that it wrote earlier.
 fn is_theirs(document: &dyn Document, original: Option<&dyn Document>, keys: &[String], ours: &Value) -> bool {
     document.get(keys).is_some_and(|entry| entry != *ours) && original.is_none_or(|file| file.get(keys).is_some())
+}
+
+/// What a list has in the place of one of carry's items.
+enum Item {
+    Missing,
+    Ours(usize),
+    /// One that the user made under the same name.
+    Theirs,
+}
+
+fn find_item(document: &dyn Document, original: Option<&dyn Document>, list: &str, ours: &Value) -> Item {
+    let command = |item: &Value| item["command"].as_str().unwrap_or_default().to_owned();
+    let is_same_call = |item: &Value| document::same_call(&command(item), &command(ours));
+    let stands_for_it = |item: &Value| match ours.get("name") {
+        Some(name) => item["name"] == *name,
+        None => item["event"] == ours["event"] && is_same_call(item),
+    };
+    let items = document.items(list);
+    let was_there = || original.is_none_or(|file| file.items(list).iter().any(stands_for_it));
+    match items.iter().position(stands_for_it) {
+        None => Item::Missing,
+        Some(index) if ours.get("name").is_some() && items[index] != *ours && was_there() => Item::Theirs,
+        Some(index) => Item::Ours(index),
+    }
 }
 
 /// Sets what differs, and so keeps what the user has added to carry's entry.

@@ -5,11 +5,15 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fs::{self, DirEntry, File, TryLockError};
 use std::hash::Hash;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use carry_core::{Error, Locator, Result, Timestamp};
+use carry_core::{Error, Host, Locator, Result, Timestamp};
 
+use crate::kit::hash::fingerprint;
+
+const DOCUMENT_BYTES: u64 = 256 << 20;
+const HEAD_BYTES: u64 = 16 << 10;
 /// No more than this much is read of an output that a client saved to a file.
 const SAVED_BYTES: u64 = 16 << 20;
 
@@ -21,6 +25,12 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 /// When a file was last written, if that can be told.
 pub fn modified(path: &Path) -> Option<Timestamp> {
     fs::metadata(path).and_then(|metadata| metadata.modified()).ok().map(Timestamp::from)
+}
+
+/// When the file of a session that has no times was made, or else when it was last written.
+pub fn born(file: &Locator) -> Timestamp {
+    let made = fs::metadata(&file.path).and_then(|metadata| metadata.created());
+    made.map_or(file.modified, |made| file.modified.min(made.into()))
 }
 
 /// What a folder holds, sorted by name. A folder that does not exist is empty.
@@ -50,6 +60,66 @@ pub fn find_files(folder: &Path, depth: usize, wanted: &dyn Fn(&str) -> bool) ->
         }
     }
     found
+}
+
+/// The files at the `relative` path in each folder that lies `depth` folders below `folder`, and an error for each folder
+/// that cannot be listed. This is for a store that gives each session a folder.
+pub fn find_in_each(folder: &Path, depth: usize, relative: &dyn Fn(&Path) -> PathBuf) -> Vec<Result<Locator>> {
+    let Some(below) = depth.checked_sub(1) else { return Vec::from_iter(locate(&relative(folder)).map(Ok)) };
+    match entries(folder) {
+        Ok(entries) => entries.iter().flat_map(|entry| find_in_each(&entry.path(), below, relative)).collect(),
+        Err(error) => vec![Err(error)],
+    }
+}
+
+/// Makes each locator change with the file that `beside` names for it, such as one that holds the title.
+pub fn changing_with(mut found: Vec<Result<Locator>>, beside: impl Fn(&Path) -> PathBuf) -> Vec<Result<Locator>> {
+    for locator in found.iter_mut().flatten() {
+        let file = locate(&beside(&locator.path)).map(|file| (file.bytes, file.modified));
+        locator.revision = fingerprint((locator.revision, file));
+    }
+    found
+}
+
+/// The text of a file that is one JSON document. It is held whole, so one of over 256 MiB is refused.
+pub fn read_document(path: &Path) -> Result<String> {
+    let file = File::open(path).map_err(Error::io(path))?;
+    if file.metadata().map_err(Error::io(path))?.len() > DOCUMENT_BYTES {
+        return Err(Error::invalid(path, format!("a JSON document is read only up to {} MiB", DOCUMENT_BYTES >> 20)));
+    }
+    text_of(file, DOCUMENT_BYTES).map_err(Error::io(path))
+}
+
+/// [`read_document`] for a file that a session can do without. It is empty if it cannot be read.
+pub fn side_file(path: &Path) -> String {
+    locate(path).and_then(|file| read_document(&file.path).ok()).unwrap_or_default()
+}
+
+/// Whether each of `signs` is in the first 16 KiB of a file.
+pub fn starts_with_all(path: &Path, signs: &[&str]) -> bool {
+    let head = File::open(path).and_then(|file| text_of(file, HEAD_BYTES));
+    head.is_ok_and(|head| signs.iter().all(|sign| head.contains(sign)))
+}
+
+fn text_of(file: File, most_bytes: u64) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.take(most_bytes).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|text| String::from_utf8_lossy(text.as_bytes()).into_owned()))
+}
+
+/// `path` with the home folder in place of a leading `~`, for a client that expands that itself.
+pub fn expand_home(host: &Host, path: PathBuf) -> PathBuf {
+    path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| host.home().join(rest))
+}
+
+/// The last part of a path, as text.
+pub fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The name of a file or a folder that a session names by its `id`. `None` if that could lead to another folder.
+pub fn plain_name(id: &str) -> Option<&str> {
+    Some(id).filter(|id| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)))
 }
 
 /// Whether the name ends in `.jsonl`.
@@ -114,10 +184,8 @@ pub fn best_of_each<K: Eq + Hash>(
 /// Only the file's name is taken from `mention` and no link is followed, so a session cannot name a file elsewhere.
 pub fn saved_output(folder: &Path, mention: &str) -> Option<String> {
     let path = folder.join(mention.trim().rsplit(['/', '\\', ':']).next()?);
-    let mut saved = Vec::new();
     path.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
-    File::open(path).and_then(|file| file.take(SAVED_BYTES).read_to_end(&mut saved)).ok()?;
-    Some(String::from_utf8_lossy(&saved).into_owned())
+    File::open(path).and_then(|file| text_of(file, SAVED_BYTES)).ok()
 }
 
 /// The id of another process that has `file` open. Only Linux tells.

@@ -22,6 +22,7 @@ use carry_core::Redacted;
 use carry_core::integration::{HookEvent, HookKind};
 use serde_json::{Value, json};
 
+use crate::kit::editors::native_path;
 use crate::kit::jsonl::Json;
 
 /// One of a client's hooks.
@@ -54,7 +55,7 @@ impl Hook {
     fn sent(&self, payload: Json) -> bool {
         match self.field {
             Some(field) => payload.get(field).exists(),
-            None => payload.get("hook_event_name").word() == self.name,
+            None => payload.first_of(&["hook_event_name", "hookEventName"]).word() == self.name,
         }
     }
 }
@@ -75,8 +76,10 @@ impl HookTable {
             HookKind::Started => kind_of_start(payload),
             kind => kind,
         };
-        let session = payload.first_of(&["session_id", "sessionId"]).string()?;
-        let mut event = HookEvent::new(kind, session, payload.get("cwd").string()?);
+        let session = payload.first_of(&["conversation_id", "conversationId", "session_id", "sessionId"]).string()?;
+        let first_root = || payload.first_of(&["workspace_roots", "workspacePaths"]).items().first()?.string();
+        let folder = payload.get("cwd").string().or_else(first_root)?;
+        let mut event = HookEvent::new(kind, session, native_path(&folder));
         event.transcript = payload.first_of(&["transcript_path", "transcriptPath"]).string().map(PathBuf::from);
         Some(event)
     }
@@ -107,6 +110,31 @@ impl HookTable {
         };
         self.0.iter().find(|hook| hook.kind == event.kind).or_else(|| self.0.iter().find(|hook| hook.kind == kind))
     }
+}
+
+/// What carry's own plugins send, in clients that have those in place of hooks.
+const PLUGIN_HOOKS: HookTable = HookTable(&[
+    Hook::new("SessionStart", HookKind::Started),
+    Hook::new("UserPromptSubmit", HookKind::Prompt),
+    Hook::new("Stop", HookKind::Turn),
+    Hook::new("StopFailure", HookKind::Failed),
+    Hook::new("PreCompact", HookKind::Compacting),
+    Hook::new("SessionEnd", HookKind::Ended),
+]);
+
+/// The event that a [plugin](crate::kit::setup::plugin) has sent. It has Claude Code's form, and may say `headless`.
+pub fn plugin_event(payload: &str) -> Option<HookEvent> {
+    let payload = Json::of(payload);
+    let mut event = PLUGIN_HOOKS.event(payload)?;
+    event.headless = payload.get("headless").is_true();
+    Some(event)
+}
+
+/// For a client that throws away the reply to a start: has the handoff wait for the next prompt.
+pub fn deferring(mut event: HookEvent) -> HookEvent {
+    event.deferred =
+        matches!(event.kind, HookKind::Started | HookKind::Cleared | HookKind::Resumed | HookKind::Compacted);
+    event
 }
 
 /// The kind of start that a payload's `source` names. A fork has its history with it, and so may an unknown source.

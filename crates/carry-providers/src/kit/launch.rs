@@ -53,12 +53,14 @@ type Words = &'static [&'static str];
 #[must_use]
 pub struct Program {
     names: Words,
+    leading_args: Words,
     prompt_flag: Option<&'static str>,
     folder_flag: Option<&'static str>,
     escapes_mentions: bool,
     headless_args: Words,
     start: Option<fn(&Request) -> Result<Launch>>,
     resume_args: Words,
+    choose_resume_args: Option<fn(&Session) -> Option<Words>>,
     check_resume: fn(&[OsString]) -> Result<()>,
     session_vars: Words,
     install_hint: Option<&'static str>,
@@ -66,6 +68,7 @@ pub struct Program {
     plan_args: Words,
     yolo_args: Words,
     foreground_args: Words,
+    tells_of_limits: bool,
     request_log: Option<&'static dyn RequestLog>,
     history_writer: Option<&'static dyn HistoryWriter>,
 }
@@ -81,12 +84,14 @@ impl Program {
     pub const fn new(names: Words) -> Self {
         Self {
             names,
+            leading_args: &[],
             prompt_flag: None,
             folder_flag: None,
             escapes_mentions: false,
             headless_args: &[],
             start: None,
             resume_args: &[],
+            choose_resume_args: None,
             check_resume: |_| Ok(()),
             session_vars: &[],
             install_hint: None,
@@ -94,9 +99,15 @@ impl Program {
             plan_args: &[],
             yolo_args: &[],
             foreground_args: &[],
+            tells_of_limits: true,
             request_log: None,
             history_writer: None,
         }
+    }
+
+    /// Sets [`Launcher::leading_args`].
+    pub const fn always_with(self, args: Words) -> Self {
+        Self { leading_args: args, ..self }
     }
 
     /// Sets the argument that comes before the prompt, such as `-i` or `--`.
@@ -130,6 +141,11 @@ impl Program {
         Self { resume_args: args, ..self }
     }
 
+    /// Like [`Self::resume_args`], where they depend on the session. `None` is for one that cannot be reopened.
+    pub const fn resume_by(self, choose: fn(&Session) -> Option<Words>) -> Self {
+        Self { choose_resume_args: Some(choose), ..self }
+    }
+
     /// Has `check` look at the user's arguments before a session is reopened.
     pub const fn checking_resume(self, check: fn(&[OsString]) -> Result<()>) -> Self {
         Self { check_resume: check, ..self }
@@ -160,6 +176,11 @@ impl Program {
         Self { foreground_args: args, ..self }
     }
 
+    /// Says that nothing [tells of its limits](Launcher::tells_of_limits).
+    pub const fn silent_on_limits(self) -> Self {
+        Self { tells_of_limits: false, ..self }
+    }
+
     /// Sets [`Launcher::request_log`].
     pub const fn logging_requests(self, log: &'static dyn RequestLog) -> Self {
         Self { request_log: Some(log), ..self }
@@ -180,7 +201,7 @@ impl Launcher for Program {
         if let Some(start) = self.start {
             return start(request);
         }
-        let mut launch = Launch::new().args(request.args);
+        let mut launch = Launch::new().args(self.leading_args).args(request.args);
         if let (Some(flag), Some(folder)) = (self.folder_flag, request.outside_folder()) {
             launch = launch.arg(flag).arg(folder);
         }
@@ -193,12 +214,13 @@ impl Launcher for Program {
     }
 
     fn resume(&self, session: &Session, args: &[OsString]) -> Result<Option<Launch>> {
-        if self.resume_args.is_empty() {
+        let own = self.choose_resume_args.and_then(|choose| choose(session)).unwrap_or(self.resume_args);
+        if own.is_empty() {
             return Ok(None);
         }
         (self.check_resume)(args)?;
-        let own = self.resume_args.iter().map(|arg| arg.replace("{id}", &session.id));
-        Ok(Some(Launch::new().args(own).args(args)))
+        let own = own.iter().map(|arg| arg.replace("{id}", &session.id));
+        Ok(Some(Launch::new().args(self.leading_args).args(own).args(args)))
     }
 
     fn session_vars(&self) -> &[&str] {
@@ -222,6 +244,14 @@ impl Launcher for Program {
         self.foreground_args
     }
 
+    fn leading_args(&self) -> &[&str] {
+        self.leading_args
+    }
+
+    fn tells_of_limits(&self) -> bool {
+        self.tells_of_limits
+    }
+
     fn request_log(&self) -> Option<&dyn RequestLog> {
         self.request_log
     }
@@ -229,6 +259,12 @@ impl Launcher for Program {
     fn history_writer(&self) -> Option<&dyn HistoryWriter> {
         self.history_writer
     }
+}
+
+/// The prompt that names the handoff's file, or else the one that holds the handoff, for a client that asks before it
+/// reads outside its folder and has no option against that.
+pub fn prompt_in_reach(request: &Request) -> String {
+    if request.outside_folder().is_some() { request.handover.prompt_inline() } else { request.prompt() }
 }
 
 /// Keeps Gemini CLI and its forks from taking `@name` in a prompt for a file to attach.

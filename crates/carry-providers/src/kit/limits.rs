@@ -17,6 +17,9 @@ use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use regex::{Captures, Regex};
 
+/// A retry that comes sooner than this is worth waiting for, and a later one counts as a limit.
+pub const LONG_WAIT: Duration = Duration::from_secs(120);
+
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 /// A clock that is shown to the minute may be this far behind the refusal and still mean today.
 const ROUNDING: Duration = Duration::from_secs(60);

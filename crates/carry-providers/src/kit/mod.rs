@@ -5,7 +5,8 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Find session files | [`files`] |
+//! | Make a whole `Source` of one function that says what each record means | [`store`], [`dialogue`] |
+//! | Find session files, and an editor's folders | [`files`], [`editors`] |
 //! | Read JSON and JSON Lines in bounded memory, with damaged lines salvaged | [`jsonl`] |
 //! | Read a database that its client may be writing to | `sqlite`, with the feature of that name |
 //! | Describe a session, and follow it from folder to folder | [`outline`] |
@@ -21,7 +22,9 @@
 
 pub mod calls;
 pub mod copies;
+pub mod dialogue;
 pub(crate) mod document;
+pub mod editors;
 pub mod edits;
 pub mod files;
 pub mod hash;
@@ -34,6 +37,7 @@ pub mod outline;
 pub mod setup;
 #[cfg(feature = "sqlite")]
 pub mod sqlite;
+pub mod store;
 pub mod tags;
 pub mod text;
 pub mod tools;

@@ -59,6 +59,27 @@ pub fn toml_command(setup: &Setup, path: PathBuf) -> Edit {
     Edit::file(Part::Command, path, command.to_string())
 }
 
+/// A file of standing instructions that has the model fetch the handoff, under the client's own `front_matter`.
+pub fn rules_file(setup: &Setup, path: PathBuf, front_matter: &str) -> Edit {
+    let text = include_str!("fetch-handoff.md").replace("\r\n", "\n");
+    let text = text.replace("{command}", &setup.command("show", Shell::Posix));
+    let opening = if front_matter.is_empty() { String::new() } else { format!("---\n{front_matter}---\n") };
+    Edit::file(Part::Rules, path, opening + &text)
+}
+
+/// A file of hooks that is carry's alone: the `hook` under each of `events`.
+pub fn hooks_file(path: PathBuf, events: impl Iterator<Item = &'static str>, hook: &Value) -> Edit {
+    let hooks: Value = events.map(|event| (event, json!([hook]))).collect();
+    Edit::file(Part::Hooks, path, format!("{:#}\n", json!({"version": 1, "hooks": hooks})))
+}
+
+/// A plugin in JavaScript, made of `source` and the function `hook(payload)` that calls `carry hook` for the client `id`.
+pub fn plugin(setup: &Setup, path: PathBuf, id: &str, source: &str) -> Edit {
+    let caller = include_str!("call-hook.js").replace("\"{id}\"", &json!(id).to_string());
+    let caller = caller.replace("\"{program}\"", &json!(setup.program).to_string());
+    Edit::file(Part::Hooks, path, format!("{caller}\n{source}"))
+}
+
 /// A client's settings, or `null` if they cannot be read.
 pub fn settings(path: &Path, syntax: Syntax) -> Value {
     let text = std::fs::read_to_string(path).unwrap_or_default();

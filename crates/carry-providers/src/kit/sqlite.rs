@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use carry_core::{Error, Result};
+use carry_core::{Error, Locator, Result, Timestamp};
 use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
@@ -32,6 +32,11 @@ impl Row<'_> {
             Ok(ValueRef::Text(bytes) | ValueRef::Blob(bytes)) => String::from_utf8_lossy(bytes).into_owned(),
             _ => String::new(),
         }
+    }
+
+    /// The number of the column that is called `name`. One that the table lacks reads as empty.
+    pub fn column(&self, name: &str) -> usize {
+        self.0.as_ref().column_index(name).unwrap_or(usize::MAX)
     }
 
     /// A column's whole number.
@@ -90,6 +95,18 @@ impl Database {
     }
 }
 
+/// The locator of the session `id` in the database at `path`.
+pub fn session_in(path: &Path, id: String, modified: Timestamp, revision: u64) -> Locator {
+    let mut locator = Locator::new(path);
+    (locator.key, locator.modified, locator.revision) = (Some(id), modified, revision);
+    locator
+}
+
+/// The sessions of one database as `discover` gives them, or else why it cannot be read.
+pub fn each_or_error(found: Result<Vec<Locator>>) -> Vec<Result<Locator>> {
+    found.map_or_else(|error| vec![Err(error)], |sessions| sessions.into_iter().map(Ok).collect())
+}
+
 /// Whether the file is a database, sound or not.
 pub fn is_database(path: &Path) -> bool {
     header(path).is_ok_and(|header| header.starts_with(MAGIC))
@@ -102,7 +119,13 @@ fn header(path: &Path) -> std::io::Result<Vec<u8>> {
 }
 
 fn explain(path: &Path, owner: &str, cause: &rusqlite::Error) -> Error {
-    let reason = match cause.sqlite_error_code() {
+    let code = cause.sqlite_error_code();
+    // The display of an error in a statement quotes all of that.
+    let cause = match cause {
+        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
+        other => other.to_string(),
+    };
+    let reason = match code {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
             format!("another program has locked this database; wait for it or close {owner}, then try again")
         }

@@ -25,6 +25,21 @@ pub fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
+/// The number that follows the first `marker` in `text`.
+pub fn number_after(text: &str, marker: &str) -> Option<i32> {
+    let rest = text.split_once(marker)?.1.trim_start();
+    rest[..rest.find(|c: char| !c.is_ascii_digit() && c != '-').unwrap_or(rest.len())].parse().ok()
+}
+
+/// A command's output and its exit code, where the client gives that in a last line that starts with `marker`.
+pub fn split_exit_code<'a>(output: &'a str, marker: &str) -> (&'a str, Option<i32>) {
+    let (before, last) = output.trim_end().rsplit_once('\n').unwrap_or(("", output));
+    match number_after(last, marker).filter(|_| last.starts_with(marker)) {
+        Some(code) => (before, Some(code)),
+        None => (output, None),
+    }
+}
+
 /// Whether the words of a failed request to the model tell of a rate limit.
 pub fn says_rate_limit(message: &str) -> bool {
     // A full disk is none, and nor is a Google Cloud account that lacks a "quota project".

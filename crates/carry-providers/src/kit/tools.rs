@@ -58,10 +58,17 @@ impl<F: Fn(&str) -> Option<String>> Arguments for F {
 }
 
 /// What edit tools call the text that they replace, and the text that they put in its place.
-const REPLACEMENTS: [[&str; 2]; 3] = [["old_string", "new_string"], ["oldString", "newString"], ["old_str", "new_str"]];
+const REPLACEMENTS: [[&str; 2]; 6] = [
+    ["old_string", "new_string"],
+    ["oldString", "newString"],
+    ["old_str", "new_str"],
+    ["oldStr", "newStr"],
+    ["old_text", "new_text"],
+    ["TargetContent", "ReplacementContent"],
+];
 
 /// What edit tools call the text that they put in a file.
-const WRITTEN: Names = &["content", "file_text", "new_string", "newString", "new_str"];
+const WRITTEN: Names = &["content", "contents", "file_text", "text", "CodeContent", "newText"];
 
 type Names = &'static [&'static str];
 
@@ -136,11 +143,23 @@ impl Tool {
                 if let Some([old, new]) = texts.find(|[old, _]| (1..=REPLACED_BYTES).contains(&old.len())) {
                     call.set_replacement(old, new);
                 }
-                call.set_written(|| arguments.first_text(WRITTEN));
+                call.set_written(|| {
+                    let edits = arguments.json("edits").items().into_iter().map(|edit| written(&edit.fields()));
+                    edits.fold(written(arguments), |all, text| all + "\n" + &text)
+                });
                 call
             }
         }
     }
+}
+
+/// The text that one edit puts in its file.
+fn written(arguments: &impl Arguments) -> String {
+    WRITTEN
+        .iter()
+        .chain(REPLACEMENTS.iter().map(|[_, new]| new))
+        .find_map(|name| arguments.text(name))
+        .unwrap_or_default()
 }
 
 /// A client's tools.

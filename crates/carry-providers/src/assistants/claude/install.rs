@@ -7,8 +7,8 @@ use carry_core::{Host, Redacted};
 use serde_json::json;
 
 use super::hook_folder::session_folder;
+use crate::assistants::callers;
 use crate::kit::hooks::{Hook, HookTable};
-use crate::kit::jsonl::Json;
 use crate::kit::setup;
 
 const HOOKS: HookTable = HookTable(&[
@@ -56,7 +56,7 @@ impl Integration for Hooks {
     }
 
     fn event(&self, host: &Host, payload: &str) -> Option<HookEvent> {
-        let mut event = HOOKS.event(Json::of(payload))?;
+        let mut event = HOOKS.event(callers::own(payload, None)?)?;
         // Copilot CLI runs a project's Claude Code hooks too, and those calls are ignored. A Claude Code that was
         // started from Copilot's shell also has Copilot's variable, so the session's id tells the two apart.
         if host.var("COPILOT_CLI").is_some() && host.var("CLAUDE_CODE_SESSION_ID") != Some(&event.session) {

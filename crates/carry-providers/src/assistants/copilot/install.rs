@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scope, Setup, Shell, Syntax};
+use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Scope, Setup, Shell, Syntax};
 use carry_core::{Host, Redacted};
 use serde_json::{Value, json};
 
+use crate::assistants::callers;
 use crate::kit::hooks::{Hook, HookTable};
-use crate::kit::jsonl::Json;
 use crate::kit::setup::{self, TIMEOUT_SECONDS};
 
 /// A payload does not name its hook, so each is known by a field that those below it lack.
@@ -25,17 +25,15 @@ impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let home = super::home(&setup.host);
         let folder = setup.path(home.clone(), ".github");
-        let hook = json!([{
+        let hook = json!({
             "type": "command",
             "bash": setup.command("hook copilot", Shell::Posix),
             "powershell": setup.command("hook copilot", Shell::PowerShell),
             "timeoutSec": TIMEOUT_SECONDS,
-        }]);
-        let hooks: Value = HOOKS.names().map(|event| (event, hook.clone())).collect();
-        let hooks = format!("{:#}\n", json!({"version": 1, "hooks": hooks}));
+        });
         let servers = setup.path(home.join("mcp-config.json"), Path::new(".github").join("mcp.json"));
         vec![
-            Edit::file(Part::Hooks, folder.join("hooks").join("carry.json"), hooks),
+            setup::hooks_file(folder.join("hooks").join("carry.json"), HOOKS.names(), &hook),
             setup::skill(setup, &folder.join("skills")),
             setup::mcp_server(setup, servers, json!({"type": "local", "tools": ["*"]})),
         ]
@@ -53,7 +51,7 @@ impl Integration for Hooks {
     }
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
-        let mut event = HOOKS.event(Json::of(payload))?;
+        let mut event = HOOKS.event(callers::own(payload, None)?)?;
         // A compaction drops what the start added, and no start follows it.
         event.deferred = event.kind == HookKind::Compacting;
         Some(event)

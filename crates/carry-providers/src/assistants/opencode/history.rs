@@ -14,7 +14,7 @@ pub(super) const WRITER: Writer = Writer { versions: [1, 19, 0]..[2, 0, 0], writ
 const MODEL: &str = "carry";
 
 /// It ignores a first prompt when it reopens a session.
-fn write(_: &Host, cwd: &Path, history: &History, id: &str) -> NewSession {
+pub(crate) fn write(_: &Host, cwd: &Path, history: &History, id: &str) -> NewSession {
     let (random, cwd) = (id.replace('-', ""), cwd.to_string_lossy());
     let session = format!("ses_{random:.26}");
     // The client orders messages by their ids too. Its own start with 48 bits of the time in 4,096ths of a millisecond.

@@ -1,24 +1,8 @@
-// Written by `carry install` and removed by `carry uninstall`.
-// It passes OpenCode's events to `carry hook`, and adds the answer to the session's system prompt.
-import { spawn } from "node:child_process"
+// This passes the client's events to `carry hook`, and adds the answer to the session's system prompt.
 import { appendFileSync } from "node:fs"
 
-const PROGRAM = "carry"
-const TIMEOUT_MS = 30_000
 const HEADLESS = process.argv.includes("run")
 const NOTICE = /^\[carry notice\] (.*)\n?/
-
-/** Resolves to what the hook printed, or to "" whatever goes wrong. */
-function hook(payload) {
-  return new Promise((resolve) => {
-    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS, windowsHide: true }
-    const child = spawn(PROGRAM, ["hook", "opencode"], options)
-    let output = ""
-    child.stdout.setEncoding("utf8").on("data", (text) => (output += text))
-    child.on("error", () => resolve("")).on("close", () => resolve(output.trim()))
-    child.stdin.on("error", () => {}).end(JSON.stringify(payload))
-  }).catch(() => "")
-}
 
 /** Shows the user the notice that a reply opens with, if any, and returns the rest. Only OpenCode 1 passes a `client`. */
 function withoutNotice(reply, client) {

@@ -5,16 +5,13 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::time::Duration;
 
 use carry_core::launch::{LastRequest, RequestLog};
 use carry_core::{Host, Limit};
 
 use crate::kit::jsonl::Json;
+use crate::kit::limits::LONG_WAIT;
 use crate::kit::text::says_rate_limit;
-
-/// A retry that comes sooner than this is worth waiting for.
-const LONG_WAIT: Duration = Duration::from_secs(120);
 
 pub(super) struct Statuses;
 

@@ -69,13 +69,15 @@ impl Registry {
         }
         engine.hand_over_history(history, provider.id(), Some(process::id()))?;
 
-        let NewSession { text, intake, args: own, prompt_flag, .. } = session;
+        let NewSession { text, intake, args: own, prompt_flag, beside, .. } = session;
         let own = own.into_iter().map(|arg| match (arg.to_str(), &id) {
             (Some(text), Some(id)) => text.replace(ID, id).into(),
             _ => arg,
         });
         let prompt = prompt_flag.zip(history.prompt.as_deref());
-        let mut launch = Launch::new().args(own).args(args).args(prompt.iter().flat_map(|(flag, text)| [flag, text]));
+        let mut launch = Launch::new().args(launcher.leading_args()).args(own).args(args);
+        launch = launch.args(prompt.iter().flat_map(|(flag, text)| [flag, text]));
+        launch.files = beside;
         if let Intake::File(path) = intake {
             launch = launch.file(path, text);
         }

@@ -160,7 +160,8 @@ impl Registry {
         args: &[OsString],
     ) -> Result<Invocation, LaunchError> {
         let program = locate(host, provider, cwd)?.map(|(_, program)| program);
-        Ok(self.invocation(host, program, cwd, Launch::new().args(args)))
+        let launch = Launch::new().args(launcher_of(provider)?.leading_args()).args(args);
+        Ok(self.invocation(host, program, cwd, launch))
     }
 
     /// Reopens a session in its own assistant, to be started in `cwd` with the user's `args`.

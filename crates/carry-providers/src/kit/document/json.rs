@@ -130,7 +130,7 @@ fn calls(node: &CstNode, command: &str) -> Vec<CstStringLit> {
 
 /// Whether two command lines give the same arguments to a program of the same name. Other tools have a `hook` command
 /// too.
-fn same_call(one: &str, other: &str) -> bool {
+pub(crate) fn same_call(one: &str, other: &str) -> bool {
     let words = |line: &str| {
         let mut words = shlex::split(line.strip_prefix("& ").unwrap_or(line))?;
         let program = words.first_mut()?;

@@ -2,12 +2,15 @@
 
 mod json;
 mod toml;
+mod yaml;
 
 use carry_core::integration::Syntax;
 use serde_json::Value;
 
 use self::json::Json;
+pub(crate) use self::json::same_call;
 use self::toml::Toml;
+use self::yaml::Yaml;
 
 /// Why a file cannot be edited, in words for the user.
 pub(crate) type Refusal = String;
@@ -25,6 +28,18 @@ pub(crate) trait Document {
     /// Whether there is a table or list with nothing in it, not even a comment. With no keys, the whole file.
     fn is_empty(&self, keys: &[String]) -> bool;
 
+    /// The items of a list at the top of the file.
+    fn items(&self, list: &str) -> Vec<Value> {
+        self.get(&[list.to_owned()]).and_then(|list| list.as_array().cloned()).unwrap_or_default()
+    }
+
+    /// Appends to a list at the top of the file, and makes that if need be.
+    fn push_item(&mut self, _list: &str, _item: &Value) -> Result<(), Refusal> {
+        Err("an item can only be added to TOML or YAML".to_owned())
+    }
+
+    fn remove_item(&mut self, _list: &str, _index: usize) {}
+
     /// The file as JSON, if that is what it is. Only those have lists of hooks.
     fn as_json(&self) -> Option<&Json> {
         None
@@ -39,6 +54,7 @@ pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<Box<dyn Document>, Ref
     let text = text.strip_prefix(BOM).unwrap_or(text);
     Ok(match syntax {
         Syntax::Toml => Box::new(Toml::parse(text)?),
+        Syntax::Yaml => Box::new(Yaml::parse(text)?),
         syntax => Box::new(Json::parse(text, syntax == Syntax::Jsonc)?),
     })
 }

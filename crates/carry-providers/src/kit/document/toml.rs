@@ -1,7 +1,7 @@
 //! Edits TOML.
 
 use serde_json::Value;
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike};
 
 use super::{Document, Refusal, wrong_type};
 
@@ -34,6 +34,25 @@ impl Toml {
         Ok(table)
     }
 
+    /// A table to go below the comments that end the file, which belong to the table before. It takes a copy of them.
+    fn last_table(&self, members: InlineTable) -> Table {
+        let gap = if self.text().trim().is_empty() { "" } else { "\n" };
+        let trailing = self.trailing();
+        let end = if trailing.is_empty() || trailing.ends_with('\n') { "" } else { "\n" };
+        let mut table = members.into_table();
+        table.set_position(Some(isize::MAX));
+        table.decor_mut().set_prefix(format!("{trailing}{end}{gap}"));
+        table
+    }
+
+    /// Moves the comments above a table that was removed to the end of the file.
+    fn keep_comments(&mut self, removed: Option<&Table>) {
+        let comments = removed.and_then(|table| table.decor().prefix()?.as_str());
+        if let Some(comments) = comments.filter(|comments| comments.contains('#')) {
+            self.0.set_trailing(format!("{}\n{}", comments.trim_end(), self.trailing()));
+        }
+    }
+
     fn trailing(&self) -> String {
         self.0.trailing().as_str().unwrap_or_default().to_owned()
     }
@@ -46,17 +65,8 @@ impl Document for Toml {
 
     fn set(&mut self, keys: &[String], value: &Value) -> Result<(), Refusal> {
         let (name, above) = keys.split_last().ok_or("an edit names no key")?;
-        let gap = if self.text().trim().is_empty() { "" } else { "\n" };
-        let trailing = self.trailing();
         let item = match from_json(value).ok_or("TOML has no null")? {
-            // A new table goes below the comments that end the file, which belong to the table before.
-            toml_edit::Value::InlineTable(members) => {
-                let mut table = members.into_table();
-                table.set_position(Some(isize::MAX));
-                let end = if trailing.is_empty() || trailing.ends_with('\n') { "" } else { "\n" };
-                table.decor_mut().set_prefix(format!("{trailing}{end}{gap}"));
-                Item::Table(table)
-            }
+            toml_edit::Value::InlineTable(members) => Item::Table(self.last_table(members)),
             value => Item::Value(value),
         };
         self.table(above)?.insert(name, item);
@@ -69,9 +79,35 @@ impl Document for Toml {
     fn remove(&mut self, keys: &[String]) {
         let Some((name, above)) = keys.split_last().filter(|_| self.item(keys).is_some()) else { return };
         let removed = self.table(above).ok().and_then(|table| table.remove(name));
-        let comments = removed.as_ref().and_then(|item| item.as_table()?.decor().prefix()?.as_str());
-        if let Some(comments) = comments.filter(|comments| comments.contains('#')) {
-            self.0.set_trailing(format!("{}\n{}", comments.trim_end(), self.trailing()));
+        self.keep_comments(removed.as_ref().and_then(Item::as_table));
+    }
+
+    fn push_item(&mut self, list: &str, item: &Value) -> Result<(), Refusal> {
+        let Some(toml_edit::Value::InlineTable(members)) = from_json(item) else {
+            return Err("an item is not described as a table".to_owned());
+        };
+        let table = self.last_table(members.clone());
+        match self.0.entry(list).or_insert(Item::ArrayOfTables(ArrayOfTables::new())) {
+            Item::ArrayOfTables(tables) => tables.push(table),
+            Item::Value(toml_edit::Value::Array(items)) => {
+                items.push(members);
+                return Ok(());
+            }
+            _ => return Err(wrong_type(&[list.to_owned()], "a list")),
+        }
+        self.0.set_trailing("");
+        Ok(())
+    }
+
+    fn remove_item(&mut self, list: &str, index: usize) {
+        match self.0.get_mut(list) {
+            Some(Item::ArrayOfTables(tables)) if index < tables.len() => {
+                let removed = tables.get(index).cloned();
+                tables.remove(index);
+                self.keep_comments(removed.as_ref());
+            }
+            Some(Item::Value(toml_edit::Value::Array(items))) if index < items.len() => _ = items.remove(index),
+            _ => {}
         }
     }
 

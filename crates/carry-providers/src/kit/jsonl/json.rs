@@ -90,6 +90,16 @@ impl<'a> Json<'a> {
         Some(self.text()).filter(|text| !text.trim().is_empty()).map(Cow::into_owned)
     }
 
+    /// The source of a value that a client may have stored as JSON within a string. Give it to [`Self::of`].
+    pub fn embedded(self) -> Cow<'a, str> {
+        if self.is_string() { self.text() } else { self.0.into() }
+    }
+
+    /// The value at the end of a way through nested objects.
+    pub fn at(self, keys: &[&str]) -> Self {
+        keys.iter().fold(self, |value, key| value.get(key))
+    }
+
     /// A number that fits `T`, also as `1.0` or `"1"`.
     pub fn number<T: std::str::FromStr>(self) -> Option<T> {
         let digits = self.0.trim_matches('"');

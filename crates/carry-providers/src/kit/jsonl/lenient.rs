@@ -51,6 +51,13 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// Of two members with one key, the first counts.
+impl<'a> FromIterator<(&'a str, Json<'a>)> for Fields<'a> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, Json<'a>)>>(members: I) -> Self {
+        Self(members.into_iter().collect())
+    }
+}
+
 impl<'de: 'a, 'a> Deserialize<'de> for Fields<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Lenient(PhantomData))

@@ -13,8 +13,9 @@ use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::outline::Copilot;
 use self::record::Record;
+use crate::assistants::copilot_chat;
 use crate::kit::files::{entries, files_in, is_jsonl, locate, modified, newest_of_each};
-use crate::kit::jsonl::opens_with;
+use crate::kit::jsonl::{self, opens_with};
 use crate::kit::outline::Outliner;
 
 const EVENTS: &str = "events.jsonl";
@@ -49,6 +50,10 @@ impl Source for Sessions {
 
     fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
         let path = if path.is_dir() { path.join(EVENTS) } else { path.to_owned() };
+        // Copilot Chat writes a transcript with the same events.
+        if opens_with(&path, |line| jsonl::parse(line).map(|record| copilot_chat::opens_transcript(&record))) {
+            return None;
+        }
         let is_ours = |line: &str| {
             Record::parse(line).map(|record| match record.r#type.word() {
                 "session.start" => record.data.session_id.exists(),

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use carry_core::{Error, Locator, Result, Timestamp};
 
 use super::store::{Info, Location, MOVED, Move, Order, Store, Stored};
-use crate::kit::files::{find_files, locate, newest_of_each};
+use crate::assistants::opencode::Client;
+use crate::kit::files::{find_files, locate, name_of, newest_of_each};
 use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::Json;
-use crate::kit::sqlite::{Database, Row};
+use crate::kit::sqlite::{Database, Row, each_or_error};
 
 /// The queries of one version.
 struct Layout {
@@ -72,31 +73,32 @@ pub(super) struct Tables {
 }
 
 /// The sessions in the `chosen` database, or else in those of every release channel.
-pub(super) fn discover(home: &Path, chosen: Option<PathBuf>) -> Vec<Result<Locator>> {
+pub(super) fn discover(client: Client, home: &Path, chosen: Option<PathBuf>) -> Vec<Result<Locator>> {
     let databases = match chosen {
         Some(path) => Vec::from_iter(locate(&path).map(Ok)),
-        None => find_files(home, 0, &has_database_name),
+        None => find_files(home, 0, &|name| has_database_name(client, name)),
     };
     let mut found = Vec::new();
     for database in databases {
-        match database.and_then(|database| sessions(&database.path)) {
-            Ok(sessions) => found.extend(sessions.into_iter().map(Ok)),
-            Err(error) => found.push(Err(error)),
-        }
+        found.extend(each_or_error(database.and_then(|database| sessions(client, &database.path))));
     }
     newest_of_each(found, |locator| locator.key.clone())
 }
 
 /// The newest session in a database. One that cannot be read is known by its name, so that the user learns why.
-pub(super) fn recognize(file: Locator) -> Option<Locator> {
-    match sessions(&file.path) {
+///
+/// Only its name tells the database of Kilo Code from OpenCode's.
+pub(super) fn recognize(client: Client, file: Locator) -> Option<Locator> {
+    let (name, kilo) = (name_of(&file.path), crate::assistants::kilo::CLIENT);
+    match sessions(client, &file.path) {
+        _ if has_database_name(kilo, &name) && client.id != kilo.id => None,
         Ok(sessions) => sessions.into_iter().max_by_key(|session| session.modified),
-        Err(_) => has_database_name(file.path.file_name()?.to_str()?).then(|| with_key(file, String::new())),
+        Err(_) => has_database_name(client, &name).then(|| with_key(file, String::new())),
     }
 }
 
-fn has_database_name(name: &str) -> bool {
-    name == "opencode.db" || name.starts_with("opencode-") && name.ends_with(".db")
+fn has_database_name(client: Client, name: &str) -> bool {
+    name.strip_prefix(client.id).is_some_and(|rest| rest == ".db" || rest.starts_with('-') && rest.ends_with(".db"))
 }
 
 fn with_key(mut locator: Locator, id: String) -> Locator {
@@ -114,8 +116,8 @@ fn layouts(database: &Database) -> Result<Vec<&'static Layout>> {
 
 /// The sessions that users began. Adding up their sizes would visit every row of the database on every command,
 /// so that is left to `describe`, which runs only for a session that has changed.
-fn sessions(path: &Path) -> Result<Vec<Locator>> {
-    let database = Database::open(path, "OpenCode")?;
+fn sessions(client: Client, path: &Path) -> Result<Vec<Locator>> {
+    let database = Database::open(path, client.label)?;
     let mut sessions: HashMap<String, Locator> = HashMap::new();
     // What else changes a session: its queued prompts and its subagents.
     let mut touches = Vec::new();
@@ -152,8 +154,8 @@ fn sessions(path: &Path) -> Result<Vec<Locator>> {
 impl Tables {
     /// Opens the tables that hold the session `id`. If both versions have a copy, the one that was updated last is
     /// used.
-    pub(super) fn holding(path: &Path, id: &str) -> Result<Self> {
-        let database = Database::open(path, "OpenCode")?;
+    pub(super) fn holding(client: Client, path: &Path, id: &str) -> Result<Self> {
+        let database = Database::open(path, client.label)?;
         let mut copies = Vec::new();
         for layout in layouts(&database)? {
             let query = format!("SELECT time_updated FROM {} WHERE id = ?1", layout.sessions);
@@ -161,7 +163,7 @@ impl Tables {
         }
         match copies.into_iter().max_by_key(|(updated, _)| *updated) {
             Some((_, layout)) => Ok(Self { database, layout }),
-            None => sessions(path).and(Err(Error::invalid(path, format!("the session {id} has been deleted")))),
+            None => sessions(client, path).and(Err(Error::invalid(path, format!("the session {id} has been deleted")))),
         }
     }
 

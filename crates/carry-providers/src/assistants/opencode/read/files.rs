@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Error, Locator, Result};
 
-use super::store::{Info, Order, Store, Stored, is_session, read_document};
-use crate::kit::files::{entries, find_files, locate, newest_of_each};
+use super::store::{Info, Order, Store, Stored, is_session};
+use crate::kit::files::{entries, find_files, locate, newest_of_each, side_file};
 use crate::kit::jsonl::Json;
 
 pub(super) struct Files<'a> {
@@ -88,7 +88,7 @@ impl Store for Files<'_> {
             return Ok(());
         }
         // A file that cannot be read is an empty one, which the reader counts as damaged.
-        let text = |path: &PathBuf| read_document(path, "").unwrap_or_default();
+        let text = |path: &PathBuf| side_file(path);
         for path in order.of(items(&self.storage.join("message").join(session))?) {
             let id = stem(&path);
             let parts = items(&self.storage.join("part").join(&id))?.iter().map(text).collect();

@@ -18,41 +18,40 @@ use std::path::{Path, PathBuf};
 use carry_core::{Host, Locator, Result, Session, Source, Transcript};
 
 use self::store::Store;
-use crate::kit::files::locate;
+use super::Client;
+use crate::kit::files::{locate, read_document, starts_with_all};
 
-pub(super) struct Sessions;
-
-impl Source for Sessions {
+impl Source for Client {
     fn roots(&self, host: &Host) -> Vec<PathBuf> {
-        let home = super::home(host);
-        chosen_database(host).filter(|database| !database.starts_with(&home)).into_iter().chain([home]).collect()
+        let home = self.home(host);
+        chosen_database(*self, host).filter(|database| !database.starts_with(&home)).into_iter().chain([home]).collect()
     }
 
     fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
         let mut found = Vec::new();
         #[cfg(feature = "sqlite")]
-        found.extend(database::discover(&super::home(host), chosen_database(host)));
+        found.extend(database::discover(*self, &self.home(host), chosen_database(*self, host)));
         // The move to a database left the files behind.
         let moved: HashSet<_> = found.iter().flatten().filter_map(|locator: &Locator| locator.key.clone()).collect();
-        found.extend(files::discover(&super::home(host), &moved));
+        found.extend(files::discover(&self.home(host), &moved));
         found
     }
 
     fn describe(&self, host: &Host, locator: &Locator) -> Result<Option<Session>> {
-        with_store(locator, |store, id| outline::describe(host, store, id, locator))
+        with_store(*self, locator, |store, id| outline::describe(*self, host, store, id, locator))
     }
 
     fn read(&self, host: &Host, locator: &Locator, transcript: &mut Transcript) -> Result<()> {
-        with_store(locator, |store, id| reader::read(host, store, id, transcript))
+        with_store(*self, locator, |store, id| reader::read(*self, host, store, id, transcript))
     }
 
     fn recognize(&self, _: &Host, path: &Path) -> Option<Locator> {
         let locator = locate(path)?;
         #[cfg(feature = "sqlite")]
         if crate::kit::sqlite::is_database(path) {
-            return database::recognize(locator);
+            return database::recognize(*self, locator);
         }
-        let document = store::read_document(path, "\"ses_").ok()?;
+        let document = starts_with_all(path, &["\"ses_"]).then(|| read_document(path))?.ok()?;
         if export::opens_as_one(&document) || export::Export::of(&document).is_some() {
             return Some(locator);
         }
@@ -60,22 +59,22 @@ impl Source for Sessions {
     }
 
     fn calling_session(&self, host: &Host) -> Option<String> {
-        host.var("OPENCODE_SESSION_ID").map(String::from)
+        host.var(&self.variable("SESSION_ID")).map(String::from)
     }
 }
 
 /// The database that the user has put in place of the usual one.
-fn chosen_database(host: &Host) -> Option<PathBuf> {
-    host.path_var("OPENCODE_DB").filter(|name| name != ":memory:").map(|name| super::home(host).join(name))
+fn chosen_database(client: Client, host: &Host) -> Option<PathBuf> {
+    host.path_var(&client.variable("DB")).filter(|name| name != ":memory:").map(|name| client.home(host).join(name))
 }
 
 /// Calls `with` on the store that holds a session, and the session's id.
-fn with_store<T>(locator: &Locator, with: impl FnOnce(&dyn Store, &str) -> Result<T>) -> Result<T> {
+fn with_store<T>(client: Client, locator: &Locator, with: impl FnOnce(&dyn Store, &str) -> Result<T>) -> Result<T> {
     #[cfg(feature = "sqlite")]
     if let Some(id) = &locator.key {
-        return with(&database::Tables::holding(&locator.path, id)?, id);
+        return with(&database::Tables::holding(client, &locator.path, id)?, id);
     }
-    let document = store::read_document(&locator.path, "")?;
+    let document = read_document(&locator.path)?;
     match export::Export::of(&document) {
         Some(export) => with(&export, export.id()),
         None if export::opens_as_one(&document) => Err(export::damage(&locator.path, &document)),

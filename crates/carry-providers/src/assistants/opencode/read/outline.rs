@@ -6,6 +6,7 @@ use super::message::Message;
 use super::prompts;
 use super::store::{Info, Order, Store};
 use super::templates::Templates;
+use crate::assistants::opencode::Client;
 use crate::kit::outline::Outline;
 
 /// What the store knows without reading the conversation.
@@ -24,13 +25,19 @@ pub(super) fn of_info(id: &str, info: &Info) -> Outline {
 }
 
 /// Describes a session from its first and last messages.
-pub(super) fn describe(host: &Host, store: &dyn Store, id: &str, locator: &Locator) -> Result<Option<Session>> {
+pub(super) fn describe(
+    client: Client,
+    host: &Host,
+    store: &dyn Store,
+    id: &str,
+    locator: &Locator,
+) -> Result<Option<Session>> {
     let info = store.info(id)?;
     if info.is_subagent {
         return Ok(None);
     }
     let mut outline = of_info(id, &info);
-    let templates = Templates::new(host, &info.first_location().directory);
+    let templates = Templates::new(client, host, &info.first_location().directory);
     store.messages(id, Order::OldestFirst, &mut |stored| {
         if stored.id == info.undone_from {
             return Ok(true);
@@ -59,7 +66,7 @@ pub(super) fn describe(host: &Host, store: &dyn Store, id: &str, locator: &Locat
         outline.model = message.model();
         Ok(outline.model.is_some())
     })?;
-    let mut session = outline.into_session(super::super::ID, locator);
+    let mut session = outline.into_session(client.id, locator);
     session.locator.bytes = store.bytes(id)?.unwrap_or(locator.bytes);
     Ok(Some(session))
 }

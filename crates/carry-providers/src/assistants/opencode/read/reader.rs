@@ -13,6 +13,7 @@ use super::message::{Message, Part};
 use super::store::{Info, Location, MOVED, Order, Store};
 use super::templates::Templates;
 use super::{calls, outline, prompts};
+use crate::assistants::opencode::Client;
 use crate::kit::calls::{Background, finish};
 use crate::kit::jsonl::Json;
 
@@ -38,12 +39,18 @@ const MID_TURN_GAP: Duration = Duration::from_millis(500);
 /// Subagents of subagents are followed this far down.
 const DEPTH: usize = 8;
 
-pub(super) fn read(host: &Host, store: &dyn Store, id: &str, transcript: &mut Transcript) -> Result<()> {
+pub(super) fn read(
+    client: Client,
+    host: &Host,
+    store: &dyn Store,
+    id: &str,
+    transcript: &mut Transcript,
+) -> Result<()> {
     let info = store.info(id)?;
     outline::of_info(id, &info).complete(transcript.session_mut());
     let state = State { location: info.first_location().clone(), ..State::default() };
-    let templates = Templates::new(host, &state.location.directory);
-    let saved_outputs = &super::super::saved_outputs(host);
+    let templates = Templates::new(client, host, &state.location.directory);
+    let saved_outputs = &client.saved_outputs(host);
     let mut reader = Reader { store, info: &info, saved_outputs, templates, transcript, state };
     store.messages(id, Order::OldestFirst, &mut |stored| {
         if !stored.id.is_empty() && stored.id == info.undone_from {

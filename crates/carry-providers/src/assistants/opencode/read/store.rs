@@ -1,17 +1,8 @@
 //! What every kind of store gives the reader.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
-use carry_core::{Error, Result, Timestamp};
+use carry_core::{Result, Timestamp};
 
 use crate::kit::jsonl::Json;
-
-/// A JSON document is held whole, so a larger one is refused.
-const DOCUMENT_BYTES: u64 = 256 << 20;
-/// A session's id stands within this much of the start of its document.
-const HEAD_BYTES: u64 = 16 << 10;
 
 pub(super) trait Store {
     fn info(&self, session: &str) -> Result<Info>;
@@ -127,21 +118,6 @@ impl Info {
         let headless = permission.items().iter().any(forbids_questions);
         Self { undone_from: revert.get("messageID").text().into(), headless, ..Self::default() }
     }
-}
-
-/// The text of a JSON file, or nothing if its start lacks `sign`.
-pub(super) fn read_document(path: &Path, sign: &str) -> Result<String> {
-    let mut file = File::open(path).map_err(Error::io(path))?;
-    let mut bytes = Vec::new();
-    (&mut file).take(HEAD_BYTES).read_to_end(&mut bytes).map_err(Error::io(path))?;
-    if memchr::memmem::find(&bytes, sign.as_bytes()).is_none() {
-        return Ok(String::new());
-    }
-    if file.metadata().map_err(Error::io(path))?.len() > DOCUMENT_BYTES {
-        return Err(Error::invalid(path, format!("a JSON document is read only up to {} MiB", DOCUMENT_BYTES >> 20)));
-    }
-    file.take(DOCUMENT_BYTES).read_to_end(&mut bytes).map_err(Error::io(path))?;
-    Ok(String::from_utf8(bytes).unwrap_or_else(|text| String::from_utf8_lossy(text.as_bytes()).into_owned()))
 }
 
 /// Whether `object` is a session, as a file or an export has it.

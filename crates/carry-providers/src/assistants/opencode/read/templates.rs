@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use carry_core::Host;
 use carry_core::integration::Syntax;
 
+use crate::assistants::opencode::Client;
 use crate::kit::files::find_files;
 use crate::kit::setup;
 
@@ -19,6 +20,7 @@ const DEPTH: usize = 3;
 
 /// The commands that a session could call. They are read when they are first needed.
 pub(super) struct Templates<'h> {
+    client: Client,
     host: &'h Host,
     directory: PathBuf,
     all: OnceCell<Vec<Template>>,
@@ -26,8 +28,8 @@ pub(super) struct Templates<'h> {
 
 impl<'h> Templates<'h> {
     /// Those of the user, and those of the project in which `directory` lies.
-    pub(super) fn new(host: &'h Host, directory: &str) -> Self {
-        Self { host, directory: directory.into(), all: OnceCell::new() }
+    pub(super) fn new(client: Client, host: &'h Host, directory: &str) -> Self {
+        Self { client, host, directory: directory.into(), all: OnceCell::new() }
     }
 
     /// The name and the arguments of the command that `text` is the expansion of.
@@ -42,19 +44,19 @@ impl<'h> Templates<'h> {
     fn read(&self) -> Vec<Template> {
         let mut all = Vec::new();
         for folder in self.directory.ancestors().filter(|folder| folder.is_absolute()) {
-            all.extend(in_folder(&folder.join(".opencode")));
-            all.extend(in_settings(folder));
+            all.extend(in_folder(self.client, &folder.join(format!(".{}", self.client.id))));
+            all.extend(in_settings(self.client, folder));
             if folder.join(".git").exists() || folder == self.host.home() {
                 break;
             }
         }
-        all.extend(in_folder(&super::super::config_folder(self.host)));
+        all.extend(in_folder(self.client, &self.client.config_folder(self.host)));
         all
     }
 }
 
-fn in_folder(folder: &Path) -> Vec<Template> {
-    let mut templates = in_settings(folder);
+fn in_folder(client: Client, folder: &Path) -> Vec<Template> {
+    let mut templates = in_settings(client, folder);
     for commands in ["commands", "command"].map(|name| folder.join(name)) {
         let files = find_files(&commands, DEPTH, &|name| name.ends_with(".md")).into_iter().flatten();
         for file in files.filter(|file| file.bytes <= MOST_BYTES) {
@@ -66,9 +68,9 @@ fn in_folder(folder: &Path) -> Vec<Template> {
     templates
 }
 
-fn in_settings(folder: &Path) -> Vec<Template> {
+fn in_settings(client: Client, folder: &Path) -> Vec<Template> {
     let mut templates = Vec::new();
-    for file in ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)).iter().filter(|file| file.is_file()) {
+    for file in client.settings_names().map(|name| folder.join(name)).iter().filter(|file| file.is_file()) {
         let settings = setup::settings(file, Syntax::Jsonc);
         for (name, command) in settings["command"].as_object().into_iter().flatten() {
             templates.extend(Template::new(name, command["template"].as_str().unwrap_or_default()));

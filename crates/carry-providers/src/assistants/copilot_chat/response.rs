@@ -1,0 +1,157 @@
+//! Reads the response to a request, which is stored as the parts that the editor shows.
+
+use carry_core::{Call, CallKind, Change, ChangeKind, Outcome};
+
+use crate::kit::dialogue::Dialogue;
+use crate::kit::editors::{path_in, path_of};
+use crate::kit::edits::edit_call;
+use crate::kit::jsonl::{Fields, Json};
+use crate::kit::text::number_after;
+use crate::kit::tools::todo_list;
+
+/// The kinds of parts that only decorate the others.
+const DECORATION: &str = "clearToPreviousToolInvocation codeblockUri command confirmation disabledClaudeHooks elicitation \
+    elicitationSerialized extensions hook mcpServersStarting multiDiffData prepareToolInvocation progressMessage \
+    progressTask progressTaskSerialized pullRequest treeData undoStop warning";
+
+/// `metadata` is what the extension keeps of the same turn for its model.
+pub(super) fn read(response: Json, metadata: Json, dialogue: &mut Dialogue) {
+    let parts = Vec::from_iter(response.items().into_iter().map(Json::fields));
+    let mut reader = Reader { text: String::new(), metadata, commands: 0, creates: false };
+    for (at, part) in parts.iter().enumerate() {
+        let id = part.get("toolCallId");
+        match part.get("kind").word() {
+            "" | "markdownContent" | "markdownVuln" => {
+                let text = part.get("value").or(part.get("content").get("value")).text();
+                // An edit is shown between two bare fences.
+                let is_fence =
+                    text.starts_with('\n') && text.trim().len() >= 3 && text.trim().chars().all(|c| c == '`');
+                let is_edit =
+                    |near: &Fields| matches!(near.get("kind").word(), "undoStop" | "codeblockUri" | "textEditGroup");
+                if !(is_fence && parts[at.saturating_sub(1)..].iter().take(3).any(is_edit)) {
+                    reader.text += &text;
+                }
+            }
+            "inlineReference" => {
+                let target = part.get("inlineReference");
+                let path = path_of(target.get("uri").or(target));
+                let name = part.get("name").or(target.get("name")).string();
+                reader.text +=
+                    &format!("`{}`", name.as_deref().or(path.rsplit(['/', '\\']).next()).unwrap_or_default());
+            }
+            // A call may be stored again as it goes on.
+            _ if id.exists() && parts[at + 1..].iter().take(64).any(|later| later.get("toolCallId") == id) => {}
+            other if DECORATION.split_whitespace().any(|known| known == other) => {}
+            kind => reader.part(kind, part, dialogue),
+        }
+    }
+    dialogue.reply(&reader.text);
+}
+
+struct Reader<'a> {
+    /// The reply so far, which comes in pieces.
+    text: String,
+    metadata: Json<'a>,
+    /// How many commands have been run.
+    commands: usize,
+    /// Whether the last call was one that creates a file.
+    creates: bool,
+}
+
+impl Reader<'_> {
+    fn part(&mut self, kind: &str, part: &Fields, dialogue: &mut Dialogue) {
+        dialogue.reply(&std::mem::take(&mut self.text));
+        let mut edit = |changes| {
+            dialogue.add_call("", edit_call("edit", changes));
+            let is_cut_short = part.get("done").raw() == "false";
+            dialogue.result("", if is_cut_short { Outcome::Unknown } else { Outcome::Succeeded }, "");
+        };
+        match kind {
+            "textEditGroup" | "notebookEditGroup" => {
+                let kind = if std::mem::take(&mut self.creates) { ChangeKind::Created } else { ChangeKind::Modified };
+                edit(vec![Change::new(kind, path_of(part.get("uri")))]);
+            }
+            "workspaceEdit" => {
+                let ends = [("oldResource", ChangeKind::Deleted), ("newResource", ChangeKind::Created)];
+                let files =
+                    part.get("edits").items().into_iter().flat_map(|it| ends.map(|(end, kind)| (it.get(end), kind)));
+                edit(
+                    files
+                        .filter(|(file, _)| file.exists())
+                        .map(|(file, kind)| Change::new(kind, path_of(file)))
+                        .collect(),
+                );
+            }
+            "thinking" => dialogue.reasoning(&part.get("value").content()),
+            "toolInvocationSerialized" => self.call(part, dialogue),
+            "questionCarousel" => {
+                for question in part.get("questions").items() {
+                    let answer = part.get("data").get(question.get("id").word());
+                    let given =
+                        ["selectedValue", "selectedValues", "freeformValue"].map(|key| answer.get(key).content());
+                    let asked = question.first_of(&["message", "title"]);
+                    dialogue.answer(&asked.get("value").or(asked).text(), &(answer.text() + given.join("\n").trim()));
+                }
+            }
+            other => dialogue.transcript.skip_unknown(other),
+        }
+    }
+
+    /// A call's arguments are not stored here, only the words that were shown for it.
+    fn call(&mut self, part: &Fields, dialogue: &mut Dialogue) {
+        let (tool, data, details) =
+            (part.get("toolId").word(), part.get("toolSpecificData"), part.get("resultDetails"));
+        let shown = part.get("invocationMessage").get("value").or(part.get("invocationMessage")).text();
+        let address = shown.split_once("](").and_then(|(_, rest)| rest.split([')', '#']).next());
+        let subject =
+            address.map(path_in).or_else(|| shown.split('`').nth(1).map(Into::into)).unwrap_or(shown.to_string());
+        let name = tool.trim_start_matches("copilot_").trim_start_matches("vscode_");
+        let kind = match name {
+            _ if data.get("kind").word() == "terminal" => CallKind::Shell,
+            "readFile" => CallKind::Read,
+            "findTextInFiles" | "findFiles" | "listDirectory" | "searchCodebase" | "listCodeUsages" => CallKind::Search,
+            "fetchWebPage" | "fetchWebPage_internal" => CallKind::Web,
+            "runSubagent" => CallKind::Agent,
+            "createFile" | "replaceString" | "multiReplaceString" | "insertEdit" | "applyPatch"
+            | "editFile_internal" => CallKind::Edit,
+            "manage_todo_list" | "askQuestions" | "get_terminal_output" | "getErrors" => CallKind::Bookkeeping,
+            _ => CallKind::Other,
+        };
+        // `isConfirmed` was once a flag. Its types 0 and 5 are "denied" and "skipped".
+        let confirmed = part.get("isConfirmed");
+        let is_refused = confirmed.raw() == "false" || matches!(confirmed.get("type").raw(), "0" | "5");
+        let (subject, outcome, output) = match kind {
+            CallKind::Shell => self.command(data),
+            _ if details.get("isError").is_true() || part.get("resultError").exists() => {
+                let output = details.get("output").items().into_iter().next().unwrap_or_default().get("value");
+                (subject, Outcome::Failed(None), part.get("resultError").or(output).text().into())
+            }
+            _ => (subject, Outcome::Succeeded, String::new()),
+        };
+        self.creates |= name == "createFile" && !is_refused;
+        if data.get("kind").word() == "todoList" {
+            dialogue.todos(todo_list(data.get("todoList"), &["title"]));
+        }
+        // An edit that took place has a part of its own.
+        if kind != CallKind::Edit || is_refused || outcome != Outcome::Succeeded {
+            dialogue.add_call("", Call::new(kind, name, subject));
+            dialogue.result("", if is_refused { Outcome::Rejected } else { outcome }, &output);
+        }
+    }
+
+    /// A command, how it went and its output. With no exit code, nothing is known of how it went.
+    fn command(&mut self, data: Json) -> (String, Outcome, String) {
+        let line = data.get("commandLine").first_of(&["userEdited", "original"]).or(data.get("command")).text();
+        let rounds = self.metadata.get("toolCallRounds").items();
+        let mut calls = rounds.iter().flat_map(|round| round.get("toolCalls").items());
+        let call = calls.by_ref().filter(|call| call.get("name").word() == "run_in_terminal").nth(self.commands);
+        self.commands += 1;
+        let call = call.filter(|call| Json::of(&call.get("arguments").embedded()).get("command").text() == line);
+        let told = call.map(|call| self.metadata.at(&["toolCallResults", call.get("id").word(), "content"]).items());
+        let told = String::from_iter(told.into_iter().flatten().map(|block| block.get("value").text()));
+        let code = data.at(&["terminalCommandState", "exitCode"]).number();
+        let code = code.or_else(|| number_after(told.trim_end().lines().last()?, "Command exited with code"));
+        let output = data.at(&["terminalCommandOutput", "text"]).string().unwrap_or(told);
+        (line.into(), code.map_or(Outcome::Unknown, Outcome::of_exit), output)
+    }
+}

@@ -1,0 +1,177 @@
+//! The chats in the database of Cursor's editor, `globalStorage/state.vscdb`.
+//!
+//! That file can have many gigabytes, and also holds the user's login. So every query here names the keys of chats, and
+//! finds them through the index.
+
+use std::path::Path;
+
+use carry_core::{CallKind, Error, Locator, Outcome, PromptKind, Result, Timestamp};
+
+use super::LABEL;
+use crate::kit::dialogue::Dialogue;
+use crate::kit::editors::{path_of, workspace_folder};
+use crate::kit::files::{files_in, plain_name};
+use crate::kit::hash::fingerprint;
+use crate::kit::jsonl::{Fields, Json};
+use crate::kit::sqlite::{Database, each_or_error, is_database, session_in};
+use crate::kit::tools::todo_list;
+
+/// The editor replaces a row when it writes one, so its place and size tell of a change without its value being read.
+const CHATS: &str = "SELECT substr(key, 14), rowid, octet_length(value) FROM cursorDiskKV
+    WHERE key > 'composerData:' AND key < 'composerData;'";
+
+pub(super) fn discover(path: &Path) -> Vec<Result<Locator>> {
+    each_or_error(Database::open(path, LABEL).and_then(|database| match database.has_table("cursorDiskKV")? {
+        true => database.all(CHATS, &[], |row| {
+            session_in(path, row.text(0), Timestamp::default(), fingerprint((row.number(1), row.number(2))))
+        }),
+        false => Ok(Vec::new()),
+    }))
+}
+
+/// The chat that was last written and has any messages.
+pub(super) fn recognize(file: Locator) -> Option<Locator> {
+    let database = is_database(&file.path).then(|| Database::open(&file.path, LABEL))?.ok()?;
+    let ids = database.all(&format!("{CHATS} ORDER BY rowid DESC"), &[], |row| row.text(0)).ok()?;
+    let has_messages =
+        |id: &String| chat(&database, id).is_ok_and(|chat| !messages(&Json::of(&chat).fields()).is_empty());
+    Some(session_in(&file.path, ids.into_iter().find(has_messages)?, file.modified, 0))
+}
+
+fn value(database: &Database, table: &str, key: &str) -> Result<String> {
+    let query = format!("SELECT value FROM {table} WHERE key = ?1");
+    Ok(database.all(&query, &[key], |row| row.text(0))?.pop().unwrap_or_default())
+}
+
+fn chat(database: &Database, id: &str) -> Result<String> {
+    value(database, "cursorDiskKV", &format!("composerData:{id}"))
+}
+
+/// The headers of a chat's messages in their order. Old versions have the whole messages there.
+fn messages<'a>(chat: &Fields<'a>) -> Vec<Json<'a>> {
+    ["fullConversationHeadersOnly", "conversation"]
+        .map(|list| chat.get(list).items())
+        .into_iter()
+        .max_by_key(Vec::len)
+        .unwrap_or_default()
+}
+
+/// Reads the chat `id`, and says whether it has any messages.
+pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<bool> {
+    let database = Database::open(path, LABEL)?;
+    let chat = chat(&database, id)?;
+    if chat.is_empty() && !dialogue.is_outlining() {
+        return Err(Error::invalid(path, format!("the session {id} has been deleted")));
+    }
+    let (chat, header) = (Json::of(&chat).fields(), header(&database, id));
+    let header = Json::of(&header);
+    let either = |key| chat.get(key).or(header.get(key));
+    dialogue.outline.id = Some(id.to_owned());
+    dialogue.outline.title = either("name").string();
+    dialogue.outline.model = chat.get("modelConfig").get("modelName").string();
+    if either("subagentInfo").exists() || either("isSubagent").is_true() || either("isBestOfNSubcomposer").is_true() {
+        dialogue.hide();
+    }
+    let mut messages = messages(&chat);
+    if messages.is_empty() {
+        return Ok(false);
+    }
+    let folder = folder_of(path, id, either("workspaceIdentifier"), &database);
+    dialogue.outline.began_in(&folder.unwrap_or_default());
+    dialogue.at(chat.get("createdAt").time());
+    if dialogue.is_outlining() && messages.len() > 2 * ENDS {
+        messages.drain(ENDS..messages.len() - ENDS);
+    }
+    for header in messages {
+        let stored = value(&database, "cursorDiskKV", &format!("bubbleId:{id}:{}", header.get("bubbleId").word()))?;
+        match Json::of(&stored).or(header) {
+            bare if bare == header && !header.get("text").exists() => dialogue.transcript.skip_damaged(1),
+            whole => message(&whole.fields(), dialogue),
+        }
+    }
+    dialogue.todos(todo_list(chat.get("todos"), &["content"]));
+    dialogue.answered_by(None, chat.get("contextTokensUsed").number());
+    // Only newer versions date each message.
+    if let Some(time) =
+        chat.get("lastUpdatedAt").time().filter(|_| dialogue.outline.updated == dialogue.outline.created)
+    {
+        dialogue.ended_at(time);
+    }
+    Ok(true)
+}
+
+/// An outline is made of this many messages from each end.
+const ENDS: usize = 8;
+
+/// What the index of newer versions says of a chat. It is a table, or before that one value.
+fn header(database: &Database, id: &str) -> String {
+    let in_table = database.all("SELECT value FROM composerHeaders WHERE composerId = ?1", &[id], |row| row.text(0));
+    let in_list =
+        || Some(listed(&value(database, "ItemTable", "composer.composerHeaders").ok()?, id)?.raw().to_owned());
+    in_table.ok().and_then(|mut rows| rows.pop()).or_else(in_list).unwrap_or_default()
+}
+
+fn listed<'a>(list: &'a str, id: &str) -> Option<Json<'a>> {
+    let all = Json::of(list.contains(id).then_some(list)?).get("allComposers").items();
+    all.into_iter().find(|chat| chat.get("composerId").word() == id)
+}
+
+/// Older versions list a chat only in the database of its workspace.
+fn folder_of(path: &Path, id: &str, workspace: Json, database: &Database) -> Option<String> {
+    let workspaces = path.parent()?.with_file_name("workspaceStorage");
+    let in_index =
+        || database.all("SELECT workspaceId FROM composerHeaders WHERE composerId = ?1", &[id], |row| row.text(0));
+    let by_id = || {
+        let name = workspace.get("id").string().or_else(|| in_index().ok()?.pop())?;
+        workspace_folder(&workspaces.join(plain_name(&name)?))
+    };
+    let lists_it = |storage: &std::path::PathBuf| {
+        let own = Database::open(&storage.join("state.vscdb"), LABEL);
+        own.and_then(|own| value(&own, "ItemTable", "composer.composerData"))
+            .is_ok_and(|list| listed(&list, id).is_some())
+    };
+    let by_search = || workspace_folder(&files_in(&workspaces).into_iter().find(lists_it)?);
+    Some(path_of(workspace.get("uri"))).filter(|folder| !folder.is_empty()).or_else(by_id).or_else(by_search)
+}
+
+fn message(message: &Fields, dialogue: &mut Dialogue) {
+    dialogue.at(message.get("createdAt").time());
+    let (text, tool, error) = (message.get("text").text(), message.get("toolFormerData"), message.get("errorDetails"));
+    match message.get("type").raw() {
+        "1" if message.get("isSimulatedMsg").is_true() => {}
+        "1" => dialogue.prompt(PromptKind::Typed, &text),
+        "2" => {
+            dialogue.reasoning(&message.get("thinking").get("text").text());
+            dialogue.reply(&text);
+            if tool.get("name").exists() {
+                call(&tool.fields(), dialogue);
+            }
+            if error.exists() {
+                dialogue.fail(&error.first_of(&["message", "title", "error"]).embedded(), None);
+            }
+        }
+        other => dialogue.transcript.skip_unknown(other),
+    }
+}
+
+fn call(tool: &Fields, dialogue: &mut Dialogue) {
+    let sources = ["params", "rawArgs", "result"].map(|name| tool.get(name).embedded());
+    let [params, raw, result] = sources.each_ref().map(|source| Json::of(source));
+    let arguments = [params, raw].into_iter().flat_map(Json::members).map(|(name, value)| (name.word(), value));
+    dialogue.call_with("", tool.get("name").word(), &Fields::from_iter(arguments));
+    let (extra, is_command) = (tool.get("additionalData"), dialogue.kind_of("") == Some(CallKind::Shell));
+    let is_refused = result.get("rejected").is_true() || tool.get("userDecision").word() == "rejected";
+    let code = result.first_of(&["exitCodeV2", "exitCode"]).number();
+    let outcome = match (tool.get("status").word(), extra.get("status").word()) {
+        _ if is_refused => Outcome::Rejected,
+        ("cancelled", _) | (_, "cancelled") => Outcome::Interrupted,
+        _ if code.is_some() => code.map_or(Outcome::Unknown, Outcome::of_exit),
+        ("error", _) | (_, "error") => Outcome::Failed(None),
+        // A command that failed is completed too.
+        ("completed", status) if !is_command || status == "success" => Outcome::Succeeded,
+        _ => Outcome::Unknown,
+    };
+    let error = tool.get("error").embedded();
+    let error = Json::of(&error).first_of(&["modelVisibleErrorMessage", "clientVisibleErrorMessage"]);
+    dialogue.result("", outcome, &result.get("output").or(error).text());
+}
