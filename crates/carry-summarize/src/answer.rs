@@ -7,14 +7,20 @@ use crate::text::one_line;
 
 /// How many opening braces to try. A model's chatter before the object seldom has any.
 const ATTEMPTS: usize = 8;
+/// The marks that models put around their reasoning. Some templates write the first themselves, so the answer lacks it.
+const REASONING: [(&str, &str); 5] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<reasoning>", "</reasoning>"),
+    ("[THINK]", "[/THINK]"),
+];
 /// How a note's line begins.
 const NOTE_MARK: &str = "[carry]";
 
 /// Reads the first JSON object that is a brief, past any thinking, code fence or introduction.
 pub(crate) fn read_brief(answer: &str) -> Result<Brief, SummaryError> {
-    let answer = answer.trim_start();
-    let answer =
-        answer.strip_prefix("<think>").map_or(answer, |rest| rest.split_once("</think>").unzip().1.unwrap_or(""));
+    let answer = after_reasoning(answer);
     if answer.trim().is_empty() {
         return Err(SummaryError::new("the answer was empty"));
     }
@@ -38,6 +44,26 @@ pub(crate) fn read_brief(answer: &str) -> Result<Brief, SummaryError> {
         }
     }
     Err(SummaryError::new(problem))
+}
+
+/// What follows the last end of reasoning. A mark inside a JSON object is one that the object quotes.
+fn after_reasoning(answer: &str) -> &str {
+    let (mut start, mut passed) = (0, 0);
+    for (at, mark) in answer.match_indices(['{', '<', '[']) {
+        if at < passed {
+            continue;
+        }
+        if mark == "{" {
+            let mut objects = serde_json::Deserializer::from_str(&answer[at..]).into_iter::<Value>();
+            if let Some(Ok(_)) = objects.next() {
+                passed = at + objects.byte_offset();
+            }
+        } else if let Some((_, end)) = REASONING.iter().find(|(_, end)| answer[at..].starts_with(end)) {
+            start = at + end.len();
+        }
+    }
+    let rest = answer[start..].trim_start();
+    if REASONING.iter().any(|(opening, _)| rest.starts_with(opening)) { "" } else { rest }
 }
 
 pub(crate) const CUT_OFF: &str = "the answer was cut off";
@@ -77,6 +103,9 @@ mod tests {
             object.to_owned(),
             format!("```json\n{object}\n```"),
             format!("\n<think>Maybe {{\"goal\": \"draft\"}}</think>\n{object}"),
+            format!("Maybe {{\"goal\": \"draft\"}}, or {{\"goal\": \"un</think>{object}"),
+            format!("[THINK]{{\"goal\": \"draft\"}}[/THINK]<think></think>{object}"),
+            object.replace('1', r#""It drops </think> and {}.""#),
             format!("Here is the {{brief}}:\n{object}\nAnything else?"),
             format!("{{\"brief\": {object}}}"),
         ] {
@@ -106,6 +135,8 @@ mod tests {
         for (answer, reason) in [
             (" \n", "empty"),
             ("<think>{\"goal\": \"draft\"}", "empty"),
+            ("{\"goal\": \"draft\"}</think>", "empty"),
+            ("{\"goal\": \"draft\"}</think>{\"goal\": \"Add", "cut off"),
             (r#"{"goal": " ", "pending": [""]}"#, "empty"),
             (r#"{"goal": "Add ref"#, "cut off"),
             (r#"{"goal": 7}"#, "malformed"),

@@ -49,11 +49,13 @@ fn run(prompt: &Prompt) -> Run {
     Run { arguments, vars: &[], files: vec![(SCHEMA, prompt.schema.clone())], stdin }
 }
 
-/// MCP servers can be switched off only by name.
+/// MCP servers can be switched off only by name. The client splits a setting's key at every dot, quoted or not, so the
+/// names go in its value: a TOML table, whose keys are quoted as JSON's strings are.
 fn without_servers(listing: &[u8]) -> Option<Vec<String>> {
     let servers: Vec<Value> = serde_json::from_slice(listing).ok()?;
-    let names = servers.iter().filter_map(|server| server["name"].as_str());
-    Some(names.flat_map(|name| ["-c".to_owned(), format!("mcp_servers.{name}.enabled=false")]).collect())
+    let names = servers.iter().map(|server| &server["name"]).filter(|name| name.is_string());
+    let table = Vec::from_iter(names.map(|name| format!("{name}={{enabled=false}}"))).join(",");
+    Some(if table.is_empty() { Vec::new() } else { vec!["-c".to_owned(), format!("mcp_servers={{{table}}}")] })
 }
 
 fn text(output: &Output) -> Result<String, Option<String>> {

@@ -3,7 +3,8 @@
 use carry_core::SummaryError;
 use serde_json::{Value, json};
 
-use super::{DefaultModel, HOSTED, Question, Service, cut_off, join_text, refused, stopped};
+use super::ending::finished;
+use super::{DefaultModel, HOSTED, Question, Service, join_text};
 
 pub(super) const SERVICE: Service = Service {
     id: "anthropic",
@@ -36,10 +37,5 @@ fn bodies(question: &Question) -> Vec<Value> {
 }
 
 fn text(response: &Value) -> Result<String, SummaryError> {
-    match response["stop_reason"].as_str() {
-        Some("end_turn") => Ok(join_text(&response["content"], |block| block["type"] == "text")),
-        Some("max_tokens" | "model_context_window_exceeded") => Err(cut_off()),
-        Some("refusal") => Err(refused()),
-        _ => Err(stopped(&response["stop_reason"])),
-    }
+    finished(join_text(&response["content"], |block| block["type"] == "text"), &response["stop_reason"])
 }

@@ -3,7 +3,8 @@
 use carry_core::SummaryError;
 use serde_json::{Value, json};
 
-use super::{DefaultModel, HOSTED, Question, Service, cut_off, join_text, refused, stopped};
+use super::ending::{finished, refused};
+use super::{DefaultModel, HOSTED, Question, Service, join_text};
 
 pub(super) const SERVICE: Service = Service {
     id: "gemini",
@@ -41,11 +42,8 @@ fn bodies(question: &Question) -> Vec<Value> {
 
 fn text(response: &Value) -> Result<String, SummaryError> {
     let candidate = &response["candidates"][0];
-    match candidate["finishReason"].as_str() {
-        _ if response["promptFeedback"]["blockReason"].is_string() => Err(refused()),
-        Some("STOP") => Ok(join_text(&candidate["content"]["parts"], |part| part["thought"] != true)),
-        Some("MAX_TOKENS" | "CONTINUATION") => Err(cut_off()),
-        Some("SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII") => Err(refused()),
-        _ => Err(stopped(&candidate["finishReason"])),
+    if response["promptFeedback"]["blockReason"].is_string() {
+        return Err(refused());
     }
+    finished(join_text(&candidate["content"]["parts"], |part| part["thought"] != true), &candidate["finishReason"])
 }

@@ -2,6 +2,7 @@
 
 mod address;
 mod anthropic;
+mod ending;
 mod gemini;
 mod ollama;
 mod openai;
@@ -15,7 +16,6 @@ use tokio::sync::OnceCell;
 
 use self::address::Address;
 use self::transport::{Failure, Transport};
-use crate::text::message;
 use crate::{Backend, Config, Model, ModelSummarizer, Prompt};
 
 const SERVICES: [&Service; 5] =
@@ -157,22 +157,6 @@ impl Model for Remote {
         }
         format!("POST {}\n{headers}\n{:#}", address::shown(&url), bodies[0])
     }
-}
-
-fn refused() -> SummaryError {
-    SummaryError::new("the model refused to answer")
-}
-
-fn cut_off() -> SummaryError {
-    SummaryError::new(crate::answer::CUT_OFF)
-}
-
-/// For a reason to stop that is not known to be good, or none at all.
-fn stopped(reason: &Value) -> SummaryError {
-    SummaryError::new(match reason.as_str() {
-        Some(reason) => format!("the model stopped early ({})", message(reason)),
-        None => "the response was malformed: it holds no finished answer".to_owned(),
-    })
 }
 
 /// The text of those `parts` that `wanted` accepts.

@@ -3,7 +3,8 @@
 use carry_core::{Host, SummaryError};
 use serde_json::{Value, json};
 
-use super::{DefaultModel, LOCAL, Question, Service, chat_messages, cut_off, stopped};
+use super::ending::finished;
+use super::{DefaultModel, LOCAL, Question, Service, chat_messages};
 
 pub(super) const SERVICE: Service = Service {
     id: "ollama",
@@ -20,15 +21,16 @@ pub(super) const SERVICE: Service = Service {
     text,
 };
 
-/// `OLLAMA_HOST` may lack the scheme, and then also the host or the port.
+/// `OLLAMA_HOST` may lack the scheme, and then also the host or the port. A path may follow.
 fn base_url(host: &Host) -> String {
     let given = host.var("OLLAMA_HOST").unwrap_or_default().trim().trim_end_matches('/');
     if given.contains("://") {
         return given.to_owned();
     }
-    let (name, port) = given.rsplit_once(':').filter(|_| !given.ends_with(']')).unwrap_or((given, "11434"));
+    let (server, path) = given.split_at(given.find('/').unwrap_or(given.len()));
+    let (name, port) = server.rsplit_once(':').filter(|_| !server.ends_with(']')).unwrap_or((server, "11434"));
     // A server that listens on every address is reached on loopback.
-    format!("http://{}:{port}", if matches!(name, "" | "0.0.0.0") { "127.0.0.1" } else { name })
+    format!("http://{}:{port}{path}", if matches!(name, "" | "0.0.0.0") { "127.0.0.1" } else { name })
 }
 
 /// The newest model that can chat and runs on this server. A cloud model would send the transcript away.
@@ -56,11 +58,7 @@ fn bodies(question: &Question) -> Vec<Value> {
 }
 
 fn text(response: &Value) -> Result<String, SummaryError> {
-    match response["done_reason"].as_str() {
-        Some("stop") => Ok(response["message"]["content"].as_str().unwrap_or_default().to_owned()),
-        Some("length") => Err(cut_off()),
-        _ => Err(stopped(&response["done_reason"])),
-    }
+    finished(response["message"]["content"].as_str().unwrap_or_default().to_owned(), &response["done_reason"])
 }
 
 #[cfg(test)]
@@ -74,6 +72,10 @@ mod tests {
             ("0.0.0.0", "http://127.0.0.1:11434"),
             (":8080", "http://127.0.0.1:8080"),
             ("box.test/", "http://box.test:11434"),
+            ("box.test/ollama/", "http://box.test:11434/ollama"),
+            ("box.test:80/a:b", "http://box.test:80/a:b"),
+            ("0.0.0.0/ollama", "http://127.0.0.1:11434/ollama"),
+            ("[::1]/ollama", "http://[::1]:11434/ollama"),
             ("[::1]", "http://[::1]:11434"),
             ("https://box.test", "https://box.test"),
         ] {

@@ -3,7 +3,8 @@
 use carry_core::SummaryError;
 use serde_json::{Value, json};
 
-use super::{DefaultModel, HOSTED, LOCAL, Question, Service, chat_messages, cut_off, join_text, refused, stopped};
+use super::ending::{finished, refused};
+use super::{DefaultModel, HOSTED, LOCAL, Question, Service, chat_messages, join_text};
 
 pub(super) const PATH: &str = "/chat/completions";
 
@@ -66,13 +67,9 @@ fn schema_format(question: &Question) -> Value {
 fn text(response: &Value) -> Result<String, SummaryError> {
     let choice = &response["choices"][0];
     let content = &choice["message"]["content"];
-    match choice["finish_reason"].as_str() {
-        _ if choice["message"]["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty()) => Err(refused()),
-        Some("stop") => {
-            Ok(content.as_str().map_or_else(|| join_text(content, |part| part["type"] == "text"), str::to_owned))
-        }
-        Some("length") => Err(cut_off()),
-        Some("content_filter") => Err(refused()),
-        _ => Err(stopped(&choice["finish_reason"])),
+    if choice["message"]["refusal"].as_str().is_some_and(|refusal| !refusal.is_empty()) {
+        return Err(refused());
     }
+    let text = content.as_str().map_or_else(|| join_text(content, |part| part["type"] == "text"), str::to_owned);
+    finished(text, &choice["finish_reason"])
 }

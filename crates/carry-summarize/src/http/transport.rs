@@ -20,6 +20,9 @@ const RETRY_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const RESPONSE_BYTES: usize = 4 << 20;
+/// Where a refusal may have its reason, the most telling first.
+const REASONS: &[&str] =
+    &["/error/message", "/detail", "/error_description", "/message", "/msg", "/error", "/errors", "/title"];
 
 pub(super) struct Transport {
     client: Client,
@@ -161,8 +164,8 @@ impl Transport {
             _ => "rejected the request",
         };
         let mut reason = format!("{} {what} (HTTP {code})", self.name);
-        if let Some(text) = [&error["message"], error, &body["message"]].into_iter().find_map(Value::as_str) {
-            let text = self.key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key, "(your key)"));
+        if let Some(text) = reason_in(body) {
+            let text = self.key.as_ref().map_or_else(|| text.clone(), |key| text.replace(key, "(your key)"));
             reason += &format!(": {}", message(&text));
         }
         let is_billing = matches!(error["type"].as_str(), Some("insufficient_quota" | "billing_error"));
@@ -173,6 +176,23 @@ impl Transport {
         let retry = if passes { asked_wait(headers, error).map_or(Retry::Soon, Retry::After) } else { Retry::Never };
         Failure { reason, rejected_body: matches!(code, 400 | 422), retry }
     }
+}
+
+/// The words in the body of a refusal. Services nest them under various keys, and may list several.
+fn reason_in(body: &Value) -> Option<String> {
+    let words = match body {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => Vec::from_iter(items.iter().filter_map(reason_in)).join("; "),
+        _ => {
+            let words = REASONS.iter().find_map(|place| reason_in(body.pointer(place)?))?;
+            // A complaint about the request names the field that it is about.
+            match body["loc"].as_array().and_then(|path| path.iter().rev().find_map(Value::as_str)) {
+                Some(field) => format!("{field}: {words}"),
+                None => words,
+            }
+        }
+    };
+    Some(words).filter(|words| !words.trim().is_empty())
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

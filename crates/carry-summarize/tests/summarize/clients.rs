@@ -77,6 +77,18 @@ async fn codex_is_not_asked_unless_its_mcp_servers_can_be_switched_off() {
 }
 
 #[tokio::test]
+async fn codex_has_its_mcp_servers_switched_off_whatever_their_names() {
+    let (home, host) = home_with(r#"printf '%s\n' "$@" > ~/arguments; cat ~/answer"#);
+    fs::write(home.path().join("answer"), ANSWER).unwrap();
+    fs::write(home.path().join("servers"), json!([{"name": "docs.internal"}, {"name": "a \"b\""}]).to_string())
+        .unwrap();
+    summarize(&config("codex"), &host, &request()).await.unwrap();
+    let arguments = fs::read_to_string(home.path().join("arguments")).unwrap();
+    let setting = r#"mcp_servers={"docs.internal"={enabled=false},"a \"b\""={enabled=false}}"#;
+    assert!(arguments.contains(&format!("-c\n{setting}\n")), "{arguments}");
+}
+
+#[tokio::test]
 async fn a_missing_client_is_named() {
     let home = tempfile::tempdir().unwrap();
     let error = summarize(&config("claude"), &Host::new(home.path()), &request()).await.unwrap_err();

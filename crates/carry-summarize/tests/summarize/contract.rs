@@ -284,3 +284,34 @@ async fn no_other_key_stands_in_for_the_one_that_was_named() {
     let error = summarize(&config, &host().with_vars([("GOOGLE_API_KEY", KEY)]), &request()).await.unwrap_err();
     assert!(error.contains("GEMINI_API_KEY is not set") && server.received().is_empty(), "{error}");
 }
+
+#[tokio::test]
+async fn an_answer_is_finished_in_any_services_word_or_in_none() {
+    for reason in [json!("eos"), json!("eos_token"), json!("stop_sequence"), json!("COMPLETE"), json!(null)] {
+        let body = json!({
+            "content": [{"type": "text", "text": ANSWER}], "stop_reason": reason,
+            "choices": [{"message": {"content": ANSWER}, "finish_reason": reason}],
+            "candidates": [{"content": {"parts": [{"text": ANSWER}]}, "finishReason": reason}],
+            "message": {"content": ANSWER}, "done_reason": reason,
+        });
+        for id in ids() {
+            let server = Server::start([Reply::new(200, &body)]).await;
+            let brief = summarize(&config(&id, &server.url), &host(), &request()).await;
+            assert_eq!(brief.unwrap().next_step, "Test it.", "{id}: {reason}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_refusals_reason_is_shown_wherever_the_service_puts_it() {
+    for (body, reason) in [
+        (json!({"detail": format!("Not for {KEY}")}), ": Not for (your key)"),
+        (json!({"detail": [{"loc": ["body", "model"], "msg": "Unknown"}, "Try later"]}), ": model: Unknown; Try later"),
+        (json!({"detail": {"error": "Unloaded"}}), ": Unloaded"),
+        (json!({"error": "Not Found", "message": "Unloaded"}), ": Unloaded"),
+        (json!({"errors": [{"code": 7, "message": "Unloaded"}]}), ": Unloaded"),
+        (json!([{"error": {"message": "Unloaded"}}]), ": Unloaded"),
+    ] {
+        all_fail(|_| Reply::new(404, &body), reason, 1).await;
+    }
+}
