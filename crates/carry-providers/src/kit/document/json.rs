@@ -1,14 +1,27 @@
 //! Edits JSON, with or without comments.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode, CstStringLit};
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::{Document, Refusal, wrong_type};
 
-pub(crate) struct Json(CstRootNode);
+/// An escape. The group is one for half a surrogate pair, which JavaScript writes when it has cut an emoji in two.
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\(ud[89a-f][0-9a-f]{2})|\\\\";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+pub(crate) struct Json {
+    root: CstRootNode,
+    /// A character that the file lacks. The parser refuses half a surrogate pair, so this stands in for the backslash
+    /// of each one until the text is written.
+    backslash: char,
+}
 
 impl Json {
     /// Accepts no more than the clients do, so as not to build on a file that its owner cannot read.
@@ -25,8 +38,17 @@ impl Json {
             allow_non_finite_numbers: false,
             allow_extended_string_escapes: false,
         };
-        let root = CstRootNode::parse(text, &options);
-        root.map(Self).map_err(|error| format!("line {}: {}", error.line_display(), error.kind()))
+        let unused = ('\u{fdd0}'..='\u{fdef}').find(|character| !text.contains(*character));
+        let backslash = unused.unwrap_or('\\');
+        let hide = |escape: &Captures| match escape.get(1) {
+            Some(half) => format!("{backslash}{}", half.as_str()),
+            None => escape[0].to_owned(),
+        };
+        let has_surrogates = text.contains("\\ud") || text.contains("\\uD");
+        let text = if has_surrogates { ESCAPE.replace_all(text, hide) } else { text.into() };
+        let root = CstRootNode::parse(&text, &options);
+        root.map(|root| Self { root, backslash })
+            .map_err(|error| format!("line {}: {}", error.line_display(), error.kind()))
     }
 
     /// Appends `item` to the list, unless an item there runs `command` already, perhaps from another folder.
@@ -63,13 +85,13 @@ impl Json {
     }
 
     fn node(&self, keys: &[String]) -> Option<CstNode> {
-        keys.iter().try_fold(self.0.value()?, |node, key| property(&node.as_object()?, key)?.value())
+        keys.iter().try_fold(self.root.value()?, |node, key| property(&node.as_object()?, key)?.value())
     }
 
     /// The object that is to hold the last of `keys`, made if need be, and that key.
     fn table_above<'k>(&self, keys: &'k [String]) -> Result<(CstObject, &'k str), Refusal> {
         let (name, above) = keys.split_last().ok_or("an edit names no key")?;
-        let mut table = self.0.object_value_or_create().ok_or_else(|| wrong_type(&[], "an object"))?;
+        let mut table = self.root.object_value_or_create().ok_or_else(|| wrong_type(&[], "an object"))?;
         for (depth, key) in above.iter().enumerate() {
             let member = property(&table, key).unwrap_or_else(|| table.append(key, CstInputValue::Object(Vec::new())));
             table = member.object_value().ok_or_else(|| wrong_type(&keys[..=depth], "an object"))?;
@@ -109,7 +131,7 @@ impl Document for Json {
     }
 
     fn text(&self) -> String {
-        self.0.to_string()
+        self.root.to_string().replace(self.backslash, "\\")
     }
 }
 
@@ -159,5 +181,20 @@ fn input(value: &Value) -> CstInputValue {
         Value::Object(members) => {
             CstInputValue::Object(members.iter().map(|(key, value)| (key.clone(), input(value))).collect())
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_a_surrogate_pair_is_written_back_as_it_was() {
+        let members = r#""cut \uD83D": ["\ude00\ud83d\ud83d\ude00", "\\ud83d ?"], "whole": "\ud83d\ude00""#;
+        let members = members.replace('?', "\u{fdd0}");
+        let mut document = Json::parse(&format!("{{{members}, \"n\": 1}}"), false).unwrap();
+        document.set(&["n".to_owned()], &2.into()).unwrap();
+        assert_eq!(document.text(), format!("{{{members}, \"n\": 2}}"));
+        assert_eq!(document.get(&["whole".to_owned()]).unwrap(), "😀");
     }
 }
