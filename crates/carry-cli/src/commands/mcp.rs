@@ -10,7 +10,7 @@ use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::schemars::{self, JsonSchema, Schema, SchemaGenerator, json_schema};
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::recall::{self, Answer};
 use super::{rules, some_words};
@@ -66,30 +66,30 @@ const SESSIONS_LISTED: usize = 20;
 #[derive(Deserialize, JsonSchema)]
 struct GetHandoff {
     /// This branch's handoff, not the checked-out branch's.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     branch: String,
     /// A handoff made now from this session: an id from list_sessions, or its start.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     session: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Recall {
     /// One to three distinctive words. All must be in one message or output. Case does not matter.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     query: String,
     /// Only this session: its id, or the start of it.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     session: String,
     /// Only this turn of the session. With no query, the whole turn is given.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     #[schemars(schema_with = "count")]
     turn: usize,
     /// Search the user's other projects too.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     all: bool,
     /// The most excerpts to give; 8 if left out.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     #[schemars(schema_with = "count")]
     limit: usize,
 }
@@ -97,10 +97,10 @@ struct Recall {
 #[derive(Deserialize, JsonSchema)]
 struct ListSessions {
     /// List those of the user's other projects too.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     all: bool,
     /// The most sessions to give; 20 if left out.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     #[schemars(schema_with = "count")]
     limit: usize,
 }
@@ -110,7 +110,7 @@ struct RecordDecision {
     /// The choice and its reason, in one sentence.
     text: String,
     /// True only for a standing instruction that the user gave.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     rule: bool,
 }
 
@@ -120,8 +120,13 @@ struct SaveBrief {
     /// "## Key decisions", "## Pending", "## Open questions" and "## Gotchas".
     brief: String,
     /// Make one task of all this project's sessions of the last 7 days.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     all: bool,
+}
+
+/// Models send `null` for a parameter that they leave out, whatever the schema says.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> std::result::Result<T, D::Error> {
+    Option::deserialize(value).map(Option::unwrap_or_default)
 }
 
 /// The derived schema has a `format` that clients warn about.
