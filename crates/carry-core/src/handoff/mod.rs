@@ -9,6 +9,7 @@ mod news;
 mod open_items;
 mod others;
 mod page;
+mod repeats;
 mod reports;
 mod repository;
 mod staleness;

@@ -3,6 +3,7 @@
 use super::Sources;
 use super::deletions::Deletions;
 use super::open_items::{dead_ends, pending, questions};
+use super::repeats::drop_repeated;
 use super::reports::add_reports;
 use super::view::{ListItem, Prose, View, Work};
 use crate::digest::{Digest, Failures, Files, LooseEnd, Progress, Request, SessionFacts, opening_request};
@@ -48,6 +49,7 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
 
     // A line that is typed in an old session makes it the last, and none of its work newer.
     let mut by_work = digests.clone();
+    drop_repeated(&mut by_work);
     by_work.sort_by_key(|digest| digest.acted.unwrap_or(digest.began));
 
     let overtaken = overtaken(&digests);
