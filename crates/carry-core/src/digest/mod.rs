@@ -55,7 +55,7 @@ use crate::parallel::ITEMS_PER_THREAD;
 use crate::text::{clip, one_line};
 
 /// Raise this when digests come to say something new. Each session that is still there is then read again.
-pub(crate) const DIGEST_VERSION: u32 = 6;
+pub(crate) const DIGEST_VERSION: u32 = 7;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -307,3 +307,96 @@ fn an_agent_whose_file_is_missing_runs_until_its_parent_hears_of_its_end() {
         assert_eq!(printed.lines().next().unwrap().trim(), format!("Agent spawn_agent `Audit` {outcome}"));
     }
 }
+
+#[test]
+fn a_request_names_the_files_that_came_with_it() {
+    let pasted = "# Files pasted by the user:\n\n## \"Spec: sizes…\": C:\\a b\\Pasted text.txt\n\n";
+    let mentioned = "# Files mentioned by the user:\n\n## a.rs: /p/a.rs\n\n\
+        # Context from my IDE setup:\n\n## Active file: b.rs\n\n";
+    check(
+        &[typed(&format!("{pasted}{mentioned}## My request:\nBuild it"))],
+        &["Typed: Build it⏎[attached: C:\\a b\\Pasted text.txt]⏎[attached: ./a.rs]"],
+    );
+}
+
+#[test]
+fn an_import_counts_from_its_first_own_turn_while_its_original_is_there() {
+    let home = tempfile::tempdir().unwrap();
+    let (host, store, original) = (Host::new(home.path()), home.path().join(".codex"), home.path().join("original"));
+    let id = "00000000-0000-4000-8000-000000000001";
+    std::fs::create_dir_all(store.join("sessions")).unwrap();
+    std::fs::write(&original, "").unwrap();
+    let ledger = json!({"records": [{"imported_thread_id": id, "source_path": original}]});
+    std::fs::write(store.join("external_agent_session_imports.json"), ledger.to_string()).unwrap();
+    let listed = |records: &[Value]| {
+        let content: String = records.iter().map(|record| format!("{record}\n")).collect();
+        std::fs::write(store.join(format!("sessions/rollout-1-{id}.jsonl")), content).unwrap();
+        let found = sessions("codex", &host).pop()?;
+        Some((found.session.first_prompt.clone()?, print_events(&crate::support::read(&found, &host))))
+    };
+    let added = |kind| event(json!({"type": kind, "turn_id": "external-import-turn-2"}));
+    let mut records = vec![
+        json!({"type": "session_meta", "payload": {"id": id, "cwd": "/p"}}),
+        typed("Add a badge."),
+        event(json!({"type": "agent_message", "message": "<EXTERNAL SESSION IMPORTED>"})),
+        added("task_started"),
+        typed("Make it red."),
+        added("task_complete"),
+    ];
+    assert_eq!(listed(&records), None);
+    assert_eq!(events(&records[1..]), "Typed: Add a badge.\nTyped: Make it red.\n");
+
+    records.extend([turn(), json!({"type": "turn_context", "payload": {}}), typed("Move it.")]);
+    assert_eq!(listed(&records), Some(("Move it.".to_owned(), "Typed: Move it.\n".to_owned())));
+
+    let revision = || sessions("codex", &host)[0].session.locator.revision;
+    let before = revision();
+    std::fs::remove_file(&original).unwrap();
+    assert_ne!(revision(), before);
+    let (title, all) = listed(&records).unwrap();
+    assert_eq!((&*title, all.lines().count()), ("Add a badge.", 3));
+}
+
+#[test]
+fn speech_is_the_users_and_counts_once_beside_its_handover() {
+    let realtime = |payload| json!({"type": "realtime_item", "payload": payload});
+    let said = |role, text| realtime(json!({"type": "transcript_segment", "role": role, "text": text}));
+    let handed = |body: &str| typed(&format!("<realtime_delegation>\n  {body}\n</realtime_delegation>"));
+    let records = [
+        realtime(json!({"type": "realtime_session_started"})),
+        realtime(json!({"type": "frame", "channels": {"voice_transcript": {"role": "user", "text": "Add a badge."}}})),
+        said("assistant", "Consider it done."),
+        handed("<input>Put a badge on the page</input>"),
+        handed("<input>Show it if a &lt; b</input>"),
+        said("user", "show it, if a < b."),
+        handed(
+            "<source>transcript_tail_flush</source><input>It ended.</input>\
+             <transcript_delta>user: Use red.\nassistant: Yes.</transcript_delta>",
+        ),
+        json!({"type": "dynamic_tools_updated"}),
+        json!({"type": "security_risk_score"}),
+        json!({"type": "id_allocation"}),
+    ];
+    check(&records, &["Typed: Add a badge.", "Typed: Show it if a < b", "Typed: Use red."]);
+}
+
+#[test]
+fn a_message_of_an_unknown_kind_is_counted_once_for_its_two_records() {
+    let records = [
+        item(json!({"type": "message", "role": "user", "content": [{"type": "input_audio"}]})),
+        event(json!({"type": "item_completed", "item": {"type": "UserMessage", "content": [{"type": "audio"}]}})),
+        event(json!({"type": "user_sketch"})),
+        message("user", "<environment_context></environment_context>"),
+    ];
+    assert!(
+        events(&records).ends_with("set_aside: {\"input_audio\": 1, \"user_sketch\": 1} }\n"),
+        "{}",
+        events(&records)
+    );
+}
+
+#[test]
+fn an_editors_call_that_names_its_file_twice_is_an_edit() {
+    let edit = call("1", "mcp__ide__create_new_file", json!({"pathInProject": "a.kt", "filePath": "a.kt"}));
+    assert!(events(&[edit, output("1", "ok")]).contains("[Created ./a.kt]"));
+}

@@ -198,3 +198,48 @@ fn the_summary_that_completes_a_task_is_one_reply() {
     let expected = "  Bookkeeping task_complete `` Succeeded\n  Reply: All pass.\n";
     assert_eq!((&*print(&events[..2]), &*print(&events)), (expected, expected));
 }
+
+#[test]
+fn a_goal_is_a_request_once_wherever_it_is_recorded() {
+    let sent = |source, text| event("user.message", json!({"content": text, "source": source}));
+    let nudge = |goal: &str| {
+        let text = format!("Go on.\n\nActive autopilot objective:\n\n{goal}\n\nContinue toward this objective.");
+        event("user.message", json!({"content": "", "transformedContent": text, "source": "autopilot"}))
+    };
+    let events = [
+        sent("autopilot-objective", "Autopilot objective: Add a badge."),
+        nudge("Add a\nbadge."),
+        sent("autopilot-objective", "Resume autopilot objective: Add a badge."),
+        nudge("Add a banner."),
+        nudge("Add a banner."),
+        event("session.autopilot_objective_changed", json!({"operation": "update", "id": 3})),
+    ];
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().join(".copilot/session-state/s1");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("events.jsonl"), lines(&events)).unwrap();
+    let state = json!({"current": {"id": 3, "objective": "Add a footer."}});
+    fs::write(folder.join("autopilot-objective.json"), state.to_string()).unwrap();
+    let session = sessions("copilot", &Host::new(home.path())).remove(0).session;
+    assert_eq!(session.name(), Some("Add a badge."));
+    let printed = print_events(&read_file("copilot", &session.locator.path));
+    assert_eq!(printed, "Typed: Add a badge.\nTyped: Add a banner.\nTyped: Add a footer.\n");
+}
+
+#[test]
+fn a_message_of_an_unknown_kind_is_counted() {
+    let events = [
+        event("user.message", json!({"content": "Use red.", "source": "autopilot-hint"})),
+        event("user.message", json!({"content": [{"type": "audio"}]})),
+        event("user.dictation", json!({})),
+        event("user.message", json!({"content": "Use tabs.", "source": "skill-style"})),
+    ];
+    let counted = read_bytes("copilot", lines(&events)).skipped.set_aside;
+    assert!(counted.keys().eq(["audio", "autopilot-hint", "user.dictation"]), "{counted:?}");
+}
+
+#[test]
+fn an_editors_call_that_names_its_file_twice_is_an_edit() {
+    let edit = call("ide-create_new_file", json!({"pathInProject": "a.kt", "filePath": "a.kt"}));
+    assert!(print(&[edit, result("ok")]).contains("[Created ./a.kt]"));
+}

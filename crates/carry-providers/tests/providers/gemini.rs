@@ -287,3 +287,18 @@ fn a_command_in_the_background_ends_when_it_is_killed_or_listed_as_exited() {
         assert_eq!(printed.lines().next().unwrap().trim(), format!("Shell run_shell_command `serve` {outcome}"));
     }
 }
+
+#[test]
+fn a_part_that_is_not_read_is_counted_once() {
+    let with = |id, part| json!({"id": id, "type": "user", "content": [{"text": "Here."}, part]});
+    let recording = with("1", json!({"inlineData": {"mimeType": "audio/wav"}}));
+    let picture = with("3", json!({"inlineData": {"mimeType": "image/png"}}));
+    let printed = events(&[recording.clone(), recording, with("2", json!({"sketch": {}})), picture]);
+    assert!(printed.ends_with("set_aside: {\"audio\": 1, \"part\": 1} }\n"), "{printed}");
+}
+
+#[test]
+fn an_editors_call_that_names_its_file_twice_is_an_edit() {
+    let edit = call("1", "mcp_ide_create_new_file", json!({"pathInProject": "a.kt", "filePath": "a.kt"}), "ok");
+    assert!(events(&[edit]).contains("[Created a.kt]"));
+}

@@ -132,3 +132,68 @@ fn a_recap_is_read_from_what_its_command_showed() {
     let recap = json!({"type": "system", "subtype": "slash_command", "systemPayload": payload});
     assert_eq!(events(&[said("user", "Go."), recap]), "Typed: Go.\n  Recap: Next: commit.\n");
 }
+
+fn goal(cause: &str, objective: &str) -> Value {
+    let payload = json!({"cause": cause, "snapshot": {"goal": {"objective": objective}}});
+    json!({"sessionId": "1", "type": "system", "subtype": "goal_state", "systemPayload": payload})
+}
+
+fn marked(subtype: &str, provenance: &str) -> Value {
+    let mut record = said("user", "Keep going.");
+    (record["subtype"], record["provenance"]) = (subtype.into(), provenance.into());
+    record
+}
+
+fn call(tool: &str, args: Value) -> Value {
+    message("assistant", json!([{"functionCall": {"id": "1", "name": tool, "args": args}}]))
+}
+
+#[test]
+fn a_goal_is_a_request_when_it_is_set_edited_or_replaced() {
+    let mut records = vec![goal("create", "Add a badge."), marked("goal_runtime", "goal_runtime")];
+    records.extend(["turn_finished", "pause", "resume", "clear"].map(|cause| goal(cause, "Add a badge.")));
+    records.extend([goal("edit", "Add a red badge."), goal("replace", "Add a banner.")]);
+    assert_eq!(events(&records), "Typed: Add a badge.\nTyped: Add a red badge.\nTyped: Add a banner.\n");
+
+    let proposed = [call("propose_goal", json!({"objective": "Never stop."})), goal("create", "Never stop.")];
+    assert!(events(&proposed).ends_with("  Plan: Never stop.\n"));
+}
+
+#[test]
+fn sessions_are_listed_from_the_folder_in_the_settings_and_from_the_usual_one() {
+    let home = tempfile::tempdir().unwrap();
+    for (root, id) in [(".qwen", "before"), ("moved", "after")] {
+        let chats = home.path().join(root).join("projects/p/chats");
+        std::fs::create_dir_all(&chats).unwrap();
+        std::fs::write(chats.join(format!("{id}.jsonl")), format!("{}\n", goal("create", id))).unwrap();
+    }
+    let host = Host::new(home.path()).with_vars([("BASE", home.path())]);
+    for setting in ["~/moved", "$BASE/moved", "${BASE}/moved"] {
+        let settings = format!("// Mine\n{}", json!({"advanced": {"runtimeOutputDir": setting}}));
+        std::fs::write(home.path().join(".qwen/settings.json"), settings).unwrap();
+        let mut titles = Vec::from_iter(sessions("qwen", &host).into_iter().filter_map(|it| it.session.first_prompt));
+        titles.sort();
+        assert_eq!(titles, ["after", "before"], "{setting}");
+    }
+}
+
+#[test]
+fn a_tool_that_is_called_through_another_counts_as_itself() {
+    let arguments = json!({"pathInProject": "a.kt", "filePath": "a.kt"});
+    for arguments in [arguments.to_string().into(), arguments] {
+        let wrapped = call("tool_call", json!({"name": "mcp__ide__create_new_file", "arguments": arguments}));
+        assert_eq!(events(&[wrapped]), "  Edit mcp__ide__create_new_file `a.kt` Unknown [Created a.kt]\n");
+    }
+}
+
+#[test]
+fn a_message_of_an_unknown_kind_is_counted() {
+    let records = [
+        marked("dictation", "real_user"),
+        marked("", "relay"),
+        marked("notification", "system"),
+        message("user", json!([{"sketch": {}}])),
+    ];
+    let printed = events(&records);
+    assert!(printed.ends_with("set_aside: {\"dictation\": 1, \"part\": 1, \"relay\": 1} }\n"), "{printed}");
+}

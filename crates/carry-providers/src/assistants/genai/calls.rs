@@ -43,7 +43,12 @@ pub(crate) struct Calls {
 
 impl Calls {
     pub(crate) fn start(&mut self, id: &str, tool: &str, args: Json, actor: Actor, transcript: &mut Transcript) {
-        let args = args.fields();
+        // Qwen Code keeps most tools of MCP servers from the model, which calls them through this one.
+        let inner = (tool == "tool_call").then(|| (args.get("name").word(), args.get("arguments").embedded()));
+        let (tool, args) = match &inner {
+            Some((name, arguments)) if !name.is_empty() => (*name, Json::of(arguments).fields()),
+            _ => (tool, args.fields()),
+        };
         let mut call = TOOLS.call(tool, &args);
         call.actor = actor;
         let stopped = background::stopped_tasks(&call, &args);

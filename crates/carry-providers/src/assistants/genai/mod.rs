@@ -26,6 +26,7 @@ pub(crate) struct Part<'a> {
     pub(crate) function_call: Object<Function<'a>>,
     pub(crate) function_response: Object<Function<'a>>,
     inline_data: Object<Media<'a>>,
+    file_data: Object<Media<'a>>,
 }
 
 /// A call, with `args`, or its result, with `response`.
@@ -58,6 +59,20 @@ impl<'a> Parts<'a> {
 
     pub(crate) fn results(&self) -> impl Iterator<Item = &Function<'a>> {
         self.items.iter().map(|part| &*part.function_response).filter(|result| result.name.or(result.id).exists())
+    }
+
+    /// The kind of a part that may hold the user's words and is not read: a recording, or one of an unknown shape.
+    pub(crate) fn unknown_kind(&self) -> Option<&'static str> {
+        // What stands beside a result is the tool's own.
+        if self.results().next().is_some() {
+            return None;
+        }
+        self.items.iter().filter(|part| !part.text.or(part.function_call.name).exists()).find_map(|part| {
+            match part.inline_data.mime_type.or(part.file_data.mime_type).word() {
+                "" => Some("part"),
+                media => media.starts_with("audio/").then_some("audio"),
+            }
+        })
     }
 
     /// What the model said, without its reasoning.

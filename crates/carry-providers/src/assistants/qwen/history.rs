@@ -24,6 +24,6 @@ fn write(host: &Host, cwd: &Path, history: &History, id: &str) -> NewSession {
         "cwd": last["cwd"], "version": "0.0.0", "subtype": "custom_title", "systemPayload": {"customTitle": history.title},
     }));
     let name = if cfg!(windows) { dashed(cwd).to_lowercase() } else { dashed(cwd) };
-    let file = super::read::projects(host).join(name).join("chats").join(format!("{id}.jsonl"));
+    let file = super::runtime::projects_from(host, cwd).join(name).join("chats").join(format!("{id}.jsonl"));
     NewSession::new(json_lines(records), Intake::File(file), ["--resume", id]).prompt_after("-i")
 }

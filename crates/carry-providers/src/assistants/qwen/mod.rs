@@ -3,6 +3,7 @@
 mod history;
 mod install;
 mod read;
+mod runtime;
 
 use std::path::PathBuf;
 

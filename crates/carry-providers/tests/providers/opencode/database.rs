@@ -248,3 +248,25 @@ fn a_subagent_in_the_background_stands_as_its_last_message_does() {
     drop(writer(&path, unfinish));
     assert!(agent().contains("` Running"), "{}", agent());
 }
+
+#[test]
+fn an_unknown_layout_is_told_without_the_query_that_met_it() {
+    for (change, cause) in [
+        ("ALTER TABLE session RENAME title TO name", "(no such column: title)"),
+        ("ALTER TABLE session RENAME directory TO folder", "(no such column: directory)"),
+        ("ALTER TABLE part RENAME TO piece", "(no such table: part)"),
+    ] {
+        let (_home, host, path) = copy_of("1.19.5");
+        writer(&path, change);
+        let problem = problem(&host);
+        assert!(problem.contains(cause) && !problem.contains("SELECT"), "{problem}");
+    }
+}
+
+#[test]
+fn a_session_that_names_no_folder_is_in_its_projects_work_tree() {
+    let (_home, host, path) = copy_of("1.19.5");
+    writer(&path, "UPDATE session SET directory = ''");
+    writer(&path, "CREATE TABLE project AS SELECT project_id AS id, '/w/app' AS worktree FROM session");
+    assert_eq!(sessions("opencode", &host)[0].session.cwd, Some("/w/app".into()));
+}

@@ -162,3 +162,39 @@ fn a_command_is_known_by_its_template() {
     let printed = print_events(&read_bytes("opencode", format!("{session:#}")));
     assert_eq!(printed, format!("Command: /ci/fix the cart\nCommand: /ship it\nTyped: Go. {steps}\n"));
 }
+
+#[test]
+fn a_call_that_the_client_could_not_run_has_failed() {
+    let invalid = tool("invalid", json!({"tool": "edit", "error": "No filePath."}), "The arguments are invalid.");
+    assert_eq!(print(&[step(json!([invalid]))]), "  Other invalid `edit` Failed(None) > No filePath.\n");
+}
+
+#[test]
+fn an_editors_call_that_names_its_file_twice_is_an_edit() {
+    let edit = tool("ide_create_new_file", json!({"pathInProject": "a.kt", "filePath": "a.kt"}), "ok");
+    assert!(print(&[step(json!([edit]))]).contains("[Created ./a.kt]"));
+}
+
+#[test]
+fn a_part_of_an_unknown_type_in_the_users_message_is_counted() {
+    let printed = print(&[user(json!([{"type": "file"}, {"type": "agent"}, {"type": "dictation"}]))]);
+    assert!(printed.ends_with("set_aside: {\"dictation\": 1} }\n"), "{printed}");
+}
+
+#[test]
+fn a_session_file_that_names_no_folder_is_in_its_projects_work_tree() {
+    for (worktree, expected) in [("/w/app", Some("/w/app".into())), ("/", None)] {
+        let home = tempfile::tempdir().unwrap();
+        for (file, content) in [
+            ("project/p", json!({"worktree": worktree})),
+            ("session/p/ses_1", json!({"id": "ses_1", "projectID": "p", "time": {}})),
+            ("message/ses_1/msg_1", json!({"role": "user"})),
+            ("part/msg_1/prt_1", json!({"type": "text", "text": "Go."})),
+        ] {
+            let path = home.path().join(format!(".local/share/opencode/storage/{file}.json"));
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content.to_string()).unwrap();
+        }
+        assert_eq!(sessions("opencode", &Host::new(home.path()))[0].session.cwd, expected);
+    }
+}

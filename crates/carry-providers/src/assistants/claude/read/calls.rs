@@ -71,9 +71,14 @@ impl Calls {
         let (mut outcome, mut output) = results::outcome(&text, block, record);
         let details = &record.tool_use_result;
         let found = self.open.take(block.tool_use_id.word());
+        let call = found.as_ref().and_then(|open| transcript.call_mut(open.event));
+        let asked = call.filter(|call| call.kind == CallKind::Question).map(|call| call.subject.as_str());
         // The user's words count even if the call's own record was lost.
-        let words =
-            if outcome == Outcome::Rejected { results::rejection(&text, record) } else { results::answers(details) };
+        let words = if outcome == Outcome::Rejected {
+            results::rejection(&text, record)
+        } else {
+            results::answers(details, asked)
+        };
         if found.is_none() && words.is_empty() && record.line.len() < EARLY_BYTES {
             self.early.drain(..self.early.len().saturating_sub(16));
             self.early.push_back((block.tool_use_id.word().to_owned(), record.line.to_owned()));

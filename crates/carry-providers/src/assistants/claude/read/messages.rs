@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use carry_core::{Prompt, PromptKind, is_resume_prompt};
 
+use super::channels;
 use super::record::Record;
 use crate::kit::jsonl::Json;
 use crate::kit::tags::{element, opening_tag, remove_elements, replace_elements};
@@ -45,6 +46,19 @@ const NOTICES: &[&str] = &[
 /// Built-in commands whose argument is a request.
 const REQUEST_COMMANDS: &[&str] = &["/goal", "/loop", "/plan"];
 
+/// The origins of what the client, a plugin or another agent writes in the user's role.
+const OTHER_ORIGINS: &[&str] = &[
+    "auto-continuation",
+    "coordinator",
+    "observer",
+    "observer-activity",
+    "peer",
+    "peer-send-message",
+    "plugin",
+    "scheduled-trigger",
+    "task-notification",
+];
+
 const SUMMARY_OPENING: &str = "This session is being continued from a previous conversation";
 const PLAN_OPENING: &str = "Implement the following plan:";
 
@@ -63,6 +77,8 @@ pub(super) enum UserMessage {
     Notification(String),
     Summary(String),
     Interrupt,
+    /// It is of this kind, of which the reader cannot tell who writes it.
+    Unknown(String),
     Nothing,
 }
 
@@ -95,6 +111,12 @@ impl UserMessage {
         // carry's mod holds a message back while it clears the session, and then sends it for the user.
         let is_relayed = origin.get("name").word() == "carry" && origin.get("asUser").is_true();
         let origin = if is_relayed { "human" } else { origin.get("kind").word() };
+        if origin == "channel" || origin.is_empty() && channels::is_wrapped(text) {
+            return match channels::words_in(text) {
+                (words, true) if words.is_empty() => Self::Unknown("channel".to_owned()),
+                (words, _) => prompt(PromptKind::Typed, &words),
+            };
+        }
         let reports = |tag: &str| origin != "human" && tag.ends_with("-notification") && text.contains("<status>");
         if opening_tag(text).is_some_and(|tag| tag == "task-notification" || reports(tag)) {
             return Self::Notification(text.to_owned());
@@ -102,6 +124,9 @@ impl UserMessage {
         let message = match Self::unwrap(remove_elements(text, is_added).trim(), origin == "human") {
             Self::Prompt(kind, text) if matches!(origin, "" | "plugin") && is_resume_prompt(&text) => {
                 Self::Prompt(kind, text)
+            }
+            Self::Prompt(..) if !matches!(origin, "" | "human") && !OTHER_ORIGINS.contains(&origin) => {
+                Self::Unknown(origin.to_owned())
             }
             Self::Prompt(..) if is_meta || !matches!(origin, "" | "human") => Self::Nothing,
             message => message,
@@ -135,6 +160,11 @@ impl UserMessage {
             _ => plan(text).unwrap_or_else(|| prompt(PromptKind::Typed, own_words(&fence_pastes(text)))),
         }
     }
+}
+
+/// The first of the types of a message's blocks that is not read.
+pub(super) fn unknown_block<'a>(mut types: impl Iterator<Item = Json<'a>>) -> Option<&'a str> {
+    types.find(|kind| kind.exists() && !matches!(kind.word(), "text" | "image" | "tool_result")).map(Json::word)
 }
 
 fn prompt(kind: PromptKind, text: &str) -> UserMessage {

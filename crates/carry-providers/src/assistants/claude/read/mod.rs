@@ -2,6 +2,8 @@
 
 mod background;
 mod calls;
+mod channels;
+mod copies;
 mod errors;
 mod folders;
 mod messages;
@@ -71,6 +73,10 @@ impl Source for Sessions {
             let text = std::fs::read_to_string(file).ok()?;
             (Json::of(&text).get("sessionId").word() == session.id).then(|| Json::of(&text).get("pid").number())?
         })
+    }
+
+    fn goes_on_as(&self, older: &Session, newer: &Session) -> bool {
+        copies::holds_all(&newer.locator, &older.locator).unwrap_or(false)
     }
 
     fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {

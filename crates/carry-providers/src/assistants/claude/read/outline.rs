@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use carry_core::{Locator, Result, Timestamp};
+use carry_core::{Limit, Locator, Result, Stop, Timestamp};
 
-use super::errors::limit_of;
+use super::errors::{failed_try, limit_of, limit_of_try};
 use super::folders::Folders;
 use super::messages::UserMessage;
 use super::record::Record;
@@ -18,6 +18,7 @@ pub(super) struct Claude {
     /// The title that the client made up. One that the user gave counts for more.
     made_up_title: Option<String>,
     opens_with_plan: bool,
+    pub(super) last_message: Option<Timestamp>,
 }
 
 impl Claude {
@@ -53,9 +54,14 @@ impl Format for Claude {
                 }
                 outline.headless = record.entrypoint.word() == "sdk-cli";
                 // A command such as `/usage` is written in the user's role too, and the limit outlasts it.
-                let is_aside = || record.r#type.word() == "user" && !is_prompt(record);
-                if outline.limit.is_none() || !is_aside() {
+                if outline.limit.is_none_or(|limit| record.r#type.word() == "assistant" || ends(limit, record)) {
                     outline.limit = limit_of(record);
+                }
+                self.last_message = self.last_message.max(record.timestamp.time());
+            }
+            "system" => {
+                if let Some(stop) = failed_try(record, self.last_message) {
+                    outline.limit = (stop == Stop::RateLimit).then(|| limit_of_try(record));
                 }
             }
             _ => {}
@@ -95,8 +101,13 @@ impl Format for Claude {
     }
 }
 
-fn is_prompt(record: &Record) -> bool {
-    matches!(UserMessage::in_record(record), UserMessage::Prompt(..) | UserMessage::Plan { .. })
+/// Whether a `user` record means that the session no longer stands at `limit`.
+fn ends(limit: Limit, record: &Record) -> bool {
+    match UserMessage::in_record(record) {
+        UserMessage::Prompt(..) | UserMessage::Plan { .. } => true,
+        UserMessage::Interrupt => limit.retried_until.is_some(),
+        _ => false,
+    }
 }
 
 fn saved_title(folder: &Path) -> Option<String> {

@@ -7,7 +7,7 @@ use carry_core::{
 };
 
 use super::calls::Calls;
-use super::messages::UserMessage;
+use super::messages::{UserMessage, unknown_block};
 use super::outline::Claude;
 use super::queue::Queue;
 use super::record::Record;
@@ -49,6 +49,9 @@ const BOOKKEEPING: &[&str] = &[
     "worktree-state",
 ];
 
+/// The kinds of what is queued while the assistant works.
+const COMMAND_MODES: &[&str] = &["", "bash", "orphaned-permission", "prompt", "task-notification"];
+
 /// What the client adds to the first few recaps of a session.
 const RECAP_HINT: &str = "(disable recaps in /config)";
 
@@ -82,6 +85,8 @@ struct Reader<'r> {
     user_command: Option<EventId>,
     /// A compaction whose summary is yet to come.
     compaction: Option<EventId>,
+    /// A failed request, which the client is to retry.
+    failed_try: Option<EventId>,
     window: Option<u64>,
 }
 
@@ -118,6 +123,7 @@ impl<'r> Reader<'r> {
             has_subagent_files,
             user_command: None,
             compaction: None,
+            failed_try: None,
             window: None,
         }
     }
@@ -206,12 +212,23 @@ impl<'r> Reader<'r> {
         if !has_results {
             self.calls.tasks.note_message(record.timestamp.time(), record.origin, self.transcript);
         }
+        let unknown = match &message {
+            UserMessage::Unknown(kind) => Some(kind.as_str()),
+            _ if record.is_clients() => None,
+            _ => unknown_block(record.message.content.items.iter().map(|block| block.r#type)),
+        };
+        if let Some(kind) = unknown {
+            self.transcript.set_aside(kind);
+        }
+        if link == Link::Prompt {
+            self.failed_try = None;
+        }
         match message {
             UserMessage::Prompt(_, text) if has_results => {
                 self.user_message(UserMessage::Prompt(PromptKind::MidTurn, text))
             }
             // Text from a plugin or a timer passes through the queue too, where it was taken for the user's.
-            UserMessage::Nothing if !has_results => {
+            UserMessage::Nothing | UserMessage::Unknown(_) if !has_results => {
                 for text in record.texts() {
                     self.queue.disown(text.trim(), self.transcript);
                 }
@@ -258,25 +275,27 @@ impl<'r> Reader<'r> {
             UserMessage::Interrupt if transcript.next_id() != self.start => {
                 _ = transcript.push(EventKind::Stop(Stop::Interrupt))
             }
-            UserMessage::Interrupt | UserMessage::Nothing => {}
+            UserMessage::Interrupt | UserMessage::Unknown(_) | UserMessage::Nothing => {}
         }
     }
 
     fn assistant(&mut self, record: &Record) {
         if record.is_notice() {
             if let Some(stop) = errors::stop_in(record) {
+                self.take_back_failed_try();
                 self.transcript.push(EventKind::Stop(stop));
             }
             return;
         }
+        self.take_back_failed_try();
         if !record.message.content.text.is_empty() {
             self.reply(&record.message.content.text);
         }
         for block in &record.message.content.items {
             match block.r#type.word() {
                 "text" => self.reply(&block.text.text()),
-                "thinking" if !block.text.word().is_empty() => {
-                    self.transcript.push(EventKind::Reasoning(block.text.text().into_owned()));
+                "thinking" if !block.thinking.or(block.text).word().is_empty() => {
+                    self.transcript.push(EventKind::Reasoning(block.thinking.or(block.text).text().into_owned()));
                 }
                 "tool_use" => self.calls.start(block, record, Actor::Assistant, self.transcript),
                 _ => {}
@@ -284,6 +303,12 @@ impl<'r> Reader<'r> {
         }
         self.window = record.requested_model.word().ends_with("[1m]").then_some(1_000_000);
         self.set_usage(record.message.usage.in_context());
+    }
+
+    fn take_back_failed_try(&mut self) {
+        if let Some(stop) = self.failed_try.take() {
+            self.transcript.retract_one(stop);
+        }
     }
 
     fn reply(&mut self, text: &str) {
@@ -302,10 +327,21 @@ impl<'r> Reader<'r> {
         if attachment.r#type.word() != "queued_command" || record.is_sidechain.is_true() {
             return;
         }
-        let is_meta = attachment.is_meta.is_true() || !matches!(attachment.command_mode.word(), "" | "prompt");
+        let mode = attachment.command_mode.word();
+        let is_meta = attachment.is_meta.is_true() || !matches!(mode, "" | "prompt");
         let text = attachment.prompt.content();
         self.calls.tasks.note_message(None, attachment.origin, self.transcript);
-        match UserMessage::in_text(&text, attachment.origin, is_meta) {
+        let message = UserMessage::in_text(&text, attachment.origin, is_meta);
+        let unknown = match &message {
+            UserMessage::Unknown(kind) => Some(kind.as_str()),
+            UserMessage::Nothing if !attachment.origin.exists() && !COMMAND_MODES.contains(&mode) => Some(mode),
+            _ if is_meta => None,
+            _ => unknown_block(attachment.prompt.items().into_iter().map(|block| block.get("type"))),
+        };
+        if let Some(kind) = unknown {
+            self.transcript.set_aside(kind);
+        }
+        match message {
             UserMessage::Prompt(_, text) => self.user_message(UserMessage::Prompt(PromptKind::MidTurn, text)),
             notification @ UserMessage::Notification(_) => self.user_message(notification),
             _ => self.queue.disown(text.trim(), self.transcript),
@@ -336,6 +372,12 @@ impl<'r> Reader<'r> {
                 }
                 self.compaction = Some(self.transcript.push(EventKind::Compaction(String::new())));
                 self.set_usage(record.compact_metadata.get("postTokens").number().unwrap_or(0));
+            }
+            "api_error" => {
+                if let Some(stop) = errors::failed_try(record, self.outliner.format.last_message) {
+                    self.take_back_failed_try();
+                    self.failed_try = Some(self.transcript.push(EventKind::Stop(stop)));
+                }
             }
             "away_summary" => {
                 let recap = record.content.text();

@@ -38,6 +38,7 @@ pub(super) struct Record<'a> {
     pub(super) is_api_error_message: Json<'a>,
     pub(super) api_error_status: Json<'a>,
     pub(super) error: Json<'a>,
+    pub(super) retry_in_ms: Json<'a>,
     pub(super) quota_limits: Json<'a>,
     pub(super) requested_model: Json<'a>,
     pub(super) names_plan_file: Json<'a>,
@@ -66,8 +67,8 @@ pub(super) struct Message<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(super) struct Block<'a> {
     pub(super) r#type: Json<'a>,
-    #[serde(alias = "thinking")]
     pub(super) text: Json<'a>,
+    pub(super) thinking: Json<'a>,
     pub(super) id: Json<'a>,
     pub(super) name: Json<'a>,
     pub(super) input: Fields<'a>,
@@ -96,6 +97,8 @@ pub(super) struct Details<'a> {
     pub(super) status: Json<'a>,
     pub(super) answers: Json<'a>,
     pub(super) annotations: Json<'a>,
+    /// What the user typed in place of choosing an answer.
+    pub(super) response: Json<'a>,
     /// Set if the client closed a question because nobody answered it in time.
     pub(super) afk_timeout_ms: Json<'a>,
     pub(super) plan: Json<'a>,

@@ -24,8 +24,12 @@ const REFUSALS: &[&str] = &[
     "User rejected tool use",
 ];
 
-/// What the client records as the choice when the user only wrote a note.
-const NOTHING_CHOSEN: &str = "(notes only)";
+/// Openings of what the client records as the choice when the user made none.
+const NOTHING_CHOSEN: &[&str] =
+    &["(notes only)", "[No preference]", "[User did not answer this question", "[User dismissed"];
+
+/// The ways in which a question can go unanswered. Its choice is then the client's text.
+const UNANSWERED: &[&str] = &["dismissed", "replied_in_chat", "skipped"];
 
 /// The outcome and the output of a result whose text is `text`.
 pub(super) fn outcome<'t>(text: &'t str, block: &Block, record: &Record) -> (Outcome, &'t str) {
@@ -80,27 +84,45 @@ pub(super) fn rejection(text: &str, record: &Record) -> Vec<Prompt> {
     // To talk a question over, the client writes a stock reason that lists the answers given so far.
     if let Some((_, asked)) = words.split_once("Questions asked").filter(|_| words.starts_with("The user ")) {
         let answered = asked.split("\n- \"").filter_map(|item| item.split_once("\"\n  Answer: "));
-        return answered.map(|(question, words)| answer(question, words)).collect();
+        return answered
+            .filter(|(_, words)| is_choice(words))
+            .map(|(question, words)| answer(question, words))
+            .collect();
     }
     vec![Prompt::new(PromptKind::Rejection, fence_pastes(words).trim())]
 }
 
-/// The user's answers to the question tool, each with any note that they added.
-pub(super) fn answers(details: &Details) -> Vec<Prompt> {
-    if details.afk_timeout_ms.exists() {
-        return Vec::new();
-    }
+/// The user's answers to the question tool, each with any note that they added, and then what they typed in place of a
+/// choice. `asked` has the call's questions, a line each.
+pub(super) fn answers(details: &Details, asked: Option<&str>) -> Vec<Prompt> {
     let notes = details.annotations.members();
-    let answers = details.answers.members().into_iter().map(|(question, chosen)| {
-        let note = notes.iter().find(|(about, _)| *about == question).and_then(|(_, note)| note.get("notes").string());
-        let chosen = chosen.content();
-        match note.filter(|note| *note != chosen) {
-            Some(note) if chosen == NOTHING_CHOSEN => answer(&question.text(), &note),
-            Some(note) => answer(&question.text(), &format!("{chosen}\n{note}")),
-            None => answer(&question.text(), &chosen),
-        }
-    });
-    answers.collect()
+    let choices = if details.afk_timeout_ms.exists() { Vec::new() } else { details.answers.members() };
+    let mut answers = Vec::new();
+    for (question, chosen) in choices {
+        let annotation = notes.iter().find(|(about, _)| *about == question).map(|(_, note)| *note).unwrap_or_default();
+        let is_unanswered = UNANSWERED.contains(&annotation.get("unanswered").word());
+        let chosen = Some(chosen.content().into_owned()).filter(|chosen| !is_unanswered && is_choice(chosen));
+        let note = annotation.get("notes").string().filter(|note| Some(note) != chosen.as_ref());
+        let words = Vec::from_iter(chosen.into_iter().chain(note)).join("\n");
+        answers.extend((!words.is_empty()).then(|| answer(&question.text(), &words)));
+    }
+    // The results of other tools have a `response` too.
+    if let Some(typed) = details.response.string().filter(|_| asked.is_some() || details.answers.exists()) {
+        let is_open = |question: &&str| {
+            !answers.iter().any(|answer| matches!(&answer.kind, PromptKind::Answer(known) if known == question))
+        };
+        let open = Vec::from_iter(asked.unwrap_or_default().lines().filter(is_open));
+        // Words that no one question can be told for are a message of their own.
+        answers.push(match open[..] {
+            [question] => answer(question, &typed),
+            _ => Prompt::new(PromptKind::MidTurn, own_answer(fence_pastes(&typed).trim())),
+        });
+    }
+    answers
+}
+
+fn is_choice(text: &str) -> bool {
+    !text.trim().is_empty() && !NOTHING_CHOSEN.iter().any(|stock| text.starts_with(stock))
 }
 
 fn answer(question: &str, words: &str) -> Prompt {

@@ -5,6 +5,7 @@ use carry_core::{EventId, EventKind, PromptKind, Stop, Transcript};
 use super::limits::failure;
 use super::messages;
 use super::record::Payload;
+use super::voice::{self, Voice};
 use crate::kit::tags::element;
 
 /// A reply's two records are never further apart than this many replies.
@@ -35,6 +36,9 @@ pub(super) struct Dialogue {
     reviewing: bool,
     goal: Option<EventKind>,
     proposed_plan: Option<String>,
+    voice: Voice,
+    /// Set once a message has been counted for a part that is not read, to whether that was in the model's copy.
+    counted_in_copy: Option<bool>,
     unpaired: Vec<Reply>,
     last_reply: Option<(String, EventId)>,
     /// Whether the last report on the user's limits showed one to be used up.
@@ -51,7 +55,10 @@ impl Dialogue {
             "user_message" | "UserMessage" => {
                 self.copy.clear();
                 self.has_events = true;
-                if !std::mem::take(&mut self.reviewing) {
+                self.count_unknown_part(event, false, transcript);
+                if messages::handed_over(event).is_some_and(|words| !self.voice.hand_over(&words)) {
+                    self.asked = true;
+                } else if !std::mem::take(&mut self.reviewing) {
                     self.ask(messages::in_event(event), transcript);
                 }
             }
@@ -86,16 +93,44 @@ impl Dialogue {
                 }
                 self.settle(transcript);
                 self.in_turn = false;
+                self.counted_in_copy = None;
             }
+            other if other.starts_with("user_") || other.starts_with("User") => transcript.set_aside(other),
             _ => {}
+        }
+    }
+
+    /// Takes in a `realtime_item`. What the voice model says is no account of the work, and is left out.
+    pub(super) fn realtime(&mut self, item: &Payload, transcript: &mut Transcript) {
+        let kind = item.r#type.word();
+        match voice::speech(item) {
+            Some(("user", words)) if self.voice.hear(&words) => {
+                self.ask(Vec::from_iter(voice::request(item)), transcript);
+            }
+            Some(("user" | "assistant", _)) => {}
+            _ if voice::WITHOUT_SPEECH.contains(&kind) => {}
+            _ => transcript.set_aside(kind),
+        }
+    }
+
+    /// Counts a message that has a part which is not read, once for its two records.
+    fn count_unknown_part(&mut self, message: &Payload, is_copy: bool, transcript: &mut Transcript) {
+        if let Some(kind) = messages::unknown_part(message)
+            && self.counted_in_copy.take() != Some(!is_copy)
+        {
+            transcript.set_aside(kind);
+            self.counted_in_copy = Some(is_copy);
         }
     }
 
     pub(super) fn message(&mut self, message: &Payload, transcript: &mut Transcript) {
         match message.role.word() {
             "assistant" => self.reply(&message.content.content(), true, transcript),
-            "user" if !self.has_events || self.in_turn && !self.asked && !self.reviewing => {
-                self.copy.extend(messages::in_copy(message));
+            "user" => {
+                self.count_unknown_part(message, true, transcript);
+                if !self.has_events || self.in_turn && !self.asked && !self.reviewing {
+                    self.copy.extend(messages::in_copy(message));
+                }
             }
             _ => {}
         }

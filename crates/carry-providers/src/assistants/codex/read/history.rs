@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use carry_core::Result;
 
+use super::imports;
 use super::record::Record;
 use super::store::{FOLDERS, NAMES, Name, is_rollout, revision, rollouts};
 use crate::kit::files::find_files;
@@ -24,6 +25,10 @@ pub(super) struct Part {
 }
 
 impl Part {
+    pub(super) fn whole(path: &Path) -> Self {
+        Self { path: path.to_owned(), end: None }
+    }
+
     pub(super) fn ends_before(&self, record: &Record) -> bool {
         self.end.is_some_and(|end| record.ordinal.number().is_some_and(|ordinal: u64| ordinal >= end))
     }
@@ -44,7 +49,12 @@ impl Store {
     }
 
     pub(super) fn revision(&self) -> u64 {
-        revision(self.name_of(Name::of(&self.rollout).thread).as_ref())
+        revision(self.name_of(Name::of(&self.rollout).thread).as_ref(), imports::is_gone(self.original().as_ref()))
+    }
+
+    /// The file of the session that the thread was imported from.
+    pub(super) fn original(&self) -> Option<PathBuf> {
+        imports::originals(&self.home).remove(Name::of(&self.rollout).thread)
     }
 
     /// The last name that a thread was given.

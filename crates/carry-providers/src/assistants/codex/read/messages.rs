@@ -3,6 +3,7 @@
 use carry_core::{EventKind, Prompt, PromptKind};
 
 use super::record::Payload;
+use super::{imports, voice};
 use crate::kit::jsonl::Json;
 use crate::kit::tags::{Element, element, leading_element, opening_tag, remove_elements, replace_elements};
 use crate::kit::text::name_images;
@@ -42,6 +43,12 @@ const NOTICES: &[&str] = &[
 /// The lines that open a message in which the client hands over an approved plan.
 const PLAN_OPENINGS: &[&str] = &["PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below"];
 
+/// The types of the parts of a message from the user.
+const PARTS: &[&str] = &["", "image", "input_image", "input_text", "local_image", "mention", "skill", "text"];
+
+/// The headings under which the apps list what the user attached, as lines of the form `## name: path`.
+const ATTACHMENTS: &[&str] = &["Files mentioned by the user:", "Files pasted by the user:"];
+
 fn is_added(element: &Element) -> bool {
     let tag = element.name;
     ADDED_TAGS.contains(&tag)
@@ -51,6 +58,9 @@ fn is_added(element: &Element) -> bool {
 
 /// What an event says that the user sent.
 pub(super) fn in_event(event: &Payload) -> Vec<EventKind> {
+    if let Some(words) = handed_over(event) {
+        return sent(&words, 0);
+    }
     let images = event.images.items().len() + event.local_images.items().len();
     let parts: Vec<_> = event.content.items().into_iter().map(Json::content).collect();
     let text = if parts.len() > 1 { own_words_in(&parts).into() } else { event.message.or(event.content).content() };
@@ -61,6 +71,20 @@ pub(super) fn in_event(event: &Payload) -> Vec<EventKind> {
         prompt.kind = PromptKind::Command;
     }
     events
+}
+
+/// The user's words in an event, if the voice model handed them over.
+pub(super) fn handed_over(event: &Payload) -> Option<String> {
+    voice::handed_over(&event.message.or(event.content).content())
+}
+
+/// The kind of a part of the user's message that is not read, in an event or in the model's copy.
+pub(super) fn unknown_part<'a>(message: &Payload<'a>) -> Option<&'a str> {
+    let mut types = message.content.items().into_iter().map(|part| part.get("type").word());
+    let mut labels = message.labels.get("content_item_kinds").items().into_iter().map(Json::word);
+    types.find(|kind| !PARTS.contains(kind)).or_else(|| {
+        labels.find(|label| label.strip_prefix("user.").is_some_and(|kind| !matches!(kind, "text" | "image" | "goal")))
+    })
 }
 
 /// Whether `text` opens with the `$name` of a skill among the message's `parts`. The skill's text comes separately.
@@ -116,7 +140,8 @@ pub(super) fn answer(question: &str, words: &str) -> EventKind {
     EventKind::Prompt(Prompt::new(PromptKind::Answer(question.to_owned()), own_answer(words)))
 }
 
-/// The request, and any comments on a diff or a page, out of the sections of context that editors put before it.
+/// The request, with its files and any comments on a diff or a page, out of the sections of context that editors put
+/// before it.
 fn request(text: &str) -> String {
     let headings = ["## My request for Codex:", "## My request:"];
     let split = headings.iter().find_map(|heading| text.rsplit_once(heading)).filter(|_| text.starts_with('#'));
@@ -128,12 +153,26 @@ fn request(text: &str) -> String {
         return Prompt::fence(context);
     }
     parts.dedup();
-    parts.join("\n\n")
+    let files = attached_files(context).into_iter().map(|path| format!("\n[attached: {path}]"));
+    parts.join("\n\n") + &files.collect::<String>()
+}
+
+/// A long paste is saved as a file too, so a request may make no sense without these.
+fn attached_files(context: &str) -> Vec<&str> {
+    let (mut files, mut is_listing) = (Vec::new(), false);
+    for line in context.lines().map(str::trim_end) {
+        if let Some(heading) = line.strip_prefix("# ") {
+            is_listing = ATTACHMENTS.contains(&heading);
+        } else if is_listing && line.starts_with("## ") {
+            files.extend(line.rsplit_once(": ").map(|(_, path)| path));
+        }
+    }
+    files
 }
 
 /// A reply as the user saw it.
 pub(super) fn reply(text: &str) -> String {
-    if matches!(text.trim(), "Compact task completed" | "<EXTERNAL SESSION IMPORTED>") {
+    if matches!(text.trim(), "Compact task completed" | imports::END) {
         return String::new();
     }
     // A scheduled check ends with a status for the app, whose message is all that the user sees of it.

@@ -3,6 +3,7 @@
 mod calls;
 mod dialogue;
 mod history;
+mod imports;
 mod limits;
 mod messages;
 mod outline;
@@ -13,6 +14,7 @@ mod script;
 mod store;
 mod subagents;
 mod tools;
+mod voice;
 
 use std::path::{Path, PathBuf};
 

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use carry_core::{EventKind, Locator, Result, Session, Timestamp};
 
-use super::history::Store;
+use super::history::{Part, Store};
+use super::imports::{self, Import};
 use super::limits::Meters;
 use super::record::{Payload, Record};
-use super::{messages, store};
+use super::{messages, store, voice};
 use crate::kit::jsonl::{Json, Lines, search_last};
 use crate::kit::outline::{Format, MoveSearch, Outline, Outliner, keep_latest};
 use crate::kit::tags::element;
@@ -40,6 +41,7 @@ pub(super) struct Codex {
     base: String,
     opening: Opening,
     meters: Meters,
+    pub(super) import: Import,
 }
 
 impl Format for Codex {
@@ -56,6 +58,7 @@ impl Format for Codex {
     /// The first header names the thread. Later ones are copies from a parent, or repeats with a newer branch.
     fn note(&mut self, record: &Record, outline: &mut Outline) {
         let payload = &record.payload;
+        self.import.note(record);
         self.meters.follow(record, &mut outline.limit);
         if record.is_header() && outline.id.as_deref().is_none_or(|id| id == payload.id.word()) {
             if outline.id.is_none() {
@@ -122,6 +125,7 @@ impl Opening {
         let payload = record.event().unwrap_or(&record.payload);
         match (payload.r#type.word(), payload.role.word()) {
             ("user_message" | "UserMessage", _) => self.asked = messages::in_event(payload).into_iter().next(),
+            _ if record.r#type.word() == "realtime_item" => self.asked = voice::request(payload),
             ("thread_goal_updated", _) => self.asked = messages::goal(payload),
             ("entered_review_mode" | "EnteredReviewMode", _) => self.asked = Some(messages::review(payload)),
             ("message", "user") => self.copy = messages::in_copy(payload).into_iter().next().or(self.copy.take()),
@@ -140,26 +144,64 @@ pub(super) fn describe(locator: &Locator, store: &Store) -> Result<Option<Sessio
         return Ok(None);
     }
     let mut inherited = Opening::default();
-    for part in store.bases(Json::of(&outliner.format.base)).0 {
-        let each = |line: &str| Record::parse(line).map(|record| part.ends_before(&record) || inherited.note(&record));
+    let (mut parts, _) = store.bases(Json::of(&outliner.format.base));
+    let mut import = Import::default();
+    for part in &parts {
+        let each = |line: &str| {
+            let record = Record::parse(line)?;
+            import.note(&record);
+            Ok(part.ends_before(&record) || inherited.note(&record))
+        };
         if Lines::open(&part.path).and_then(|lines| lines.until(each)).is_ok() && inherited.asked.is_some() {
             break;
         }
     }
     let opening = std::mem::take(&mut outliner.format.opening);
-    match inherited.asked.or(opening.asked).or(opening.copy) {
+    let mut asked = inherited.asked.or(opening.asked).or(opening.copy);
+    let may_be_imported = !outliner.format.import.has_run;
+    if asked.is_some() && (!is_packed(&locator.path) || locator.bytes <= PACKED_BYTES) {
+        outliner.read_tail(locator)?;
+    }
+    let original = may_be_imported.then(|| store.original()).flatten();
+    let is_imported = original.is_some() || import.has_copies || outliner.format.import.has_copies;
+    if is_imported && !imports::is_gone(original.as_ref()) {
+        parts.push(Part::whole(&locator.path));
+        (asked, outliner.outline.created) = opening_after_copies(&parts);
+    }
+    match asked {
         Some(EventKind::Prompt(prompt)) => outliner.outline.first_prompt = Some(prompt.text),
         Some(EventKind::Plan(plan)) => outliner.outline.title = heading(&plan),
         _ => return Ok(None),
-    }
-    if !is_packed(&locator.path) || locator.bytes <= PACKED_BYTES {
-        outliner.read_tail(locator)?;
     }
     let mut session = outliner.finish(locator).into_session(super::super::ID, locator);
     if locator.revision != 0 {
         session.title = store.name_of(&session.id).or(session.title);
     }
     Ok(Some(session))
+}
+
+/// The first thing that was asked in an imported thread itself, and when.
+fn opening_after_copies(parts: &[Part]) -> (Option<EventKind>, Option<Timestamp>) {
+    let (mut import, mut opening, mut time) = (Import::default(), Opening::default(), None);
+    for part in parts {
+        let each = |line: &str| {
+            let record = Record::parse(line)?;
+            if part.ends_before(&record) {
+                return Ok(true);
+            }
+            import.note(&record);
+            if import.is_copied {
+                opening = Opening::default();
+            } else if opening.asked.is_none() {
+                opening.note(&record);
+                time = record.timestamp.time();
+            }
+            Ok(import.has_run && opening.asked.is_some())
+        };
+        // The reader counts a part that cannot be read as damaged.
+        Lines::open(&part.path).and_then(|lines| lines.until(each)).ok();
+    }
+    (opening.asked.or(opening.copy), time)
 }
 
 fn is_packed(path: &Path) -> bool {

@@ -1,5 +1,6 @@
 //! Turns the records of a thread into events.
 
+use std::ops::Range;
 use std::path::Path;
 
 use carry_core::{Actor, EventId, EventKind, Result, Timestamp, Todo, Transcript, Usage};
@@ -7,6 +8,7 @@ use carry_core::{Actor, EventId, EventKind, Result, Timestamp, Todo, Transcript,
 use super::calls::{Calls, Effect};
 use super::dialogue::Dialogue;
 use super::history::{self, Store};
+use super::imports;
 use super::outline::Codex;
 use super::record::{Payload, Record};
 use super::subagents::Subagents;
@@ -20,11 +22,14 @@ const BOOKKEEPING: &[&str] = &[
     "compaction_summary",
     "configuration_update",
     "context_compaction",
+    "dynamic_tools_updated",
     "ghost_snapshot",
+    "id_allocation",
     "image_generation_call",
     "inter_agent_communication",
     "inter_agent_communication_metadata",
     "retained_context",
+    "security_risk_score",
     "token_usage_record",
     "tool_search_call",
     "tool_search_output",
@@ -75,6 +80,8 @@ struct Reader<'r> {
     subagents: Subagents,
     /// Each state of the todo list, with the event that follows it.
     todos: Vec<(EventId, Vec<Todo>)>,
+    /// The events that were imported from another assistant's session.
+    imported: Range<EventId>,
 }
 
 impl Sink for Reader<'_> {
@@ -92,6 +99,7 @@ impl Sink for Reader<'_> {
 impl<'r> Reader<'r> {
     fn new(store: Store, outliner: Outliner<Codex>, transcript: &'r mut Transcript) -> Self {
         Self {
+            imported: transcript.next_id()..transcript.next_id(),
             transcript,
             store,
             outliner,
@@ -113,6 +121,7 @@ impl<'r> Reader<'r> {
         match (record.r#type.word(), record.event()) {
             (_, Some(event)) => self.event(event),
             ("response_item", _) => self.item(payload),
+            ("realtime_item", _) => self.dialogue.realtime(payload, self.transcript),
             ("compacted", _) => self.dialogue.compacted(&payload.message.text(), self.transcript),
             // A fork that was appended to its parent's file repeats the history that it keeps.
             ("session_meta", _) if Some(payload.forked_from_id.word()) == self.outliner.outline.id.as_deref() => {
@@ -120,6 +129,9 @@ impl<'r> Reader<'r> {
             }
             ("session_meta", _) => {}
             (other, _) => self.pass_over(other),
+        }
+        if self.outliner.format.import.is_copied {
+            self.imported.end = self.transcript.next_id();
         }
         for effect in std::mem::take(&mut self.calls.effects) {
             match effect {
@@ -156,6 +168,8 @@ impl<'r> Reader<'r> {
             }
         } else if self.calls.item(item, self.transcript) {
             self.subagents.note_parents_call(item.call());
+        } else if item.role.word() == "user" {
+            self.transcript.set_aside(item.r#type.word());
         } else {
             self.pass_over(item.r#type.word());
         }
@@ -189,6 +203,11 @@ impl<'r> Reader<'r> {
         self.dialogue.finish(self.transcript);
         if let Some(start) = self.dialogue.last_start() {
             self.calls.finish(start, self.transcript);
+            // An import that nobody went on with is read only when the user names it, and then they want the copies.
+            let has_own_turns = !self.imported.is_empty() && start >= self.imported.end;
+            if has_own_turns && !imports::is_gone(self.store.original().as_ref()) {
+                self.transcript.retract(self.imported.clone());
+            }
         }
         self.transcript.set_todos(self.todos.pop().map(|(_, todos)| todos).unwrap_or_default());
         self.outliner.complete(self.transcript);

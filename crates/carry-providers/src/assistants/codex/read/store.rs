@@ -6,6 +6,7 @@ use std::path::Path;
 
 use carry_core::{Locator, Result};
 
+use super::imports;
 use crate::kit::files::find_files;
 use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::{self, Json, Lines};
@@ -44,7 +45,7 @@ pub(super) fn rollouts(home: &Path) -> impl Iterator<Item = Result<Locator>> {
 
 /// The current file of each thread.
 pub(super) fn threads(home: &Path) -> Vec<Result<Locator>> {
-    let names = names(home);
+    let (names, originals) = (names(home), imports::originals(home));
     let mut places = HashMap::new();
     let mut threads: Vec<Result<Locator>> = Vec::new();
     for found in rollouts(home) {
@@ -53,7 +54,7 @@ pub(super) fn threads(home: &Path) -> Vec<Result<Locator>> {
             continue;
         };
         let name = Name::of(&locator.path);
-        locator.revision = revision(names.get(name.thread));
+        locator.revision = revision(names.get(name.thread), imports::is_gone(originals.get(name.thread)));
         match places.entry(name.thread.to_owned()) {
             Entry::Vacant(place) => {
                 place.insert(threads.len());
@@ -70,9 +71,10 @@ pub(super) fn threads(home: &Path) -> Vec<Result<Locator>> {
     threads
 }
 
-/// A thread's name is kept outside its file, so it goes into the locator's revision. 0 is for no name.
-pub(super) fn revision(name: Option<&String>) -> u64 {
-    name.map_or(0, |name| fingerprint(name) | 1)
+/// A thread's file shows neither its name nor that the session which it was imported from is gone, so these go into the
+/// locator's revision. 0 is for neither.
+pub(super) fn revision(name: Option<&String>, lost_original: bool) -> u64 {
+    name.map_or(0, |name| fingerprint(name) | 1) ^ (u64::from(lost_original) << 1)
 }
 
 fn names(home: &Path) -> HashMap<String, String> {

@@ -1,6 +1,7 @@
 //! Reads the sessions of Copilot CLI: `session-state/<id>/events.jsonl`, or `session-state/<id>.jsonl` before that.
 
 mod calls;
+mod goals;
 mod outline;
 mod reader;
 mod record;

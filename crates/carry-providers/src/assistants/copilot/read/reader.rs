@@ -5,6 +5,7 @@ use std::path::Path;
 use carry_core::{Actor, EventKind, Outcome, Result, Transcript, Usage};
 
 use super::calls::Calls;
+use super::goals::Goals;
 use super::outline::Copilot;
 use super::record::{Data, Record};
 use crate::kit::jsonl::{Json, Lines, Sink};
@@ -35,9 +36,17 @@ const FAMILIES: &[&str] = &[
 
 pub(super) fn read(path: &Path, transcript: &mut Transcript) -> Result<()> {
     let lines = Lines::open(path)?;
-    let mut reader = Reader { transcript, outliner: Outliner::default(), calls: Calls::default(), window: None };
+    let mut reader = Reader {
+        transcript,
+        outliner: Outliner::default(),
+        calls: Calls::default(),
+        goals: Goals::default(),
+        window: None,
+    };
     let lost = lines.feed(&mut reader)?;
-    reader.outliner.complete(transcript);
+    let Reader { outliner, goals, .. } = reader;
+    goals.finish(path, transcript);
+    outliner.complete(transcript);
     lost.report(transcript);
     #[cfg(feature = "sqlite")]
     super::todos::read_database(path, transcript);
@@ -48,6 +57,7 @@ struct Reader<'r> {
     transcript: &'r mut Transcript,
     outliner: Outliner<Copilot>,
     calls: Calls,
+    goals: Goals,
     window: Option<u64>,
 }
 
@@ -79,10 +89,15 @@ impl Sink for Reader<'_> {
             // A subagent's prompts are not the user's and its replies are not to the user, so only its calls are read.
             _ if actor == Actor::Subagent => {}
             "session.mode_changed" => self.calls.on_autopilot = data.new_mode.word() == "autopilot",
+            "session.autopilot_objective_changed" => self.goals.id = data.id.number(),
             "user.message" => {
+                self.goals.message(data, transcript);
                 self.calls.summary.clear();
                 if data.agent_mode.exists() {
                     self.calls.on_autopilot = data.agent_mode.word() == "autopilot";
+                }
+                if let Some(kind) = data.unknown_kind() {
+                    transcript.set_aside(kind);
                 }
                 if let Some(prompt) = record.prompt() {
                     transcript.push(EventKind::Prompt(prompt));
@@ -120,6 +135,7 @@ impl Reader<'_> {
                 self.calls.interrupt(self.transcript);
                 self.transcript.push(EventKind::Stop(data.abort_reason()));
             }
+            _ if kind.starts_with("user.") => self.transcript.set_aside(kind),
             _ if FAMILIES.contains(&kind.split('.').next().unwrap_or_default()) => {}
             _ => self.transcript.skip_unknown(kind),
         }

@@ -19,6 +19,7 @@ pub(super) struct Record<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct Data<'a> {
+    pub(super) id: Json<'a>,
     pub(super) session_id: Json<'a>,
     pub(super) context: Json<'a>,
     pub(super) cwd: Json<'a>,
@@ -73,7 +74,19 @@ pub(super) struct Outcome<'a> {
 }
 
 /// The starts of the `source` of a message that the client, a skill or another agent wrote.
-const OTHER_SOURCES: &[&str] = &["agent", "autopilot", "hook", "instruction", "schedule", "skill", "system"];
+const OTHER_SOURCES: &[&str] = &["agent", "hook", "instruction", "schedule", "skill", "system"];
+/// The source of the messages by which the client keeps the model going.
+const NUDGE: &str = "autopilot";
+/// What the client puts before the words of `/goal` and `/autopilot`.
+const GOAL: &str = "Autopilot objective: ";
+const RESUMED_GOAL: &str = "Resume autopilot objective: ";
+
+/// Who wrote a `user.message`.
+enum Author {
+    User(String),
+    Other,
+    Unknown,
+}
 
 impl<'a> Record<'a> {
     pub(super) fn parse(line: &'a str) -> serde_json::Result<Self> {
@@ -95,15 +108,10 @@ impl<'a> Record<'a> {
     /// The prompt in this event, if the user typed one.
     pub(super) fn prompt(&self) -> Option<Prompt> {
         let data = &*self.data;
-        let is_others = OTHER_SOURCES.iter().any(|source| data.source.word().starts_with(source));
-        if self.r#type.word() != "user.message"
-            || self.is_from_subagent()
-            || is_others
-            || data.is_autopilot_continuation.is_true()
-        {
+        if self.r#type.word() != "user.message" || self.is_from_subagent() {
             return None;
         }
-        let text = data.content.content();
+        let Author::User(text) = data.author() else { return None };
         let text = remove_elements(&text, is_added);
         let mut text = own_words(&text).to_owned();
         if leading_element(&text).is_some_and(|element| element.name == "skill-context") {
@@ -125,6 +133,46 @@ impl<'a> Record<'a> {
 }
 
 impl Data<'_> {
+    fn author(&self) -> Author {
+        let source = self.source.word();
+        let is_others = OTHER_SOURCES.iter().any(|start| source.starts_with(start));
+        if is_others || self.is_nudge() || self.content.word().starts_with(RESUMED_GOAL) {
+            return Author::Other;
+        }
+        match self.stated_goal() {
+            Some(goal) => Author::User(goal),
+            None if source.starts_with(NUDGE) => Author::Unknown,
+            None => Author::User(self.content.content().into_owned()),
+        }
+    }
+
+    /// The goal that a `user.message` sets.
+    pub(super) fn stated_goal(&self) -> Option<String> {
+        let is_stated = self.content.word().starts_with(GOAL) && !self.is_nudge();
+        is_stated.then(|| self.content.text()[GOAL.len()..].to_owned())
+    }
+
+    /// The goal that a `user.message` reminds the model of.
+    pub(super) fn goal_in_nudge(&self) -> Option<String> {
+        let sent = self.is_nudge().then(|| self.transformed_content.text())?;
+        let (_, rest) = sent.split_once("\nActive autopilot objective:\n")?;
+        Some(rest.rsplit_once("\nContinue toward this objective")?.0.to_owned())
+    }
+
+    fn is_nudge(&self) -> bool {
+        self.source.word() == NUDGE || self.is_autopilot_continuation.is_true()
+    }
+
+    /// The source of a `user.message` or the type of a block in it, if that is left out for being unknown.
+    pub(super) fn unknown_kind(&self) -> Option<&str> {
+        let mut unread = self.content.items().into_iter().filter(|block| block.content().is_empty());
+        match self.author() {
+            Author::User(_) => unread.find_map(|block| Some(block.get("type").word()).filter(|kind| *kind != "text")),
+            Author::Other => None,
+            Author::Unknown => Some(self.source.word()),
+        }
+    }
+
     /// Why the turn ended, in a `session.error`. The client writes that once its retries are spent.
     pub(super) fn failure(&self) -> Stop {
         let is_limit = matches!(self.error_type.word(), "rate_limit" | "quota")

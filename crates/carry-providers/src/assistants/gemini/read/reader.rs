@@ -183,6 +183,9 @@ impl<'r> Reader<'r> {
 
     fn user(&mut self, record: &Record, id: u64) -> Option<EventId> {
         self.tools(record, Actor::Assistant);
+        if let Some(kind) = record.content.unknown_kind().filter(|_| !self.copying) {
+            self.transcript.set_aside(kind);
+        }
         match record.user_message() {
             UserMessage::Prompt(kind, text) => return self.words(kind, text, record, id),
             UserMessage::Shell { command, output } => {

@@ -41,6 +41,12 @@ const REFUSALS: &[&str] = &[
 /// The call with its outcome, and its output without the client's wrapping.
 pub(super) fn call<'a>(part: &Part<'a>) -> (Call, Cow<'a, str>) {
     let state = &*part.state;
+    // The client answers a call that it cannot parse, or of a tool that it lacks, with a tool that always completes.
+    if part.tool() == "invalid" {
+        let mut call = Call::new(CallKind::Other, part.tool(), state.input.get("tool").text());
+        call.outcome = Outcome::Failed(None);
+        return (call, state.input.get("error").or(state.output).or(state.content).content());
+    }
     let mut call = request(part.tool(), state.input);
     let (outcome, output) = result(call.kind, state);
     call.outcome = outcome;

@@ -187,6 +187,12 @@ impl Store for Tables {
                 ..Info::of_state(Json::of(&row.text(5)), Json::of(&row.text(6)))
             })?;
         let mut info = infos.pop().unwrap_or_default();
+        if info.location.directory.is_empty() && self.database.has_table("project")? {
+            let query =
+                format!("SELECT worktree FROM project WHERE id = (SELECT project_id FROM {sessions} WHERE id = ?1)");
+            let mut worktrees = self.database.all(&query, &[session], |row| Location::of_worktree(&row.text(0)))?;
+            info.location = worktrees.pop().unwrap_or_default();
+        }
         if let Some(query) = self.layout.of_type {
             info.moves = self.database.all(query, &[session, MOVED], |row| Move::of(Json::of(&row.text(0))))?;
         }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{Error, Locator, Result};
 
-use super::store::{Info, Order, Store, Stored, is_session};
-use crate::kit::files::{entries, find_files, locate, newest_of_each, side_file};
+use super::store::{Info, Location, Order, Store, Stored, is_session};
+use crate::kit::files::{entries, find_files, locate, newest_of_each, plain_name, side_file};
 use crate::kit::jsonl::Json;
 
 pub(super) struct Files<'a> {
@@ -79,7 +79,14 @@ impl<'a> Files<'a> {
 
 impl Store for Files<'_> {
     fn info(&self, _: &str) -> Result<Info> {
-        Ok(Info::of(self.session))
+        let mut info = Info::of(self.session);
+        if info.location.directory.is_empty()
+            && let Some(id) = plain_name(self.session.get("projectID").word())
+        {
+            let project = side_file(&self.storage.join("project").join(format!("{id}.json")));
+            info.location = Location::of_worktree(&Json::of(&project).get("worktree").text());
+        }
+        Ok(info)
     }
 
     fn messages(&self, session: &str, order: Order, each: &mut dyn FnMut(&Stored) -> Result<bool>) -> Result<()> {

@@ -149,6 +149,9 @@ impl Reader<'_> {
     }
 
     fn user(&mut self, message: &Message) {
+        if let Some(part) = message.parts.iter().find(|part| !BOOKKEEPING.contains(&part.r#type.word())) {
+            self.transcript.set_aside(part.r#type.word());
+        }
         let added = message.parts.iter().filter(|part| !part.is_own_text());
         self.state.user_command = added.clone().any(|part| part.text.word().ends_with("was executed by the user"));
         for part in added.filter(|part| part.text.word().starts_with("<task ")) {

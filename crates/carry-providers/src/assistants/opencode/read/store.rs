@@ -55,6 +55,12 @@ pub(super) struct Location {
 }
 
 impl Location {
+    /// Where a session worked that names no folder, given its project's work tree. The project that stands for all
+    /// folders outside a repository has the root there.
+    pub(super) fn of_worktree(worktree: &str) -> Self {
+        Self { directory: if worktree == "/" { "" } else { worktree }.to_owned(), ..Self::default() }
+    }
+
     /// The location that a session's object or a move names.
     pub(super) fn of(object: Json) -> Self {
         Self {

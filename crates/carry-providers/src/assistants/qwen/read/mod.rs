@@ -19,18 +19,21 @@ pub(super) struct Sessions;
 
 impl Source for Sessions {
     fn roots(&self, host: &Host) -> Vec<PathBuf> {
-        vec![projects(host)]
+        super::runtime::all_projects(host)
     }
 
     fn discover(&self, host: &Host) -> Vec<Result<Locator>> {
-        let projects = match entries(&projects(host)) {
-            Ok(projects) => projects,
-            Err(error) => return vec![Err(error)],
-        };
+        let (mut projects, mut problems) = (Vec::new(), Vec::new());
+        for root in self.roots(host) {
+            match entries(&root) {
+                Ok(entries) => projects.extend(entries),
+                Err(error) => problems.push(Err(error)),
+            }
+        }
         // Archived sessions are one folder down. Other files beside a session have a second extension.
         let is_session = |name: &str| name.strip_suffix(".jsonl").is_some_and(|id| !id.contains('.'));
         let found = projects.iter().flat_map(|project| find_files(&project.path().join("chats"), 1, &is_session));
-        let found = found.map(|locator| locator.map(with_revision)).collect();
+        let found = found.map(|locator| locator.map(with_revision)).chain(problems).collect();
         newest_of_each(found, |locator| locator.path.file_name().map(ToOwned::to_owned))
     }
 
@@ -64,12 +67,6 @@ impl Source for Sessions {
         }
         subagent_files(&locator.path).into_iter().map(|file| file.path).chain([locator.path.clone()]).collect()
     }
-}
-
-pub(super) fn projects(host: &Host) -> PathBuf {
-    let root = host.path_var("QWEN_RUNTIME_DIR").unwrap_or_else(|| super::home(host));
-    // The client expands a leading `~` in these variables itself.
-    root.strip_prefix("~").map_or_else(|_| root.clone(), |rest| host.home().join(rest)).join("projects")
 }
 
 /// The files of the subagents of the session in `file`.

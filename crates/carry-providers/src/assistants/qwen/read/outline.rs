@@ -79,7 +79,8 @@ impl Format for Qwen {
         outline.created = outline.created.or(record.timestamp.time());
         self.is_subagent = record.is_sidechain.is_true();
         if outline.first_prompt.is_none() {
-            outline.first_prompt = record.command().or_else(|| record.user_message().into_text());
+            outline.first_prompt =
+                record.goal().or_else(|| record.command()).or_else(|| record.user_message().into_text());
         }
         self.is_subagent || outline.first_prompt.is_some() && self.unattended.is_some()
     }

@@ -38,6 +38,8 @@ struct State {
     prompts: Vec<(String, EventId)>,
     /// A slash command whose expansion is yet to come.
     command: Option<String>,
+    /// The last goal that the model proposed.
+    proposed_goal: Option<String>,
     /// Whether a request to the model is under way. Any other that fails was made on the side, as for a title.
     waiting: bool,
     /// A failed request, which the client may yet retry.
@@ -89,6 +91,9 @@ impl Reader<'_> {
     fn user(&mut self, record: &Record) {
         let state = &mut self.state;
         let transcript = &mut *self.transcript;
+        if let Some(kind) = record.unknown_kind() {
+            transcript.set_aside(kind);
+        }
         let command = state.command.take_if(|_| record.prompt_kind() == Some(PromptKind::Typed));
         match command.map_or_else(|| record.user_message(), |typed| UserMessage::Prompt(PromptKind::Command, typed)) {
             UserMessage::Prompt(PromptKind::MidTurn, text) => _ = transcript.prompt(PromptKind::MidTurn, text),
@@ -129,6 +134,10 @@ impl Reader<'_> {
 
     fn start_calls(&mut self, record: &Record, actor: Actor) {
         for call in record.message.parts.calls() {
+            let name = if call.name.word() == "tool_call" { call.args.get("name") } else { call.name };
+            if name.word() == "propose_goal" {
+                self.state.proposed_goal = call.args.get("arguments").or(call.args).get("objective").string();
+            }
             self.state.calls.start(call.id.word(), call.name.word(), call.args, actor, self.transcript);
         }
     }
@@ -167,6 +176,7 @@ impl Reader<'_> {
                     self.transcript.push(EventKind::Recap(recap.get("text").text().trim().to_owned()));
                 }
             }
+            "goal_state" => self.goal(record),
             "ui_telemetry" if self.state.waiting => self.telemetry(record),
             "chat_compression" => {
                 let first = payload.get("compressedHistory").items().into_iter().next().unwrap_or_default();
@@ -184,6 +194,18 @@ impl Reader<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// A goal is the user's request. One that they only approved is in the model's words, as a plan is.
+    fn goal(&mut self, record: &Record) {
+        let Some(goal) = record.goal() else { return };
+        if self.state.proposed_goal.take().is_some_and(|proposed| proposed.trim() == goal) {
+            self.transcript.push(EventKind::Plan(goal));
+        } else {
+            let event = self.transcript.prompt(PromptKind::Typed, goal);
+            self.state.prompts.push((record.parent_uuid.word().to_owned(), event));
+            self.state.failure = None;
         }
     }
 

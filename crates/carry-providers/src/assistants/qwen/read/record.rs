@@ -8,6 +8,18 @@ use crate::kit::jsonl::{self, Json, Object};
 use crate::kit::text::api_failure;
 use crate::kit::typed::own_words;
 
+/// The subtypes and provenances of what the client writes in the user's role.
+const CLIENTS_OWN: &[&str] = &[
+    "agent_bootstrap",
+    "agent_launch_prompt",
+    "background_task_completed",
+    "cron",
+    "goal_control",
+    "goal_runtime",
+    "notification",
+    "system",
+];
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct Record<'a> {
@@ -66,6 +78,22 @@ impl<'a> Record<'a> {
             "mid_turn_user_message" => Some(PromptKind::MidTurn),
             _ => None,
         }
+    }
+
+    /// The provenance or the subtype of a `user` record or the kind of a part in it, if that is not known.
+    pub(super) fn unknown_kind(&self) -> Option<&str> {
+        match (self.provenance.word(), self.subtype.word()) {
+            _ if self.prompt_kind().is_some() => self.message.parts.unknown_kind(),
+            (provenance, subtype) if CLIENTS_OWN.contains(&provenance) || CLIENTS_OWN.contains(&subtype) => None,
+            ("" | "real_user", kind) | (kind, _) => Some(kind),
+        }
+    }
+
+    /// The words of a goal that was just set, replaced or edited. Each other change of its state repeats them.
+    pub(super) fn goal(&self) -> Option<String> {
+        let payload = Some(self.system_payload).filter(|_| self.subtype.word() == "goal_state")?;
+        let is_new = matches!(payload.get("cause").word(), "create" | "replace" | "edit");
+        payload.at(&["snapshot", "goal", "objective"]).string().filter(|_| is_new)
     }
 
     /// What the user said in it.
