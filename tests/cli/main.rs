@@ -1,5 +1,6 @@
 //! Tests of the `carry` program, run as users run it, each in a world of its own.
 
+mod assistants;
 mod choosing;
 mod delivery;
 mod failing_closed;
@@ -19,6 +20,7 @@ mod masks;
 mod mcp;
 mod patterns;
 mod processes;
+mod readers;
 mod readme;
 mod recall;
 mod record;

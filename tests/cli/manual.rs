@@ -13,6 +13,7 @@ session that carry was called from, or else [the one that `carry status` shows](
 
 Every command takes `--cwd DIR`, which acts as if carry were started there, and `--help`. Results go to stdout and the rest to
 stderr. The exit code is 0, 1 for a failure, or 2 for a wrong call. See [JSON output](json.md) and [Settings](settings.md).
+Each assistant's own command has the arguments and options of [`carry claude`](#carry-claude).
 
 <!-- The rest is the program's help. After changing that, run: UPDATE_DOCS=1 cargo test --workspace --test cli manual -->
 ";
@@ -35,6 +36,9 @@ fn each_command_has_an_example_and_the_docs_are_the_help() {
         let example = help.split_once("\nExample").is_some_and(|(_, examples)| examples.contains("carry"));
         assert!(example, "`carry {command} --help` has no example");
         let (about, usage) = help.split_once("\n\n").unwrap();
+        if about.starts_with("Reopen this branch's") && command != "claude" {
+            continue;
+        }
         let is_common = |line: &&str| ["--cwd ", "-h, --help"].iter().any(|flag| line.trim_start().starts_with(flag));
         let usage: String =
             usage.lines().filter(|line| !is_common(line)).flat_map(|line| [line.trim_end(), "\n"]).collect();

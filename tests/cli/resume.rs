@@ -72,8 +72,8 @@ fn bad_input_gets_the_cause_and_the_way_out() {
     let messages = calls.map(|args| format!("$ carry {}\n{}", args.join(" "), world.carry(args).fails(1)));
     insta::assert_snapshot!("bad_input", world.stable(&messages.concat()));
     assert!(world.carry(&["claude", "0"]).fails(2).contains("from 1 up"));
-    for args in [&["cursor"][..], &["list", "--source", "cursor"]] {
-        assert!(world.carry(args).fails(2).contains("`carry to cursor`"));
+    for args in [&["clipboard"][..], &["list", "--source", "clipboard"]] {
+        assert!(world.carry(args).fails(2).contains("`carry to clipboard`"));
     }
     assert!(!world.path("~/started").exists());
 }

@@ -24,7 +24,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The feature `sqlite`, on by default, reads OpenCode's database and Copilot CLI's todo list.
+//! The feature `sqlite`, on by default, reads the stores that are SQLite databases, and Copilot CLI's todo list.
 
 mod assistants;
 mod automation;

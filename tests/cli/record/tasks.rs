@@ -155,7 +155,7 @@ fn a_hint_offers_only_what_is_there() {
     world.work(1, 50, "main", "Build the cart page.");
     world.carry(&["forget", &uuid(1)]).ok();
     assert_says(&world.carry(&["handoff"]).fails(1), &["`carry forget` keeps out"], &["other projects"]);
-    assert_says(&world.carry(&["list", "-s", "nope"]).fails(2), &["codex"], &["cursor", "clipboard"]);
+    assert_says(&world.carry(&["list", "-s", "nope"]).fails(2), &["codex"], &["clipboard"]);
 }
 
 #[test]

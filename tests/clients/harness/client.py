@@ -24,8 +24,10 @@ NOTE_REQUEST = "[carry] new task: TITLE"
 class Client(ABC):
     """One real client, past its first-run questions and pointed at the scripted model. Its permissions are stock."""
 
-    #: Its id in carry, and the name of its program.
+    #: Its id in carry.
     name: ClassVar[str]
+    #: The name of its program, where that is another.
+    program: ClassVar[str] = ""
     #: Patterns for the screen: when it takes input, has compacted, and has met a rate limit.
     ready: ClassVar[str]
     compacted: ClassVar[str]
@@ -92,7 +94,7 @@ class Client(ABC):
 
     def start(self, *arguments: str, cwd: Path | None = None) -> None:
         """Starts it as a user would, and waits until it takes input."""
-        self.attach(self.case.terminal(self.name, *self.arguments, *arguments, cwd=cwd))
+        self.attach(self.case.terminal(self.program or self.name, *self.arguments, *arguments, cwd=cwd))
 
     def attach(self, terminal: Terminal) -> None:
         """Takes over a window in which something else, such as `carry to`, starts this client."""

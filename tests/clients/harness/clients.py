@@ -194,9 +194,9 @@ class OpenCode(Client):
         }
         settings = {"autoupdate": False, "share": "disabled", "model": "scripted/scripted-model"}
         settings |= {"enabled_providers": ["scripted"], "provider": {"scripted": provider}}
-        self.write(".config/opencode/opencode.json", settings)
+        self.write(f".config/{self.name}/{self.name}.json", settings)
         for download in ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"):
-            self.case.env[f"OPENCODE_DISABLE_{download}"] = "1"
+            self.case.env[f"{self.name.upper()}_DISABLE_{download}"] = "1"
         # With any plugin present it tries an npm install at every start, and would wait out the retries.
         self.case.env["npm_config_fetch_retries"] = "0"
 

@@ -16,7 +16,16 @@ PACKAGES = {
     "copilot": "@github/copilot@1.0.102",
     "opencode": "opencode-ai@1.19.5",
     "qwen": "@qwen-code/qwen-code@0.24.4",
+    "cline": "cline@3.0.76",
+    "cn": "@continuedev/cli@1.5.47",
+    "droid": "droid@0.215.0",
+    "grok": "@xai-official/grok@1.0.41",
+    "kilo": "@kilocode/cli@7.7.7",
+    "kimi": "@moonshot-ai/kimi-code@2.1.0",
+    "pi": "@earendil-works/pi-coding-agent@1.11.0",
 }
+#: Crush's npm package downloads the program from elsewhere, so it comes from conda-forge.
+CRUSH = "0.46.1"
 
 
 def cache_folder() -> Path:
@@ -32,7 +41,7 @@ def install(cache: Path) -> list[Path]:
     with (cache / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         node = _once(cache / f"node-{NODE}", _install_node) / "bin"
-        folders = [node]
+        folders = [node, _once(cache / f"crush-{CRUSH}", partial(_install_from_conda, f"crush={CRUSH}")) / "bin"]
         for name, package in PACKAGES.items():
             version = package.rpartition("@")[2]
             folder = _once(cache / f"{name}-{version}", partial(_install_client, name, package, node))
@@ -69,12 +78,16 @@ def _install_node(folder: Path) -> None:
         if prefix != Path("/usr"):
             for library in (prefix / "lib").glob("*.so*"):
                 shutil.copy(library, folder / "lib", follow_symlinks=False)
-    elif shutil.which("micromamba"):
-        command = ["micromamba", "create", "--yes", "--quiet", "--root-prefix", str(folder.parent / "mamba")]
-        subprocess.run([*command, "--prefix", folder, "--channel", "conda-forge", f"nodejs={NODE}"], check=True)
     else:
-        raise SystemExit(f"the clients need Node {NODE}: put it on PATH, or install micromamba")
+        _install_from_conda(f"nodejs={NODE}", folder)
     subprocess.run([folder / "bin/node", "--version"], check=True, stdout=subprocess.DEVNULL)
+
+
+def _install_from_conda(package: str, folder: Path) -> None:
+    if not shutil.which("micromamba"):
+        raise SystemExit(f"the suite gets {package} from conda-forge: install micromamba")
+    command = ["micromamba", "create", "--yes", "--quiet", "--root-prefix", str(folder.parent / "mamba")]
+    subprocess.run([*command, "--prefix", folder, "--channel", "conda-forge", package], check=True)
 
 
 def _install_client(name: str, package: str, node: Path, folder: Path) -> None:

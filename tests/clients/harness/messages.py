@@ -23,6 +23,8 @@ class Call:
     name: str
     arguments: dict[str, Any] | str
     tokens: int = 20_000
+    #: Reasoning before the call, which only Chat Completions passes on.
+    thought: str = ""
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,13 @@ NOTED = "Noted."
 SUMMARY = "The earlier conversation was about the shop."
 #: Words by which the clients' own requests are known, in the last message or the system prompt.
 CHORES = {
-    "compaction": ["<summary>", "CONTEXT CHECKPOINT COMPACTION", "state_snapshot", "<overview>", "<template>"],
+    "compaction": [
+        *("<summary>", "CONTEXT CHECKPOINT COMPACTION", "state_snapshot", "<overview>", "<template>"),
+        *("<conversation>", "# Conversation\n", "summary of our conversation", "Create a handoff summary"),
+        "Summarize this session for continuation",
+    ],
     "suggestion": ["[SUGGESTION MODE"],
+    "status": ["invent content not in the agent's reply"],
 }
 
 
@@ -100,7 +105,7 @@ def _chore(request: Request, schema: Json | None) -> str:
     for chore, signs in CHORES.items():
         if any(sign in last for sign in signs):
             return chore
-    return "" if request.tools else "plain"
+    return "" if set(request.tools) - {"session_title"} else "plain"
 
 
 def _default(request: Request, schema: Json | None) -> Reply:
@@ -108,7 +113,9 @@ def _default(request: Request, schema: Json | None) -> Reply:
         return Say(json.dumps(_example(schema)))
     if request.chore == "compaction":
         tag = next((tag for tag in ("summary", "state_snapshot") if f"<{tag}>" in request.messages[-1].text), None)
-        return Say(f"<{tag}>{SUMMARY}</{tag}>" if tag else SUMMARY)
+        # Grok Build takes a short summary for a failure.
+        summary = " ".join([SUMMARY] * 20) if "You are Grok" in request.text else SUMMARY
+        return Say(f"<{tag}>{summary}</{tag}>" if tag else summary)
     return Say("Shop work" if request.chore else NOTED)
 
 

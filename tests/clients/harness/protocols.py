@@ -175,6 +175,7 @@ class Chat(Protocol):
         if isinstance(reply, Call):
             function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
             message["tool_calls"] = [{"index": 0, "id": _id("call_"), "type": "function", "function": function}]
+            message |= {"reasoning_content": reply.thought} if reply.thought else {}
         end = {"index": 0, "finish_reason": "stop" if isinstance(reply, Say) else "tool_calls"}
         head = {"id": _id("chatcmpl-"), "created": int(time.time()), "model": request.body["model"]}
         usage = {"prompt_tokens": reply.tokens, "completion_tokens": 20, "total_tokens": reply.tokens + 20}

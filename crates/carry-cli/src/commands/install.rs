@@ -68,6 +68,9 @@ struct AssistantJson<'a> {
     label: &'a str,
     files: Vec<FileJson>,
     trust_step: Option<String>,
+    /// Nothing that was installed brings a new session the handoff unasked.
+    #[serde(skip)]
+    only_on_request: bool,
     error: Option<String>,
 }
 
@@ -95,13 +98,14 @@ impl Args {
         }
         let reports = assistants.into_iter().map(|(provider, integration)| {
             let installer = Installer::new(integration, &setup).dry_run(self.choice.dry_run);
+            let only_on_request = !installer.parts().iter().any(|part| matches!(part, Part::Hooks | Part::Rules));
             let outcome = if self.with_mod { installer.with_extra(MOD) } else { installer }.install();
             let trust_step = outcome.as_ref().ok().and_then(|_| integration.trust_step(&setup));
-            AssistantJson { trust_step, ..AssistantJson::new(provider, outcome) }
+            AssistantJson { trust_step, only_on_request, ..AssistantJson::new(provider, outcome) }
         });
         let reports: Vec<_> = reports.collect();
         self.choice.print(&reports, "already installed")?;
-        if !self.choice.dry_run && reports.iter().any(|report| !report.files.is_empty()) {
+        if !self.choice.dry_run && reports.iter().any(|report| !report.files.is_empty() && !report.only_on_request) {
             let is_ready = reports.iter().all(|report| report.trust_step.is_none());
             let when = if is_ready { "From now on" } else { "Once each \"to do\" is done" };
             output::note(format_args!("{when}, new sessions start with the handoff. `carry doctor` checks on it."));
@@ -169,6 +173,12 @@ impl Choice {
                 lines.push(format!("  {outcome:7}  {path}  ({}{why})", parts.join(", ")));
             }
             lines.extend(report.trust_step.iter().map(|step| format!("  to do    {step}")));
+            if report.only_on_request {
+                let id = report.id;
+                lines.push(format!(
+                    "  note     It gets the handoff only on request, or with \"{id}\" among the `targets`."
+                ));
+            }
         }
         if self.json {
             output::json(&ReportJson { dry_run: self.dry_run, assistants: reports })?;
@@ -200,7 +210,7 @@ impl<'a> AssistantJson<'a> {
         };
         let files = outcome.iter().flatten().map(file).collect();
         let error = outcome.err().map(|error| error.to_string());
-        Self { id: provider.id(), label: provider.label(), files, trust_step: None, error }
+        Self { id: provider.id(), label: provider.label(), files, trust_step: None, only_on_request: false, error }
     }
 }
 

@@ -105,6 +105,9 @@ fn restore_before_summary(project: &Project, snapshot: &Snapshot, conversation: 
         return false;
     };
     let overlap = saved.events.iter().rposition(|event| event.kind == *summary);
+    if conversation.todos.is_empty() {
+        conversation.todos.clone_from(&saved.todos);
+    }
     conversation.prepend(saved, overlap);
     overlap != Some(0)
 }

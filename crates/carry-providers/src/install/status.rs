@@ -38,6 +38,8 @@ pub struct Installation {
     pub user: Vec<Part>,
     /// Those that are installed in the project and up to date.
     pub project: Vec<Part>,
+    /// Whether the assistant can have hooks at all.
+    pub takes_hooks: bool,
     /// Whether the client will run the hooks in this project. `None` where there are none.
     pub trusted: Option<bool>,
     /// What the user has to do before it will.
@@ -55,8 +57,9 @@ impl Installation {
             if takes_home_for_project(&setup) {
                 return Vec::new();
             }
-            let parts = Installer::new(integration, &setup).installed();
-            let parts = parts.map_err(|error| found.problems.push(error)).unwrap_or_default();
+            let installer = Installer::new(integration, &setup);
+            found.takes_hooks |= installer.parts().contains(&Part::Hooks);
+            let parts = installer.installed().map_err(|error| found.problems.push(error)).unwrap_or_default();
             if parts.contains(&Part::Hooks) && found.trusted != Some(true) {
                 found.trust_step = integration.trust_step(&setup);
                 found.trusted = Some(found.trust_step.is_none());

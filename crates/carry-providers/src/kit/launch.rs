@@ -57,6 +57,7 @@ pub struct Program {
     prompt_flag: Option<&'static str>,
     folder_flag: Option<&'static str>,
     escapes_mentions: bool,
+    prompt: fn(&Request) -> String,
     headless_args: Words,
     start: Option<fn(&Request) -> Result<Launch>>,
     resume_args: Words,
@@ -88,6 +89,7 @@ impl Program {
             prompt_flag: None,
             folder_flag: None,
             escapes_mentions: false,
+            prompt: |request| request.prompt(),
             headless_args: &[],
             start: None,
             resume_args: &[],
@@ -121,6 +123,11 @@ impl Program {
         Self { folder_flag: Some(flag), ..self }
     }
 
+    /// Has it given [`prompt_in_reach`], for a program that has no such option.
+    pub const fn reading_only_its_folder(self) -> Self {
+        Self { prompt: prompt_in_reach, ..self }
+    }
+
     /// Has the prompt passed through [`escape_mentions`].
     pub const fn escaping_mentions(self) -> Self {
         Self { escapes_mentions: true, ..self }
@@ -141,7 +148,7 @@ impl Program {
         Self { resume_args: args, ..self }
     }
 
-    /// Like [`Self::resume_args`], where they depend on the session. `None` is for one that cannot be reopened.
+    /// Has `choose` give the arguments that reopen a session. Where it gives none, [`Self::resume_args`] count.
     pub const fn resume_by(self, choose: fn(&Session) -> Option<Words>) -> Self {
         Self { choose_resume_args: Some(choose), ..self }
     }
@@ -205,8 +212,8 @@ impl Launcher for Program {
         if let (Some(flag), Some(folder)) = (self.folder_flag, request.outside_folder()) {
             launch = launch.arg(flag).arg(folder);
         }
-        let prompt = if self.escapes_mentions { escape_mentions(&request.prompt()) } else { request.prompt() };
-        Ok(launch.args(self.prompt_flag).arg(prompt))
+        let prompt = (self.prompt)(request);
+        Ok(launch.args(self.prompt_flag).arg(if self.escapes_mentions { escape_mentions(&prompt) } else { prompt }))
     }
 
     fn is_headless(&self, args: &[OsString]) -> bool {

@@ -9,10 +9,12 @@ use proptest::prelude::*;
 
 use crate::support::{fixture, sessions};
 
-/// The folders `tests/fixtures/<id>-*`.
+/// The folders `tests/fixtures/<id>-<version>*` and `<id>-written`.
 fn fixtures_of(id: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(fixture("")).unwrap().map(Result::unwrap);
-    let own = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&format!("{id}-")));
+    let is_version = |rest: &str| rest == "written" || rest.starts_with(|c: char| c.is_ascii_digit());
+    let own = entries
+        .filter(|entry| entry.file_name().to_string_lossy().strip_prefix(&format!("{id}-")).is_some_and(is_version));
     own.map(|entry| entry.path()).collect()
 }
 

@@ -9,7 +9,6 @@ use carry_core::integration::{Part, Scope, Setup};
 use carry_providers::{FileOutcome, Installer, Registry};
 use serde_json::{Value, json};
 
-const ASSISTANTS: [&str; 6] = ["claude", "codex", "gemini", "copilot", "opencode", "qwen"];
 const CLAUDE: &str = ".claude/settings.json";
 const CODEX_HOOKS: &str = ".codex/hooks.json";
 const CODEX_CONFIG: &str = ".codex/config.toml";
@@ -77,6 +76,13 @@ impl Home {
     }
 }
 
+/// The ids of all that carry can be installed in.
+fn assistants() -> Vec<String> {
+    let registry = Registry::builtin();
+    let hookable = registry.providers().iter().filter(|provider| provider.integration().is_some());
+    hookable.map(|provider| provider.id().to_owned()).collect()
+}
+
 fn group(command: &str) -> Value {
     json!({"hooks": [{"type": "command", "command": command}]})
 }
@@ -86,7 +92,8 @@ fn twice_changes_nothing_and_uninstalling_leaves_no_trace() {
     for scope in [Scope::User, Scope::Project] {
         let home = Home::with(&[]);
         let before = home.tree();
-        let installers = ASSISTANTS.map(|id| home.installer_of(id, "/opt/my tools/carry", scope).with_extra("mod"));
+        let installer = |id: &String| home.installer_of(id, "/opt/my tools/carry", scope).with_extra("mod");
+        let installers = Vec::from_iter(assistants().iter().map(installer));
         for installer in &installers {
             assert_eq!(installer.installed().unwrap(), []);
             assert!(installer.install().unwrap().iter().all(|file| file.outcome == FileOutcome::Created));
@@ -219,7 +226,7 @@ fn codex_hooks_keep_their_positions_and_its_config_keeps_later_changes() {
 fn a_program_that_moved_is_followed_in_place() {
     let home = Home::with(&[(CLAUDE, "{ }")]);
     let before = home.tree();
-    for id in ASSISTANTS {
+    for id in &assistants() {
         home.installer(id).with_extra("mod").install().unwrap();
         let moved = home.installer_of(id, "/new/carry", Scope::User);
         assert!(!moved.installed().unwrap().contains(&Part::Hooks));
@@ -227,7 +234,7 @@ fn a_program_that_moved_is_followed_in_place() {
     }
     assert!(home.tree().into_values().flatten().all(|bytes| !String::from_utf8(bytes).unwrap().contains("my tools")));
     assert_eq!(home.json(CLAUDE)["hooks"]["Stop"].as_array().unwrap().len(), 1);
-    for id in ASSISTANTS {
+    for id in &assistants() {
         home.installer(id).uninstall().unwrap();
     }
     assert_eq!(home.tree(), before);
@@ -328,4 +335,39 @@ fn opencodes_entry_is_removed_from_the_file_that_it_was_put_in() {
     home.write(".config/opencode/opencode.json", "{}");
     home.installer("opencode").uninstall().unwrap();
     assert_eq!(home.read(file), "{}");
+}
+
+#[test]
+fn the_users_own_hooks_and_servers_in_lists_of_toml_and_yaml_stay() {
+    let (kimi, config) = (".kimi-code/config.toml", ".continue/config.yaml");
+    let hooks = "model = 'k2' # fast\r\n\r\n[[hooks]]\r\nevent = 'Stop'\r\ncommand = 'bell'\r\n";
+    let servers = "name: Mine # at work\nmcpServers:\n  - name: files\n    command: serve\nmodels: []\n";
+    let home = Home::with(&[(kimi, hooks), (config, servers)]);
+    let before = home.tree();
+    let both = || ["kimi", "continue"].map(|id| home.installer(id));
+
+    for installer in both() {
+        installer.install().unwrap();
+        assert_eq!(installer.installed().unwrap(), installer.parts());
+    }
+    assert!(home.read(kimi).starts_with(hooks) && home.read(kimi).contains("hook kimi"));
+    assert!(home.read(config).contains("  - name: files\n    command: serve\n") && home.read(config).contains("carry"));
+    both().iter().for_each(|installer| drop(installer.uninstall().unwrap()));
+    assert_eq!(home.tree(), before);
+
+    // Of a file that has changed since, only carry's entries go.
+    both().iter().for_each(|installer| drop(installer.install().unwrap()));
+    [kimi, config].iter().for_each(|file| home.write(file, &format!("# new\n{}", home.read(file))));
+    both().iter().for_each(|installer| drop(installer.uninstall().unwrap()));
+    assert_eq!(home.read(kimi).replace('\r', ""), format!("# new\n{hooks}").replace('\r', ""));
+    assert_eq!(home.read(config), format!("# new\n{servers}"));
+}
+
+#[test]
+fn the_version_of_cursors_hooks_stays_while_the_user_has_a_hook_there() {
+    let (home, file) = (Home::with(&[]), ".cursor/hooks.json");
+    home.installer("cursor").install().unwrap();
+    home.edit(file, |settings| settings["hooks"]["afterFileEdit"] = json!([{"command": "format"}]));
+    home.installer("cursor").uninstall().unwrap();
+    assert_eq!(home.json(file), json!({"version": 1, "hooks": {"afterFileEdit": [{"command": "format"}]}}));
 }

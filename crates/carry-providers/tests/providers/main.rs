@@ -13,6 +13,7 @@ mod lookout;
 mod moves;
 mod opencode;
 mod qwen;
+mod recordings;
 mod support;
 mod typed;
 mod usage_limits;

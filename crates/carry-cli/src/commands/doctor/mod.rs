@@ -70,6 +70,8 @@ struct StoreJson {
 struct HooksJson {
     user: Vec<&'static str>,
     project: Vec<&'static str>,
+    #[serde(skip)]
+    takes_hooks: bool,
     trusted: Option<bool>,
     trust_step: Option<String>,
     last_run: Option<Timestamp>,
@@ -178,6 +180,7 @@ impl Examination {
         Some(HooksJson {
             user: found.user.into_iter().map(Part::name).collect(),
             project: found.project.into_iter().map(Part::name).collect(),
+            takes_hooks: found.takes_hooks,
             trusted: found.trusted,
             trust_step: found.trust_step,
             last_run: self.hooks.last_run(id),

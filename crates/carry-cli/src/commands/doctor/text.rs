@@ -4,24 +4,44 @@ use carry_core::Timestamp;
 use carry_core::internal::counted;
 use serde_json::Value;
 
-use super::{DoctorJson, HooksJson, StoreJson};
+use super::{AssistantJson, DoctorJson, HooksJson, StoreJson};
 
 impl DoctorJson<'_> {
     pub(super) fn lines(&self, now: Timestamp) -> Vec<String> {
         let mut lines = vec![format!("carry {} on {}", self.version, self.system)];
         let row = |(name, text): (&str, String)| format!("  {name:10} {text}");
-        for assistant in self.assistants.iter().filter(|one| one.store.is_some() || one.hookable) {
+        let (found, absent): (Vec<_>, Vec<_>) =
+            self.assistants.iter().filter(|one| one.store.is_some() || one.hookable).partition(|one| one.is_found());
+        for assistant in found {
             lines.push(format!("\n{}{}", assistant.label, if assistant.installed { "" } else { " (not on PATH)" }));
             lines.extend(assistant.store.iter().flat_map(StoreJson::rows).map(row));
             lines.extend(
                 assistant.hooks.iter().flat_map(|hooks| hooks.rows(assistant.id, &self.hook_log, now)).map(row),
             );
         }
+        if !absent.is_empty() {
+            lines.push("\nNot on PATH, and no sessions in".to_owned());
+            let roots = |assistant: &AssistantJson| assistant.store.as_ref().map(|store| store.roots.join(", "));
+            lines.extend(absent.iter().map(|one| format!("  {:14} {}", one.label, roots(one).unwrap_or_default())));
+        }
         let files = if self.settings_files.is_empty() { "no file".to_owned() } else { self.settings_files.join(", ") };
         lines.push(format!("\nSettings ({files})"));
         lines.extend(self.settings.iter().flat_map(|settings| setting_lines("", settings)));
         lines.extend(self.settings_problems.iter().map(|problem| row(("problem", problem.clone()))));
         lines
+    }
+}
+
+impl AssistantJson<'_> {
+    /// Whether this machine has any sign of it. An assistant with no store has none to go by.
+    fn is_found(&self) -> bool {
+        let is_set_up = |hooks: &HooksJson| {
+            let has_run = hooks.last_run.or(hooks.last_failure).is_some();
+            has_run || !(hooks.user.is_empty() && hooks.project.is_empty() && hooks.problems.is_empty())
+        };
+        self.installed
+            || self.store.as_ref().is_none_or(|store| store.sessions + store.unreadable > 0)
+            || self.hooks.as_ref().is_some_and(is_set_up)
     }
 }
 
@@ -56,6 +76,8 @@ impl HooksJson {
         let mut rows: Vec<_> =
             scopes.map(|(scope, parts)| ("installed", format!("{} ({scope})", parts.join(", ")))).collect();
         rows.push(match (self.trusted, &self.trust_step) {
+            (None, _) if !self.takes_hooks && rows.is_empty() => ("installed", format!("no: `carry install {id}`")),
+            (None, _) if !self.takes_hooks => ("hooks", "the client has none for carry".to_owned()),
             (None, _) => ("hooks", format!("not installed, or out of date: `carry install {id}`")),
             (_, Some(step)) => ("trusted", format!("no. {step}")),
             (_, None) => ("trusted", "yes".to_owned()),

@@ -144,9 +144,10 @@ impl Seat {
             output::note(handoff.notice());
         }
         output::note(format_args!("Starting {} in {}", self.provider.label(), baton.folder.display()));
+        // This comes first, so that a session which the launch itself writes counts as new.
+        let lookout = Lookout::new(context.host(), Arc::clone(&self.provider), &self.args)?;
         let mut command =
             launch::prepare(context, &invocation)?.ok_or_else(|| CliError::failure("it has no program"))?;
-        let lookout = Lookout::new(context.host(), Arc::clone(&self.provider), &self.args)?;
         command.envs(lookout.variables(&baton.folder));
         let ending = client::supervise(command, lookout, &baton.engine, signals)?;
         if baton.is_skipped {

@@ -1,9 +1,11 @@
 //! Hooks carry into Cline. It does not wait for the hooks that are scripts, so a plugin stands in for them.
 
 use carry_core::Host;
-use carry_core::integration::{Edit, HookEvent, Integration, Scope, Setup};
+use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Scope, Setup};
 use serde_json::json;
 
+use crate::kit::files::{modified, plain_name};
+use crate::kit::jsonl::Json;
 use crate::kit::{hooks, setup};
 
 pub(super) struct Plugin;
@@ -27,7 +29,15 @@ impl Integration for Plugin {
         setup::is_present(host, &super::home(host), "cline")
     }
 
-    fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
-        hooks::plugin_event(payload)
+    /// No plugin is told of a compaction. Its file shows whether there has been one since the last turn began.
+    fn event(&self, host: &Host, payload: &str) -> Option<HookEvent> {
+        let mut event = hooks::plugin_event(payload)?;
+        let id = plain_name(&event.session)?;
+        let compacted = modified(&super::sessions_folder(host).join(id).join(format!("{id}.compaction.json")));
+        let last_turn = Json::of(payload).get("last_turn").time();
+        if event.kind == HookKind::Prompt && last_turn.is_some() && compacted > last_turn {
+            event.kind = HookKind::Compacted;
+        }
+        Some(event)
     }
 }

@@ -6,8 +6,8 @@ mod read;
 
 use std::path::PathBuf;
 
-use carry_core::launch::{Launch, Request, Switch};
-use carry_core::{Host, Result, Target};
+use carry_core::launch::Switch;
+use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
 use crate::kit::launch::Program;
@@ -29,17 +29,13 @@ const ASKING: &[&str] = &["--tui", "--auto-approve", "false"];
 
 const PROGRAM: Program = Program::new(&["cline"])
     .always_with(ASKING)
-    .start_with(start)
+    .prompt_after("--")
     .resume_args(&["--id", "{id}"])
     .flags_for(Switch::Model, &["--model"])
     .flags_for(Switch::Plan, &["--plan"])
     .flags_for(Switch::Yolo, &["--auto-approve", "true"])
     .history_by(&history::WRITER)
     .installed_by("npm install -g cline");
-
-fn start(request: &Request) -> Result<Launch> {
-    Ok(Launch::new().args(ASKING).args(request.args).arg("--").arg(request.prompt()))
-}
 
 /// The folder of the user's plugins, skills and rules.
 fn home(host: &Host) -> PathBuf {

@@ -1,8 +1,9 @@
 // This passes the start and the end of each of Cline's turns to `carry hook`, and adds the answer to the conversation.
 // Cline loads the plugin anew for each session.
 let session
+let lastTurn
 
-const send = (name, source) => hook({ hook_event_name: name, source, ...session })
+const send = (name, source) => hook({ hook_event_name: name, source, last_turn: lastTurn, ...session })
 const isSummary = (message) => String(message.metadata?.kind).startsWith("compaction")
 
 export default {
@@ -16,6 +17,7 @@ export default {
       if (parentAgentId) return
       const isNew = !messages.some((message) => message.role === "assistant" || isSummary(message))
       const appendContext = await (isNew ? send("SessionStart", "startup") : send("UserPromptSubmit"))
+      lastTurn = Date.now()
       if (appendContext) return { appendContext }
     },
     async afterRun({ snapshot, result }) {

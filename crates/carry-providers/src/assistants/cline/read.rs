@@ -190,6 +190,9 @@ impl Reader {
             let text =
                 texts.into_iter().take(if item.get("success").exists() { 2 } else { 3 }).find(|text| !text.is_empty());
             dialogue.result(id, outcome, text.filter(|_| outcome != Outcome::Rejected).unwrap_or_default());
+            if outcome == Outcome::Interrupted {
+                return dialogue.interrupt();
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::kit::history::Writer;
 
 pub(super) const WRITER: Writer = Writer { versions: [1, 5, 0]..[2, 0, 0], write };
 
+/// With a first prompt, it would leave the history out.
 fn write(host: &Host, cwd: &Path, history: &History, id: &str) -> NewSession {
     let items = Vec::from_iter(history.messages.iter().map(|message| {
         let role = if message.is_users { "user" } else { "assistant" };
@@ -18,5 +19,5 @@ fn write(host: &Host, cwd: &Path, history: &History, id: &str) -> NewSession {
     let session =
         json!({"sessionId": id, "title": history.title, "workspaceDirectory": cwd.to_string_lossy(), "history": items});
     let file = super::home(host).join("sessions").join(format!("{id}.json"));
-    NewSession::new(session.to_string(), Intake::File(file), ["--resume"]).prompt_after("--")
+    NewSession::new(session.to_string(), Intake::File(file), ["--resume"])
 }

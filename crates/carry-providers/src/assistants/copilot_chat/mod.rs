@@ -14,7 +14,7 @@ use carry_core::{Host, Target};
 pub(super) use self::events::opens as opens_transcript;
 use crate::assistants::builtin::Builtin;
 use crate::kit::editors::user_folders as folders_of;
-use crate::kit::launch::{Program, prompt_in_reach};
+use crate::kit::launch::Program;
 
 const ID: &str = "copilot-chat";
 const LABEL: &str = "Copilot Chat";
@@ -31,9 +31,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 /// The command returns at once, so `carry run` cannot stay with it. A session is reopened only in the editor.
 const PROGRAM: Program = Program::new(&["code", "code-insiders", "codium"])
     .always_with(&["chat"])
-    .start_with(|request| {
-        Ok(carry_core::launch::Launch::new().arg("chat").args(request.args).arg(prompt_in_reach(request)))
-    })
+    .reading_only_its_folder()
     .flags_for(Switch::Plan, &["--mode", "ask"])
     .silent_on_limits()
     .installed_by("https://code.visualstudio.com");

@@ -59,10 +59,9 @@ fn discover(root: &Path) -> Vec<Result<Locator>> {
 
 /// Its times are whole seconds, so the size of the last message is what shows that a reply has grown.
 fn sessions(path: &Path) -> Result<Vec<Locator>> {
-    let query = "SELECT id, max(updated_at, ifnull(last.written, 0)), title, message_count, last.size FROM sessions s
-        LEFT JOIN (SELECT rowid AS place, updated_at AS written, octet_length(parts) AS size FROM messages) last
-        ON last.place = (SELECT max(rowid) FROM messages WHERE session_id = s.id)
-        WHERE parent_session_id IS NULL ORDER BY id";
+    let query = "SELECT s.id, max(s.updated_at, ifnull(m.updated_at, 0)), title, message_count, octet_length(m.parts)
+        FROM sessions s LEFT JOIN messages m ON m.rowid = (SELECT max(rowid) FROM messages WHERE session_id = s.id)
+        WHERE parent_session_id IS NULL ORDER BY s.id";
     Database::open(path, LABEL)?.all(query, &[], |row| {
         let revision = fingerprint((row.text(2), row.number(3), row.number(4)));
         session_in(path, row.text(0), Timestamp::from_seconds(row.number(1)), revision)

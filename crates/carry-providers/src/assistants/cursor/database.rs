@@ -8,9 +8,8 @@ use std::path::Path;
 use carry_core::{CallKind, Error, Locator, Outcome, PromptKind, Result, Timestamp};
 
 use super::LABEL;
+use super::index::Index;
 use crate::kit::dialogue::Dialogue;
-use crate::kit::editors::{path_of, workspace_folder};
-use crate::kit::files::{files_in, plain_name};
 use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::{Fields, Json};
 use crate::kit::sqlite::{Database, each_or_error, is_database, session_in};
@@ -19,6 +18,9 @@ use crate::kit::tools::todo_list;
 /// The editor replaces a row when it writes one, so its place and size tell of a change without its value being read.
 const CHATS: &str = "SELECT substr(key, 14), rowid, octet_length(value) FROM cursorDiskKV
     WHERE key > 'composerData:' AND key < 'composerData;'";
+
+/// An outline is made of this many messages from each end.
+const ENDS: usize = 8;
 
 pub(super) fn discover(path: &Path) -> Vec<Result<Locator>> {
     each_or_error(Database::open(path, LABEL).and_then(|database| match database.has_table("cursorDiskKV")? {
@@ -38,7 +40,8 @@ pub(super) fn recognize(file: Locator) -> Option<Locator> {
     Some(session_in(&file.path, ids.into_iter().find(has_messages)?, file.modified, 0))
 }
 
-fn value(database: &Database, table: &str, key: &str) -> Result<String> {
+/// The text under `key` in one of the editor's two tables of keys and values.
+pub(super) fn value(database: &Database, table: &str, key: &str) -> Result<String> {
     let query = format!("SELECT value FROM {table} WHERE key = ?1");
     Ok(database.all(&query, &[key], |row| row.text(0))?.pop().unwrap_or_default())
 }
@@ -63,7 +66,8 @@ pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<boo
     if chat.is_empty() && !dialogue.is_outlining() {
         return Err(Error::invalid(path, format!("the session {id} has been deleted")));
     }
-    let (chat, header) = (Json::of(&chat).fields(), header(&database, id));
+    let index = Index::of(path);
+    let (chat, header) = (Json::of(&chat).fields(), index.header(&database, id));
     let header = Json::of(&header);
     let either = |key| chat.get(key).or(header.get(key));
     dialogue.outline.id = Some(id.to_owned());
@@ -76,7 +80,7 @@ pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<boo
     if messages.is_empty() {
         return Ok(false);
     }
-    let folder = folder_of(path, id, either("workspaceIdentifier"), &database);
+    let folder = index.folder(&database, id, either("workspaceIdentifier"));
     dialogue.outline.began_in(&folder.unwrap_or_default());
     dialogue.at(chat.get("createdAt").time());
     if dialogue.is_outlining() && messages.len() > 2 * ENDS {
@@ -98,40 +102,6 @@ pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<boo
         dialogue.ended_at(time);
     }
     Ok(true)
-}
-
-/// An outline is made of this many messages from each end.
-const ENDS: usize = 8;
-
-/// What the index of newer versions says of a chat. It is a table, or before that one value.
-fn header(database: &Database, id: &str) -> String {
-    let in_table = database.all("SELECT value FROM composerHeaders WHERE composerId = ?1", &[id], |row| row.text(0));
-    let in_list =
-        || Some(listed(&value(database, "ItemTable", "composer.composerHeaders").ok()?, id)?.raw().to_owned());
-    in_table.ok().and_then(|mut rows| rows.pop()).or_else(in_list).unwrap_or_default()
-}
-
-fn listed<'a>(list: &'a str, id: &str) -> Option<Json<'a>> {
-    let all = Json::of(list.contains(id).then_some(list)?).get("allComposers").items();
-    all.into_iter().find(|chat| chat.get("composerId").word() == id)
-}
-
-/// Older versions list a chat only in the database of its workspace.
-fn folder_of(path: &Path, id: &str, workspace: Json, database: &Database) -> Option<String> {
-    let workspaces = path.parent()?.with_file_name("workspaceStorage");
-    let in_index =
-        || database.all("SELECT workspaceId FROM composerHeaders WHERE composerId = ?1", &[id], |row| row.text(0));
-    let by_id = || {
-        let name = workspace.get("id").string().or_else(|| in_index().ok()?.pop())?;
-        workspace_folder(&workspaces.join(plain_name(&name)?))
-    };
-    let lists_it = |storage: &std::path::PathBuf| {
-        let own = Database::open(&storage.join("state.vscdb"), LABEL);
-        own.and_then(|own| value(&own, "ItemTable", "composer.composerData"))
-            .is_ok_and(|list| listed(&list, id).is_some())
-    };
-    let by_search = || workspace_folder(&files_in(&workspaces).into_iter().find(lists_it)?);
-    Some(path_of(workspace.get("uri"))).filter(|folder| !folder.is_empty()).or_else(by_id).or_else(by_search)
 }
 
 fn message(message: &Fields, dialogue: &mut Dialogue) {

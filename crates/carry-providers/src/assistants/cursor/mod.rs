@@ -2,14 +2,17 @@
 
 #[cfg(feature = "sqlite")]
 mod database;
+#[cfg(feature = "sqlite")]
+mod index;
 mod install;
 mod read;
 mod transcript;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use carry_core::launch::{Launch, Request, Switch};
-use carry_core::{Host, Result, Target};
+use carry_core::{Error, Host, Result, Target};
 
 use crate::assistants::builtin::Builtin;
 use crate::kit::launch::{Program, prompt_in_reach};
@@ -45,7 +48,11 @@ const PROGRAM: Program = Program::new(&["cursor-agent", EDITOR])
 /// Nothing on the editor's command line starts a chat, so there the user pastes the prompt.
 fn start(request: &Request) -> Result<Launch> {
     let launch = Launch::new().args(request.args);
+    let is_agents = |arg: &OsString| ["--model", "--mode", "--force"].iter().any(|flag| arg == flag);
     Ok(match request.program {
+        Some(EDITOR) if request.args.iter().any(is_agents) => {
+            return Err(Error::external("only Cursor's terminal agent, `cursor-agent`, takes a model or a mode"));
+        }
         Some(EDITOR) => launch.arg(request.cwd).clipboard(request.handover.prompt_inline()),
         _ => launch.arg(prompt_in_reach(request)),
     })

@@ -74,21 +74,25 @@ fn folder_named(root: &Path, wanted: &str) -> Option<PathBuf> {
 
 pub(super) fn read(locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
     place(&locator.path, dialogue);
-    let mut todos = Vec::new();
-    dialogue.at(Some(born(locator)));
-    dialogue.each_line(&locator.path, |line, dialogue| record(line, &mut todos, dialogue))?;
     let own_folder = locator.path.parent().filter(|folder| folder.file_name() == locator.path.file_stem());
     let subagents = own_folder.map(|folder| find_files(&folder.join("subagents"), 0, &|name| name.ends_with(".jsonl")));
-    for file in subagents.into_iter().flatten().flatten() {
-        dialogue.subagent(&name_of(&file.path), |dialogue| {
-            _ = dialogue.each_line(&file.path, |line, dialogue| record(line, &mut Vec::new(), dialogue));
-        });
-    }
+    let mut state = State { subagents: subagents.into_iter().flatten().flatten().collect(), todos: Vec::new() };
+    state.subagents.sort_by_key(|file| std::cmp::Reverse(file.modified));
+    dialogue.at(Some(born(locator)));
+    dialogue.each_line(&locator.path, |line, dialogue| record(line, &mut state, dialogue))?;
     dialogue.ended_at(locator.modified);
     Ok(())
 }
 
-fn record(record: &Fields, todos: &mut Vec<(String, Todo)>, dialogue: &mut Dialogue) {
+#[derive(Default)]
+struct State {
+    /// The items of the todo list, with their ids.
+    todos: Vec<(String, Todo)>,
+    /// The transcripts of the subagents that are yet to be read, newest first. No call names its own.
+    subagents: Vec<Locator>,
+}
+
+fn record(record: &Fields, state: &mut State, dialogue: &mut Dialogue) {
     let content = record.get("message").get("content");
     match record.first_of(&["role", "type"]).word() {
         "user" => {
@@ -101,7 +105,15 @@ fn record(record: &Fields, todos: &mut Vec<(String, Todo)>, dialogue: &mut Dialo
                 match block.first_of(&["name", "type"]).word() {
                     // This stands for reasoning that is not stored.
                     "text" => dialogue.reply(block.get("text").text().trim_end().trim_end_matches("[REDACTED]")),
-                    "TodoWrite" => dialogue.todos(merge_todos(todos, input)),
+                    "TodoWrite" => dialogue.todos(merge_todos(&mut state.todos, input)),
+                    "Task" => {
+                        dialogue.assistant_block(&block);
+                        let Some(file) = state.subagents.pop() else { continue };
+                        dialogue.subagent(&name_of(&file.path), |dialogue| {
+                            let read = |line: &Fields, it: &mut Dialogue| self::record(line, &mut State::default(), it);
+                            _ = dialogue.each_line(&file.path, read);
+                        });
+                    }
                     "ApplyPatch" if input.is_string() => {
                         dialogue.call_with("", "ApplyPatch", &|_: &str| input.string())
                     }

@@ -24,6 +24,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 
 /// Only `droid exec` has a flag for the model.
 const PROGRAM: Program = Program::new(&["droid"])
+    .reading_only_its_folder()
     .headless_with(&["exec"])
     .resume_args(&["--resume", "{id}"])
     .flags_for(Switch::Plan, &["--use-spec"])

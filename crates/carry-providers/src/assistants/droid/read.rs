@@ -166,8 +166,8 @@ impl Reader {
             _ if opening.contains("rejected") || opening.contains("insufficient permission") => Outcome::Rejected,
             _ => Outcome::Failed(number_after(&opening, "(exit code:")),
         };
-        let output = output.strip_prefix("Error: Command failed").and_then(|rest| Some(rest.split_once('\n')?.1));
-        dialogue.result(id, outcome, output.unwrap_or(&text));
+        let after_notice = output.strip_prefix("Error: Command failed").and_then(|rest| rest.split_once('\n'));
+        dialogue.result(id, outcome, after_notice.map_or(output, |(_, output)| output));
         if let Some((_, plan)) = self.plan.take_if(|(call, _)| call == id && !is_error) {
             dialogue.plan(&plan);
         }

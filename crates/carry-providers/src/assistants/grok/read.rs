@@ -144,7 +144,7 @@ impl Reader {
             "tool_call_update" => self.has_refused |= result(update, dialogue) == Some(Outcome::Rejected),
             "plan" => dialogue.todos(todo_list(update.get("entries"), &["content"])),
             "rewind_marker" => dialogue.rewind_to(update.get("target_prompt_index").raw()),
-            "compaction_checkpoint" => dialogue.compaction(""),
+            "compaction_checkpoint" => dialogue.compaction(&summary(file, update.get("checkpoint_id").word())),
             "goal_updated" if update.get("last_event").word() == "goal_created" => {
                 if std::mem::replace(&mut self.goal, update.get("goal_id").word().into()) != self.goal {
                     dialogue.command("goal", &update.get("objective").text());
@@ -187,6 +187,18 @@ impl Reader {
             other => dialogue.transcript.skip_unknown(other),
         }
     }
+}
+
+/// The summary in a compaction's checkpoint, which is a file beside the updates.
+fn summary(updates: &Path, checkpoint: &str) -> String {
+    let file =
+        plain_name(checkpoint).map(|id| updates.with_file_name("compaction_checkpoints").join(format!("{id}.json")));
+    let checkpoint = file.map(|file| side_file(&file)).unwrap_or_default();
+    let mut texts =
+        Json::of(&checkpoint).get("compacted_history").items().into_iter().map(|it| it.get("content").content());
+    let wrapped = texts.rfind(|text| text.starts_with("This session is being continued")).unwrap_or_default();
+    let summary = wrapped.split_once("\n\n").map_or("", |(_, summary)| summary).trim_start_matches("Summary:");
+    summary.split("\n\nFull verbatim rollouts").next().unwrap_or_default().to_owned()
 }
 
 fn call(update: &Fields, dialogue: &mut Dialogue) {

@@ -8,11 +8,11 @@ mod tools;
 
 use std::path::PathBuf;
 
-use carry_core::launch::{Launch, Switch};
+use carry_core::launch::Switch;
 use carry_core::{Host, Target};
 
 use crate::assistants::builtin::Builtin;
-use crate::kit::launch::{Program, prompt_in_reach};
+use crate::kit::launch::Program;
 
 const ID: &str = "kiro";
 
@@ -27,7 +27,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 
 const PROGRAM: Program = Program::new(&["kiro-cli"])
     .always_with(&["chat"])
-    .start_with(|request| Ok(Launch::new().arg("chat").args(request.args).arg(prompt_in_reach(request))))
+    .reading_only_its_folder()
     .headless_with(&["--no-interactive"])
     .resume_args(&["--resume-id", "{id}"])
     .flags_for(Switch::Model, &["--model"])

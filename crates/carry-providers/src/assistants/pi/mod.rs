@@ -24,13 +24,15 @@ pub(crate) const PROVIDER: Builtin = Builtin {
     target: || Target::assistant(".pi/handoff.md", "AGENTS.md"),
 };
 
-/// It never asks before it uses a tool. The nearest that it has to a plan mode is to get only the tools that read.
+/// It never asks before it uses a tool, only whether to trust a project. The nearest that it has to a plan mode is to get
+/// only the tools that read.
 const PROGRAM: Program = Program::new(&["pi"])
     .prompt_after("--")
     .headless_with(&["-p", "--print"])
     .resume_args(&["--session", "{id}"])
     .flags_for(Switch::Model, &["--model"])
     .flags_for(Switch::Plan, &["--tools", "read,grep,find,ls"])
+    .flags_for(Switch::Yolo, &["--approve"])
     .history_by(&history::WRITER)
     .marked_by(&["AI_AGENT", "PI_CODING_AGENT", "PI_SESSION_FILE", "PI_SESSION_ID"])
     .installed_by("npm install -g @earendil-works/pi-coding-agent");

@@ -39,7 +39,7 @@ impl OwnSessions {
     /// `args` are those that the user has for the client.
     pub(super) fn new(host: &Host, source: &dyn Source, args: &[OsString]) -> Self {
         let mut names = args.iter().filter_map(|arg| arg.to_str()?.trim_start_matches('-').split('=').next());
-        let reopens = names.any(|name| matches!(name, "resume" | "r" | "continue" | "session"));
+        let reopens = names.any(|name| matches!(name, "resume" | "r" | "continue" | "session" | "id"));
         let earlier = source.discover(host).into_iter().flatten().map(|locator| (place_of(&locator), locator));
         Self { earlier: earlier.collect(), changed: HashMap::new(), reopens }
     }
