@@ -18,8 +18,12 @@ impl Client {
         Self { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server }
     }
 
-    pub(crate) fn initialize(mut self) -> Self {
-        let about = json!({"name": "test", "version": "1"});
+    pub(crate) fn initialize(self) -> Self {
+        self.initialize_as("test")
+    }
+
+    fn initialize_as(mut self, name: &str) -> Self {
+        let about = json!({"name": name, "version": "1"});
         let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about});
         assert_eq!(self.ask("initialize", params)["result"]["serverInfo"]["name"], "carry");
         self.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
@@ -89,11 +93,34 @@ fn the_reading_tools_answer_and_write_nothing() {
         let answer = answer.unwrap();
         assert!(answer.contains(expected) && !answer.contains(&fake_secret()), "{answer}");
     }
-    assert!(client.call("get_handoff", json!({})).unwrap_err().contains("list_sessions"));
     assert!(client.call("recall", json!({})).unwrap_err().contains("words"));
     assert!(client.call("recall", json!({"query": "a", "session": "9"})).is_err());
     client.finish();
     assert!(world.files() == before);
+}
+
+#[test]
+fn the_handoff_has_the_sessions_that_nothing_has_saved_but_not_the_one_that_asks() {
+    let world = World::with_git();
+    let handoff_for = |client: &str| {
+        let mut client = Client::start(&world).initialize_as(client);
+        let answer = client.call("get_handoff", json!({}));
+        client.finish();
+        answer
+    };
+    assert!(handoff_for("test").unwrap_err().contains("list_sessions"));
+
+    // The caller has not written its session yet.
+    world.claude(&uuid(1)).at(minutes_ago(0)).user("Add refunds to the cart.").reply("Added.").save();
+    assert!(section(&handoff_for("continue-cli").unwrap(), "Goal").contains("Add refunds"));
+
+    world.claude(&uuid(1)).at(minutes_ago(5)).user("Add refunds to the cart.").reply("Added.").save();
+    world.codex(&uuid(2)).at(minutes_ago(0)).user("Explain how the blog's feed is built.").save();
+    for client in ["codex-mcp-client", "test"] {
+        assert!(section(&handoff_for(client).unwrap(), "Goal").contains("Add refunds"));
+    }
+    assert!(section(&handoff_for("crush").unwrap(), "Goal").contains("the blog's feed"));
+    assert!(!world.path(".git/carry").exists());
 }
 
 #[test]

@@ -146,8 +146,9 @@ type Reply = std::result::Result<String, String>;
 impl Server {
     /// The handoff of this project's last task: next step, goal, status, the user's rules, decisions and files.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
-    fn get_handoff(&self, Parameters(call): Parameters<GetHandoff>) -> Reply {
-        self.reply(true, |context| get_handoff(context, &call))
+    fn get_handoff(&self, Parameters(call): Parameters<GetHandoff>, request: RequestContext<RoleServer>) -> Reply {
+        let client = request.client_info().map(|client| client.name).unwrap_or_default();
+        self.reply(true, |context| get_handoff(context, &call, &client))
     }
 
     /// Searches this project's sessions, tool output included, and gives short excerpts with their session and turn.
@@ -217,7 +218,7 @@ impl Server {
     }
 }
 
-fn get_handoff(context: &Context, call: &GetHandoff) -> Result<String> {
+fn get_handoff(context: &Context, call: &GetHandoff, client: &str) -> Result<String> {
     let catalog = context.catalog()?;
     let handoff = if let Ok(name) = some_words(&call.session) {
         let engine = context.engine()?;
@@ -225,7 +226,11 @@ fn get_handoff(context: &Context, call: &GetHandoff) -> Result<String> {
         let Located { engine, found, .. } = context.locate(engine, found)?;
         engine.update(Update::new().session(found))
     } else {
-        context.engine()?.handoff(some_words(&call.branch).ok().as_deref(), catalog.sessions())
+        // In a client with no hooks, nothing has saved the sessions before this one.
+        let (engine, branch) = (context.engine()?, some_words(&call.branch).ok());
+        let unsaved = catalog.unsaved_before(&engine, client)?;
+        engine.catch_up(&unsaved, |_, _| {})?;
+        engine.handoff(branch.as_deref(), &unsaved)
     };
     match handoff {
         Err(error @ Error::NoHandoff { .. }) => {

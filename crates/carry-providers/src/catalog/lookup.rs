@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 use std::time::Duration;
 
-use carry_core::internal::{is_small_talk, session_of_branch};
+use carry_core::internal::{holds, is_small_talk, pending_sessions, session_of_branch};
 use carry_core::{Engine, Error, Found, Provider, Session, SessionKey};
 
 use super::Catalog;
@@ -216,6 +216,31 @@ impl Catalog {
         let now = engine.host().now();
         let recent = self.sessions().iter().rev().filter(|found| now.since(found.session.updated) <= age);
         recent.filter(|found| is_kept_by(engine, &found.session)).cloned().collect()
+    }
+
+    /// The sessions that the engine has yet to take in, but for a new one that is asking for its handoff.
+    ///
+    /// No client says which session that is. It is taken to be the one that was written last, a moment ago, and that no
+    /// limit has stopped. `client` is the caller's name for itself, which rules out other assistants if it has an id in it.
+    pub fn unsaved_before(&self, engine: &Engine, client: &str) -> Result<Vec<Found>, Error> {
+        const A_MOMENT: Duration = Duration::from_secs(60);
+        let client = client.to_ascii_lowercase();
+        let is_named = |id: &str| {
+            client.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| id.split('-').any(|part| part == word))
+        };
+        let names_none = !self.registry.providers().iter().any(|provider| is_named(provider.id()));
+        let mut unsaved = Vec::from_iter(pending_sessions(engine, self.sessions())?.into_iter().map(|it| it.found));
+        let candidates = unsaved.iter().map(|found| &found.session).filter(|it| names_none || is_named(&it.source));
+        let caller = candidates
+            .max_by_key(|session| session.locator.modified)
+            .filter(|session| session.limit.is_none() && self.host.now().since(session.locator.modified) <= A_MOMENT)
+            .map(Session::key);
+        if let Some(caller) = caller
+            && !holds(engine, &caller)?
+        {
+            unsaved.retain(|found| found.session.key() != caller);
+        }
+        Ok(unsaved)
     }
 
     /// The files and folders in which sessions are looked for, whether or not they exist.

@@ -33,9 +33,9 @@ pub trait Arguments {
         Json::default()
     }
 
-    /// The text of the first of `names` that was given, or else the empty string.
+    /// The text of the first of `names` that has any, or else the empty string.
     fn first_text(&self, names: &[&str]) -> String {
-        names.iter().find_map(|name| self.text(name)).unwrap_or_default()
+        names.iter().find_map(|name| self.text(name).filter(|text| !text.is_empty())).unwrap_or_default()
     }
 }
 
@@ -224,7 +224,11 @@ mod tests {
 
     #[test]
     fn an_editors_server_names_its_file_in_its_own_way() {
-        for arguments in [r#"{"pathInProject": "a"}"#, r#"{"pathInProject": "a", "filePath": "a"}"#] {
+        for arguments in [
+            r#"{"pathInProject": "a"}"#,
+            r#"{"pathInProject": "a", "filePath": "a"}"#,
+            r#"{"pathInProject": "a", "filePath": ""}"#,
+        ] {
             let call = call("ide_create_new_file", arguments);
             assert_eq!((call.kind, &*call.subject), (CallKind::Edit, "a"));
             assert_eq!(call.changes, [Change::new(ChangeKind::Created, "a")]);

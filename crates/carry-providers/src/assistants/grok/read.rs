@@ -136,9 +136,9 @@ impl Reader {
                 let (content, so_far) = (update.get("content"), std::mem::take(&mut self.chunks.2));
                 let text = content.at(&["_meta", "displayText"]).or(content).content();
                 // A `!` command is also a call, and the reason for a refusal is stored twice.
-                let is_new = !content.at(&["_meta", "bash_command"]).exists() && !(self.has_refused && so_far == text);
+                let is_repeat = content.at(&["_meta", "bash_command"]).exists() || (self.has_refused && so_far == text);
                 self.chunks =
-                    (kind.into(), update.get("_meta").raw().into(), if is_new { so_far + &text } else { so_far });
+                    (kind.into(), update.get("_meta").raw().into(), if is_repeat { so_far } else { so_far + &text });
             }
             "tool_call" => call(update, dialogue),
             "tool_call_update" => self.has_refused |= result(update, dialogue) == Some(Outcome::Rejected),
