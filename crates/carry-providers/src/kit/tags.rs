@@ -63,9 +63,53 @@ pub fn remove_elements(text: &str, unwanted: impl Fn(&str) -> bool) -> Cow<'_, s
     replace_elements(text, unwanted, |_| String::new())
 }
 
+/// A message without the elements that a client has put around the user's words, whose names are `added`.
+///
+/// Such an element opens the message, or has its lines to itself. One within a sentence or a block of code is the user's
+/// own quotation, and stays.
+pub fn remove_added(text: &str, added: impl Fn(&str) -> bool) -> String {
+    let (mut kept, mut rest) = (String::new(), text);
+    let (mut is_in_code, mut has_words, mut unclosed) = (false, false, 0);
+    while let Some(line) = rest.split_inclusive('\n').next() {
+        let start = rest.trim_start_matches([' ', '\t']);
+        // Each search for an end that is not there scans the rest of the text, so only a few are made.
+        if !is_in_code && unclosed <= 16 && opening_tag(start).is_some_and(&added) {
+            let ends_line = |element: &Element| {
+                let after = element.rest.trim_start_matches([' ', '\t', '\r']);
+                after.is_empty() || after.starts_with(['\n', '<'])
+            };
+            match leading_element(start).filter(|element| !has_words || ends_line(element)) {
+                Some(element) => {
+                    rest = element.rest;
+                    continue;
+                }
+                None => unclosed += 1,
+            }
+        }
+        rest = &rest[line.len()..];
+        if start.starts_with("```") {
+            // A fence that is never closed opens no block.
+            is_in_code = !is_in_code && line.matches("```").count() == 1 && rest.contains("```");
+        }
+        has_words |= !line.trim().is_empty();
+        kept += line;
+    }
+    kept
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_element_that_the_user_quotes_stays() {
+        let without = |text| remove_added(text, |name| name == "x");
+        assert_eq!(without("<x>a</x><x>b</x>Go.\n<x n=\"1\">\nc\n</x>\nNow."), "Go.\n\nNow.");
+        assert_eq!(without("```\nunclosed\n<x>a</x>"), "```\nunclosed\n");
+        for typed in ["From `<x>` to `</x>`.", "See:\n```\n<x>a</x>\n```", "Note:\n<x> opens it and </x> ends it."] {
+            assert_eq!(without(typed), typed);
+        }
+    }
 
     #[test]
     fn only_closed_elements_of_the_name_are_removed() {

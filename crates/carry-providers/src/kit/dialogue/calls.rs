@@ -24,6 +24,7 @@ impl Dialogue<'_> {
     pub fn add_call(&mut self, id: &str, mut call: Call) {
         if self.actor == Actor::Assistant {
             self.goes_on();
+            self.ends_in_reply = false;
         }
         if !self.is_outlining() {
             call.actor = self.actor;
@@ -84,6 +85,7 @@ impl Dialogue<'_> {
     /// Replaces the todo list, unless it is a subagent's.
     pub fn todos(&mut self, todos: Vec<Todo>) {
         if !self.is_in_subagent() {
+            self.todos = todos.as_slice().into();
             self.transcript.set_todos(todos);
         }
     }

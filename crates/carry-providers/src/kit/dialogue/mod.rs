@@ -5,14 +5,19 @@
 //! times and the first prompt. [`store`](crate::kit::store) has an example.
 
 mod calls;
+mod endings;
 mod records;
+mod side_index;
+mod turns;
 
-use carry_core::{Actor, EventId, EventKind, Limit, PromptKind, Stop, Timestamp, Transcript, Usage};
+use std::sync::Arc;
 
+use carry_core::{Actor, EventId, EventKind, PromptKind, Timestamp, Todo, Transcript, Usage};
+
+pub(crate) use self::side_index::SideIndex;
+use self::turns::TurnStart;
 use crate::kit::calls::{Background, OpenCalls};
-use crate::kit::limits::limit_in;
 use crate::kit::outline::Outline;
-use crate::kit::text::api_failure;
 use crate::kit::tools::Tools;
 use crate::kit::typed::{own_answer, own_words};
 
@@ -31,8 +36,10 @@ pub struct Dialogue<'t> {
     tools: Option<Tools>,
     calls: OpenCalls,
     background: Background,
-    /// Where each turn began, under the client's name for it.
-    turns: Vec<(String, EventId)>,
+    turns: Vec<TurnStart>,
+    todos: Arc<[Todo]>,
+    /// Whether the last thing that happened is a reply.
+    ends_in_reply: bool,
     /// A failed request, which the client may yet retry.
     failure: Option<EventId>,
     time: Option<Timestamp>,
@@ -58,6 +65,8 @@ impl<'t> Dialogue<'t> {
             calls: OpenCalls::default(),
             background: Background::default(),
             turns: Vec::new(),
+            todos: Arc::default(),
+            ends_in_reply: false,
             failure: None,
             time: None,
             subagents: (Vec::new(), 0),
@@ -122,6 +131,7 @@ impl<'t> Dialogue<'t> {
         }
         // The user has gone on, so an error before this stands.
         self.failure = None;
+        self.ends_in_reply = false;
         self.note_activity();
         self.outline.first_prompt.get_or_insert_with(|| words.to_owned());
         self.transcript.prompt(kind, words);
@@ -145,7 +155,11 @@ impl<'t> Dialogue<'t> {
     fn step(&mut self, text: &str, kind: fn(String) -> EventKind) {
         if !text.trim().is_empty() && !self.is_in_subagent() {
             self.goes_on();
-            self.transcript.push(kind(text.trim().to_owned()));
+            let event = kind(text.trim().to_owned());
+            if !matches!(event, EventKind::Reasoning(_)) {
+                self.ends_in_reply = matches!(event, EventKind::Reply(_));
+            }
+            self.transcript.push(event);
         }
     }
 
@@ -176,63 +190,6 @@ impl<'t> Dialogue<'t> {
         if !self.is_in_subagent() {
             self.outline.model = model.or(self.outline.model.take());
             self.transcript.set_usage(Usage::new(tokens.unwrap_or(0), None));
-        }
-    }
-
-    /// Adds that the user stopped the assistant.
-    pub fn interrupt(&mut self) {
-        if !self.is_in_subagent() {
-            self.interrupt_calls();
-            // One who gives up on retries was stopped by what caused them.
-            if self.failure.is_none() {
-                self.transcript.push(EventKind::Stop(Stop::Interrupt));
-            }
-        }
-    }
-
-    /// Adds a failed request to the model, after which the client gave up. Its HTTP `status` may be known.
-    pub fn fail(&mut self, message: &str, status: Option<u16>) {
-        if self.is_in_subagent() {
-            return;
-        }
-        self.goes_on();
-        let stop = api_failure(message, status);
-        self.outline.limit = (stop == Stop::RateLimit).then(|| limit_in(message, self.time));
-        self.failure = Some(self.transcript.push(EventKind::Stop(stop)));
-    }
-
-    /// Says that the client tries the failed request again after `wait_millis`. Only a long wait counts as a limit.
-    pub fn retries(&mut self, wait_millis: u64) {
-        let wait = std::time::Duration::from_millis(wait_millis);
-        let long = self.outline.limit.filter(|_| wait > crate::kit::limits::LONG_WAIT);
-        self.outline.limit = long.map(|limit| Limit::new(limit.met, Some(limit.met.plus(wait))));
-    }
-
-    /// Says that the turn which the client calls `name` begins here. If one of that name began before, the user has
-    /// rewound to it.
-    pub fn begin_turn(&mut self, name: &str) {
-        if !self.is_in_subagent() {
-            self.rewind_to(name);
-            self.turns.push((name.to_owned(), self.transcript.next_id()));
-        }
-    }
-
-    /// Takes back the turn that the client calls `name`, and all after it.
-    pub fn rewind_to(&mut self, name: &str) {
-        // A damaged file with very many turns must not make this slow.
-        let mut recent = self.turns.iter().rev().take(4_096);
-        if let Some(later) = recent.position(|(known, _)| !name.is_empty() && known == name) {
-            self.undo(later + 1);
-        }
-    }
-
-    /// Takes back the last `count` turns.
-    pub fn undo(&mut self, count: usize) {
-        let kept = self.turns.len().saturating_sub(count);
-        if let Some(&(_, first)) = self.turns.get(kept).filter(|_| !self.is_in_subagent()) {
-            self.transcript.retract(first..self.transcript.next_id());
-            self.turns.truncate(kept);
-            self.outline.limit = None;
         }
     }
 
