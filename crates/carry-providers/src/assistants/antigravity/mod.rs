@@ -1,8 +1,10 @@
 //! Antigravity: its terminal client, and its editor.
 
+mod artifacts;
 mod install;
 mod read;
 mod steps;
+mod tasks;
 
 use std::path::PathBuf;
 

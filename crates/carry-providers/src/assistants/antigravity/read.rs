@@ -2,15 +2,16 @@
 //!
 //! A transcript has no folder and no title. Two indexes beside `brain` have them for some conversations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use carry_core::{Host, Locator, Result};
 
 use super::steps::{Steps, TOOLS};
-use crate::kit::dialogue::Dialogue;
+use crate::kit::dialogue::{Dialogue, SideIndex};
 use crate::kit::editors::path_in;
 use crate::kit::files::{find_in_each, name_of, newest_of_each};
+use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::{self, Fields, Json, Lines};
 use crate::kit::store::Store;
 
@@ -21,6 +22,8 @@ pub(super) const STORE: Store = Store::new(super::ID, roots, discover, read)
 
 /// A step may be written after as many as this of those that follow it.
 const MOST_LATE: usize = 16;
+
+static FOLDERS: SideIndex<String> = SideIndex::new(folders_in_history);
 
 fn roots(host: &Host) -> Vec<PathBuf> {
     super::homes(host).map(|home| home.join("brain")).into()
@@ -46,7 +49,7 @@ fn read(_: &Host, locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
     if let Some((id, home)) = folder.and_then(|folder| Some((name_of(folder), folder.parent()?.parent()?))) {
         #[cfg(feature = "sqlite")]
         read_summary(home, &id, dialogue);
-        read_prompt_history(home, &id, dialogue);
+        dialogue.outline.began_in(&FOLDERS.get(&home.join("history.jsonl"), &id).unwrap_or_default());
         dialogue.outline.id = Some(id);
     }
     let mut steps = Steps::default();
@@ -69,12 +72,25 @@ fn read(_: &Host, locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
             steps.step(&step, dialogue);
         }
     };
+    let mut prompts = BTreeMap::new();
     let lost = Lines::open(&locator.path)?.each(|line| {
         let step: Fields = jsonl::parse(line)?;
-        waiting.insert(
-            (step.get("step_index").number().unwrap_or(0), step.get("type").word().to_owned()),
-            line.to_owned(),
-        );
+        let (index, kind) = (step.get("step_index").number(), step.get("type").word());
+        if let Some(index) = index.filter(|_| kind == "USER_INPUT") {
+            let prompt = fingerprint((step.get("created_at").raw(), step.get("content").raw()));
+            match prompts.insert(index, prompt) {
+                Some(earlier) if earlier == prompt => return Ok(()),
+                // The user has rewound. The steps that are given up must not be sorted among those that replace them.
+                Some(_) => {
+                    take_first(&mut waiting, 0);
+                    while prompts.last_key_value().is_some_and(|(last, _)| *last > index) {
+                        prompts.pop_last();
+                    }
+                }
+                None => {}
+            }
+        }
+        waiting.insert((index.unwrap_or(0), kind.to_owned()), line.to_owned());
         take_first(&mut waiting, MOST_LATE);
         Ok(())
     })?;
@@ -84,11 +100,17 @@ fn read(_: &Host, locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
 }
 
 /// The terminal client notes each prompt that is typed there, with its folder.
-fn read_prompt_history(home: &Path, id: &str, dialogue: &mut Dialogue) {
+fn folders_in_history(history: &Path) -> HashMap<String, String> {
+    let mut folders = HashMap::new();
     let note = |line: &str| {
-        jsonl::parse(line).map(|entry: Fields| dialogue.outline.began_in(&path_in(&entry.get("workspace").text())))
+        let entry: Fields = jsonl::parse(line)?;
+        if let Some(folder) = entry.get("workspace").string() {
+            folders.entry(entry.get("conversationId").word().to_owned()).or_insert_with(|| path_in(&folder));
+        }
+        Ok(())
     };
-    _ = Lines::open(&home.join("history.jsonl")).and_then(|lines| lines.each_with(&[id], note));
+    _ = Lines::open(history).and_then(|lines| lines.each(note));
+    folders
 }
 
 /// Older versions have no such index, so one that cannot be read is passed over.

@@ -2,9 +2,10 @@
 
 use carry_core::{CallKind, ChangeKind, Outcome, PromptKind};
 
+use super::artifacts::{Artifacts, REVIEW};
+use super::tasks::{Tasks, exit_code, is_label};
 use crate::kit::dialogue::Dialogue;
 use crate::kit::jsonl::{Fields, Json};
-use crate::kit::text::number_after;
 use crate::kit::tools::{Tool, Tools};
 
 /// How a message from carry's own hook begins.
@@ -41,8 +42,8 @@ const SEARCHED: &[&str] = &["Query", "Pattern", "DirectoryPath"];
 pub(super) struct Steps {
     /// The calls of the last response that await their results, by their tools' names.
     open: Vec<String>,
-    /// The ids of the commands and subagents that are at work in the background.
-    tasks: Vec<String>,
+    tasks: Tasks,
+    artifacts: Artifacts,
 }
 
 impl Steps {
@@ -60,21 +61,19 @@ impl Steps {
         dialogue.at(step.get("created_at").time());
         let (kind, content) = (step.get("type").word(), step.get("content").text());
         match (step.get("source").word(), kind) {
-            ("USER_EXPLICIT", "USER_INPUT") => user(&content, dialogue),
+            ("USER_EXPLICIT", "USER_INPUT") => {
+                dialogue.begin_turn(step.get("step_index").raw());
+                self.user(&content, dialogue);
+            }
             (_, "PLANNER_RESPONSE") => self.response(step, dialogue),
-            (_, "ERROR_MESSAGE") if self.open.is_empty() => {
+            // While a call is open an error is that call's, but for a limit, which only the model's service sets.
+            (_, "ERROR_MESSAGE") if self.open.is_empty() || step.get("error_code").number() == Some(429) => {
                 dialogue.fail(
                     step.get("error").string().as_deref().unwrap_or(without_times(&content)),
                     step.get("error_code").number(),
                 );
             }
-            (_, "SYSTEM_MESSAGE") => {
-                for task in self.tasks.extract_if(.., |task| content.contains(task.as_str())) {
-                    let is_stopped = content.contains("was canceled");
-                    let outcome = exit_code(&content).map_or(Outcome::Succeeded, Outcome::of_exit);
-                    dialogue.task_ended(&task, if is_stopped { Outcome::Interrupted } else { outcome }, "");
-                }
-            }
+            (_, "SYSTEM_MESSAGE") => self.tasks.report(&content, dialogue),
             // A checkpoint is written even in a session of one turn, so it is no sign of a compaction.
             (
                 _,
@@ -88,6 +87,28 @@ impl Steps {
             (source, _) if source.starts_with("USER") => dialogue.set_aside(kind),
             _ => dialogue.transcript.skip_unknown(kind),
         }
+    }
+
+    /// The user's comments on documents come before the request, and the client's metadata after it.
+    fn user(&self, content: &str, dialogue: &mut Dialogue) {
+        const OPENING: &str = "<USER_REQUEST>";
+        // A comment or a request may quote the tags.
+        let mut starts = content.match_indices(OPENING).map(|(at, _)| at);
+        let start = starts.find(|at| *at == 0 || content[..*at].ends_with('\n')).or_else(|| content.find(OPENING));
+        let (reviews, request) = match start {
+            Some(at) => (&content[..at], &content[at + OPENING.len()..]),
+            None if content.starts_with(REVIEW) => (content, ""),
+            None => ("", content),
+        };
+        let (words, metadata) = start.and(request.rsplit_once("</USER_REQUEST>")).unwrap_or((request, ""));
+        if !words.trim_start().starts_with(FROM_HOOK) {
+            dialogue.prompt(PromptKind::Typed, words);
+        }
+        self.artifacts.reviews(reviews, dialogue);
+        let model = metadata
+            .split_once("`Model Selection` from ")
+            .and_then(|(_, change)| change.split_once(" to ")?.1.split_once(". "));
+        dialogue.answered_by(model.map(|(name, _)| name.to_owned()), None);
     }
 
     fn response(&mut self, step: &Fields, dialogue: &mut Dialogue) {
@@ -105,6 +126,10 @@ impl Steps {
                 argument(arguments.get(name))
             });
             self.open.push(name.to_owned());
+            self.artifacts.note(&arguments, is_artifact);
+        }
+        if !matches!(step.get("status").word(), "DONE" | "") {
+            dialogue.left_unfinished();
         }
     }
 
@@ -117,16 +142,8 @@ impl Steps {
         };
         let Some(tool) = self.open.iter().position(fits).map(|at| self.open.remove(at)) else { return };
         let opening = text.lines().next().unwrap_or_default().to_lowercase();
-        let task = match tool.as_str() {
-            "invoke_subagent" => text.split_once("\"conversationId\":").and_then(|(_, rest)| rest.split('"').nth(1)),
-            _ => opening
-                .contains("background")
-                .then(|| text.split_once("task id: ")?.1.split_whitespace().next())
-                .flatten(),
-        };
-        if let Some(task) = task {
-            self.tasks.push(task.to_owned());
-            return dialogue.backgrounded(&tool, task);
+        if self.tasks.start(&tool, text, dialogue) {
+            return;
         }
         let is_error = kind == "ERROR_MESSAGE" || status == "ERROR" || opening.starts_with("encountered error");
         let outcome = match status {
@@ -143,9 +160,8 @@ impl Steps {
         if opening.starts_with("created file") {
             dialogue.changes_as(&tool, ChangeKind::Created);
         }
-        let is_label =
-            |line: &&str| matches!(line.trim(), "Output:" | "Stdout:" | "Stderr:") || exit_code(line).is_some();
-        let lines = text.lines().filter(|line| tool != "run_command" || !is_label(line));
+        let lines = text.lines().skip(usize::from(tool == "run_command" && exit_code(&opening).is_some()));
+        let lines = lines.filter(|line| tool != "run_command" || !is_label(line));
         dialogue.result(
             &tool,
             outcome,
@@ -155,7 +171,7 @@ impl Steps {
 }
 
 /// The text of an argument. The shortened transcript has each as JSON within a string.
-fn argument(value: Json) -> Option<String> {
+pub(super) fn argument(value: Json) -> Option<String> {
     let text = value.exists().then(|| value.embedded())?;
     Some(if Json::of(&text).is_string() { Json::of(&text).text().into() } else { text.into() })
 }
@@ -165,23 +181,4 @@ fn without_times(mut content: &str) -> &str {
         content = content.split_once('\n').map_or("", |(_, rest)| rest);
     }
     content.trim_start()
-}
-
-fn exit_code(text: &str) -> Option<i32> {
-    let failed = ["command failed with exit code:", "command exited with code"]
-        .iter()
-        .find_map(|words| number_after(text, words));
-    failed.or_else(|| text.contains("command completed successfully").then_some(0))
-}
-
-fn user(content: &str, dialogue: &mut Dialogue) {
-    let wrapped = content.split_once("<USER_REQUEST>").and_then(|(_, rest)| rest.rsplit_once("</USER_REQUEST>"));
-    let (words, metadata) = wrapped.unwrap_or((content, ""));
-    if !words.trim_start().starts_with(FROM_HOOK) {
-        dialogue.prompt(PromptKind::Typed, words);
-    }
-    let model = metadata
-        .split_once("`Model Selection` from ")
-        .and_then(|(_, change)| change.split_once(" to ")?.1.split_once(". "));
-    dialogue.answered_by(model.map(|(name, _)| name.to_owned()), None);
 }
