@@ -1,5 +1,6 @@
 //! GitHub Copilot Chat in VS Code.
 
+mod commands;
 mod edit_log;
 mod events;
 mod install;

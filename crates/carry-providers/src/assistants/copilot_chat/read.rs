@@ -17,6 +17,12 @@ pub(super) const STORE: Store = Store::new(super::ID, roots, discover, read)
     .known_by_record(|record| opens_log(record) || events::opens(record))
     .known_by_file(|file| starts_with_all(&file.path, &["\"responderUsername\"", "\"requests\""]).then_some(file));
 
+// The values of a request's `modelState`, of which 1 says that it is complete.
+const PENDING: &str = "0";
+const CANCELLED: &str = "2";
+const FAILED: &str = "3";
+const NEEDS_INPUT: &str = "4";
+
 fn roots(host: &Host) -> Vec<PathBuf> {
     super::user_folders(host)
 }
@@ -93,11 +99,19 @@ fn turn(request: &Fields, dialogue: &mut Dialogue) {
     if let Some(summary) = metadata.get("summary").get("text").string() {
         dialogue.compaction(&summary);
     }
-    if request.get("isCanceled").is_true() || state.get("value").raw() == "2" || error.get("code").word() == "canceled"
+    if request.get("isCanceled").is_true()
+        || state.get("value").raw() == CANCELLED
+        || error.get("code").word() == "canceled"
     {
         dialogue.interrupt();
     } else if error.exists() {
         let is_limit = error.get("isRateLimited").is_true() || error.get("isQuotaExceeded").is_true();
         dialogue.fail(&error.get("message").text(), is_limit.then_some(429));
+    } else if metadata.get("maxToolCallsExceeded").is_true() {
+        dialogue.ran_out_of_steps();
+    } else if state.get("value").raw() == FAILED {
+        dialogue.fail("The request failed.", None);
+    } else if matches!(state.get("value").raw(), PENDING | NEEDS_INPUT) {
+        dialogue.left_unfinished();
     }
 }

@@ -1,12 +1,14 @@
 //! Reads the response to a request, which is stored as the parts that the editor shows.
 
+use std::collections::HashMap;
+
 use carry_core::{Call, CallKind, Change, ChangeKind, Outcome};
 
+use super::commands::Commands;
 use crate::kit::dialogue::Dialogue;
 use crate::kit::editors::{path_in, path_of};
 use crate::kit::edits::edit_call;
 use crate::kit::jsonl::{Fields, Json};
-use crate::kit::text::number_after;
 use crate::kit::tools::todo_list;
 
 /// The kinds of parts that only decorate the others.
@@ -17,7 +19,8 @@ const DECORATION: &str = "clearToPreviousToolInvocation codeblockUri command con
 /// `metadata` is what the extension keeps of the same turn for its model.
 pub(super) fn read(response: Json, metadata: Json, dialogue: &mut Dialogue) {
     let parts = Vec::from_iter(response.items().into_iter().map(Json::fields));
-    let mut reader = Reader { text: String::new(), metadata, commands: 0, creates: false };
+    let commands = Commands::of(if dialogue.is_outlining() { Json::default() } else { metadata });
+    let mut reader = Reader { text: String::new(), commands, edits: Edits::among(&parts), creates: false };
     for (at, part) in parts.iter().enumerate() {
         let id = part.get("toolCallId");
         match part.get("kind").word() {
@@ -42,24 +45,58 @@ pub(super) fn read(response: Json, metadata: Json, dialogue: &mut Dialogue) {
             // A call may be stored again as it goes on.
             _ if id.exists() && parts[at + 1..].iter().take(64).any(|later| later.get("toolCallId") == id) => {}
             other if DECORATION.split_whitespace().any(|known| known == other) => {}
-            kind => reader.part(kind, part, dialogue),
+            kind => reader.part(at, kind, part, dialogue),
         }
     }
     dialogue.reply(&reader.text);
+    // The turn waits for the user to press one of its buttons.
+    if parts.last().is_some_and(|last| last.get("kind").word() == "confirmation" && !last.get("isUsed").is_true()) {
+        dialogue.left_unfinished();
+    }
+}
+
+/// The edits that took place, each of which has a part of its own: the place of the last such part for each file.
+struct Edits(HashMap<String, usize>);
+
+impl Edits {
+    fn among(parts: &[Fields]) -> Self {
+        let mut places = HashMap::new();
+        for (at, part) in parts.iter().enumerate() {
+            let files = match part.get("kind").word() {
+                "textEditGroup" | "notebookEditGroup" => vec![part.get("uri")],
+                "workspaceEdit" => {
+                    let edits = part.get("edits").items().into_iter();
+                    edits.flat_map(|edit| [edit.get("oldResource"), edit.get("newResource")]).collect()
+                }
+                _ => continue,
+            };
+            // The empty path stands for any file. The case of a drive's letter varies.
+            places.extend(files.into_iter().map(|file| (path_of(file).to_lowercase(), at)));
+            places.insert(String::new(), at);
+        }
+        Self(places)
+    }
+
+    /// Whether one of them may be the work of the call at `at`. A call does not always name its file.
+    fn account_for(&self, at: usize, path: Option<&str>) -> bool {
+        match path {
+            Some(path) => self.0.contains_key(&path.to_lowercase()),
+            None => self.0.get("").is_some_and(|last| *last > at),
+        }
+    }
 }
 
 struct Reader<'a> {
     /// The reply so far, which comes in pieces.
     text: String,
-    metadata: Json<'a>,
-    /// How many commands have been run.
-    commands: usize,
+    commands: Commands<'a>,
+    edits: Edits,
     /// Whether the last call was one that creates a file.
     creates: bool,
 }
 
 impl Reader<'_> {
-    fn part(&mut self, kind: &str, part: &Fields, dialogue: &mut Dialogue) {
+    fn part(&mut self, at: usize, kind: &str, part: &Fields, dialogue: &mut Dialogue) {
         dialogue.reply(&std::mem::take(&mut self.text));
         let mut edit = |changes| {
             dialogue.add_call("", edit_call("edit", changes));
@@ -83,7 +120,7 @@ impl Reader<'_> {
                 );
             }
             "thinking" => dialogue.reasoning(&part.get("value").content()),
-            "toolInvocationSerialized" => self.call(part, dialogue),
+            "toolInvocationSerialized" => self.call(at, part, dialogue),
             "questionCarousel" => {
                 for question in part.get("questions").items() {
                     let answer = part.get("data").get(question.get("id").word());
@@ -98,13 +135,13 @@ impl Reader<'_> {
     }
 
     /// A call's arguments are not stored here, only the words that were shown for it.
-    fn call(&mut self, part: &Fields, dialogue: &mut Dialogue) {
+    fn call(&mut self, at: usize, part: &Fields, dialogue: &mut Dialogue) {
         let (tool, data, details) =
             (part.get("toolId").word(), part.get("toolSpecificData"), part.get("resultDetails"));
         let shown = part.get("invocationMessage").get("value").or(part.get("invocationMessage")).text();
         let address = shown.split_once("](").and_then(|(_, rest)| rest.split([')', '#']).next());
-        let subject =
-            address.map(path_in).or_else(|| shown.split('`').nth(1).map(Into::into)).unwrap_or(shown.to_string());
+        let path = address.map(path_in);
+        let subject = path.clone().or_else(|| shown.split('`').nth(1).map(Into::into)).unwrap_or(shown.to_string());
         let name = tool.trim_start_matches("copilot_").trim_start_matches("vscode_");
         let kind = match name {
             _ if data.get("kind").word() == "terminal" => CallKind::Shell,
@@ -121,37 +158,26 @@ impl Reader<'_> {
         let confirmed = part.get("isConfirmed");
         let is_refused = confirmed.raw() == "false" || matches!(confirmed.get("type").raw(), "0" | "5");
         let (subject, outcome, output) = match kind {
-            CallKind::Shell => self.command(data),
+            CallKind::Shell => self.commands.read(data),
             _ if details.get("isError").is_true() || part.get("resultError").exists() => {
                 let output = details.get("output").items().into_iter().next().unwrap_or_default().get("value");
                 (subject, Outcome::Failed(None), part.get("resultError").or(output).text().into())
             }
             _ => (subject, Outcome::Succeeded, String::new()),
         };
-        self.creates |= name == "createFile" && !is_refused;
         if data.get("kind").word() == "todoList" {
             dialogue.todos(todo_list(data.get("todoList"), &["title"]));
         }
-        // An edit that took place has a part of its own.
         if kind != CallKind::Edit || is_refused || outcome != Outcome::Succeeded {
             dialogue.add_call("", Call::new(kind, name, subject));
             dialogue.result("", if is_refused { Outcome::Rejected } else { outcome }, &output);
+        } else if self.edits.account_for(at, path.as_deref()) {
+            self.creates |= name == "createFile";
+        } else {
+            let change = if name == "createFile" { ChangeKind::Created } else { ChangeKind::Modified };
+            let call = path.map(|path| edit_call(name, vec![Change::new(change, path)]));
+            dialogue.add_call("", call.unwrap_or_else(|| Call::new(kind, name, subject)));
+            dialogue.result("", Outcome::Unknown, "");
         }
-    }
-
-    /// A command, how it went and its output. With no exit code, nothing is known of how it went.
-    fn command(&mut self, data: Json) -> (String, Outcome, String) {
-        let line = data.get("commandLine").first_of(&["userEdited", "original"]).or(data.get("command")).text();
-        let rounds = self.metadata.get("toolCallRounds").items();
-        let mut calls = rounds.iter().flat_map(|round| round.get("toolCalls").items());
-        let call = calls.by_ref().filter(|call| call.get("name").word() == "run_in_terminal").nth(self.commands);
-        self.commands += 1;
-        let call = call.filter(|call| Json::of(&call.get("arguments").embedded()).get("command").text() == line);
-        let told = call.map(|call| self.metadata.at(&["toolCallResults", call.get("id").word(), "content"]).items());
-        let told = String::from_iter(told.into_iter().flatten().map(|block| block.get("value").text()));
-        let code = data.at(&["terminalCommandState", "exitCode"]).number();
-        let code = code.or_else(|| number_after(told.trim_end().lines().last()?, "Command exited with code"));
-        let output = data.at(&["terminalCommandOutput", "text"]).string().unwrap_or(told);
-        (line.into(), code.map_or(Outcome::Unknown, Outcome::of_exit), output)
     }
 }
