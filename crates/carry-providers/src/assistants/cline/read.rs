@@ -10,7 +10,7 @@ use crate::kit::dialogue::Dialogue;
 use crate::kit::files::{changing_with, files_in, find_in_each, name_of, side_file, starts_with_all};
 use crate::kit::jsonl::{Fields, Json};
 use crate::kit::store::Store;
-use crate::kit::tags::{leading_element, remove_elements};
+use crate::kit::tags::{leading_element, remove_added};
 use crate::kit::text::number_after;
 use crate::kit::tools::{Tool, Tools};
 
@@ -179,7 +179,9 @@ impl Reader {
             let outcome = match item.get("success").raw() {
                 _ if error.contains("rejected by the user") => Outcome::Rejected,
                 _ if error.ends_with("was aborted") => Outcome::Interrupted,
-                success if success == "false" || is_error => Outcome::Failed(number_after(&error, "exited with code")),
+                success if success == "false" || is_error || (success.is_empty() && !error.is_empty()) => {
+                    Outcome::Failed(number_after(&error, "exited with code"))
+                }
                 _ => Outcome::Succeeded,
             };
             if output.starts_with("File created") {
@@ -199,12 +201,13 @@ impl Reader {
 
 /// What the user types is wrapped. The client's own nudges are not, and nor is what other programs send.
 fn user(text: &str, dialogue: &mut Dialogue) {
-    let text = remove_elements(text, |tag| matches!(tag, "mode_notice" | "file_content"));
+    let own = |text: &str| remove_added(text, |tag| matches!(tag, "mode_notice" | "file_content"));
+    let text = own(text);
     let text = text.trim();
     // The user's own text may hold the closing tag.
     let wrapped =
         text.strip_prefix("<user_input").and_then(|rest| rest.split_once('>')?.1.rsplit_once("</user_input>"));
-    let words = wrapped.map_or(text.to_owned(), |(words, rest)| format!("{words}{rest}"));
+    let words = wrapped.map_or(text.to_owned(), |(words, rest)| own(words) + &own(rest));
     match leading_element(words.trim()).filter(|element| element.name == "user_command") {
         Some(command) => dialogue.command(words.split('"').nth(1).unwrap_or_default(), command.rest),
         None if wrapped.is_none() && text.starts_with("[SYSTEM") => {}

@@ -2,11 +2,12 @@
 //!
 //! Its messages have no times. The index beside them says when a session began, and its file when it ended.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use carry_core::{CallKind, ChangeKind, Host, Locator, Outcome, PromptKind, Result, Todo, TodoStatus};
+use carry_core::{CallKind, ChangeKind, Host, Locator, Outcome, PromptKind, Result, Timestamp, Todo, TodoStatus};
 
-use crate::kit::dialogue::Dialogue;
+use crate::kit::dialogue::{Dialogue, SideIndex};
 use crate::kit::editors::path_in;
 use crate::kit::files::{born, find_files, side_file, starts_with_all};
 use crate::kit::jsonl::{Fields, Json};
@@ -42,15 +43,21 @@ const TOOLS: Tools = Tools::new(
 );
 const SEARCHED: &[&str] = &["pattern", "query", "dirpath", "dirPath"];
 
+static BEGINNINGS: SideIndex<Timestamp> = SideIndex::new(beginnings);
+
+fn beginnings(index: &Path) -> HashMap<String, Timestamp> {
+    let beginning = |entry: Json| Some((entry.get("sessionId").word().to_owned(), entry.get("dateCreated").time()?));
+    Json::of(&side_file(index)).items().into_iter().filter_map(beginning).collect()
+}
+
 pub(super) fn discover(root: &Path) -> Vec<Result<Locator>> {
     find_files(root, 0, &|name| name.ends_with(".json") && name != INDEX)
 }
 
 fn read(_: &Host, locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
     dialogue.document(&locator.path, super::LABEL, |session, dialogue| {
-        let (id, index) = (session.get("sessionId"), side_file(&locator.path.with_file_name(INDEX)));
-        let listed = Json::of(&index).items().into_iter().find(|entry| entry.get("sessionId") == id);
-        let began = listed.and_then(|entry| entry.get("dateCreated").time()).unwrap_or_else(|| born(locator));
+        let id = session.get("sessionId");
+        let began = BEGINNINGS.get(&locator.path.with_file_name(INDEX), id.word()).unwrap_or_else(|| born(locator));
         dialogue.at(Some(began.min(locator.modified)));
         dialogue.outline.created = Some(began.min(locator.modified));
         dialogue.outline.id = id.string();

@@ -122,10 +122,15 @@ fn message(role: &str, is_summary: bool, parts: Json, dialogue: &mut Dialogue) {
                 dialogue.fail(&format!("{}: {}", data.get("message").text(), data.get("details").text()), None);
             }
             (_, "finish") if data.get("reason").word() == "canceled" => dialogue.interrupt(),
+            (_, "finish") if data.get("reason").word() == "max_tokens" => dialogue.ran_out_of_tokens(),
             (_, "finish" | "binary" | "image_url" | "text") => {}
             ("user", other) => dialogue.set_aside(other),
             (_, other) => dialogue.transcript.skip_unknown(other),
         }
+    }
+    // A reply is stored as it grows, and gets this part last.
+    if role == "assistant" && !is_summary && !parts.items().iter().any(|part| part.get("type").word() == "finish") {
+        dialogue.left_unfinished();
     }
 }
 

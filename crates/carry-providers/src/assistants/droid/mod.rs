@@ -1,5 +1,6 @@
 //! Factory Droid.
 
+mod background;
 mod install;
 mod read;
 

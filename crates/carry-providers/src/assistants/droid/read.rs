@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use carry_core::{CallKind, ChangeKind, Host, Locator, Outcome, PromptKind, Result, Session, Timestamp};
 
+use super::background;
 use crate::kit::dialogue::Dialogue;
 use crate::kit::files::{find_files, newest_of_each, plain_name, side_file};
 use crate::kit::jsonl::{self, Fields, Json, search_head};
 use crate::kit::store::Store;
-use crate::kit::tags::remove_elements;
+use crate::kit::tags::remove_added;
 use crate::kit::text::{number_after, split_exit_code};
 use crate::kit::tools::{Tool, Tools, todo_list};
 use crate::kit::typed::own_words_in;
@@ -140,6 +141,7 @@ impl Reader {
                 let call = content.items().into_iter().find(|block| block.get("name").word() == "ExitSpecMode");
                 self.plan = call.map(|call| (call.get("id").word().into(), call.at(&["input", "plan"]).text().into()));
             }
+            ("user", _) if background::ended(id, content, dialogue) => {}
             ("user", "" | "both" | "llm_only") => {
                 for block in content.items().into_iter().filter(|block| block.get("type").word() == "tool_result") {
                     self.result(&block.fields(), dialogue);
@@ -157,6 +159,12 @@ impl Reader {
         let (id, text) = (block.get("tool_use_id").word(), block.get("content").content());
         let (output, code) = split_exit_code(&text, "[Process exited with code ");
         let is_error = block.get("is_error").is_true() || text.starts_with("{\"success\":false");
+        if let Some(task) = dialogue.kind_of(id).and_then(|kind| background::started(id, kind, &text))
+            && !is_error
+            && code.is_none()
+        {
+            return dialogue.backgrounded(id, task);
+        }
         let opening = text.lines().next().unwrap_or_default().to_lowercase();
         let outcome = match dialogue.kind_of(id) {
             Some(CallKind::Shell) if code.is_some() => code.map_or(Outcome::Unknown, Outcome::of_exit),
@@ -177,7 +185,7 @@ impl Reader {
 fn user(content: Json, dialogue: &mut Dialogue) {
     let texts = dialogue.user_texts(content);
     let is_added = |tag: &str| matches!(tag, "system-reminder" | "system-notification");
-    let texts = Vec::from_iter(texts.iter().map(|text| remove_elements(text, is_added)));
+    let texts = Vec::from_iter(texts.iter().map(|text| remove_added(text, is_added)));
     match own_words_in(&texts).as_str() {
         "Request cancelled by user" | "Request interrupted by user" => dialogue.interrupt(),
         words => dialogue.prompt(PromptKind::Typed, words),

@@ -78,8 +78,10 @@ fn read_updates(file: &Path, dialogue: &mut Dialogue) -> Result<()> {
         dialogue.at(meta.get("agentTimestampMs").time().or_else(seconds));
         dialogue.answered_by(None, meta.get("totalTokens").number());
         reader.update(file, &update, dialogue);
+        reader.note_progress(&update, meta);
     })?;
     reader.flush_unless_continued(&Fields::default(), dialogue);
+    reader.leave_turn(dialogue);
     Ok(())
 }
 
@@ -88,6 +90,10 @@ struct Reader {
     /// The chunks of one message so far: the kind of their updates, their own metadata, and their text.
     chunks: (String, String, String),
     is_in_turn: bool,
+    /// Whether the model has spoken in a turn whose end is not recorded.
+    awaits_end: bool,
+    /// Whether the hooks for the end of this turn have run.
+    has_stopped: bool,
     /// Whether the user has just refused a call.
     has_refused: bool,
     /// The words of the last failed request, and the id of the last goal.
@@ -96,6 +102,29 @@ struct Reader {
 }
 
 impl Reader {
+    fn note_progress(&mut self, update: &Fields, meta: Json) {
+        match update.get("sessionUpdate").word() {
+            "user_message_chunk" | "tool_call" => self.has_stopped = false,
+            // The hooks for the end of a turn may be recorded before its last words are.
+            "hook_execution" if update.get("event_name").word() == "stop" => {
+                (self.has_stopped, self.awaits_end) = (true, false);
+            }
+            "agent_message_chunk" => {
+                // The replies that carry writes have nothing here but their time, and no record of an end follows them.
+                let is_carrys = matches!(&*meta.members(), [(only, _)] if only.word() == "agentTimestampMs");
+                self.awaits_end = !self.has_stopped && !is_carrys;
+            }
+            "turn_completed" | "rewind_marker" => self.awaits_end = false,
+            _ => {}
+        }
+    }
+
+    fn leave_turn(&mut self, dialogue: &mut Dialogue) {
+        if std::mem::take(&mut self.awaits_end) {
+            dialogue.left_unfinished();
+        }
+    }
+
     fn flush_unless_continued(&mut self, next: &Fields, dialogue: &mut Dialogue) {
         if (&*self.chunks.0, &*self.chunks.1) == (next.get("sessionUpdate").word(), next.get("_meta").raw()) {
             return;
@@ -131,6 +160,9 @@ impl Reader {
 
     fn update(&mut self, file: &Path, update: &Fields, dialogue: &mut Dialogue) {
         let kind = update.get("sessionUpdate").word();
+        if kind == "user_message_chunk" && update.get("_meta").get("promptIndex").exists() {
+            self.leave_turn(dialogue);
+        }
         match kind {
             "user_message_chunk" | "agent_message_chunk" | "agent_thought_chunk" => {
                 let (content, so_far) = (update.get("content"), std::mem::take(&mut self.chunks.2));
@@ -161,6 +193,8 @@ impl Reader {
                     "rate_limit" => dialogue.fail(&error, Some(429)),
                     "error" => dialogue.fail(&update.get("agent_result").string().unwrap_or(error), None),
                     "cancelled" => dialogue.interrupt(),
+                    "max_tokens" => dialogue.ran_out_of_tokens(),
+                    "max_turn_requests" => dialogue.ran_out_of_steps(),
                     _ => {}
                 }
                 (self.is_in_turn, self.has_refused) = (false, false);

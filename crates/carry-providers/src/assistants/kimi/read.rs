@@ -68,23 +68,37 @@ fn read(_: &Host, locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
 }
 
 fn read_wire(wire: &Path, dialogue: &mut Dialogue) -> Result<()> {
-    let mut reader = Reader { wire, is_new_file: false, tasks: HashMap::new() };
-    dialogue.each_line(wire, |record, dialogue| reader.record(record, dialogue))
+    let mut reader = Reader { wire, is_new_file: false, is_in_step: false, tasks: HashMap::new() };
+    dialogue.each_line(wire, |record, dialogue| reader.record(record, dialogue))?;
+    reader.leave_step(dialogue);
+    Ok(())
 }
 
 struct Reader<'p> {
     wire: &'p Path,
     /// Whether the file that the next call changes does not exist yet.
     is_new_file: bool,
+    /// Whether the model has spoken in a step that has not ended. A step ends before the hooks for its turn's end run.
+    is_in_step: bool,
     /// The task that each call has started in the background.
     tasks: HashMap<String, String>,
 }
 
 impl Reader<'_> {
+    fn leave_step(&mut self, dialogue: &mut Dialogue) {
+        if std::mem::take(&mut self.is_in_step) {
+            dialogue.left_unfinished();
+        }
+    }
+
     fn record(&mut self, record: &Fields, dialogue: &mut Dialogue) {
         dialogue.at(record.get("time").time());
         let task = record.get("info");
-        match record.get("type").word() {
+        let kind = record.get("type").word();
+        self.is_in_step &= kind != "turn.ended";
+        match kind {
+            "turn.prompt" => self.leave_step(dialogue),
+            "context.clear" => dialogue.clear(),
             "context.append_message" => self.message(&record.get("message").fields(), dialogue),
             "context.append_loop_event" => self.event(&record.get("event").fields(), dialogue),
             "context.apply_compaction" => dialogue.compaction(&record.get("summary").content()),
@@ -151,7 +165,16 @@ impl Reader<'_> {
     fn event(&mut self, event: &Fields, dialogue: &mut Dialogue) {
         let (id, result) = (event.get("toolCallId").word(), event.get("result"));
         match event.get("type").word() {
-            "content.part" => dialogue.assistant_block(&event.get("part").fields()),
+            "content.part" => {
+                self.is_in_step = true;
+                dialogue.assistant_block(&event.get("part").fields());
+            }
+            "step.end" => {
+                self.is_in_step = false;
+                if event.get("finishReason").word() == "max_tokens" {
+                    dialogue.ran_out_of_tokens();
+                }
+            }
             "tool.call" => {
                 dialogue.call(id, event.get("name").word(), event.get("args"));
                 if std::mem::take(&mut self.is_new_file) {

@@ -75,13 +75,21 @@ fn read(_: &Host, locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
     if details.get("parent_session_id").exists() && details.get("session_created_reason").word() == "subagent" {
         dialogue.hide();
     }
+    let mut is_in_turn = false;
     dialogue.each_line(&locator.path, |record, dialogue| match record.get("payload") {
         payload if payload.exists() => {
             dialogue.at(record.get("timestamp").time());
-            event(&payload.fields(), dialogue);
+            let payload = payload.fields();
+            if let kind @ ("turn_start" | "turn_end") = payload.get("type").word() {
+                is_in_turn = kind == "turn_start";
+            }
+            event(&payload, dialogue);
         }
         _ => message(record.get("kind").word(), &record.get("data").fields(), dialogue),
     })?;
+    if is_in_turn {
+        dialogue.left_unfinished();
+    }
     // Only the terminal client's prompts have a time.
     if let Some(time) = details.get("updated_at").time() {
         dialogue.ended_at(time);
@@ -125,7 +133,7 @@ fn message(kind: &str, data: &Fields, dialogue: &mut Dialogue) {
             }
         }
         "Compaction" => dialogue.compaction(&data.get("summary").text()),
-        "Clear" => {}
+        "Clear" => dialogue.clear(),
         other => dialogue.transcript.skip_unknown(other),
     }
 }
@@ -150,6 +158,8 @@ fn event(payload: &Fields, dialogue: &mut Dialogue) {
         ("tool_call", _) => tools::call(id, payload.get("toolName").word(), payload.get("args"), dialogue),
         ("tool_result", _) => tools::result(id, payload.get("success").raw() == "false", &[content], dialogue),
         ("turn_end", "cancelled" | "aborted" | "interrupted") => dialogue.interrupt(),
+        ("turn_end", "max_tokens") => dialogue.ran_out_of_tokens(),
+        ("turn_end", "max_turn_requests") => dialogue.ran_out_of_steps(),
         ("turn_start" | "turn_end" | "usage_summary", _) => {}
         (other, _) if other.starts_with("session_") => {}
         (other, _) => dialogue.transcript.skip_unknown(other),

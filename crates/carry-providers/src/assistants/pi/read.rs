@@ -11,7 +11,7 @@ use crate::kit::files::{expand_home, find_files, newest_of_each};
 use crate::kit::jsonl::{self, Fields, Json, Lines};
 use crate::kit::setup;
 use crate::kit::store::Store;
-use crate::kit::tags::{leading_element, remove_elements};
+use crate::kit::tags::{leading_element, remove_added};
 use crate::kit::text::{number_after, split_exit_code};
 use crate::kit::tools::{Tool, Tools};
 use crate::kit::typed::own_words_in;
@@ -147,8 +147,7 @@ impl Reader {
         } else {
             // A file that is named with `@` on the command line is put before the words.
             let is_attached = first.starts_with("<file name=\"");
-            let texts =
-                Vec::from_iter(texts.iter().map(|text| remove_elements(text, |tag| is_attached && tag == "file")));
+            let texts = Vec::from_iter(texts.iter().map(|text| remove_added(text, |tag| is_attached && tag == "file")));
             dialogue
                 .prompt(if self.is_working { PromptKind::MidTurn } else { PromptKind::Typed }, &own_words_in(&texts));
         }
@@ -162,6 +161,9 @@ fn assistant(message: &Fields, dialogue: &mut Dialogue) {
         "error" => dialogue.fail(&error, number_after(&error, "").and_then(|status| status.try_into().ok())),
         "aborted" => dialogue.interrupt(),
         _ => dialogue.answered_by(message.get("model").string(), message.get("usage").get("totalTokens").number()),
+    }
+    if message.get("stopReason").word() == "length" {
+        dialogue.ran_out_of_tokens();
     }
 }
 
