@@ -5,10 +5,11 @@
 
 use std::path::Path;
 
-use carry_core::{CallKind, Error, Locator, Outcome, PromptKind, Result, Timestamp};
+use carry_core::{Error, Locator, Result, Timestamp};
 
-use super::LABEL;
 use super::index::Index;
+use super::messages::Messages;
+use super::{LABEL, bubbles};
 use crate::kit::dialogue::Dialogue;
 use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::{Fields, Json};
@@ -86,12 +87,17 @@ pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<boo
     if dialogue.is_outlining() && messages.len() > 2 * ENDS {
         messages.drain(ENDS..messages.len() - ENDS);
     }
+    let mut earlier = Messages::default();
     for header in messages {
         let stored = value(&database, "cursorDiskKV", &format!("bubbleId:{id}:{}", header.get("bubbleId").word()))?;
         match Json::of(&stored).or(header) {
             bare if bare == header && !header.get("text").exists() => dialogue.transcript.skip_damaged(1),
-            whole => message(&whole.fields(), dialogue),
+            whole => bubbles::read(&whole.fields(), &mut earlier, dialogue),
         }
+    }
+    // The editor also stores a chat that is still at work as aborted, so this does not show that the user stopped it.
+    if matches!(chat.get("status").word(), "aborted" | "generating") {
+        dialogue.left_unfinished();
     }
     dialogue.todos(todo_list(chat.get("todos"), &["content"]));
     dialogue.answered_by(None, chat.get("contextTokensUsed").number());
@@ -102,46 +108,4 @@ pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<boo
         dialogue.ended_at(time);
     }
     Ok(true)
-}
-
-fn message(message: &Fields, dialogue: &mut Dialogue) {
-    dialogue.at(message.get("createdAt").time());
-    let (text, tool, error) = (message.get("text").text(), message.get("toolFormerData"), message.get("errorDetails"));
-    match message.get("type").raw() {
-        "1" if message.get("isSimulatedMsg").is_true() => {}
-        "1" => dialogue.prompt(PromptKind::Typed, &text),
-        "2" => {
-            dialogue.reasoning(&message.get("thinking").get("text").text());
-            dialogue.reply(&text);
-            if tool.get("name").exists() {
-                call(&tool.fields(), dialogue);
-            }
-            if error.exists() {
-                dialogue.fail(&error.first_of(&["message", "title", "error"]).embedded(), None);
-            }
-        }
-        other => dialogue.transcript.skip_unknown(other),
-    }
-}
-
-fn call(tool: &Fields, dialogue: &mut Dialogue) {
-    let sources = ["params", "rawArgs", "result"].map(|name| tool.get(name).embedded());
-    let [params, raw, result] = sources.each_ref().map(|source| Json::of(source));
-    let arguments = [params, raw].into_iter().flat_map(Json::members).map(|(name, value)| (name.word(), value));
-    dialogue.call_with("", tool.get("name").word(), &Fields::from_iter(arguments));
-    let (extra, is_command) = (tool.get("additionalData"), dialogue.kind_of("") == Some(CallKind::Shell));
-    let is_refused = result.get("rejected").is_true() || tool.get("userDecision").word() == "rejected";
-    let code = result.first_of(&["exitCodeV2", "exitCode"]).number();
-    let outcome = match (tool.get("status").word(), extra.get("status").word()) {
-        _ if is_refused => Outcome::Rejected,
-        ("cancelled", _) | (_, "cancelled") => Outcome::Interrupted,
-        _ if code.is_some() => code.map_or(Outcome::Unknown, Outcome::of_exit),
-        ("error", _) | (_, "error") => Outcome::Failed(None),
-        // A command that failed is completed too.
-        ("completed", status) if !is_command || status == "success" => Outcome::Succeeded,
-        _ => Outcome::Unknown,
-    };
-    let error = tool.get("error").embedded();
-    let error = Json::of(&error).first_of(&["modelVisibleErrorMessage", "clientVisibleErrorMessage"]);
-    dialogue.result("", outcome, &result.get("output").or(error).text());
 }

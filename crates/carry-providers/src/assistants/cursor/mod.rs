@@ -1,10 +1,13 @@
 //! Cursor: its editor, and its terminal agent.
 
 #[cfg(feature = "sqlite")]
+mod bubbles;
+#[cfg(feature = "sqlite")]
 mod database;
 #[cfg(feature = "sqlite")]
 mod index;
 mod install;
+mod messages;
 mod read;
 mod transcript;
 

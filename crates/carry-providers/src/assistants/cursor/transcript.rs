@@ -1,16 +1,17 @@
 //! Cursor's transcripts: `projects/<project>/agent-transcripts/<id>/<id>.jsonl`, or without that last folder.
 //!
-//! They hold no results, so every call's outcome is unknown.
+//! They hold no results, so a call's outcome is unknown unless a notification tells of it.
 
 use std::path::{Path, PathBuf};
 
-use carry_core::{Locator, PromptKind, Result, Timestamp, Todo, TodoStatus};
+use carry_core::{Locator, Result, Timestamp, Todo, TodoStatus};
 use jiff::civil::DateTime;
 
+use super::messages::{Messages, Wrapped};
 use crate::kit::dialogue::Dialogue;
 use crate::kit::files::{born, entries, files_in, find_files, name_of, side_file};
-use crate::kit::jsonl::{Fields, Json};
-use crate::kit::tags::{element, opening_tag, remove_elements};
+use crate::kit::jsonl::{self, Fields, Json, Lines, search_head};
+use crate::kit::tags::{opening_tag, remove_added};
 
 const FOLDER: &str = "agent-transcripts";
 
@@ -76,16 +77,44 @@ pub(super) fn read(locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
     place(&locator.path, dialogue);
     let own_folder = locator.path.parent().filter(|folder| folder.file_name() == locator.path.file_stem());
     let subagents = own_folder.map(|folder| find_files(&folder.join("subagents"), 0, &|name| name.ends_with(".jsonl")));
-    let mut state = State { subagents: subagents.into_iter().flatten().flatten().collect(), todos: Vec::new() };
+    let mut state = State { subagents: subagents.into_iter().flatten().flatten().collect(), ..State::default() };
     state.subagents.sort_by_key(|file| std::cmp::Reverse(file.modified));
-    dialogue.at(Some(born(locator)));
+    // A file that was copied or written anew is younger than its messages, and not each of them is dated.
+    let born = born(locator);
+    dialogue.at(Some(first_time(&locator.path, dialogue.is_outlining()).map_or(born, |first| first.min(born))));
     dialogue.each_line(&locator.path, |line, dialogue| record(line, &mut state, dialogue))?;
     dialogue.ended_at(locator.modified);
     Ok(())
 }
 
+/// The time of the first message that has one. For an outline, only the start of the file is searched.
+fn first_time(file: &Path, is_outlining: bool) -> Option<Timestamp> {
+    let mut first = None;
+    let mut note = |line: &str| {
+        if first.is_none() && line.contains("<timestamp>") {
+            let record: Fields = jsonl::parse(line)?;
+            let text = record.get("message").get("content").content();
+            first = time_of(&Wrapped::of(&text)).filter(|_| record.get("role").word() == "user");
+        }
+        Ok(first.is_some())
+    };
+    if is_outlining {
+        _ = search_head(file, note);
+    } else {
+        _ = Lines::open(file).and_then(|lines| lines.each(|line| note(line).map(drop)));
+    }
+    first
+}
+
+fn time_of(message: &Wrapped) -> Option<Timestamp> {
+    message.bodies("timestamp").next().and_then(time_in_words)
+}
+
 #[derive(Default)]
 struct State {
+    messages: Messages,
+    /// The items that the last plan puts on the todo list once it is approved.
+    planned: Vec<(String, Todo)>,
     /// The items of the todo list, with their ids.
     todos: Vec<(String, Todo)>,
     /// The transcripts of the subagents that are yet to be read, newest first. No call names its own.
@@ -97,15 +126,21 @@ fn record(record: &Fields, state: &mut State, dialogue: &mut Dialogue) {
     match record.first_of(&["role", "type"]).word() {
         "user" => {
             let text = dialogue.user_texts(content).join("\n");
-            user(&text, dialogue);
+            user(&text, state, dialogue);
         }
         "assistant" => {
             for block in content.items().into_iter().map(Json::fields) {
                 let input = block.get("input");
-                match block.first_of(&["name", "type"]).word() {
+                let name = block.first_of(&["name", "type"]).word();
+                state.messages.note_call(name, &input.fields(), dialogue);
+                match name {
                     // This stands for reasoning that is not stored.
                     "text" => dialogue.reply(block.get("text").text().trim_end().trim_end_matches("[REDACTED]")),
                     "TodoWrite" => dialogue.todos(merge_todos(&mut state.todos, input)),
+                    "CreatePlan" => {
+                        merge_todos(&mut state.planned, input);
+                        dialogue.assistant_block(&block);
+                    }
                     "Task" => {
                         dialogue.assistant_block(&block);
                         let Some(file) = state.subagents.pop() else { continue };
@@ -131,16 +166,17 @@ fn record(record: &Fields, state: &mut State, dialogue: &mut Dialogue) {
     }
 }
 
-fn user(text: &str, dialogue: &mut Dialogue) {
-    // The user's own text may hold the closing tag.
-    let wrapped =
-        text.split_once("<user_query>").and_then(|(before, rest)| Some((before, rest.rsplit_once("</user_query>")?.0)));
-    dialogue.at(element(wrapped.map_or(text, |(before, _)| before), "timestamp").and_then(time_in_words));
-    let rest = remove_elements(text, |tag| ADDED.split_whitespace().any(|added| added == tag));
-    match (wrapped, opening_tag(rest.trim_start())) {
-        (Some((_, words)), _) => dialogue.prompt(PromptKind::Typed, words),
-        (None, Some(tag)) => dialogue.set_aside(tag),
-        (None, None) => dialogue.prompt(PromptKind::Typed, &rest),
+fn user(text: &str, state: &mut State, dialogue: &mut Dialogue) {
+    let message = Wrapped::of(text);
+    dialogue.at(time_of(&message));
+    state.messages.notifications(&message, dialogue);
+    let is_added = |tag: &str| ADDED.split_whitespace().any(|added| added == tag);
+    let query = message.query.map_or_else(|| remove_added(text, is_added), str::to_owned);
+    if let Some(tag) = opening_tag(query.trim_start()).filter(|_| message.query.is_none()) {
+        dialogue.set_aside(tag);
+    } else if state.messages.query(&query, dialogue) && !state.planned.is_empty() {
+        state.todos = std::mem::take(&mut state.planned);
+        dialogue.todos(state.todos.iter().map(|(_, todo)| todo.clone()).collect());
     }
 }
 
