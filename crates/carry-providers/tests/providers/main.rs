@@ -13,6 +13,7 @@ mod lookout;
 mod moves;
 mod opencode;
 mod qwen;
+mod readers;
 mod recordings;
 mod support;
 mod typed;
