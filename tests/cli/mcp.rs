@@ -112,10 +112,12 @@ fn the_handoff_has_the_sessions_that_nothing_has_saved_but_not_the_one_that_asks
 
     // The caller has not written its session yet.
     world.claude(&uuid(1)).at(minutes_ago(0)).user("Add refunds to the cart.").reply("Added.").save();
-    assert!(section(&handoff_for("continue-cli").unwrap(), "Goal").contains("Add refunds"));
+    for client in ["continue-cli", "claude-code", "Visual Studio Code"] {
+        assert!(section(&handoff_for(client).unwrap(), "Goal").contains("Add refunds"));
+    }
 
-    world.claude(&uuid(1)).at(minutes_ago(5)).user("Add refunds to the cart.").reply("Added.").save();
-    world.codex(&uuid(2)).at(minutes_ago(0)).user("Explain how the blog's feed is built.").save();
+    world.claude(&uuid(1)).at(minutes_ago(9)).user("Add refunds to the cart.").reply("Added.").save();
+    world.codex(&uuid(2)).at(minutes_ago(3)).user("Explain how the blog's feed is built.").save();
     for client in ["codex-mcp-client", "test"] {
         assert!(section(&handoff_for(client).unwrap(), "Goal").contains("Add refunds"));
     }

@@ -124,6 +124,7 @@ class Hooks(Case):
             self.assertEqual(handoffs(request), 1)
             self.assertIn(RULE, request.text)
             self.assertNotIn(PASSWORD, request.text)
+            self.assertEqual("with the result of your first tool call" in request.text, kind is Grok)
         # Cline compacts only a conversation that has done some work.
         self.model.on("Read the cart", *[client.read_call(f"{self.project}/src/cart.py")] * 3)
         client.ask("Read the cart again.")
@@ -149,7 +150,18 @@ class Hooks(Case):
         self.model.on("Go on", *client.mcp_calls("get_handoff", {}))
         request = client.ask("Go on with the refunds.")
         self.assertIn(RULE, request.results)
-        self.assertEqual("get it once, before your first answer" in request.text, kind is Continue)
+
+    def test_a_model_that_follows_the_rules_file_gets_the_handoff_in_continue(self):
+        client = self.client(Continue)
+        self.carry("install", "continue")
+        self.write_session(self.project)
+        client.start(*client.unasked)
+        self.assert_lists_tools(client, client.ask("Good morning."))
+        self.model.on("Go on", *client.mcp_calls("start_session", {"assistant": "continue"}))
+        request = client.ask("Go on with the refunds.")
+        self.assertIn("get it once, before your first answer", request.text)
+        self.assertIn(RULE, request.results)
+        self.assertEqual(handoffs(request), 1)
 
     def test_a_template_is_not_taken_for_the_users_words_in_pi(self):
         client = self.client(Pi)

@@ -2,7 +2,7 @@
 
 pub use crate::digest::BackgroundWork;
 pub use crate::engine::{
-    Pending, background_work, forget_in_all, holds, is_small_talk, pending_sessions, session_of_branch,
+    Pending, background_work, forget_in_all, holds, is_in_a_turn, is_small_talk, pending_sessions, session_of_branch,
 };
 pub use crate::files::{decode_text, write_atomically};
 pub use crate::model::is_branch_name;
@@ -10,7 +10,7 @@ pub use crate::project::{
     FolderSecrets, folder_name, forgotten_sessions, hooks_log, is_work_tree, known_roots, note_forgotten,
     note_worktrees, session_index,
 };
-pub use crate::text::marker::opens_history;
+pub use crate::text::marker::opens_written_session;
 pub use crate::text::{Fence, counted, one_line};
 
 /// Set in the environment of a process whose hooks are to do nothing, such as an assistant that is summarizing.

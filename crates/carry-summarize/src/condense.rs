@@ -112,6 +112,7 @@ fn entry(kind: &EventKind, turn: Option<usize>, detail: &Detail) -> Option<Entry
         EventKind::Plan(text) => ("APPROVED PLAN:".into(), ends(text, 2 * detail.reply)),
         EventKind::Call(call) => describe(call, detail)?,
         EventKind::Stop(Stop::RateLimit) => ("STOPPED by a rate limit.".into(), "".into()),
+        EventKind::Stop(Stop::Unfinished) => ("STOPPED before the turn's end.".into(), "".into()),
         EventKind::Stop(Stop::Interrupt) => ("STOPPED by the user.".into(), "".into()),
         EventKind::Stop(Stop::Error(text)) => ("STOPPED by an error:".into(), ends(text, detail.failure)),
         // A compaction's summary repeats earlier events, and reasoning is kept only in scraps.

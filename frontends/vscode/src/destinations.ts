@@ -39,7 +39,9 @@ export const toClipboard: Destination = async (project, session) => {
 async function choices(project: Project): Promise<(QuickPickItem & { go?: Destination })[]> {
   const { assistants } = await project.carry.doctor()
   // The editor's clipboard stands in for carry's, which would be the remote machine's in a remote window.
-  const programs = assistants.filter(({ id, launchable, installed }) => launchable && installed && id !== 'clipboard')
+  // Copilot Chat is the editor's own chat, and runs in no terminal.
+  const elsewhere = ['clipboard', 'copilot-chat']
+  const programs = assistants.filter(({ id, launchable, installed }) => launchable && installed && !elsewhere.includes(id))
   const hasChat = (await commands.getCommands()).includes(OPEN_CHAT)
   return [
     { label: 'in a terminal', kind: QuickPickItemKind.Separator },

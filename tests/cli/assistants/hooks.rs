@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{World, uuid};
+use crate::harness::{World, minutes_ago, section, uuid};
+use crate::mcp::Client;
 
 const RULE: &str = "Never touch the migrations folder.";
 
@@ -52,6 +53,65 @@ fn grok_gets_the_handoff_with_the_result_of_its_first_call() {
     assert_eq!(answer(&world, "grok", &from_grok(&world, "SessionStart")), "");
     assert!(answer(&world, "grok", &from_grok(&world, "PostToolUse")).contains(RULE));
     assert_eq!(answer(&world, "grok", &from_grok(&world, "PostToolUse")), "");
+}
+
+fn ask(world: &World, assistant: &str) -> String {
+    world.carry(&["hook", assistant, "--ask"]).ok()
+}
+
+#[test]
+fn a_model_that_a_rule_has_ask_gets_what_a_start_hook_would_give() {
+    let world = world();
+    world.carry(&["install", "kiro"]).ok();
+    let rule = world.read("~/.kiro/steering/carry.md");
+    assert!(rule.contains("`start_session`") && rule.contains("hook kiro --ask`"), "{rule}");
+
+    // The session that asks is on disk, and is not the work to go on with.
+    let said = json!({"message": {"role": "user", "content": "Explain how the feed of the blog is built."}});
+    let session = json!({"sessionId": "n1", "workspaceDirectory": world.project, "history": [said]});
+    world.write("~/.continue/sessions/n1.json", session.to_string());
+    let mut client = Client::start(&world).initialize();
+    for answer in [ask(&world, "continue"), client.call("start_session", json!({"assistant": "continue"})).unwrap()] {
+        assert!(answer.contains("Add refunds") && answer.contains(RULE) && !answer.contains("the feed"), "{answer}");
+    }
+    client.finish();
+}
+
+#[test]
+fn a_session_whose_model_asked_for_the_handoff_goes_on_with_its_task() {
+    let world = world();
+    let session = world.codex(&uuid(2)).at(minutes_ago(1)).user("Go on.");
+    session.shell("/opt/bin/carry hook codex --ask", 0, RULE).creates("refund.py").reply("Refunds are tested.").save();
+    let page = world.carry(&["handoff", "--stdout"]).ok();
+    assert!(section(&page, "Goal").contains("Add refunds") && page.contains("Refunds are tested."), "{page}");
+    assert!(!world.carry(&["recall", "migrations"]).ok().contains("--ask"));
+}
+
+#[test]
+fn a_model_that_asks_is_spared_an_old_handoff() {
+    let world = World::with_git();
+    world
+        .claude(&uuid(1))
+        .at(minutes_ago(20 * 24 * 60))
+        .user("Add refunds to the cart.")
+        .reply("They round up.")
+        .save();
+    let answer = ask(&world, "kiro");
+    assert!(answer.contains("carry:handoff") && !answer.contains("round up"), "{answer}");
+}
+
+#[test]
+fn a_skip_holds_for_one_session_whose_model_asks_with_or_without_a_hook_before_it() {
+    let world = world();
+    let skip = || world.carry(&["skip"]).ok();
+    skip();
+    assert!(!ask(&world, "kiro").contains(RULE));
+    assert!(ask(&world, "kiro").contains(RULE));
+
+    skip();
+    assert!(!answer(&world, "cursor", &cursor_start(&world)).contains(RULE));
+    assert!(!ask(&world, "cursor").contains(RULE));
+    assert!(ask(&world, "cursor").contains(RULE));
 }
 
 #[test]

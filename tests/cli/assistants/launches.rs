@@ -1,6 +1,6 @@
 //! Starting them, with stand-ins for their programs.
 
-use crate::harness::{World, section, uuid};
+use crate::harness::{World, uuid};
 use crate::launch::{recorder, started};
 
 const RULE: &str = "Never touch the migrations folder.";
@@ -53,19 +53,16 @@ fn each_gets_the_handoff_after_its_own_leading_arguments() {
 }
 
 #[test]
-fn a_launch_of_kimi_that_is_left_at_once_changes_no_handoff() {
+fn a_launch_of_kimi_that_is_left_at_once_is_no_session() {
     let world = world_with("kimi");
-    let before = world.carry(&["handoff", "--stdout"]).ok();
     world.carry(&["to", "kimi", "--dry-run"]).ok();
     assert!(!world.path("~/.kimi-code").exists());
 
     assert!(world.carry(&["to", "kimi"]).ends_with(0).stderr.contains("go on"));
     assert_eq!(started(&world).args[0], "--session");
     assert!(world.files_holding(RULE).iter().any(|file| file.ends_with("wire.jsonl")));
-    let after = world.carry(&["handoff", "--stdout"]).ok();
-    for heading in ["Goal", "Next step", "Rules"] {
-        assert_eq!(section(&after, heading), section(&before, heading));
-    }
+    assert_eq!(world.carry(&["list", "--json", "--source", "kimi"]).json(), serde_json::json!([]));
+    assert!(world.carry(&["handoff", "--stdout"]).ok().contains("From Claude Code"));
 }
 
 #[test]
@@ -73,4 +70,23 @@ fn a_run_says_where_it_cannot_see_a_limit() {
     let world = world_with("cn");
     let said = world.carry(&["run", "continue"]).ends_with(0).stderr;
     assert!(said.contains("carry cannot tell when Continue meets a limit"), "{said}");
+}
+
+#[test]
+fn plan_mode_takes_the_place_of_a_saved_flag_that_approves_tools() {
+    let world = world_with("kimi");
+    world.write("~/.config/carry/config.toml", "[launch.kimi]\nargs = ['--yolo', '--auto', '--verbose']\n");
+    world.carry(&["to", "kimi", "--plan"]).ok();
+    assert_eq!(started(&world).args[2..], ["--verbose", "--plan"]);
+}
+
+#[test]
+fn cursors_editor_is_given_no_flag_of_the_terminal_agents() {
+    let world = world_with("cursor");
+    recorder(&world, "claude");
+    world.copy_fixture("cursor-written", "~/");
+    for args in [&["to", "cursor", "--plan"][..], &["resume", "t1", "--here"], &["run", "claude", "cursor", "--plan"]] {
+        assert!(world.carry(args).fails(1).contains("no `cursor-agent` on PATH"), "{args:?}");
+    }
+    assert!(!world.path("~/started").exists());
 }

@@ -160,3 +160,24 @@ fn what_was_saved_outlives_a_compaction_that_erases_the_conversation() {
         assert!(section(&page, "Next step").contains("Test the refunds in the cart."), "{page}");
     }
 }
+
+#[test]
+fn a_request_after_a_clear_begins_a_task_unless_it_goes_on() {
+    for (request, goal) in [("Rename the blog's feed.", "Rename the blog"), ("Go on.", "Add refunds")] {
+        let world = World::with_git();
+        let said = |role: &str, text: &str| {
+            let message = json!({"role": role, "content": [{"type": "text", "text": text}]});
+            json!({"type": "context.append_message", "message": message})
+        };
+        let records = [
+            json!({"type": "metadata", "protocol_version": "1.5"}),
+            said("user", "Add refunds to the cart."),
+            said("assistant", "Card refunds work."),
+            json!({"type": "context.clear"}),
+            said("user", request),
+        ];
+        let file = world.write("~/wire.jsonl", lines(&records));
+        let page = world.carry(&["handoff", file.to_str().unwrap(), "--stdout"]).ok();
+        assert!(section(&page, "Goal").contains(goal), "{page}");
+    }
+}

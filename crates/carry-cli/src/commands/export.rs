@@ -130,6 +130,7 @@ impl<'a> EventJson<'a> {
             EventKind::Recap(text) => ("recap", None, text),
             EventKind::Stop(Stop::RateLimit) => ("stop", Some("rateLimit"), ""),
             EventKind::Stop(Stop::Compaction) => ("stop", Some("compaction"), ""),
+            EventKind::Stop(Stop::Unfinished) => ("stop", Some("unfinished"), ""),
             EventKind::Stop(Stop::Interrupt) => ("stop", Some("interrupt"), ""),
             EventKind::Stop(Stop::Error(text)) => ("stop", Some("error"), text),
             EventKind::Call(call) if call.kind != CallKind::Bookkeeping => {

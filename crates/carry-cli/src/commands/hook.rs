@@ -29,7 +29,10 @@ pub(super) struct Args {
     /// The assistant that is calling
     #[arg(required_unless_present = "worker")]
     assistant: Option<String>,
-    #[arg(long, hide = true)]
+    /// Take no payload, and print what a new session in this folder is due. Rules files have the model call this
+    #[arg(long)]
+    ask: bool,
+    #[arg(long, hide = true, conflicts_with = "ask")]
     worker: bool,
 }
 
@@ -53,6 +56,9 @@ impl SkipArgs {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        if let Some(assistant) = self.assistant.as_ref().filter(|_| self.ask) {
+            return output::text(answer_request(context, assistant)?);
+        }
         if !self.worker && io::stdin().is_terminal() {
             return Err(CliError::usage("a hook reads its payload from stdin").hint("`carry install` sets hooks up"));
         }
@@ -139,6 +145,12 @@ impl Call {
     fn log(&self, message: &str) {
         hooks(&self.context).log(self.assistant.as_deref().unwrap_or("worker"), message);
     }
+}
+
+/// What a new session is due, for a model that asks for it.
+pub(super) fn answer_request(context: &Context, assistant: &str) -> Result<String> {
+    let answer = hooks(context).answer_request(&**context.provider(assistant)?, context.cwd(), context);
+    context.refusal().map_or(Ok(answer), |fault| Err(CliError::failure(fault)))
 }
 
 fn hooks(context: &Context) -> Hooks {

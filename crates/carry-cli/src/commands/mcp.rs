@@ -74,6 +74,12 @@ struct GetHandoff {
 }
 
 #[derive(Deserialize, JsonSchema)]
+struct StartSession {
+    /// The name that the rule gives.
+    assistant: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
 struct Recall {
     /// One to three distinctive words. All must be in one message or output. Case does not matter.
     #[serde(default, deserialize_with = "or_default")]
@@ -179,6 +185,12 @@ impl Server {
         self.reply(true, |context| Ok(rules::overview(context, &rules::listed(context)?)))
     }
 
+    /// Saves the earlier sessions and gives what this new one is due. Call it only when a rule of carry's says so.
+    #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
+    fn start_session(&self, Parameters(call): Parameters<StartSession>) -> Reply {
+        self.reply(false, |context| super::hook::answer_request(context, &call.assistant))
+    }
+
     /// Adds a decision to this project's log, so that later sessions are told of it.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     fn record_decision(&self, Parameters(call): Parameters<RecordDecision>) -> Reply {
@@ -228,9 +240,11 @@ fn get_handoff(context: &Context, call: &GetHandoff, client: &str) -> Result<Str
     } else {
         // In a client with no hooks, nothing has saved the sessions before this one.
         let (engine, branch) = (context.engine()?, some_words(&call.branch).ok());
-        let unsaved = catalog.unsaved_before(&engine, client)?;
-        engine.catch_up(&unsaved, |_, _| {})?;
-        engine.handoff(branch.as_deref(), &unsaved)
+        let asking = catalog.asking(&engine, client);
+        let is_other = |found: &&Found| asking.as_ref().is_none_or(|key| !found.session.has_key(key));
+        let others = Vec::from_iter(catalog.sessions().iter().filter(is_other).cloned());
+        engine.catch_up(&others, |_, _| {})?;
+        engine.handoff(branch.as_deref(), &others)
     };
     match handoff {
         Err(error @ Error::NoHandoff { .. }) => {

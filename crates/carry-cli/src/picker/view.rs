@@ -122,12 +122,13 @@ fn draw_keys(frame: &mut Frame, area: Rect, picker: &Picker) {
 fn draw_menu(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
     let own = picker.selected().map(|row| row.found.provider.clone());
     let (Some(menu), Some(own)) = (&mut picker.menu, own) else { return };
-    let label = |(at, action): (usize, &Action)| match action {
-        Action::Resume => format!("{} Resume in {}", at + 1, own.label()),
-        Action::HandOver(to) if to.id() == own.id() => format!("{} Start fresh in {}", at + 1, to.label()),
-        Action::HandOver(to) => format!("{} Hand over to {}", at + 1, to.label()),
+    let label = |(key, action): (char, &Action)| match action {
+        Action::Resume => format!("{key} Resume in {}", own.label()),
+        Action::HandOver(to) if to.id() == own.id() => format!("{key} Start fresh in {}", to.label()),
+        Action::HandOver(to) => format!("{key} Hand over to {}", to.label()),
     };
-    let mut labels: Vec<_> = menu.actions.iter().enumerate().map(label).collect();
+    // One digit chooses at once, so only the first nine have one.
+    let mut labels: Vec<_> = ('1'..='9').chain(std::iter::repeat(' ')).zip(&menu.actions).map(label).collect();
     if labels.is_empty() {
         labels.push("No assistant is installed".to_owned());
     }

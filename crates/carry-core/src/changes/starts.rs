@@ -54,6 +54,9 @@ pub enum StartReason {
     Compact,
     /// A session goes on with its history: it was reopened or forked, or has been given another prompt.
     Resume,
+    /// The model of a new session asks for what is due, since no hook's answer has reached it. The session's id is empty if
+    /// that is not known.
+    Request,
 }
 
 /// What a starting session is given.
@@ -90,6 +93,7 @@ pub(crate) fn due_at_start(sources: &Sources, state: &mut LocalState, start: &St
         StartReason::Resume => due_to_old_session(sources, state, start)?,
         StartReason::Compact => sources.index.last_place_of(&start.session).map_or(Due::UserRules, Due::Handoff),
         StartReason::Startup | StartReason::Clear => due_to_new_session(sources, state, start),
+        StartReason::Request => due_on_request(sources, state, start),
     })
 }
 
@@ -109,23 +113,38 @@ fn due_to_old_session(sources: &Sources, state: &mut LocalState, start: &Start) 
 }
 
 fn due_to_new_session(sources: &Sources, state: &mut LocalState, start: &Start) -> Due {
-    let Sources { context, index, .. } = sources;
     if state.starts.iter().any(|known| known.session == start.session) {
         return Due::Nothing;
     }
     let launch = take_launch(sources, state, start);
     let was_launched = launch.is_some();
-    let is_left_alone = was_launched || std::mem::take(&mut state.skip_next_start);
-    let place = (!is_left_alone).then(|| {
+    let is_skipped = !was_launched && std::mem::take(&mut state.skip_next_start);
+    state.last_skipped = is_skipped.then(|| (start.session.source.clone(), sources.context.now));
+    let place = (!was_launched && !is_skipped).then(|| {
         let cleared = (start.reason == StartReason::Clear).then(|| cleared_task(sources, start));
-        cleared.flatten().unwrap_or_else(|| {
-            let Project { folder, options, .. } = context.project;
-            index.current_task(&context.git.head, folder, options.stale_after(), Some(&start.session))
-        })
+        cleared.flatten().unwrap_or_else(|| task_of_branch(sources, start))
     });
     let task = launch.and_then(|launch| launch.task).or(place.as_ref().and_then(|place| place.task.clone()));
     note_start(sources, state, start, task);
     if was_launched { Due::Nothing } else { place.map_or(Due::Request, Due::Handoff) }
+}
+
+/// The session's own start hook may have run already, so a skip which that has just used up holds here too.
+fn due_on_request(sources: &Sources, state: &mut LocalState, start: &Start) -> Due {
+    let (assistant, now) = (&start.session.source, sources.context.now);
+    let was_skipped =
+        state.last_skipped.take_if(|(source, time)| source == assistant && now.since(*time) <= LAUNCH_WAIT);
+    let is_skipped = std::mem::take(&mut state.skip_next_start) || was_skipped.is_some();
+    let place = (!is_skipped).then(|| task_of_branch(sources, start));
+    if !start.session.id.is_empty() {
+        note_start(sources, state, start, place.as_ref().and_then(|place| place.task.clone()));
+    }
+    place.map_or(Due::Request, Due::Handoff)
+}
+
+fn task_of_branch(Sources { context, index, .. }: &Sources, start: &Start) -> TaskRef {
+    let Project { folder, options, .. } = context.project;
+    index.current_task(&context.git.head, folder, options.stale_after(), Some(&start.session))
 }
 
 /// The launch that this start comes from, if there is one.

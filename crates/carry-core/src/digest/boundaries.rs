@@ -11,7 +11,9 @@ use super::notes::{Noted, has_request};
 use super::outcomes::outcome;
 use super::requests::{opening_words, sets_task};
 use super::turn::Turn;
-use crate::language::{Bearing, Note, Turning, closing_questions, gone_back_to, is_aside, shared_topics, topics};
+use crate::language::{
+    Bearing, Note, Turning, closing_questions, goes_on, gone_back_to, is_aside, shared_topics, topics,
+};
 use crate::model::EventKind;
 use crate::text::clip;
 
@@ -60,7 +62,11 @@ pub(super) fn boundaries(session: &[Turn], notes: &[Noted], given: &[RangeInclus
             None if noted.contains(&turn.number) && has_request(*turn) => {
                 search.returned(at).or_else(|| Some(search.noted(at)))
             }
-            None => search.said(at).or_else(|| search.returned(at)).or_else(|| search.planned(at)),
+            None => search
+                .said(at)
+                .or_else(|| search.returned(at))
+                .or_else(|| search.cleared(at))
+                .or_else(|| search.planned(at)),
         };
         if let Some(boundary) = boundary.or((at == 0).then_some(Boundary { at, kind: BoundaryKind::Opening })) {
             (search.settled, search.worked) = (search.settled.max(boundary.at + 1), None);
@@ -137,6 +143,15 @@ impl Search<'_> {
                 is_other_work() && topics(&rest).len() >= 2 && shared_topics(&rest, &told) == 0
             }
         };
+        is_new.then_some(Boundary { at, kind: BoundaryKind::Said })
+    }
+
+    /// After a clear the user starts anew, as in a new session, unless their words go on with the task.
+    fn cleared(&self, at: usize) -> Option<Boundary> {
+        let turn = self.session[at];
+        let follows_clear = matches!(&turn.events.first()?.kind, EventKind::Prompt(prompt) if prompt.follows_clear);
+        let words = clip(opening_words(turn).filter(|_| follows_clear && at > 0)?, SUBJECT_CHARS);
+        let is_new = !goes_on(&words) && shared_topics(&words, &self.present_subject()) < 2;
         is_new.then_some(Boundary { at, kind: BoundaryKind::Said })
     }
 

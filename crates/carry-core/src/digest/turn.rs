@@ -126,7 +126,12 @@ fn is_own(call: &Call) -> bool {
 }
 
 fn is_about_handoff(call: &Call) -> bool {
+    let is_tool = |name| call.tool.contains("carry") && call.tool.ends_with(name);
+    let is_command =
+        || call.subject.contains("carry") && call.subject.contains(" hook ") && call.subject.ends_with(" --ask");
     ["handoff.md", "carry/launches/", "carry\\launches\\"].iter().any(|name| call.subject.contains(name))
+        || ["get_handoff", "start_session"].into_iter().any(is_tool)
+        || is_command()
 }
 
 /// How a session received an earlier one's handoff, as far as its own records show.

@@ -30,7 +30,7 @@ pub use self::amend::{Decision, forget_in_all};
 pub use self::branch_sessions::session_of_branch;
 pub use self::rules::{Rule, RuleScope, RuleSource};
 pub use self::scrub::{Scrubbed, scrub};
-pub use self::sessions::{Pending, background_work, holds, is_small_talk, pending_sessions};
+pub use self::sessions::{Pending, background_work, holds, is_in_a_turn, is_small_talk, pending_sessions};
 pub use self::update::Update;
 use crate::changes::stored_branch;
 use crate::error::Result;

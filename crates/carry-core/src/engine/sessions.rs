@@ -9,7 +9,7 @@ use crate::changes::user_rules_from;
 use crate::digest::{BackgroundWork, Digest, Stretch, Turn};
 use crate::error::Result;
 use crate::language;
-use crate::model::{Conversation, Session, SessionKey, Transcript};
+use crate::model::{Conversation, EventKind, Session, SessionKey, Stop, Transcript};
 use crate::plugin::Found;
 use crate::project::Project;
 use crate::recall::PastSession;
@@ -51,6 +51,15 @@ pub fn is_small_talk(engine: &Engine, found: &Found) -> bool {
             let turns = Turn::all(&conversation);
             Digest::new(&conversation, &Stretch::whole(&turns), &turns).is_small_talk()
         })
+}
+
+/// Whether a session's last turn has no reply or stop at its end, as while the model is at work.
+pub fn is_in_a_turn(engine: &Engine, found: &Found) -> bool {
+    found.read(engine.host()).is_ok_and(|transcript| {
+        let last = engine.redact(transcript).events.pop().map(|event| event.kind);
+        last == Some(EventKind::Stop(Stop::Unfinished))
+            || !matches!(last, Some(EventKind::Reply(_) | EventKind::Recap(_) | EventKind::Stop(_)))
+    })
 }
 
 /// Reads a session, and gives what it has at work in the background.

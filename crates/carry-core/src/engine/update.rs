@@ -13,6 +13,9 @@ use crate::project::Context;
 use crate::record::Index;
 use crate::store::{Draft, Snapshot};
 
+/// How many sessions back the one that a session goes on with is looked for, since greetings may lie between them.
+const PREDECESSORS: usize = 3;
+
 /// What [`Engine::update`] is to take in.
 #[derive(Default)]
 #[must_use]
@@ -127,9 +130,12 @@ impl Engine {
                 Vec::from_iter(pending_sessions(self, &sessions)?.into_iter().map(|pending| pending.found));
             pending.retain(|found| found.session.updated <= last_end && !keys.contains(&found.session.key()));
             if !pending.is_empty() {
-                // The sessions that were asked for go first, so that an interruption leaves their handoff.
+                // The sessions that were asked for go first, so that an interruption leaves their handoff. Only those
+                // just before them come earlier still, since a session can join only a task that is on record.
+                let (nearest, older) = pending.split_at(pending.len().min(PREDECESSORS));
+                self.catch_up(nearest, |read, _| progress(read, pending.len()))?;
                 self.commit_batch(&context, &std::mem::replace(&mut batch, Batch::new(&self.store)))?;
-                self.catch_up(&pending, progress)?;
+                self.catch_up(older, |read, _| progress(nearest.len() + read, pending.len()))?;
                 context = Context::new(&self.project);
             }
         }

@@ -54,6 +54,11 @@ pub trait Launcher: Send + Sync {
         Ok(None)
     }
 
+    /// Refuses `args` that `program`, one of [`Self::programs`], would not obey. Every launch is checked.
+    fn check(&self, _program: &str, _args: &[OsString]) -> Result<()> {
+        Ok(())
+    }
+
     /// The variables by which a program knows that one of this assistant's sessions started it.
     ///
     /// They are taken out of the environment of every assistant that carry starts, which would otherwise pass for a

@@ -69,6 +69,7 @@ fn write_event(kind: &EventKind, limit: usize) -> Option<String> {
         EventKind::Recap(text) => ("**Recap**".to_owned(), text.as_str()),
         EventKind::Stop(Stop::RateLimit) => ("**Stopped** by a rate limit".to_owned(), ""),
         EventKind::Stop(Stop::Compaction) => ("**Stopped** by a compaction".to_owned(), ""),
+        EventKind::Stop(Stop::Unfinished) => ("**Stopped** before the turn's end".to_owned(), ""),
         EventKind::Stop(Stop::Interrupt) => ("**Stopped** by the user".to_owned(), ""),
         EventKind::Stop(Stop::Error(text)) => ("**Stopped** by an error".to_owned(), text.as_str()),
         EventKind::Call(call) if call.kind == CallKind::Bookkeeping => return None,

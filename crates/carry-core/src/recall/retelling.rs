@@ -55,10 +55,10 @@ fn answer(work: &[Event], assistant: &str, deletions: &Deletions) -> String {
 fn said(event: &Event, deletions: &Deletions) -> Option<String> {
     let time = event.time.unwrap_or_default();
     let (text, by) = match &event.kind {
-        EventKind::Prompt(Prompt { text, kind: PromptKind::Answer(question) }) => {
+        EventKind::Prompt(Prompt { text, kind: PromptKind::Answer(question), .. }) => {
             (format!("(Asked “{}”) {text}", one_line(question)), Said::ByUser(time))
         }
-        EventKind::Prompt(Prompt { text, kind: PromptKind::Rejection }) => {
+        EventKind::Prompt(Prompt { text, kind: PromptKind::Rejection, .. }) => {
             (format!("(Refusing that step) {text}"), Said::ByUser(time))
         }
         EventKind::Prompt(prompt) => (prompt.text.clone(), Said::ByUser(time)),
@@ -76,6 +76,7 @@ fn how_it_stopped(stop: &Stop) -> Option<&'static str> {
         Stop::RateLimit => Some("was stopped by a usage limit"),
         Stop::Interrupt => Some("was interrupted by the user"),
         Stop::Error(_) => Some("was stopped by an error"),
+        Stop::Unfinished => Some("had not finished"),
         Stop::Compaction => None,
     }
 }

@@ -199,12 +199,11 @@ fn passages(kind: &EventKind) -> Option<(Voice, Vec<Cow<'_, str>>)> {
 /// Whether a call only had carry repeat what earlier sessions said.
 fn is_echo(call: &Call) -> bool {
     static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r#"(^|[ \n;&|(/\\])carry(\.exe)?["']? +(--cwd[ =][^ ]+ +)?(recall|export|show|decisions|list|ls)( |\n|$)"#;
+        let pattern = r#"(^|[ \n;&|(/\\])carry(\.exe)?["']? +(--cwd[ =][^ ]+ +)?(recall|export|show|decisions|list|ls|hook)( |\n|$)"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     let is_tool = |name| call.tool.contains("carry") && call.tool.ends_with(name);
-    ["recall", "get_handoff", "list_sessions"].into_iter().any(is_tool)
+    ["recall", "get_handoff", "start_session", "list_sessions"].into_iter().any(is_tool)
         || (call.kind == CallKind::Read && call.subject.contains(".carry/"))
         || (call.kind == CallKind::Shell && call.subject.contains("carry") && COMMAND.is_match(&call.subject))
 }

@@ -115,6 +115,9 @@ pub(crate) struct LocalState {
     /// The session that last had a named copy saved, and when.
     pub(crate) last_kept: Option<(SessionKey, Timestamp)>,
     pub(crate) skip_next_start: bool,
+    /// The assistant whose hook last used up a skip, and when.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) last_skipped: Option<(String, Timestamp)>,
     /// The handoffs that were put in a work tree, oldest first.
     pub(crate) revisions: Vec<RevisionPlace>,
     /// The files that targets have had copies in, even those that are targets no longer.

@@ -53,9 +53,10 @@ pub(crate) fn history_in(text: &str) -> Option<&str> {
     prompt[prompt.find(HISTORY)?..].split_inclusive(']').next()
 }
 
-/// Whether `text` is the first message of a history that carry wrote.
-pub fn opens_history(text: &str) -> bool {
+/// Whether `text` could be the first message of a session that carry wrote: a handoff, and then only a resume prompt.
+pub fn opens_written_session(text: &str) -> bool {
     history_in(text).is_some()
+        || (revision(text).is_some() && resume_marker(text).is_some_and(|(_, end)| text[end..].trim().is_empty()))
 }
 
 /// The revision that a handoff's first line names.

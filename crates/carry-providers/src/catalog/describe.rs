@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use carry_core::internal::{FolderSecrets, SUMMARIZER_FOLDER, opens_history};
+use carry_core::internal::{FolderSecrets, SUMMARIZER_FOLDER, opens_written_session};
 use carry_core::{Locator, Redactor, Result, Session, Source, Transcript, is_resume_prompt, printable};
 
 use super::Catalog;
@@ -63,8 +63,8 @@ impl<'a> Describer<'a> {
 
     /// Whether carry wrote the session, and nothing has been said in it since.
     fn is_unused_history(&self, source: &dyn Source, session: &Session) -> bool {
-        let may_be =
-            session.locator.bytes <= HISTORY_BYTES && session.first_prompt.as_deref().is_some_and(opens_history);
+        let may_be = session.locator.bytes <= HISTORY_BYTES
+            && session.first_prompt.as_deref().is_some_and(opens_written_session);
         may_be && {
             let mut transcript = Transcript::new("", session.clone());
             source.read(&self.catalog.host, &session.locator, &mut transcript).is_ok() && transcript.is_unused_history()

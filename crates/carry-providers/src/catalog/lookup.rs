@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 use std::time::Duration;
 
-use carry_core::internal::{holds, is_small_talk, pending_sessions, session_of_branch};
+use carry_core::internal::{holds, is_in_a_turn, is_small_talk, session_of_branch};
 use carry_core::{Engine, Error, Found, Provider, Session, SessionKey};
 
 use super::Catalog;
@@ -218,29 +218,22 @@ impl Catalog {
         recent.filter(|found| is_kept_by(engine, &found.session)).cloned().collect()
     }
 
-    /// The sessions that the engine has yet to take in, but for a new one that is asking for its handoff.
+    /// The new session whose model is calling one of carry's tools, if its client has written it yet.
     ///
-    /// No client says which session that is. It is taken to be the one that was written last, a moment ago, and that no
-    /// limit has stopped. `client` is the caller's name for itself, which rules out other assistants if it has an id in it.
-    pub fn unsaved_before(&self, engine: &Engine, client: &str) -> Result<Vec<Found>, Error> {
-        const A_MOMENT: Duration = Duration::from_secs(60);
-        let client = client.to_ascii_lowercase();
-        let is_named = |id: &str| {
-            client.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| id.split('-').any(|part| part == word))
-        };
-        let names_none = !self.registry.providers().iter().any(|provider| is_named(provider.id()));
-        let mut unsaved = Vec::from_iter(pending_sessions(engine, self.sessions())?.into_iter().map(|it| it.found));
-        let candidates = unsaved.iter().map(|found| &found.session).filter(|it| names_none || is_named(&it.source));
-        let caller = candidates
-            .max_by_key(|session| session.locator.modified)
-            .filter(|session| session.limit.is_none() && self.host.now().since(session.locator.modified) <= A_MOMENT)
-            .map(Session::key);
-        if let Some(caller) = caller
-            && !holds(engine, &caller)?
-        {
-            unsaved.retain(|found| found.session.key() != caller);
-        }
-        Ok(unsaved)
+    /// No client says which that is. It is taken to be the last written one, if carry has never saved that and it is in
+    /// the middle of a turn. `client` is the caller's name, which rules out other assistants if it has an id in it.
+    pub fn asking(&self, engine: &Engine, client: &str) -> Option<SessionKey> {
+        /// How long the user may take to approve the call.
+        const APPROVAL: Duration = Duration::from_secs(600);
+        let words = format!("-{}-", client.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+        let ids = self.registry.providers().iter().map(|provider| provider.id());
+        let named = ids.filter(|id| words.contains(&format!("-{id}-"))).max_by_key(|id| id.len());
+        let own = self.sessions().iter().filter(|found| named.is_none_or(|id| found.session.source == id));
+        let last =
+            own.filter(|found| engine.owns(&found.session)).max_by_key(|found| found.session.locator.modified)?;
+        let is_new = self.host.now().since(last.session.locator.modified) <= APPROVAL
+            && !holds(engine, &last.session.key()).unwrap_or(true);
+        (is_new && is_in_a_turn(engine, last)).then(|| last.session.key())
     }
 
     /// The files and folders in which sessions are looked for, whether or not they exist.

@@ -77,6 +77,9 @@ impl Settings<'_> {
                     kept.push(edit.part);
                     continue;
                 }
+                (Action::Entry { keys, .. }, _) if original.as_ref().is_some_and(|file| file.get(keys).is_some()) => {
+                    continue;
+                }
                 (Action::Entry { keys, .. }, _) => {
                     document.remove(keys);
                     &keys[..]

@@ -63,6 +63,7 @@ pub struct Program {
     resume_args: Words,
     choose_resume_args: Option<fn(&Session) -> Option<Words>>,
     check_resume: fn(&[OsString]) -> Result<()>,
+    check: fn(&str, &[OsString]) -> Result<()>,
     session_vars: Words,
     install_hint: Option<&'static str>,
     model_flag: Words,
@@ -95,6 +96,7 @@ impl Program {
             resume_args: &[],
             choose_resume_args: None,
             check_resume: |_| Ok(()),
+            check: |_, _| Ok(()),
             session_vars: &[],
             install_hint: None,
             model_flag: &[],
@@ -156,6 +158,11 @@ impl Program {
     /// Has `check` look at the user's arguments before a session is reopened.
     pub const fn checking_resume(self, check: fn(&[OsString]) -> Result<()>) -> Self {
         Self { check_resume: check, ..self }
+    }
+
+    /// Sets [`Launcher::check`].
+    pub const fn checking(self, check: fn(&str, &[OsString]) -> Result<()>) -> Self {
+        Self { check, ..self }
     }
 
     /// Sets [`Launcher::session_vars`].
@@ -228,6 +235,10 @@ impl Launcher for Program {
         (self.check_resume)(args)?;
         let own = own.iter().map(|arg| arg.replace("{id}", &session.id));
         Ok(Some(Launch::new().args(self.leading_args).args(own).args(args)))
+    }
+
+    fn check(&self, program: &str, args: &[OsString]) -> Result<()> {
+        (self.check)(program, args)
     }
 
     fn session_vars(&self) -> &[&str] {

@@ -59,10 +59,12 @@ pub fn toml_command(setup: &Setup, path: PathBuf) -> Edit {
     Edit::file(Part::Command, path, command.to_string())
 }
 
-/// A file of standing instructions that has the model fetch the handoff, under the client's own `front_matter`.
-pub fn rules_file(setup: &Setup, path: PathBuf, front_matter: &str) -> Edit {
+/// A file of standing instructions that has the model of `assistant` ask for the handoff, under the client's own `front_matter`.
+pub fn rules_file(setup: &Setup, path: PathBuf, assistant: &str, front_matter: &str) -> Edit {
     let text = include_str!("fetch-handoff.md").replace("\r\n", "\n");
-    let text = text.replace("{command}", &setup.command("show", Shell::Posix));
+    let text = text
+        .replace("{assistant}", assistant)
+        .replace("{command}", &setup.command(&format!("hook {assistant} --ask"), Shell::Posix));
     let opening = if front_matter.is_empty() { String::new() } else { format!("---\n{front_matter}---\n") };
     Edit::file(Part::Rules, path, opening + &text)
 }

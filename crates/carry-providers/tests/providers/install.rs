@@ -364,10 +364,26 @@ fn the_users_own_hooks_and_servers_in_lists_of_toml_and_yaml_stay() {
 }
 
 #[test]
-fn the_version_of_cursors_hooks_stays_while_the_user_has_a_hook_there() {
+fn the_version_of_cursors_hooks_stays_if_the_user_wrote_it_or_needs_it() {
     let (home, file) = (Home::with(&[]), ".cursor/hooks.json");
     home.installer("cursor").install().unwrap();
     home.edit(file, |settings| settings["hooks"]["afterFileEdit"] = json!([{"command": "format"}]));
     home.installer("cursor").uninstall().unwrap();
     assert_eq!(home.json(file), json!({"version": 1, "hooks": {"afterFileEdit": [{"command": "format"}]}}));
+
+    let home = Home::with(&[(file, r#"{"version": 1, "hooks": {}}"#)]);
+    home.installer("cursor").install().unwrap();
+    home.edit(file, |settings| settings["note"] = json!("mine"));
+    home.installer("cursor").uninstall().unwrap();
+    assert_eq!(home.json(file), json!({"version": 1, "hooks": {}, "note": "mine"}));
+}
+
+#[test]
+fn continues_server_is_taken_out_of_both_places_in_which_it_has_been() {
+    let home = Home::with(&[]);
+    home.installer("continue").install().unwrap();
+    home.write(".continue/config.yaml", "name: Mine\n");
+    home.installer("continue").install().unwrap();
+    home.installer("continue").uninstall().unwrap();
+    assert_eq!(Vec::from_iter(home.tree().into_values().flatten()), [b"name: Mine\n"]);
 }

@@ -112,7 +112,9 @@ impl Args {
                     provider.label()
                 ));
             }
-            seats.push(Seat::new(provider, options)?);
+            let seat = Seat::new(provider, options)?;
+            context.registry().start_empty(context.host(), &**provider, context.cwd(), &seat.args)?;
+            seats.push(seat);
         }
         if seats.is_empty() {
             return Err(CliError::usage("no assistant is named")

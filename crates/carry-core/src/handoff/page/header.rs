@@ -39,6 +39,7 @@ pub(super) fn write(view: &View, audience: &Audience, formatter: &Formatter) -> 
     };
     let stop = view.stop.as_ref().map(|stop| match stop {
         Stop::RateLimit => "**Stopped by a rate limit.**".to_owned(),
+        Stop::Unfinished => "**The last turn had not ended.**".to_owned(),
         Stop::Compaction => "**Cut off by a compaction.**".to_owned(),
         Stop::Interrupt => "**Interrupted by the user.**".to_owned(),
         Stop::Error(message) => format!("**Stopped by an error:** {}", formatter.line(message, 100)),

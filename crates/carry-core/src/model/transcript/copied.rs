@@ -10,9 +10,12 @@ use crate::text::marker;
 const WRITING: Duration = Duration::from_secs(2);
 
 impl Transcript {
-    /// Whether carry wrote the session from a [`History`](crate::history::History), and nothing was said in it since.
+    /// Whether the session has only what carry wrote into it: a handoff, and perhaps a [`History`](crate::history::History).
     pub fn is_unused_history(mut self) -> bool {
-        self.drop_copied_turns().is_some_and(|first| self.events[first + 1..].iter().all(Option::is_none))
+        if let Some(first) = self.drop_copied_turns() {
+            return self.events[first + 1..].iter().all(Option::is_none);
+        }
+        matches!(&self.events[..], [Some(Event { kind: EventKind::Prompt(only), .. })] if marker::opens_written_session(&only.text))
     }
 
     /// Of the first message it keeps what links the session to its task. Gives the place of that, or `None` if it opens

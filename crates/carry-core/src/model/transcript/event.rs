@@ -58,12 +58,15 @@ pub struct Prompt {
     pub text: String,
     /// How it was given.
     pub kind: PromptKind,
+    /// Whether it is the first since the user emptied the model's context, in a client that keeps to the same session.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows_clear: bool,
 }
 
 impl Prompt {
     /// Words given in the way that `kind` says.
     pub fn new(kind: PromptKind, text: impl Into<String>) -> Self {
-        Self { text: text.into(), kind }
+        Self { text: text.into(), kind, follows_clear: false }
     }
 
     /// Wraps pasted text for use in a prompt, so that it is never taken for the user's own rules.
@@ -111,6 +114,9 @@ pub enum Stop {
     Compaction,
     /// Another failure of the model's service, with its message.
     Error(String),
+    /// The turn has not ended, and no record says why. It may still be at work, or its client may be gone. Push it after
+    /// a reply that would otherwise pass for the answer.
+    Unfinished,
 }
 
 /// A tool call.

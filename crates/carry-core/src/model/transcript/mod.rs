@@ -288,14 +288,14 @@ fn weight(kind: &EventKind) -> usize {
             size_of::<Call>() + call.tool.len() + call.subject.len().min(2 * SUBJECT_BYTES) + changes
         }
         EventKind::Reasoning(text) => text.len().min(2 * REASONING_BYTES),
-        EventKind::Prompt(Prompt { text, kind: PromptKind::Answer(question) }) => text.len() + question.len(),
+        EventKind::Prompt(Prompt { text, kind: PromptKind::Answer(question), .. }) => text.len() + question.len(),
         EventKind::Prompt(Prompt { text, .. })
         | EventKind::Reply(text)
         | EventKind::Plan(text)
         | EventKind::Compaction(text)
         | EventKind::Recap(text)
         | EventKind::Stop(Stop::Error(text)) => text.len(),
-        EventKind::Stop(Stop::RateLimit | Stop::Interrupt | Stop::Compaction) => 0,
+        EventKind::Stop(Stop::RateLimit | Stop::Interrupt | Stop::Compaction | Stop::Unfinished) => 0,
     };
     size_of::<Event>() + text
 }

@@ -203,7 +203,7 @@ fn redact_event(event: &mut Event, redactor: &Redactor) {
         | EventKind::Compaction(text)
         | EventKind::Recap(text)
         | EventKind::Stop(Stop::Error(text)) => redact(text),
-        EventKind::Stop(Stop::RateLimit | Stop::Interrupt | Stop::Compaction) => {}
+        EventKind::Stop(Stop::RateLimit | Stop::Interrupt | Stop::Compaction | Stop::Unfinished) => {}
     }
 }
 

@@ -27,7 +27,12 @@ impl Integration for Hooks {
             Vec::from_iter(hooks.chain([setup::mcp_server(setup, folder.join("mcp_config.json"), json!({}))]));
         // The user's own rules are one file, which Gemini CLI reads too.
         if setup.scope == Scope::Project {
-            edits.push(setup::rules_file(setup, folder.join("rules").join("carry.md"), "trigger: always_on\n"));
+            edits.push(setup::rules_file(
+                setup,
+                folder.join("rules").join("carry.md"),
+                super::ID,
+                "trigger: always_on\n",
+            ));
         }
         edits
     }

@@ -11,16 +11,18 @@ pub(super) struct Settings;
 impl Integration for Settings {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(super::home(&setup.host), ".continue");
-        let rules = setup::rules_file(setup, folder.join("rules").join("carry.md"), "alwaysApply: true\n");
+        let rules = setup::rules_file(setup, folder.join("rules").join("carry.md"), super::ID, "alwaysApply: true\n");
         // The terminal client takes servers only from the user's own file, and would refuse one that has nothing else.
-        let config = folder.join("config.yaml");
-        let server = if setup.scope == Scope::User && config.exists() {
+        let (config, own_file) = (folder.join("config.yaml"), folder.join("mcpServers").join("carry.json"));
+        let (has_config, mut edits) = (setup.scope == Scope::User && config.exists(), vec![rules]);
+        if has_config {
             let server = json!({"name": "carry", "command": setup.program, "args": ["mcp"]});
-            Edit::item(Part::Mcp, config, Syntax::Yaml, "mcpServers", server)
-        } else {
-            setup::mcp_server(setup, folder.join("mcpServers").join("carry.json"), json!({}))
-        };
-        vec![rules, server]
+            edits.push(Edit::item(Part::Mcp, config, Syntax::Yaml, "mcpServers", server));
+        }
+        if !has_config || own_file.exists() {
+            edits.push(setup::mcp_server(setup, own_file, json!({})));
+        }
+        edits
     }
 
     fn is_present(&self, host: &Host) -> bool {

@@ -33,7 +33,12 @@ impl Integration for Hooks {
         for (settings, instructions) in places {
             let server = json!({"type": "stdio", "command": setup.program, "args": ["mcp"]});
             edits.push(Edit::entry(Part::Mcp, settings.join("mcp.json"), Syntax::Jsonc, &["servers", "carry"], server));
-            edits.push(setup::rules_file(setup, instructions.join("carry.instructions.md"), "applyTo: \"**\"\n"));
+            edits.push(setup::rules_file(
+                setup,
+                instructions.join("carry.instructions.md"),
+                super::ID,
+                "applyTo: \"**\"\n",
+            ));
         }
         edits
     }

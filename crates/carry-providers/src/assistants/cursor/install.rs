@@ -2,7 +2,7 @@
 
 use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Setup, Shell, Syntax};
 use carry_core::{Host, Redacted};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::assistants::callers::{self, Borrower};
 use crate::kit::document::same_call;
@@ -26,16 +26,17 @@ impl Integration for Hooks {
         let hook = json!({"command": command, "timeout": TIMEOUT_SECONDS});
         // The file needs its version, which must stay for as long as it has any hook of the user's.
         let settings = setup::settings(&hooks, Syntax::Json);
-        let mut all =
-            settings["hooks"].as_object().into_iter().flatten().filter_map(|(_, list)| list.as_array()).flatten();
-        let is_carrys_alone = all.all(|hook| hook["command"].as_str().is_some_and(|line| same_call(line, &command)));
+        let lists = settings["hooks"].as_object().into_iter().flatten().filter_map(|(_, list)| list.as_array());
+        let mut all = lists.flatten().peekable();
+        let is_carrys = |hook: &Value| hook["command"].as_str().is_some_and(|line| same_call(line, &command));
+        let is_carrys_alone = all.peek().is_some() && all.all(is_carrys);
         let version = Edit::entry(Part::Hooks, hooks.clone(), Syntax::Json, &["version"], 1);
         let mut edits = Vec::from_iter((is_carrys_alone || settings["version"].is_null()).then_some(version));
         edits.extend(HOOKS.names().map(|event| Edit::hook(hooks.clone(), &["hooks", event], &hook, &command)));
         edits.extend([
             setup::mcp_server(setup, folder.join("mcp.json"), json!({})),
             setup::markdown_command(setup, folder.join("commands").join("compact-all.md"), ""),
-            setup::rules_file(setup, folder.join("rules").join("carry-handoff.mdc"), "alwaysApply: true\n"),
+            setup::rules_file(setup, folder.join("rules").join("carry-handoff.mdc"), super::ID, "alwaysApply: true\n"),
         ]);
         edits
     }

@@ -39,6 +39,7 @@ pub(crate) const PROVIDER: Builtin = Builtin {
 /// The terminal agent cannot reopen a chat of the editor's.
 const PROGRAM: Program = Program::new(&["cursor-agent", EDITOR])
     .start_with(start)
+    .checking(check)
     .headless_with(&["-p", "--print"])
     .resume_by(|session| session.locator.key.is_none().then_some(&["--resume", "{id}"]))
     .flags_for(Switch::Model, &["--model"])
@@ -51,14 +52,20 @@ const PROGRAM: Program = Program::new(&["cursor-agent", EDITOR])
 /// Nothing on the editor's command line starts a chat, so there the user pastes the prompt.
 fn start(request: &Request) -> Result<Launch> {
     let launch = Launch::new().args(request.args);
-    let is_agents = |arg: &OsString| ["--model", "--mode", "--force"].iter().any(|flag| arg == flag);
     Ok(match request.program {
-        Some(EDITOR) if request.args.iter().any(is_agents) => {
-            return Err(Error::external("only Cursor's terminal agent, `cursor-agent`, takes a model or a mode"));
-        }
         Some(EDITOR) => launch.arg(request.cwd).clipboard(request.handover.prompt_inline()),
         _ => launch.arg(prompt_in_reach(request)),
     })
+}
+
+/// The editor would pass over these flags in silence.
+fn check(program: &str, args: &[OsString]) -> Result<()> {
+    match ["--resume", "--model", "--mode", "--force"].into_iter().find(|flag| args.iter().any(|arg| arg == flag)) {
+        Some(flag) if program == EDITOR => Err(Error::external(format!(
+            "only Cursor's terminal agent takes `{flag}`, and there is no `cursor-agent` on PATH"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// The folder of the user's hooks and servers, and of the transcripts.

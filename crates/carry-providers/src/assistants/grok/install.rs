@@ -30,7 +30,11 @@ impl Integration for Hooks {
         edits.extend([
             Edit::entry(Part::Mcp, folder.join("config.toml"), Syntax::Toml, &["mcp_servers", "carry"], server),
             setup::skill(setup, &folder.join("skills")),
-            setup::rules_file(setup, folder.join("rules").join("carry.md"), ""),
+            Edit::file(
+                Part::Rules,
+                folder.join("rules").join("carry.md"),
+                include_str!("rule.md").replace("\r\n", "\n"),
+            ),
         ]);
         edits
     }

@@ -13,7 +13,7 @@ impl Integration for Settings {
         let folder = setup.path(super::home(&setup.host), ".kiro");
         vec![
             setup::mcp_server(setup, folder.join("settings").join("mcp.json"), json!({})),
-            setup::rules_file(setup, folder.join("steering").join("carry.md"), "inclusion: always\n"),
+            setup::rules_file(setup, folder.join("steering").join("carry.md"), super::ID, "inclusion: always\n"),
         ]
     }
 

@@ -8,7 +8,7 @@ mod saving;
 mod starting;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use carry_core::integration::{HookEvent, HookKind, Integration};
@@ -82,6 +82,18 @@ impl Hooks {
             return Some(integration.reply(&event, &context?));
         }
         integration.reply_with_notice(&event, context.as_ref(), &self.notice(&notices.join(" · ")))
+    }
+
+    /// What a start hook would have given a new session of `provider` in `cwd`, for a model that has to ask for it.
+    pub fn answer_request(&self, provider: &dyn Provider, cwd: &Path, projects: &dyn Projects) -> String {
+        let asking = || projects.catalog().ok()?.asking(&projects.engine(cwd).ok()?, provider.id());
+        let answer = self.host.var(NO_HOOKS).is_none().then(|| {
+            let session = asking().unwrap_or_else(|| SessionKey::new(provider.id(), ""));
+            self.start(&Job::new(session, cwd, None), StartReason::Request, false, false, projects)
+        });
+        let Answer { context, notices } = answer.unwrap_or_default();
+        let context = context.or_else(|| notices.first().map(|notice| self.notice(notice)));
+        context.map_or_else(|| "There is no handoff for this session.".to_owned(), Redacted::into_string)
     }
 
     /// What a hook is to print when it has had to give up for this `reason`. That is a notice, if a handoff was due.

@@ -50,7 +50,7 @@ impl Registry {
     ) -> Result<Resumed, LaunchError> {
         let (host, launcher) = (engine.host(), launcher_of(provider)?);
         let refusal = |reason: String| LaunchError::NoHistory { label: provider.label().to_owned(), reason };
-        let program = locate(host, provider, cwd)?.map(|(_, program)| program);
+        let program = locate(host, provider, cwd, args)?.map(|(_, program)| program);
         let client = |args: Vec<OsString>| self.invocation(host, program.clone(), cwd, Launch::new().args(args));
         let writer =
             launcher.history_writer().ok_or_else(|| refusal("it knows no form of session there".to_owned()))?;

@@ -136,7 +136,7 @@ impl Registry {
         args: &[OsString],
     ) -> Result<Invocation, LaunchError> {
         let (host, launcher) = (engine.host(), launcher_of(provider)?);
-        let (name, program) = locate(host, provider, cwd)?.unzip();
+        let (name, program) = locate(host, provider, cwd, args)?.unzip();
         let describe = |engine: &Engine| {
             let handover = match launcher.is_headless(args) {
                 true => engine.hand_over_to_script(handoff)?,
@@ -159,7 +159,7 @@ impl Registry {
         cwd: &Path,
         args: &[OsString],
     ) -> Result<Invocation, LaunchError> {
-        let program = locate(host, provider, cwd)?.map(|(_, program)| program);
+        let program = locate(host, provider, cwd, args)?.map(|(_, program)| program);
         let launch = Launch::new().args(launcher_of(provider)?.leading_args()).args(args);
         Ok(self.invocation(host, program, cwd, launch))
     }
@@ -171,7 +171,7 @@ impl Registry {
         let launcher = provider.launcher().filter(|_| !found.session.id.starts_with('-'));
         let launch = launcher.map(|launcher| launcher.resume(&found.session, args)).transpose()?.flatten();
         let launch = launch.ok_or_else(|| LaunchError::CannotResume { label: provider.label().to_owned() })?;
-        let program = locate(host, provider, cwd)?.map(|(_, program)| program);
+        let program = locate(host, provider, cwd, &launch.args)?.map(|(_, program)| program);
         Ok(self.invocation(host, program, cwd, launch))
     }
 
@@ -224,10 +224,16 @@ fn program_of<'a>(host: &Host, provider: &'a dyn Provider) -> Result<Option<(&'a
     })
 }
 
-/// [`program_of`], for a start in `cwd`.
-fn locate<'a>(host: &Host, provider: &'a dyn Provider, cwd: &Path) -> Result<Option<(&'a str, PathBuf)>, LaunchError> {
+/// [`program_of`], for a start in `cwd` with `args`.
+fn locate<'a>(
+    host: &Host,
+    provider: &'a dyn Provider,
+    cwd: &Path,
+    args: &[OsString],
+) -> Result<Option<(&'a str, PathBuf)>, LaunchError> {
     match program_of(host, provider)? {
         Some(_) if !cwd.is_dir() => Err(LaunchError::FolderGone { folder: cwd.to_owned() }),
-        program => Ok(program),
+        Some((name, path)) => Ok(launcher_of(provider)?.check(name, args).map(|()| Some((name, path)))?),
+        None => Ok(None),
     }
 }

@@ -7,6 +7,9 @@ use carry_core::launch::Switch;
 
 use super::LaunchError;
 
+/// The flags by which clients also know what their [`Switch::Yolo`] does, or something near it.
+const APPROVING: &[&str] = &["-y", "--yolo", "--yes"];
+
 /// What the user wants of a launch, in terms that are the same for every assistant.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -38,7 +41,7 @@ impl LaunchOptions {
                 own.extend(self.model.iter().map(OsString::from));
                 remove(&mut saved, &[flags(switch)[0], "-m"], true);
             } else {
-                remove(&mut saved, &["-y"], false);
+                remove(&mut saved, APPROVING, false);
                 for words in [Switch::Plan, Switch::Yolo].map(flags).into_iter().filter(|words| !words.is_empty()) {
                     remove(&mut saved, &words[..1], words.len() > 1);
                 }

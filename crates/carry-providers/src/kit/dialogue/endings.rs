@@ -1,6 +1,6 @@
 //! The ways in which a turn ends without an answer.
 
-use carry_core::{Call, CallKind, EventKind, Limit, Stop};
+use carry_core::{EventKind, Limit, Stop};
 
 use super::Dialogue;
 use crate::kit::limits::{LONG_WAIT, limit_in};
@@ -50,12 +50,9 @@ impl Dialogue<'_> {
     }
 
     /// Says that the turn has not ended, and that no record says why. It may still be at work, or its client may be gone.
-    ///
-    /// A reply that closes a turn counts as its answer, and every [`Stop`] names a cause. So the last reply is followed by
-    /// a bookkeeping call, which no page shows.
     pub fn left_unfinished(&mut self) {
         if !self.is_in_subagent() && std::mem::take(&mut self.ends_in_reply) {
-            self.transcript.call(Call::new(CallKind::Bookkeeping, "unfinished", ""));
+            self.transcript.push(EventKind::Stop(Stop::Unfinished));
         }
     }
 }

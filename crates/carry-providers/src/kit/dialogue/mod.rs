@@ -12,7 +12,7 @@ mod turns;
 
 use std::sync::Arc;
 
-use carry_core::{Actor, EventId, EventKind, PromptKind, Timestamp, Todo, Transcript, Usage};
+use carry_core::{Actor, EventId, EventKind, Prompt, PromptKind, Timestamp, Todo, Transcript, Usage};
 
 pub(crate) use self::side_index::SideIndex;
 use self::turns::TurnStart;
@@ -40,6 +40,8 @@ pub struct Dialogue<'t> {
     todos: Arc<[Todo]>,
     /// Whether the last thing that happened is a reply.
     ends_in_reply: bool,
+    /// Whether the user has cleared the conversation, and said nothing since.
+    is_cleared: bool,
     /// A failed request, which the client may yet retry.
     failure: Option<EventId>,
     time: Option<Timestamp>,
@@ -67,6 +69,7 @@ impl<'t> Dialogue<'t> {
             turns: Vec::new(),
             todos: Arc::default(),
             ends_in_reply: false,
+            is_cleared: false,
             failure: None,
             time: None,
             subagents: (Vec::new(), 0),
@@ -134,7 +137,9 @@ impl<'t> Dialogue<'t> {
         self.ends_in_reply = false;
         self.note_activity();
         self.outline.first_prompt.get_or_insert_with(|| words.to_owned());
-        self.transcript.prompt(kind, words);
+        let mut prompt = Prompt::new(kind, words);
+        prompt.follows_clear = std::mem::take(&mut self.is_cleared);
+        self.transcript.push(EventKind::Prompt(prompt));
     }
 
     /// Adds what the assistant said.

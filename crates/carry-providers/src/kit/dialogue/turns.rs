@@ -47,8 +47,9 @@ impl Dialogue<'_> {
     }
 
     /// Says that the user has emptied the model's context. The earlier turns took place, so they stay, but their todo
-    /// list is no longer being worked on.
+    /// list is no longer being worked on, and the next request may begin another task.
     pub fn clear(&mut self) {
+        self.is_cleared = true;
         self.todos(Vec::new());
     }
 }

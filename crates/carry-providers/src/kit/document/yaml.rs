@@ -22,8 +22,10 @@ impl Yaml {
 
     /// The line that has the key `list`, and the lines of each of its items.
     fn find(&self, list: &str) -> Option<(usize, Vec<Range<usize>>)> {
-        let key =
-            self.lines.iter().position(|line| line.strip_prefix(list).is_some_and(|rest| rest.starts_with(':')))?;
+        let has_key = |line: &String| {
+            line.split_once(':').is_some_and(|(key, _)| key.trim_end().trim_matches(['"', '\'']) == list)
+        };
+        let key = self.lines.iter().position(has_key)?;
         let mut items: Vec<Range<usize>> = Vec::new();
         for (at, line) in self.lines.iter().enumerate().skip(key + 1) {
             let depth = items.first().map(|first| indent(&self.lines[first.start]).len());
@@ -36,6 +38,13 @@ impl Yaml {
             }
         }
         Some((key, items))
+    }
+
+    /// Gives the key on a line this `value`, which may be none. Its comment stays.
+    fn put_value(&mut self, key: usize, value: &str) {
+        let (name, rest) = self.lines[key].split_once(':').unwrap_or_default();
+        let comment = rest.find(" #").map_or("", |at| rest[at..].trim_end());
+        self.lines[key] = format!("{name}:{value}{comment}\n");
     }
 }
 
@@ -74,17 +83,21 @@ impl Document for Yaml {
             last.push('\n');
         }
         match self.find(list) {
-            None => self.lines.push(format!("{list}:\n  - {item}\n")),
+            None => {
+                let end = self.lines.iter().position(|line| line.trim_end() == "...").unwrap_or(self.lines.len());
+                self.lines.insert(end, format!("{list}:\n  - {item}\n"));
+            }
             Some((key, items)) => match items.last() {
                 Some(last) => self.lines.insert(last.end, format!("{}- {item}\n", indent(&self.lines[last.start]))),
                 None if self.is_empty(&keys) || self.get(&keys) == Some(Value::Null) => {
-                    self.lines[key] = format!("{list}:\n  - {item}\n");
+                    self.put_value(key, "");
+                    self.lines.insert(key + 1, format!("  - {item}\n"));
                 }
                 None => {}
             },
         }
-        *self = Self::parse(&self.text())?;
         expected.push(item.clone());
+        self.lines = self.text().split_inclusive('\n').map(str::to_owned).collect();
         if self.items(list) == expected { Ok(()) } else { Err(wrong_type(&keys, "a list with a `-` before each item")) }
     }
 
@@ -92,7 +105,7 @@ impl Document for Yaml {
         let Some((key, items)) = self.find(list).filter(|(_, items)| index < items.len()) else { return };
         self.lines.drain(items[index].clone());
         if items.len() == 1 {
-            self.lines[key] = format!("{list}: []\n");
+            self.put_value(key, " []");
         }
     }
 
@@ -112,6 +125,7 @@ mod tests {
         let item = json!({"name": "carry"});
         for (before, after) in [
             ("a: 1", "a: 1\nlist:\n  - {\"name\":\"carry\"}\n"),
+            ("\"list\": [] # none\n...\n", "\"list\": # none\n  - {\"name\":\"carry\"}\n...\n"),
             ("list: []\nb: 2\n", "list:\n  - {\"name\":\"carry\"}\nb: 2\n"),
             (
                 "list: # mine\n- n: x\n  l:\n  - y\n\n# b\nb: 2\n",
@@ -125,6 +139,13 @@ mod tests {
             yaml.remove_item("list", count);
             assert_eq!(yaml.text(), if before.contains("list") { before } else { "a: 1\nlist: []\n" });
         }
+    }
+
+    #[test]
+    fn a_new_list_goes_before_the_documents_end() {
+        let mut yaml = Yaml::parse("a: 1\n...\n").unwrap();
+        yaml.push_item("list", &json!(2)).unwrap();
+        assert_eq!(yaml.text(), "a: 1\nlist:\n  - 2\n...\n");
     }
 
     #[test]

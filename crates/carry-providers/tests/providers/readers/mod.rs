@@ -20,7 +20,7 @@ use serde_json::Value;
 use crate::support::{print_events, read_bytes};
 
 /// What follows a reply that is not its turn's answer.
-const UNFINISHED: &str = "Bookkeeping unfinished `` Unknown";
+const UNFINISHED: &str = "Stop(Unfinished)";
 const OUT_OF_TOKENS: &str = r#"Stop(Error("The reply was cut off at the model's limit of output tokens."))"#;
 const OUT_OF_STEPS: &str = r#"Stop(Error("The turn reached the client's limit of steps before the work was done."))"#;
 

@@ -69,6 +69,7 @@ fn chosen_database(client: Client, host: &Host) -> Option<PathBuf> {
 }
 
 /// Calls `with` on the store that holds a session, and the session's id.
+#[cfg_attr(not(feature = "sqlite"), expect(unused_variables, reason = "only a database has tables to name"))]
 fn with_store<T>(client: Client, locator: &Locator, with: impl FnOnce(&dyn Store, &str) -> Result<T>) -> Result<T> {
     #[cfg(feature = "sqlite")]
     if let Some(id) = &locator.key {
