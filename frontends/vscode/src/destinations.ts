@@ -41,7 +41,7 @@ async function choices(project: Project): Promise<(QuickPickItem & { go?: Destin
   // The editor's clipboard stands in for carry's, which would be the remote machine's in a remote window.
   // Copilot Chat is the editor's own chat, and runs in no terminal.
   const elsewhere = ['clipboard', 'copilot-chat']
-  const programs = assistants.filter(({ id, launchable, installed }) => launchable && installed && !elsewhere.includes(id))
+  const programs = assistants.filter(one => one.launchable && one.installed && !elsewhere.includes(one.id))
   const hasChat = (await commands.getCommands()).includes(OPEN_CHAT)
   return [
     { label: 'in a terminal', kind: QuickPickItemKind.Separator },
