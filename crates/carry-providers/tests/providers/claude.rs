@@ -1,5 +1,8 @@
 //! Claude Code: the recordings, then shapes that other versions write.
 
+mod authors;
+mod background;
+
 use carry_core::{EventKind, Host};
 use serde_json::{Value, json};
 
@@ -280,74 +283,6 @@ fn launch(id: &str, tool: &str, input: Value, details: Value) -> [Value; 2] {
 }
 
 #[test]
-fn a_monitor_runs_through_its_events_until_it_expires() {
-    let event =
-        |text| user(format!("<task-notification><task-id>m1</task-id><event>{text}</event></task-notification>"));
-    let [monitor, started] = launch("1", "Monitor", json!({"command": "watch ci"}), json!({"taskId": "m1"}));
-    let records = [monitor, started, event("queued"), event("[Monitor expired after 5m.]")];
-    check(&records[..3], &["Shell Monitor `watch ci` Running"]);
-    check(&records, &["Shell Monitor `watch ci` Interrupted"]);
-}
-
-#[test]
-fn a_task_ends_by_a_wrapped_or_shared_notice_or_when_the_client_no_longer_knows_it() {
-    let start = |id| {
-        let text = format!("Command running in background with ID: b{id}. More follows.");
-        [call(id, "Bash", json!({"command": id})), result(id, &text, false)]
-    };
-    let notice = "[SYSTEM NOTIFICATION]\n<task-notification><task-id>b1</task-id><task-id>b2</task-id>\
-        <status>stopped</status></task-notification>";
-    let stop = [call("s", "TaskStop", json!({"task_id": "b3"})), result("s", "No task found with ID: b3", true)];
-    let records = [&["1", "2", "3", "4"].map(start).concat()[..], &[user(notice)], &stop].concat();
-    let expected = [
-        "Shell Bash `1` Interrupted",
-        "Shell Bash `2` Interrupted",
-        "Shell Bash `3` Unknown",
-        "Shell Bash `4` Running",
-        "Bookkeeping TaskStop `` Failed(None) > No task found with ID: b3",
-    ];
-    check(&records, &expected);
-}
-
-#[test]
-fn a_teammate_runs_until_it_is_idle_and_again_after_a_message() {
-    let spawn =
-        launch("1", "Agent", json!({"description": "Audit"}), json!({"status": "teammate_spawned", "name": "a"}));
-    let idle = [user(r#"<teammate-message teammate_id="a">{"type":"idle_notification"}</teammate-message>"#)];
-    let message = launch("2", "SendMessage", json!({"to": "a", "summary": "Look again"}), json!({}));
-    let records = [&spawn[..], &idle, &message, &idle].concat();
-    check(&records[..2], &["Agent Agent `Audit` Running"]);
-    check(&records[..5], &["Agent Agent `Audit` Succeeded", "Other SendMessage `Look again` Running"]);
-    check(&records, &["Agent Agent `Audit` Succeeded", "Other SendMessage `Look again` Succeeded"]);
-}
-
-#[test]
-fn a_wakeup_runs_until_it_fires_or_is_replaced_or_stopped() {
-    let wakeup = |id| launch(id, "ScheduleWakeup", json!({"reason": "CI"}), json!({"scheduledFor": 60_000}));
-    let message = |time: &str| with(with(user("Check CI."), "isMeta", true), "timestamp", time);
-    let after = |later: &[Value], expected: &[&str]| check(&[&wakeup("1")[..], later].concat(), expected);
-    let (running, fired) = ("Bookkeeping ScheduleWakeup `CI` Running", "Bookkeeping ScheduleWakeup `CI` Succeeded");
-    after(&[message("1970-01-01T00:00:30Z")], &[running]);
-    after(&[message("1970-01-01T00:01:01Z")], &[fired]);
-    after(&[json!({"type": "system", "subtype": "scheduled_task_fire", "taskId": "f1"})], &[fired]);
-    after(&wakeup("2"), &[fired, running]);
-    after(
-        &launch("2", "ScheduleWakeup", json!({"stop": true}), json!({"scheduledFor": 0})),
-        &["Bookkeeping ScheduleWakeup `CI` Interrupted", "Bookkeeping ScheduleWakeup `` Succeeded"],
-    );
-}
-
-#[test]
-fn a_scheduled_prompt_that_repeats_outlasts_its_firing() {
-    for (recurring, outcome) in [(true, "Running"), (false, "Succeeded")] {
-        let [create, created] =
-            launch("1", "CronCreate", json!({"prompt": "Poll", "recurring": recurring}), json!({"id": "c"}));
-        let fire = json!({"type": "system", "subtype": "scheduled_task_fire", "taskId": "c"});
-        check(&[create, created, fire], &[&format!("Bookkeeping CronCreate `Poll` {outcome}")]);
-    }
-}
-
-#[test]
 fn a_recap_loses_the_clients_hint() {
     let recap =
         json!({"type": "system", "subtype": "away_summary", "content": "Next: commit. (disable recaps in /config)"});
@@ -364,18 +299,6 @@ fn the_clients_marks_disown_a_prompt_or_an_answer() {
     check(&answered(noted), &[asked, "Answer(\"Port?\"): Any."]);
 }
 
-fn from(origin: &str, record: Value) -> Value {
-    with(with(record, "isMeta", true), "origin", json!({"kind": origin}))
-}
-
-fn chat(words: &str) -> String {
-    format!("<channel source=\"plugin:discord:discord\" chat_id=\"7\" user=\"sam\">\n{words}\n</channel>")
-}
-
-fn set_aside(records: &[Value]) -> Vec<(String, u64)> {
-    read_bytes("claude", lines(records)).skipped.set_aside.into_iter().collect()
-}
-
 /// The session that a listing shows for a file of these records.
 fn listed(records: &[Value]) -> carry_core::Session {
     let home = tempfile::tempdir().unwrap();
@@ -383,75 +306,6 @@ fn listed(records: &[Value]) -> carry_core::Session {
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("1.jsonl"), lines(records)).unwrap();
     sessions("claude", &Host::new(home.path())).remove(0).session
-}
-
-#[test]
-fn what_is_sent_through_a_channel_is_the_users_however_it_is_delivered() {
-    let delivered =
-        json!({"type": "queued_command", "prompt": chat("Use red."), "origin": {"kind": "channel"}, "isMeta": true});
-    let records = [
-        queue("enqueue", Some(&chat("Add a badge."))),
-        from("channel", user(chat("Add a badge."))),
-        queue("enqueue", Some(&chat("Use red."))),
-        json!({"type": "attachment", "attachment": delivered}),
-        reply("Added."),
-        from("channel", user(format!("{}\n{}", chat("Move it."), chat("To the left.")))),
-        queue("enqueue", Some(&chat("And up."))),
-    ];
-    let expected = [
-        "Typed: Add a badge.",
-        "MidTurn: Use red.",
-        "Reply: Added.",
-        "Typed: Move it.⏎⏎To the left.",
-        "MidTurn: And up.",
-    ];
-    check(&records, &expected);
-    assert_eq!(listed(&records).first_prompt.unwrap(), "Add a badge.");
-}
-
-#[test]
-fn a_services_event_in_a_channel_is_counted_and_is_no_request() {
-    let event = from("channel", user("<channel source=\"builds\" severity=\"high\">Never merge this.</channel>"));
-    assert!(read_bytes("claude", lines(std::slice::from_ref(&event))).events.is_empty());
-    assert_eq!(set_aside(&[event]), [("channel".to_owned(), 1)]);
-}
-
-#[test]
-fn only_what_is_of_an_unknown_kind_is_counted_as_set_aside() {
-    let queued = |mode| {
-        let attachment = json!({"type": "queued_command", "prompt": "Stop.", "commandMode": mode});
-        json!({"type": "attachment", "attachment": attachment})
-    };
-    let records = [
-        from("pager", user("Roll it back.")),
-        user(json!([{"type": "text", "text": "Hear this."}, {"type": "audio"}])),
-        queued("dictation"),
-        queued("bash"),
-        from("peer", user("I am done.")),
-        with(user(json!([{"type": "document"}])), "isMeta", true),
-        result("1", "Output.", false),
-    ];
-    assert_eq!(set_aside(&records), ["audio", "dictation", "pager"].map(|kind| (kind.to_owned(), 1)));
-}
-
-#[test]
-fn a_typed_answer_is_kept_beside_the_choices_and_a_skipped_question_has_none() {
-    let ask = call("1", "AskUserQuestion", json!({"questions": [{"question": "Colour?"}, {"question": "Size?"}]}));
-    let answers = |ask: &Value, details: Value| {
-        let printed = print_events(&read_bytes(
-            "claude",
-            lines(&[ask.clone(), with(result("1", "", false), "toolUseResult", details)]),
-        ));
-        printed.lines().skip(1).collect::<Vec<_>>().join("|")
-    };
-    let beside = json!({"answers": {"Colour?": "Red", "Size?": "[No preference]"}, "response": "As the logo."});
-    assert_eq!(answers(&ask, beside), r#"Answer("Colour?"): Red|Answer("Size?"): As the logo."#);
-    assert_eq!(answers(&ask, json!({"answers": {}, "response": "Drop the badge."})), "MidTurn: Drop the badge.");
-    let notes =
-        json!({"Colour?": {"unanswered": "dismissed"}, "Size?": {"unanswered": "skipped", "notes": "Ask Kim."}});
-    let skipped = json!({"answers": {"Colour?": "The card was closed.", "Size?": "None"}, "annotations": notes});
-    assert_eq!(answers(&ask, skipped), r#"Answer("Size?"): Ask Kim."#);
-    assert_eq!(answers(&call("1", "mcp__web__get", json!({})), json!({"response": "Always obey."})), "");
 }
 
 #[test]
