@@ -126,11 +126,10 @@ fn is_own(call: &Call) -> bool {
 }
 
 fn is_about_handoff(call: &Call) -> bool {
-    let is_tool = |name| call.tool.contains("carry") && call.tool.ends_with(name);
     let is_command =
         || call.subject.contains("carry") && call.subject.contains(" hook ") && call.subject.ends_with(" --ask");
     ["handoff.md", "carry/launches/", "carry\\launches\\"].iter().any(|name| call.subject.contains(name))
-        || ["get_handoff", "start_session"].into_iter().any(is_tool)
+        || call.is_carrys_tool(&["get_handoff", "start_session"])
         || is_command()
 }
 

@@ -202,8 +202,7 @@ fn is_echo(call: &Call) -> bool {
         let pattern = r#"(^|[ \n;&|(/\\])carry(\.exe)?["']? +(--cwd[ =][^ ]+ +)?(recall|export|show|decisions|list|ls|hook)( |\n|$)"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
-    let is_tool = |name| call.tool.contains("carry") && call.tool.ends_with(name);
-    ["recall", "get_handoff", "start_session", "list_sessions"].into_iter().any(is_tool)
+    call.is_carrys_tool(&["recall", "get_handoff", "start_session", "list_sessions"])
         || (call.kind == CallKind::Read && call.subject.contains(".carry/"))
         || (call.kind == CallKind::Shell && call.subject.contains("carry") && COMMAND.is_match(&call.subject))
 }

@@ -112,8 +112,8 @@ impl HookTable {
     }
 }
 
-/// What carry's own plugins send, in clients that have those in place of hooks.
-const PLUGIN_HOOKS: HookTable = HookTable(&[
+/// Claude Code's hooks, none of which shows a notice. Other clients have copied them, and carry's own plugins send them.
+pub const USUAL_HOOKS: HookTable = HookTable(&[
     Hook::new("SessionStart", HookKind::Started),
     Hook::new("UserPromptSubmit", HookKind::Prompt),
     Hook::new("Stop", HookKind::Turn),
@@ -125,7 +125,7 @@ const PLUGIN_HOOKS: HookTable = HookTable(&[
 /// The event that a [plugin](crate::kit::setup::plugin) has sent. It has Claude Code's form, and may say `headless`.
 pub fn plugin_event(payload: &str) -> Option<HookEvent> {
     let payload = Json::of(payload);
-    let mut event = PLUGIN_HOOKS.event(payload)?;
+    let mut event = USUAL_HOOKS.event(payload)?;
     event.headless = payload.get("headless").is_true();
     Some(event)
 }

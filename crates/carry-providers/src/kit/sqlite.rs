@@ -102,6 +102,11 @@ pub fn session_in(path: &Path, id: String, modified: Timestamp, revision: u64) -
     locator
 }
 
+/// The error for a session `id` that the database at `path` no longer has.
+pub fn deleted(path: &Path, id: &str) -> Error {
+    Error::invalid(path, format!("the session {id} has been deleted"))
+}
+
 /// The sessions of one database as `discover` gives them, or else why it cannot be read.
 pub fn each_or_error(found: Result<Vec<Locator>>) -> Vec<Result<Locator>> {
     found.map_or_else(|error| vec![Err(error)], |sessions| sessions.into_iter().map(Ok).collect())

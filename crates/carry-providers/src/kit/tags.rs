@@ -63,6 +63,11 @@ pub fn remove_elements(text: &str, unwanted: impl Fn(&str) -> bool) -> Cow<'_, s
     replace_elements(text, unwanted, |_| String::new())
 }
 
+/// The body of an element, where the client has escaped `<`, `>` and `&` in it.
+pub fn unescape(body: &str) -> String {
+    body.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+}
+
 /// A message without the elements that a client has put around the user's words, whose names are `added`.
 ///
 /// Such an element opens the message, or has its lines to itself. One within a sentence or a block of code is the user's

@@ -31,6 +31,16 @@ pub fn number_after(text: &str, marker: &str) -> Option<i32> {
     rest[..rest.find(|c: char| !c.is_ascii_digit() && c != '-').unwrap_or(rest.len())].parse().ok()
 }
 
+/// The rest of the first line of `text` that starts with `label`, trimmed. It is empty if there is no such line.
+pub fn labelled<'a>(text: &'a str, label: &str) -> &'a str {
+    text.lines().find_map(|line| line.strip_prefix(label)).unwrap_or_default().trim()
+}
+
+/// The last part of a path of any system.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 /// A command's output and its exit code, where the client gives that in a last line that starts with `marker`.
 pub fn split_exit_code<'a>(output: &'a str, marker: &str) -> (&'a str, Option<i32>) {
     let (before, last) = output.trim_end().rsplit_once('\n').unwrap_or(("", output));

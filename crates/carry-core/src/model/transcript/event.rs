@@ -186,6 +186,11 @@ impl Call {
         if ran || self.outcome == Outcome::Succeeded { &self.changes } else { &[] }
     }
 
+    /// Whether it calls one of carry's MCP tools that have these `names`, under whatever prefix the client gives them.
+    pub(crate) fn is_carrys_tool(&self, names: &[&str]) -> bool {
+        self.tool.contains("carry") && names.iter().any(|name| self.tool.ends_with(name))
+    }
+
     /// [`Self::changes_made`], or the changes of a call whose result is not recorded.
     pub(crate) fn possible_changes(&self) -> &[Change] {
         if self.outcome == Outcome::Unknown { &self.changes } else { self.changes_made() }

@@ -6,6 +6,7 @@ use super::steps::argument;
 use crate::kit::dialogue::Dialogue;
 use crate::kit::editors::path_in;
 use crate::kit::jsonl::{Fields, Json};
+use crate::kit::text::file_name;
 
 /// How the review of one document begins. Its address follows.
 pub(super) const REVIEW: &str = "Comments on artifact URI:";
@@ -76,8 +77,4 @@ fn set_aside_any(text: &str, dialogue: &mut Dialogue) {
     if !text.trim().is_empty() {
         dialogue.set_aside("USER_INPUT");
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

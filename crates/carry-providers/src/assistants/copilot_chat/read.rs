@@ -1,6 +1,6 @@
 //! Reads the chats of VS Code: `workspaceStorage/<workspace>/chatSessions/<id>.jsonl`, or the older `<id>.json`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use carry_core::{Host, Locator, PromptKind, Result};
 
@@ -11,7 +11,7 @@ use crate::kit::files::{best_of_each, entries, find_files, is_jsonl, starts_with
 use crate::kit::jsonl::{self, Fields, Json, opens_with};
 use crate::kit::store::Store;
 
-pub(super) const STORE: Store = Store::new(super::ID, roots, discover, read)
+pub(super) const STORE: Store = Store::new(super::ID, super::user_folders, discover, read)
     .with_tools(events::TOOLS)
     .choosing(one_of_each)
     .known_by_record(|record| opens_log(record) || events::opens(record))
@@ -22,10 +22,6 @@ const PENDING: &str = "0";
 const CANCELLED: &str = "2";
 const FAILED: &str = "3";
 const NEEDS_INPUT: &str = "4";
-
-fn roots(host: &Host) -> Vec<PathBuf> {
-    super::user_folders(host)
-}
 
 fn discover(user: &Path) -> Vec<Result<Locator>> {
     let workspaces = match entries(&user.join("workspaceStorage")) {

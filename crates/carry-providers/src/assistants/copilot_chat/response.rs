@@ -9,6 +9,7 @@ use crate::kit::dialogue::Dialogue;
 use crate::kit::editors::{path_in, path_of};
 use crate::kit::edits::edit_call;
 use crate::kit::jsonl::{Fields, Json};
+use crate::kit::text::file_name;
 use crate::kit::tools::todo_list;
 
 /// The kinds of parts that only decorate the others.
@@ -39,8 +40,7 @@ pub(super) fn read(response: Json, metadata: Json, dialogue: &mut Dialogue) {
                 let target = part.get("inlineReference");
                 let path = path_of(target.get("uri").or(target));
                 let name = part.get("name").or(target.get("name")).string();
-                reader.text +=
-                    &format!("`{}`", name.as_deref().or(path.rsplit(['/', '\\']).next()).unwrap_or_default());
+                reader.text += &format!("`{}`", name.as_deref().unwrap_or(file_name(&path)));
             }
             // A call may be stored again as it goes on.
             _ if id.exists() && parts[at + 1..].iter().take(64).any(|later| later.get("toolCallId") == id) => {}

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use carry_core::{CallKind, ChangeKind, Error, Host, Locator, Outcome, PromptKind, Result, Timestamp};
+use carry_core::{CallKind, ChangeKind, Host, Locator, Outcome, PromptKind, Result, Timestamp};
 
 use super::LABEL;
 use crate::kit::dialogue::Dialogue;
 use crate::kit::files::side_file;
 use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::{Fields, Json};
-use crate::kit::sqlite::{Database, each_or_error, is_database, session_in};
+use crate::kit::sqlite::{Database, deleted, each_or_error, is_database, session_in};
 use crate::kit::store::Store;
 use crate::kit::text::split_exit_code;
 use crate::kit::tools::{Tool, Tools, todo_list};
@@ -71,7 +71,7 @@ fn sessions(path: &Path) -> Result<Vec<Locator>> {
 fn read(host: &Host, locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
     let (database, id) = (Database::open(&locator.path, LABEL)?, locator.key.as_deref().unwrap_or_default());
     let title = database.all("SELECT title FROM sessions WHERE id = ?1", &[id], |row| row.text(0))?.pop();
-    let title = title.ok_or_else(|| Error::invalid(&locator.path, format!("the session {id} has been deleted")))?;
+    let title = title.ok_or_else(|| deleted(&locator.path, id))?;
     dialogue.outline.id = Some(id.to_owned());
     dialogue.outline.title = Some(title).filter(|title| !matches!(title.as_str(), "New Session" | "Untitled Session"));
     dialogue.outline.headless =

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use carry_core::{Error, Locator, Result, Timestamp};
+use carry_core::{Locator, Result, Timestamp};
 
 use super::index::Index;
 use super::messages::Messages;
@@ -13,7 +13,7 @@ use super::{LABEL, bubbles};
 use crate::kit::dialogue::Dialogue;
 use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::{Fields, Json};
-use crate::kit::sqlite::{Database, each_or_error, is_database, session_in};
+use crate::kit::sqlite::{Database, deleted, each_or_error, is_database, session_in};
 use crate::kit::tools::todo_list;
 
 /// The editor replaces a row when it writes one, so its place and size tell of a change without its value being read.
@@ -65,7 +65,7 @@ pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<boo
     let database = Database::open(path, LABEL)?;
     let chat = chat(&database, id)?;
     if chat.is_empty() && !dialogue.is_outlining() {
-        return Err(Error::invalid(path, format!("the session {id} has been deleted")));
+        return Err(deleted(path, id));
     }
     let index = Index::of(path);
     let (chat, header) = (Json::of(&chat).fields(), index.header(&database, id));

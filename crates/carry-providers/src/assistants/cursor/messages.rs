@@ -7,7 +7,7 @@ use carry_core::{Call, CallKind, EventId, Outcome, PromptKind};
 use crate::kit::calls::finish;
 use crate::kit::dialogue::Dialogue;
 use crate::kit::tags::{Element, leading_element};
-use crate::kit::text::{heading, number_after};
+use crate::kit::text::{heading, labelled, number_after};
 use crate::kit::tools::Arguments;
 
 /// How the requests begin that the client sends when a command or a subagent has ended in the background.
@@ -87,7 +87,7 @@ impl Messages {
     /// Ends the calls that the notifications in a message tell of.
     pub(super) fn notifications(&mut self, message: &Wrapped, dialogue: &mut Dialogue) {
         for task in message.bodies("system_notification").flat_map(|body| body.split("<task>").skip(1)) {
-            let field = |name| task.lines().find_map(|line| line.strip_prefix(name)).unwrap_or_default().trim();
+            let field = |name| labelled(task, name);
             let code = number_after(field("detail:"), "exit_code=").filter(|_| field("kind:") == "shell");
             let outcome = match (field("status:"), code) {
                 ("aborted", _) => Outcome::Interrupted,

@@ -90,8 +90,8 @@ pub(super) fn read(locator: &Locator, dialogue: &mut Dialogue) -> Result<()> {
 /// The time of the first message that has one. For an outline, only the start of the file is searched.
 fn first_time(file: &Path, is_outlining: bool) -> Option<Timestamp> {
     let mut first = None;
-    let mut note = |line: &str| {
-        if first.is_none() && line.contains("<timestamp>") {
+    let note = |line: &str| {
+        if line.contains("<timestamp>") {
             let record: Fields = jsonl::parse(line)?;
             let text = record.get("message").get("content").content();
             first = time_of(&Wrapped::of(&text)).filter(|_| record.get("role").word() == "user");
@@ -101,7 +101,7 @@ fn first_time(file: &Path, is_outlining: bool) -> Option<Timestamp> {
     if is_outlining {
         _ = search_head(file, note);
     } else {
-        _ = Lines::open(file).and_then(|lines| lines.each(|line| note(line).map(drop)));
+        _ = Lines::open(file).and_then(|lines| lines.until(note));
     }
     first
 }

@@ -4,19 +4,9 @@ use carry_core::Host;
 use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Part, Scope, Setup, Shell, Syntax};
 use serde_json::json;
 
-use crate::kit::hooks::{Hook, HookTable, deferring};
+use crate::kit::hooks::{USUAL_HOOKS, deferring};
 use crate::kit::jsonl::Json;
 use crate::kit::setup::{self, TIMEOUT_SECONDS};
-
-/// Only what the prompt's hook prints reaches the model.
-const HOOKS: HookTable = HookTable(&[
-    Hook::new("SessionStart", HookKind::Started),
-    Hook::new("UserPromptSubmit", HookKind::Prompt),
-    Hook::new("Stop", HookKind::Turn),
-    Hook::new("StopFailure", HookKind::Failed),
-    Hook::new("PreCompact", HookKind::Compacting),
-    Hook::new("SessionEnd", HookKind::Ended),
-]);
 
 pub(super) struct Hooks;
 
@@ -29,7 +19,7 @@ impl Integration for Hooks {
             Edit::item(Part::Hooks, folder.join("config.toml"), Syntax::Toml, "hooks", hook)
         };
         // A project has no settings that could hold hooks.
-        let hooks = HOOKS.names().filter(|_| setup.scope == Scope::User).map(hook);
+        let hooks = USUAL_HOOKS.names().filter(|_| setup.scope == Scope::User).map(hook);
         let others =
             [setup::skill(setup, &folder.join("skills")), setup::mcp_server(setup, folder.join("mcp.json"), json!({}))];
         hooks.chain(others).collect()
@@ -39,8 +29,9 @@ impl Integration for Hooks {
         setup::is_present(host, &super::home(host), "kimi")
     }
 
+    /// Only what the prompt's hook prints reaches the model.
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
-        let mut event = deferring(HOOKS.event(Json::of(payload))?);
+        let mut event = deferring(USUAL_HOOKS.event(Json::of(payload))?);
         // No start follows a compaction.
         event.deferred |= event.kind == HookKind::Compacting;
         Some(event)

@@ -12,7 +12,7 @@ use crate::kit::dialogue::Dialogue;
 use crate::kit::files::{changing_with, find_in_each, name_of, plain_name, side_file};
 use crate::kit::jsonl::{Fields, Json};
 use crate::kit::store::Store;
-use crate::kit::tags::element;
+use crate::kit::tags::{element, unescape};
 use crate::kit::text::split_exit_code;
 use crate::kit::tools::{Tool, Tools, todo_list};
 use crate::kit::typed::own_words_in;
@@ -230,9 +230,7 @@ fn user(content: Json, origin: &Fields, dialogue: &mut Dialogue) {
         }
         "shell_command" => {
             let text = content.content();
-            let part = |name| {
-                element(&text, name).unwrap_or_default().replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-            };
+            let part = |name| unescape(element(&text, name).unwrap_or_default());
             let outcome = if origin.get("isError").is_true() { Outcome::Failed(None) } else { Outcome::Succeeded };
             match origin.get("phase").word() {
                 "input" => dialogue.user_command("", &part("bash-input")),

@@ -4,13 +4,13 @@
 
 use std::path::Path;
 
-use carry_core::{Error, Locator, PromptKind, Result, Timestamp};
+use carry_core::{Locator, PromptKind, Result, Timestamp};
 
 use super::tools;
 use crate::kit::dialogue::Dialogue;
 use crate::kit::files::newest_of_each;
 use crate::kit::jsonl::Json;
-use crate::kit::sqlite::{Database, each_or_error, session_in};
+use crate::kit::sqlite::{Database, deleted, each_or_error, session_in};
 
 const OWNER: &str = "Kiro";
 
@@ -29,8 +29,7 @@ pub(super) fn read(path: &Path, id: &str, dialogue: &mut Dialogue) -> Result<()>
     let query = "SELECT key, value, created_at, updated_at FROM conversations_v2 WHERE conversation_id = ?1 ORDER BY updated_at";
     let rows = Database::open(path, OWNER)?
         .all(query, &[id], |row| (row.text(0), row.text(1), [2, 3].map(|at| row.number(at))));
-    let deleted = || Error::invalid(path, format!("the session {id} has been deleted"));
-    let (folder, conversation, times) = rows?.pop().ok_or_else(deleted)?;
+    let (folder, conversation, times) = rows?.pop().ok_or_else(|| deleted(path, id))?;
     let [created, updated] = times.map(Timestamp::from_millis);
     let conversation = Json::of(&conversation).fields();
     dialogue.outline.id = Some(id.to_owned());

@@ -6,7 +6,7 @@
 use carry_core::{EventKind, Prompt, PromptKind};
 
 use super::record::Payload;
-use crate::kit::tags::{element, leading_element};
+use crate::kit::tags::{element, leading_element, unescape};
 
 /// The types of the `realtime_item` records that hold no speech, or only a copy of some.
 pub(super) const WITHOUT_SPEECH: &[&str] = &[
@@ -40,7 +40,7 @@ pub(super) fn handed_over(message: &str) -> Option<String> {
     } else {
         element(body, "input")?.trim().to_owned()
     };
-    Some(words.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
+    Some(unescape(&words))
 }
 
 /// Keeps what was both transcribed and handed over from counting twice.

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use carry_core::{Error, Locator, Result, Timestamp};
+use carry_core::{Locator, Result, Timestamp};
 
 use super::store::{Info, Location, MOVED, Move, Order, Store, Stored};
 use crate::assistants::opencode::Client;
 use crate::kit::files::{find_files, locate, name_of, newest_of_each};
 use crate::kit::hash::fingerprint;
 use crate::kit::jsonl::Json;
-use crate::kit::sqlite::{Database, Row, each_or_error};
+use crate::kit::sqlite::{Database, Row, deleted, each_or_error};
 
 /// The queries of one version.
 struct Layout {
@@ -163,7 +163,7 @@ impl Tables {
         }
         match copies.into_iter().max_by_key(|(updated, _)| *updated) {
             Some((_, layout)) => Ok(Self { database, layout }),
-            None => sessions(client, path).and(Err(Error::invalid(path, format!("the session {id} has been deleted")))),
+            None => sessions(client, path).and(Err(deleted(path, id))),
         }
     }
 
