@@ -87,6 +87,7 @@ fn with_open_items(sources: &Sources, merge: Merge) -> Result<Merge> {
     let failures = view.work.failures.iter().map(|failure| failure_item(failure, &sources.context.project.redactor));
     let open = OpenItems {
         task: Some(task.id.clone()),
+        teammate: task.teammates().next().cloned(),
         pending: texts(&view.pending),
         questions: texts(&view.questions),
         gotchas: texts(&Vec::from_iter(failures.chain(view.gotchas.iter().cloned()))),

@@ -11,7 +11,7 @@ use crate::language::{
     Piece, asks_for_a_label, command_states_a_task, is_bare, is_routine, may_be_a_chore, needs_context, own_prose,
     points_back, split_pastes, states_a_task,
 };
-use crate::model::{EventKind, Prompt, PromptKind, Stop, Timestamp};
+use crate::model::{Author, EventKind, Prompt, PromptKind, Stop, Timestamp};
 use crate::text::{clip_start, marker};
 
 /// Of a very long session, this many requests are kept from the start and from the end.
@@ -57,6 +57,9 @@ pub(crate) struct Request {
     /// Whether its turn made a commit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) committed: bool,
+    /// Who asked it, if its session was pulled from another author than the user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) teammate: Option<Author>,
 }
 
 impl Request {
@@ -75,6 +78,7 @@ impl Request {
             late: false,
             files: Vec::new(),
             committed: false,
+            teammate: None,
         }
     }
 

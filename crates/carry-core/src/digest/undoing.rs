@@ -12,7 +12,7 @@ use super::turn::Turn;
 use crate::language::{
     UndoOrder, asks_to_redo, closing_questions, falls_short, gist, is_incidental, topics, undoing_in, without_notes,
 };
-use crate::model::{Actor, Call, Event, EventKind, PromptKind, Timestamp};
+use crate::model::{Actor, Author, Call, Event, EventKind, PromptKind, Timestamp};
 use crate::text::clip;
 
 /// This many of a task's last turns are searched, and this many finds are kept.
@@ -38,6 +38,9 @@ pub(crate) struct Undone {
     pub(crate) remark: String,
     /// Whether the user has asked for it, and nothing has happened yet.
     pub(crate) is_due: bool,
+    /// Who asked and objected, if that was not the user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) teammate: Option<Author>,
     /// The number of the earlier turn whose work was undone, if that was all of it.
     #[serde(skip)]
     pub(super) whole_turn: Option<usize>,

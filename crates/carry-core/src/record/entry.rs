@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::table::Fact;
-use crate::model::{BranchId, DecisionKind, EntryId, Origin, Scope, SessionKey, TaskId, TaskRef, Timestamp};
+use crate::model::{Author, BranchId, DecisionKind, EntryId, Origin, Scope, SessionKey, TaskId, TaskRef, Timestamp};
 use crate::text::{code, names};
 
 /// An entry of the log: one stating of a rule or a decision, or the reversal of one.
@@ -47,6 +47,9 @@ pub(crate) struct Entry {
     /// first entry that had its words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) variant: Option<EntryId>,
+    /// Whose words it has, if they were pulled from another author than the user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) teammate: Option<Author>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -79,6 +82,7 @@ impl Entry {
             reverts: None,
             repeats: None,
             variant: None,
+            teammate: None,
         }
     }
 
@@ -112,7 +116,21 @@ impl Entry {
 
     /// Whether the user recorded, edited or kept it.
     pub(crate) fn is_by_hand(&self) -> bool {
-        matches!(self.origin, Origin::Recorded | Origin::Edited) || matches!(self.judgement, Some(Judgement::Kept(_)))
+        self.is_kept() || (matches!(self.origin, Origin::Recorded | Origin::Edited) && self.teammate.is_none())
+    }
+
+    fn is_kept(&self) -> bool {
+        matches!(self.judgement, Some(Judgement::Kept(_)))
+    }
+
+    /// The teammate who stated it, unless the user has made it their own by keeping it.
+    pub(crate) fn outsider(&self) -> Option<&Author> {
+        self.teammate.as_ref().filter(|_| !self.is_kept())
+    }
+
+    /// Whether it is a teammate's rule, which binds nothing until the user keeps it.
+    pub(crate) fn is_only_proposed(&self) -> bool {
+        self.kind == DecisionKind::Rule && self.outsider().is_some()
     }
 
     /// Whether more than a pattern stands behind it.

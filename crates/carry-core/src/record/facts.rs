@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::table::Fact;
-use crate::model::{BranchId, Brief, Origin, Session, SessionKey, SpanId, TaskId, Timestamp};
+use crate::model::{Author, BranchId, Brief, Origin, Session, SessionKey, SpanId, TaskId, Timestamp};
 use crate::text::{clip, marker, names, one_line};
 
 /// A session that has been taken in. Removing it forgets the session for good.
@@ -25,6 +25,9 @@ pub(crate) struct SessionSummary {
     pub(crate) headless: bool,
     /// In the order of their ends.
     pub(crate) spans: Box<[Span]>,
+    /// Whose it is, if it was pulled from another author than the user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) teammate: Option<Author>,
 }
 
 impl SessionSummary {
@@ -41,6 +44,7 @@ impl SessionSummary {
             updated: session.updated,
             headless: session.headless,
             spans: spans.into(),
+            teammate: None,
         }
     }
 }
@@ -150,6 +154,9 @@ pub(crate) struct TaskFact {
     pub(crate) branch: BranchId,
     pub(crate) time: Timestamp,
     pub(crate) change: TaskChange,
+    /// Whose it is, if it was pulled from another author than the user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) teammate: Option<Author>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -189,7 +196,13 @@ impl TaskFact {
             TaskChange::UpToDateAt(_) => ("commit", String::new()),
         };
         let id = names::hash(&[&task, &branch.to_string(), kind, &subject], 16);
-        Self { id, task, branch, time, change }
+        Self { id, task, branch, time, change, teammate: None }
+    }
+
+    /// The fact under an id that only the clone `source` has. What two clones say of one task then both stands, and
+    /// the later counts.
+    pub(crate) fn of_clone(self, source: &str) -> Self {
+        Self { id: names::hash(&[source, &self.id], 16), ..self }
     }
 }
 
@@ -311,6 +324,9 @@ pub(crate) struct OpenItems {
     pub(crate) pending: Vec<String>,
     pub(crate) questions: Vec<String>,
     pub(crate) gotchas: Vec<String>,
+    /// The teammate who worked on that task or merged it, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) teammate: Option<Author>,
 }
 
 /// A quoted sentence was deleted from a branch's handoff.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::Record;
 use super::facts::{SessionSummary, Span, StoredBrief, Summarized, TaskChange, TaskFact};
 use super::lineage::Lineage;
-use crate::model::{BranchId, SessionKey, TaskId, Timestamp};
+use crate::model::{Author, BranchId, SessionKey, TaskId, Timestamp};
 
 /// A task, as far as it happened on one branch.
 pub(crate) struct Task<'a> {
@@ -49,6 +49,10 @@ pub(super) fn tasks_by_branch<'a>(record: &'a Record, lineage: &Lineage<'a>) -> 
         tasks.sort_by_cached_key(|task| (task.began(), task.id));
     }
     by_branch
+}
+
+fn has_words(fact: &TaskFact) -> bool {
+    matches!(fact.change, TaskChange::Opened | TaskChange::Brief(_) | TaskChange::Asked(_))
 }
 
 impl<'a> Task<'a> {
@@ -132,11 +136,25 @@ impl<'a> Task<'a> {
         !self.spans.is_empty() && self.spans.iter().all(|part| test(part.session))
     }
 
+    /// The teammates who have worked on it or said anything of it. One may come up several times.
+    pub(crate) fn teammates(&self) -> impl Iterator<Item = &'a Author> {
+        self.contributors().flatten()
+    }
+
+    /// Whether the user has had no part in it.
+    pub(crate) fn is_teammates(&self) -> bool {
+        self.contributors().all(|teammate| teammate.is_some())
+    }
+
+    /// Whose each span is, and each fact with words. `None` stands for the user.
+    fn contributors(&self) -> impl Iterator<Item = Option<&'a Author>> {
+        let of_facts = self.facts.iter().filter(|fact| has_words(fact)).map(|fact| fact.teammate.as_ref());
+        self.spans.iter().map(|part| part.session.teammate.as_ref()).chain(of_facts)
+    }
+
     /// Whether anyone has said anything of it outside its sessions.
     fn has_words(&self) -> bool {
-        self.facts
-            .iter()
-            .any(|fact| matches!(fact.change, TaskChange::Opened | TaskChange::Brief(_) | TaskChange::Asked(_)))
+        self.facts.iter().any(|fact| has_words(fact))
     }
 
     /// Whether all that it has is sessions in which nothing was asked or done.

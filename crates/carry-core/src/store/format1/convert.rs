@@ -138,6 +138,7 @@ impl Conversion {
             pending: texts(merge.pending),
             questions: texts(merge.questions),
             gotchas: texts(merge.gotchas),
+            teammate: None,
         });
         let BranchMerge { time, commit, until, .. } = merge;
         let merge = Merge { into: self.name_at(into, time), from: branch(&merge.branch), time, commit, until, open };
