@@ -41,8 +41,10 @@ mod project;
 mod publish;
 mod recall;
 mod record;
+mod review;
 mod store;
 mod text;
+mod why;
 
 pub use async_trait::async_trait;
 pub use carry_redact::{PatternError, Redacted, Redactor, SHORTEST_KNOWN, printable};
@@ -57,11 +59,14 @@ pub use crate::model::{
     Limit, Locator, Origin, Outcome, Prompt, PromptKind, Session, SessionKey, Skipped, Stop, Timestamp, Todo,
     TodoStatus, Transcript, TurnNote, Usage,
 };
+pub use crate::plugin::blame::*;
 pub use crate::plugin::{
     BranchHistory, BranchWork, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState,
     RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest, Target, history, integration, launch,
 };
 pub use crate::project::{MIN_BUDGET, Options};
 pub use crate::publish::SavedHandoff;
-pub use crate::recall::{Hit, PastSession, Query, Recall, Voice};
+pub use crate::recall::*;
+pub use crate::review::*;
 pub use crate::text::marker::is_resume_prompt;
+pub use crate::why::*;

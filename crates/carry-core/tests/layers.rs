@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 20] = [
     "text", "error", "files", "parallel", "model", "plugin", "language", "digest", "record", "store", "project",
-    "handoff", "edits", "changes", "publish", "recall", "engine",
+    "handoff", "edits", "changes", "publish", "recall", "why", "review", "sharing", "engine",
 ];
 
 fn sources(path: PathBuf) -> Vec<PathBuf> {

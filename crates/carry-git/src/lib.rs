@@ -20,6 +20,7 @@
 //!
 //! In a colocated jj repository, the bookmark that the working copy belongs to counts as the checked-out branch.
 
+mod blame;
 mod commits;
 mod config;
 mod history;

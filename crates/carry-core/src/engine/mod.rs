@@ -8,6 +8,7 @@ mod handing_over;
 mod intake;
 mod notices;
 mod operation;
+mod reviewing;
 mod rules;
 mod scrub;
 mod sessions;
@@ -17,6 +18,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 mod update;
+mod why;
 
 use std::collections::HashMap;
 use std::fmt;

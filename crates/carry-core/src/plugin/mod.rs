@@ -1,5 +1,6 @@
 //! The traits by which assistants, version control and summarizers plug in, and the data that passes through them.
 
+pub(crate) mod blame;
 mod handover;
 pub mod history;
 pub mod integration;

@@ -1,0 +1,1 @@
+//! Describes a branch's work for a human reviewer.

@@ -1,0 +1,1 @@
+//! `carry handoff --for pr`
