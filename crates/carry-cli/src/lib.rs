@@ -26,6 +26,7 @@ mod review;
 mod runtime;
 mod screen;
 mod settings;
+mod sharing;
 mod summarize;
 mod table;
 mod warnings;

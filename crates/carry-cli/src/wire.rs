@@ -105,6 +105,9 @@ impl<'a> From<&'a Handoff> for HandoffJson<'a> {
     }
 }
 
+/// The origin of what another author pushed. Any other origin would pass it off as the user's.
+pub(crate) const TEAMMATE: &str = "teammate";
+
 /// An entry of the decision log.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -116,6 +119,7 @@ pub(crate) struct DecisionJson<'a> {
     branch: Option<&'a str>,
     origin: &'a str,
     author: Option<&'a str>,
+    teammate: Option<&'a str>,
     session: Option<KeyJson<'a>>,
     turn: Option<usize>,
     in_force: bool,
@@ -134,7 +138,8 @@ impl<'a> From<&'a Decision> for DecisionJson<'a> {
             text: &entry.text,
             time: entry.time,
             branch: entry.branch.as_deref(),
-            origin: entry.origin.label(),
+            origin: if entry.teammate.is_some() { TEAMMATE } else { entry.origin.label() },
+            teammate: entry.teammate.as_deref(),
             author: entry.author.as_deref(),
             session: entry.session.as_ref().map(KeyJson::from),
             turn: entry.turn,
@@ -155,6 +160,7 @@ pub(crate) struct RuleJson<'a> {
     in_force: bool,
     time: Timestamp,
     origin: &'static str,
+    teammate: Option<&'a str>,
     noted: bool,
     kept: bool,
     session: Option<KeyJson<'a>>,
@@ -170,7 +176,8 @@ impl<'a> From<&'a Rule> for RuleJson<'a> {
             path: rule.path.as_deref(),
             in_force: rule.in_force,
             time: rule.time,
-            origin: rule.origin.label(),
+            origin: if rule.teammate.is_some() { TEAMMATE } else { rule.origin.label() },
+            teammate: rule.teammate.as_deref(),
             noted: rule.noted,
             kept: rule.kept,
             session: rule.session.as_ref().map(KeyJson::from),

@@ -177,6 +177,31 @@ pub enum Error {
     /// The text that was to be imported has none of a handoff's headings.
     #[error("this is no handoff: it has none of the headings, such as `## Status`")]
     NotAHandoff,
+    /// What a push would send is more than a pull takes, even without transcripts.
+    #[error("there is too much to push: one file may have {} MiB, and all together {} MiB", file_bytes >> 20, bytes >> 20)]
+    #[non_exhaustive]
+    PushTooLarge {
+        /// The most that one file may have.
+        file_bytes: u64,
+        /// The most that all may have.
+        bytes: u64,
+    },
+    /// A remote has the refs of more clones than a pull reads.
+    #[error("the remote has {refs} refs under refs/carry/, and a pull reads {most} at most")]
+    #[non_exhaustive]
+    TooManyRefs {
+        /// How many it has.
+        refs: usize,
+        /// How many it may have.
+        most: usize,
+    },
+    /// The ref with this clone's name is at a commit that this clone did not push. It was left as it is.
+    #[error("{reference} has been written by something else, such as a copy of this clone")]
+    #[non_exhaustive]
+    ForeignRef {
+        /// Its full name.
+        reference: String,
+    },
     /// A provider, a repository or the program that embeds the engine failed, for a reason of its own.
     #[error(transparent)]
     External(Box<dyn std::error::Error + Send + Sync>),

@@ -16,12 +16,13 @@
 //! # Ok::<(), carry_core::Error>(())
 //! ```
 //!
-//! This crate knows no assistant, network or terminal. Three traits let those in:
+//! This crate knows no assistant, network or terminal. Four traits let those in:
 //!
 //! | Trait | Gives the engine | Built-in ones |
 //! |---|---|---|
 //! | [`Provider`] | an assistant's sessions, and ways to start it and hook into it | `carry-providers` |
 //! | [`Repository`] | branches, commits and uncommitted changes | `carry-git` |
+//! | [`Remote`] | a place to share handoffs with other clones | `carry-git` |
 //! | [`Summarizer`] | a model's brief | `carry-summarize` |
 
 mod changes;
@@ -42,6 +43,7 @@ mod publish;
 mod recall;
 mod record;
 mod review;
+mod sharing;
 mod store;
 mod text;
 mod why;
@@ -50,7 +52,10 @@ pub use async_trait::async_trait;
 pub use carry_redact::{PatternError, Redacted, Redactor, SHORTEST_KNOWN, printable};
 
 pub use crate::changes::{Start, StartReason};
-pub use crate::engine::{Decision, Engine, RepositoryOpener, Rule, RuleScope, RuleSource, Scrubbed, Update, scrub};
+pub use crate::engine::{
+    Decision, Engine, PassedOver, Pulled, PulledRef, Push, PushOptions, Pushed, RepositoryOpener, Rule, RuleScope,
+    RuleSource, Scrubbed, Update, scrub,
+};
 pub use crate::error::{Error, Result};
 pub use crate::handoff::Handoff;
 pub use crate::language::NOTE_REQUEST;
@@ -61,12 +66,14 @@ pub use crate::model::{
 };
 pub use crate::plugin::blame::*;
 pub use crate::plugin::{
-    BranchHistory, BranchWork, Checkout, Commit, Found, Handover, Head, Provider, Repository, RepositoryState,
-    RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest, Target, history, integration, launch,
+    BranchHistory, BranchWork, Checkout, Commit, Found, Handover, Head, Listing, Provider, Remote, Repository,
+    RepositoryState, RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest, Target, history, integration,
+    launch,
 };
 pub use crate::project::{MIN_BUDGET, Options};
 pub use crate::publish::SavedHandoff;
 pub use crate::recall::*;
 pub use crate::review::*;
+pub use crate::sharing::{Contents, SharedBranch};
 pub use crate::text::marker::is_resume_prompt;
 pub use crate::why::*;

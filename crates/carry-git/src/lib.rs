@@ -18,6 +18,8 @@
 //! An ordinary repository is read without the git program. One with reftables or a sparse index needs `git` on the
 //! host's `PATH`. Either way nothing is written, and no hook, filter or file system monitor is run.
 //!
+//! [`GitRemote`] is its [`Remote`](carry_core::Remote), for pushing and pulling. That one always runs `git`.
+//!
 //! In a colocated jj repository, the bookmark that the working copy belongs to counts as the checked-out branch.
 
 mod blame;
@@ -30,12 +32,14 @@ mod patch;
 mod program;
 mod reflog;
 mod refs;
+mod remote;
 mod repository;
 mod rewrites;
 mod status;
 mod tracking;
 mod work_trees;
 
+pub use crate::remote::GitRemote;
 pub use crate::repository::GitRepository;
 
 /// An error inside this crate. [`GitRepository`] adds the repository's path before it returns one.

@@ -7,7 +7,7 @@ use carry_core::{Decision, DecisionKind};
 use super::some_words;
 use crate::context::Context;
 use crate::error::{CliError, Result};
-use crate::wire::DecisionJson;
+use crate::wire::{DecisionJson, TEAMMATE};
 use crate::{output, table};
 
 /// Record a decision or a rule, or take one back
@@ -93,7 +93,7 @@ fn row(entry: &Decision) -> [Cow<'_, str>; 6] {
         entry.time.date().into(),
         entry.branch.as_deref().unwrap_or("-").into(),
         DecisionJson::from(entry).kind.into(),
-        entry.origin.label().into(),
+        entry.teammate.as_ref().map_or(entry.origin.label().into(), |name| format!("{TEAMMATE} {name}").into()),
         if has_ended { format!("(not in force) {}", entry.text).into() } else { entry.text.as_str().into() },
     ]
 }

@@ -7,6 +7,7 @@ use carry_providers::{Located, LookupError};
 use crate::context::Context;
 use crate::error::Result;
 use crate::output;
+use crate::sharing::tell_of_pushes;
 use crate::wire::KeyJson;
 
 /// Remove all that carry kept from a session, and keep it out from now on
@@ -23,10 +24,11 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let (catalog, engine) = (context.catalog()?, context.engine()?);
+        let pulled = engine.pulled_sessions()?;
         let found = match catalog.find(&self.session, context.cwd()) {
             // The assistant may have deleted the session, while carry still has its transcript or its rules.
             Err(LookupError::Unknown { .. }) => {
-                let logged = engine.decisions()?.into_iter().filter_map(|entry| entry.session);
+                let logged = engine.decisions()?.into_iter().filter_map(|entry| entry.session).chain(pulled.clone());
                 let logged = logged.map(|key| Session::new(key.source, key.id, Locator::default()));
                 catalog.find_among(&self.session, engine.saved_sessions()?.into_iter().chain(logged))?
             }
@@ -42,10 +44,18 @@ impl Args {
         let others = Vec::from_iter(holders.filter_map(|holder| holder.map_err(warn).ok()));
         let engines = Vec::from_iter([&located.engine].into_iter().chain(&others));
         let forgotten = forget_in_all(&engines, &key);
-        for engine in engines {
+        for engine in &engines {
             context.warn_of(engine);
         }
         forgotten?;
+        if pulled.contains(&key) {
+            output::note(
+                "It was pulled from another clone, whose ref keeps it until that clone has forgotten it and pushed.",
+            );
+        }
+        for engine in engines {
+            tell_of_pushes(engine.root(), &engine.pushed_remotes()?);
+        }
         let found = located.found;
         catalog.keep_out_of_index(&key)?;
         if self.json {

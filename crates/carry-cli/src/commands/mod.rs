@@ -16,6 +16,8 @@ mod manual;
 mod mcp;
 mod pick;
 mod prompt;
+mod pull;
+mod push;
 mod recall;
 pub(crate) mod resume;
 pub(crate) mod rules;
@@ -79,6 +81,8 @@ enum Command {
     Rules(rules::Args),
     Decide(decide::Args),
     Decisions(decide::ListArgs),
+    Push(push::Args),
+    Pull(pull::Args),
     Import(import::Args),
     Forget(forget::Args),
     Scrub(scrub::Args),
@@ -140,6 +144,8 @@ pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
         Command::Rules(args) => args.run(context),
         Command::Decide(args) => args.run(context),
         Command::Decisions(args) => args.run(context),
+        Command::Push(args) => args.run(context),
+        Command::Pull(args) => args.run(context),
         Command::Import(args) => args.run(context),
         Command::Forget(args) => args.run(context),
         Command::Scrub(args) => args.run(context),

@@ -10,7 +10,7 @@ use clap::{Subcommand, ValueHint};
 use super::some_words;
 use crate::context::Context;
 use crate::error::{CliError, Result};
-use crate::wire::RuleJson;
+use crate::wire::{RuleJson, TEAMMATE};
 use crate::{output, progress, review, table};
 
 /// List the rules that bind a new session and those that are suggested, or change them
@@ -163,7 +163,9 @@ pub(super) fn overview(context: &Context, rules: &[Rule]) -> String {
         _ => format!("In force:\n{}", rows(in_force, now)),
     };
     if !suggested.is_empty() {
-        text += "\n\nSuggested. These ended with their tasks; `carry rules keep ID` makes one last:\n";
+        let pulled = if suggested.iter().any(|rule| rule.teammate.is_some()) { ", or are a teammate's" } else { "" };
+        text +=
+            &format!("\n\nSuggested. These ended with their tasks{pulled}; `carry rules keep ID` makes one last:\n");
         text += &rows(suggested, now);
     }
     text
@@ -179,7 +181,8 @@ pub(crate) fn rows(rules: &[Rule], now: Timestamp) -> String {
 
 pub(crate) fn origin(rule: &Rule) -> String {
     let judged = [(rule.noted, ", noted"), (rule.kept, ", kept")].into_iter().find(|(is_so, _)| *is_so);
-    rule.origin.label().to_owned() + judged.map_or("", |(_, words)| words)
+    let origin = rule.teammate.as_ref().map_or(rule.origin.label().to_owned(), |name| format!("{TEAMMATE} {name}"));
+    origin + judged.map_or("", |(_, words)| words)
 }
 
 pub(crate) fn with_path(rule: &Rule) -> Cow<'_, str> {

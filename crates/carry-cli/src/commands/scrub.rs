@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::engine::repository_of;
 use crate::error::{CliError, Result};
+use crate::sharing::tell_of_pushes;
 use crate::{hidden_input, input, output};
 
 /// No more changed files than this are named. `--json` names all.
@@ -63,6 +64,9 @@ impl Args {
             output::json(&ScrubJson { changed: paths(changed), remaining: paths(remaining), problems })?;
         } else {
             output::text(report(&scrubbed, secrets.len(), context.host().home()))?;
+        }
+        for (root, remotes) in &scrubbed.pushed {
+            tell_of_pushes(root, remotes);
         }
         for problem in &scrubbed.problems {
             context.warn(problem);

@@ -32,7 +32,7 @@ pub(crate) fn follow(context: &Context, draft: &mut Draft, names: impl IntoItera
 /// The branch that a user means by `name`. It is an error if neither the record nor git has one.
 pub(crate) fn stored_branch(context: &Context, draft: &mut Draft, name: &str) -> Result<BranchId> {
     let branch = BranchId::named(name);
-    let is_on_record = Lineage::new(draft.record()).branch(&branch).is_some();
+    let is_on_record = Lineage::new(draft.record()).origin(&branch).is_some();
     if !is_on_record && context.git.history(&branch).tip.is_none() {
         return Err(context.project.no_handoff(&branch));
     }
@@ -109,6 +109,10 @@ fn branch_fact(context: &Context, lineage: &Lineage, name: &BranchId) -> Option<
             (own_commit.is_some() && own_commit != known.own_commit).then(|| Branch { own_commit, ..known.clone() })
         }
         None if history.renamed_to.is_some() && lineage.freed(name).is_some() => None,
+        // It is another clone's branch, of which git knows nothing here.
+        None if *history == BranchHistory::default() && lineage.origin(name).is_some() && *name != context.git.head => {
+            None
+        }
         None => Some(Branch { own_commit, ..trace(context, lineage, name, &history) }),
     }
 }

@@ -197,7 +197,7 @@ impl Limits<'_> {
             gotchas: self.list(Heading::Gotchas, brief.gotchas),
             ..Brief::default()
         };
-        StoredBrief { origin: self.origin, brief, notes: self.list(Heading::Notes, notes) }
+        StoredBrief { origin: self.origin, brief, notes: self.list(Heading::Notes, notes), teammate: None }
     }
 
     fn prose(&mut self, text: String) -> String {

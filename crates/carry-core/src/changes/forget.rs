@@ -90,11 +90,7 @@ fn erase(draft: &mut Draft, session: &SessionSummary) -> Traces {
     for start in before.task_starts.iter().filter(|start| start.session == session.key) {
         draft.remove::<TaskStart>(&start.id());
     }
-    for merge in before.merges.iter() {
-        if merge.open.as_ref().is_some_and(|open| is_its_task(open.task.as_ref())) {
-            draft.put(Merge { open: Some(OpenItems::default()), ..merge.clone() });
-        }
-    }
+    clear_merged_items(draft, |task| is_its_task(Some(task)));
     for branch in index.lineage.names() {
         let own = index.tasks(branch).iter().filter(|task| tasks.contains(task.id));
         keys.extend(own.map(|task| key(&description(task.gist()))));
@@ -102,6 +98,14 @@ fn erase(draft: &mut Draft, session: &SessionSummary) -> Traces {
     }
     keys.retain(|key| !key.is_empty());
     Traces { tasks, keys }
+}
+
+/// Empties the open items that merges have brought from the tasks that are `unwanted`.
+pub(crate) fn clear_merged_items(draft: &mut Draft, unwanted: impl Fn(&TaskId) -> bool) {
+    let is_of_them = |merge: &&Merge| merge.open.as_ref().and_then(|open| open.task.as_ref()).is_some_and(&unwanted);
+    for merge in Vec::from_iter(draft.record().merges.iter().filter(is_of_them).cloned()) {
+        draft.amend(Merge { open: Some(OpenItems::default()), ..merge });
+    }
 }
 
 /// Removes a session's rules for all projects and this project's exceptions to them, and gives their keys.
@@ -118,26 +122,35 @@ fn erase_user_rules(draft: &mut Draft, session: &SessionKey) -> Vec<String> {
 }
 
 /// Removes the `unwanted` entries and their reversals, and gives their keys.
+fn erase_entries(draft: &mut Draft, log: &Log, unwanted: impl Fn(&Entry) -> bool) -> Vec<String> {
+    let mut keys = release_reversals(draft, log, &unwanted);
+    for entry in log.entries().iter().map(|logged| logged.entry).filter(|entry| unwanted(entry)) {
+        draft.remove::<Entry>(&entry.id);
+        keys.push(key(&entry.text));
+    }
+    keys
+}
+
+/// Removes the reversals of the `unwanted` entries, and gives their keys.
 ///
 /// A reversal stays if it also holds back the same words from elsewhere, and then names an entry with those.
-fn erase_entries(draft: &mut Draft, log: &Log, unwanted: impl Fn(&Entry) -> bool) -> Vec<String> {
+pub(crate) fn release_reversals(draft: &mut Draft, log: &Log, unwanted: impl Fn(&Entry) -> bool) -> Vec<String> {
     let mut keys = Vec::new();
-    for entry in log.entries().iter().map(|logged| logged.entry) {
-        let target = entry.reverts.as_ref().and_then(|id| log.get(id)).filter(|target| unwanted(target.entry));
-        let survivor = target.filter(|_| !unwanted(entry)).and_then(|target| {
-            let is_held_back = |twin: &&Logged| {
-                !unwanted(twin.entry)
-                    && twin.entry.time < entry.time
-                    && (entry.scope.lasts() || target.scope != Scope::Task || twin.task == target.task)
-                    && (entry.scope != Scope::User || twin.scope == Scope::User)
-            };
-            log.twins(target.entry).filter(is_held_back).min_by_key(|twin| twin.entry.scope != target.entry.scope)
-        });
-        if let Some(survivor) = survivor {
-            draft.put(Entry { reverts: Some(survivor.entry.id.clone()), ..entry.clone() });
-        } else if unwanted(entry) || target.is_some() {
-            draft.remove::<Entry>(&entry.id);
-            keys.push(key(&entry.text));
+    for entry in log.entries().iter().map(|logged| logged.entry).filter(|entry| !unwanted(entry)) {
+        let target = entry.reverts.as_ref().and_then(|id| log.get(id));
+        let Some(target) = target.filter(|target| unwanted(target.entry)) else { continue };
+        let is_held_back = |twin: &&Logged| {
+            !unwanted(twin.entry)
+                && twin.entry.time < entry.time
+                && (entry.scope.lasts() || target.scope != Scope::Task || twin.task == target.task)
+                && (entry.scope != Scope::User || twin.scope == Scope::User)
+        };
+        match log.twins(target.entry).filter(is_held_back).min_by_key(|twin| twin.entry.scope != target.entry.scope) {
+            Some(survivor) => draft.amend(Entry { reverts: Some(survivor.entry.id.clone()), ..entry.clone() }),
+            None => {
+                draft.remove::<Entry>(&entry.id);
+                keys.push(key(&entry.text));
+            }
         }
     }
     keys

@@ -50,14 +50,16 @@ pub(super) fn typed(context: &Context, text: &str) -> String {
     text
 }
 
-pub(super) fn reverted_text(text: &str) -> String {
+pub(crate) fn reverted_text(text: &str) -> String {
     format!("Reverted: {text}")
 }
 
-/// An entry in force that says what `entry` says, and binds at least as far.
+/// An entry of the user's that is in force, says what `entry` says, and binds at least as far.
 pub(super) fn twin_in_force<'a>(log: &Log<'a>, visibility: &Visibility, entry: &Entry) -> Option<&'a Entry> {
     log.twins(entry)
-        .find(|twin| twin.entry.covers(entry, twin.task) && log.stands(twin, visibility))
+        .find(|twin| {
+            twin.entry.outsider().is_none() && twin.entry.covers(entry, twin.task) && log.stands(twin, visibility)
+        })
         .map(|twin| twin.entry)
 }
 

@@ -69,7 +69,7 @@ fn candidates<'a>(git: &Git, lineage: &Lineage<'a>) -> Vec<Candidate<'a>> {
     for name in lineage.names().filter(|name| **name != git.head) {
         let history = git.history(name);
         // The record keeps a commit that the reflogs have lost.
-        let recorded = lineage.branch(name).and_then(|known| known.own_commit.as_ref());
+        let recorded = lineage.own_commits(name);
         let own_commits = Vec::from_iter(history.own_commits.iter().chain(recorded).take_while(is_unmerged).cloned());
         if own_commits.is_empty() {
             continue;

@@ -64,7 +64,7 @@ fn refresh_open_items(context: &Context, draft: &mut Draft) -> Result<()> {
         }
     }
     for merge in refreshed {
-        draft.put(merge);
+        draft.amend(merge);
     }
     Ok(())
 }

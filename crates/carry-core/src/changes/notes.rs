@@ -32,7 +32,9 @@ impl<'a> Typed<'a> {
 pub(crate) fn match_notes(context: &Context, draft: &mut Draft, sessions: &HashSet<&SessionKey>) {
     let index = Index::new(draft.record());
     let record = index.record;
-    let spans = || record.sessions.iter().flat_map(|session| session.spans.iter().map(move |span| (session, span)));
+    // What a teammate typed is not the user's word, and a note in their session is not the user's assistant's.
+    let users = || record.sessions.iter().filter(|session| session.teammate.is_none());
+    let spans = || users().flat_map(|session| session.spans.iter().map(move |span| (session, span)));
     let tasks: HashSet<&TaskId> = spans()
         .filter(|(session, _)| sessions.contains(&session.key))
         .map(|(_, span)| record.task_now(&span.task))
@@ -99,7 +101,8 @@ fn noted_rule(context: &Context, index: &Index, quote: &Quote, noter: &SessionKe
         ..new_entry(context, DecisionKind::Rule, &text, time, place, Origin::User)
     };
     let mut twins = index.log().twins(&new).map(|twin| twin.entry);
-    let logged = twins.find(|twin| (twin.time, &twin.session) == (new.time, &new.session)).cloned();
+    let logged =
+        twins.find(|twin| (twin.time, &twin.session, &twin.teammate) == (new.time, &new.session, &None)).cloned();
     let entry = logged.unwrap_or_else(|| new.identified());
     let judgement = Some(Judgement::Noted(noter.clone()));
     entry.judgement.is_none().then(|| Entry { scope: lasting_reach(&text).into(), judgement, ..entry })

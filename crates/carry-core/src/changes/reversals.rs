@@ -20,7 +20,8 @@ pub(super) fn reversals(record: &Record, mut sayings: Vec<Saying>) -> Vec<(Branc
     let mut waiting = HashSet::new();
     for (at, logged) in log.entries().iter().enumerate() {
         // A path's rule is an exception that was written by hand, and general words leave it alone.
-        if logged.entry.kind == DecisionKind::Rule && !logged.is_rewound && logged.entry.path.is_none() {
+        let is_general = logged.entry.path.is_none() && !logged.entry.is_only_proposed();
+        if logged.entry.kind == DecisionKind::Rule && !logged.is_rewound && is_general {
             twins.entry(logged.wording).or_default().push(at);
             waiting.extend((logged.entry.scope == Scope::Task).then_some(logged.task));
         }
@@ -52,7 +53,7 @@ pub(super) fn reversals(record: &Record, mut sayings: Vec<Saying>) -> Vec<(Branc
             None => rules_quoted(&saying.text, &texts, |at| is_open(at) && !is_by_hand(at)),
         };
         for (target, scope) in Vec::from_iter(taken.into_iter().flat_map(|at| hearing.targets(&twins[at]))) {
-            log.add_reversal(&target.id, scope, branch, saying.time);
+            log.add_reversal(&target.id, scope, branch, saying.time, None);
             let text = reverted_text(&target.text);
             let reversal = Entry {
                 branch: lineage.name_at(branch, saying.time),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::{Brief, Scope};
+use crate::model::Scope;
 use crate::project::{Eraser, Erasers};
 use crate::record::{
     Entry, Fact, GivenNote, Lineage, Log, Merge, Record, SessionSummary, TaskChange, TaskFact, wording_of,
@@ -17,10 +17,10 @@ pub(crate) fn reword(erasers: &Erasers, draft: &mut Draft) {
         draft.revise(entry);
     }
     for session in record.sessions.iter() {
-        draft.put(reworded_session(eraser, session.clone()));
+        draft.amend(reworded_session(eraser, session.clone()));
     }
     for merge in record.merges.iter() {
-        draft.put(reworded_merge(eraser, merge.clone()));
+        draft.amend(reworded_merge(eraser, merge.clone()));
     }
     for note in record.notes.iter() {
         // What stands before the colon says which sort of note it is.
@@ -71,39 +71,23 @@ pub(crate) fn reworded_entries<'a>(record: &Record, eraser_for: impl Fn(&Entry) 
 }
 
 fn reworded_session(eraser: &Eraser, mut session: SessionSummary) -> SessionSummary {
-    let names = [&mut session.title, &mut session.first_prompt, &mut session.model].into_iter().flatten();
-    for text in names.chain(session.spans.iter_mut().map(|span| &mut span.gist)) {
+    for text in session.texts_mut() {
         eraser.erase(text);
     }
     session
 }
 
 fn reworded_merge(eraser: &Eraser, mut merge: Merge) -> Merge {
-    if let Some(open) = &mut merge.open {
-        for item in [&mut open.pending, &mut open.questions, &mut open.gotchas].into_iter().flatten() {
-            eraser.erase(item);
-        }
+    for item in merge.texts_mut() {
+        eraser.erase(item);
     }
     merge
 }
 
+/// `keep_edits` sees to the key of a dismissed item.
 fn reworded_change(eraser: &Eraser, mut change: TaskChange) -> TaskChange {
-    match &mut change {
-        TaskChange::Brief(stored) => {
-            let Brief { description, goal, status, next_step, decisions, pending, questions, gotchas, notes: _ } =
-                &mut stored.brief;
-            let items = [decisions, pending, questions, gotchas, &mut stored.notes].into_iter().flatten();
-            for text in items.chain([description, goal, status, next_step]) {
-                eraser.erase(text);
-            }
-        }
-        TaskChange::Asked(text) | TaskChange::SummarizerFailed(text) => eraser.erase(text),
-        // These have no words, but for the key of a dismissed item, which `keep_edits` sees to.
-        TaskChange::Dismissed(_)
-        | TaskChange::Opened
-        | TaskChange::Overview(_)
-        | TaskChange::Summarized(_)
-        | TaskChange::UpToDateAt(_) => {}
+    for text in change.texts_mut() {
+        eraser.erase(text);
     }
     change
 }
@@ -112,6 +96,12 @@ fn reworded_change(eraser: &Eraser, mut change: TaskChange) -> TaskChange {
 pub(super) fn replace_task_fact(draft: &mut Draft, old: &TaskFact, change: TaskChange) {
     if change == old.change {
         return;
+    }
+    // A pulled fact keeps its id, by which the next pull replaces it.
+    if draft.record().task_facts.source_of(&old.id()).is_some() {
+        let mut pulled = old.clone();
+        pulled.change = change;
+        return draft.amend(pulled);
     }
     let new = TaskFact::new(old.task.clone(), old.branch.clone(), old.time, change);
     if new.id() != old.id() {

@@ -175,7 +175,8 @@ fn cleared_task(sources: &Sources, start: &Start) -> Option<TaskRef> {
     let is_candidate = |key: &SessionKey| key.source == start.session.source && *key != start.session;
     let last_kept = snapshot.state().last_kept.as_ref();
     let just_saved = last_kept.filter(|(key, time)| is_candidate(key) && context.now.since(*time) <= CLEAR_WAIT);
-    let others = index.record.sessions.iter().filter(|session| !session.headless && is_candidate(&session.key));
+    let own = index.record.sessions.iter().filter(|session| index.record.sessions.source_of(&session.key).is_none());
+    let others = own.filter(|session| !session.headless && is_candidate(&session.key));
     let cleared =
         just_saved.map(|(key, _)| key).or_else(|| Some(&others.max_by_key(|session| session.updated)?.key))?;
     index.last_place_of(cleared).filter(|place| place.branch == context.git.head && !index.is_small_talk(place))

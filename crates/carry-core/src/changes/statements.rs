@@ -17,9 +17,12 @@ pub(super) fn log_statements(context: &Context, draft: &mut Draft, batch: &[&Pre
     let index = Index::new(draft.record());
     let mut logged: HashMap<&SessionKey, Vec<&Entry>> =
         batch.iter().map(|session| (session.key(), Vec::new())).collect();
-    for entry in index.record.entries.iter() {
+    let mut adopted = Vec::new();
+    for entry in index.record.entries.iter().filter(|entry| entry.teammate.is_none()) {
         if let Some(own) = entry.session.as_ref().and_then(|session| logged.get_mut(session)) {
             own.push(entry);
+            // Another of the user's clones has read this session too. What it found must outlast its ref.
+            adopted.extend(index.record.entries.source_of(&entry.id).map(|_| entry.clone()));
         }
     }
     let (mut new, mut revised) = (Vec::new(), Vec::new());
@@ -42,6 +45,9 @@ pub(super) fn log_statements(context: &Context, draft: &mut Draft, batch: &[&Pre
 
     let rules = new.iter().chain(&revised).filter(|entry| entry.kind == DecisionKind::Rule);
     let first_rule = rules.map(|entry| entry.time).min();
+    for entry in adopted {
+        draft.put(entry);
+    }
     for entry in revised {
         draft.revise(entry);
     }
@@ -83,7 +89,7 @@ fn pair_up<'a>(context: &Context, known: &[&Entry], stated: &'a [Entry]) -> (Vec
 }
 
 /// Whether `masked` is `text` with masks in the place of some of its words.
-fn is_masked_form(masked: &str, text: &str) -> bool {
+pub(crate) fn is_masked_form(masked: &str, text: &str) -> bool {
     let mut parts = masked.split("[REDACTED:");
     let Some(mut rest) = parts.next().and_then(|start| text.strip_prefix(start)) else { return false };
     let mut parts = Vec::from_iter(parts.map(|part| part.split_once(']').map_or(part, |(_, after)| after)));

@@ -40,7 +40,9 @@ pub(crate) fn summary_request(
     let Some((view, task)) = view(sources, place)?.zip(sources.index.task(place)) else { return Ok(None) };
     let mut events = Vec::new();
     let mut coverage = Coverage::default();
-    for session in view.sessions.iter().map(|facts| &facts.key) {
+    // A pulled session is for its own clone to summarize, and its prompts may not be the user's.
+    let is_own = |session: &&SessionKey| sources.index.record.sessions.source_of(session).is_none();
+    for session in view.sessions.iter().map(|facts| &facts.key).filter(is_own) {
         let Some(conversation) = conversation(session)? else { continue };
         let is_of_task =
             |turn: &Turn| task.spans.iter().any(|part| part.session.key == *session && part.span.has_turn(turn.number));
@@ -110,6 +112,12 @@ fn as_sent(event: &Event) -> Option<Event> {
         EventKind::Prompt(prompt) => prompt.text = marker::without_own_text(&prompt.text).trim().to_owned(),
         EventKind::Call(call) if marker::revision(&call.output).is_some() => call.output.clear(),
         _ => {}
+    }
+    if let EventKind::Call(call) = &mut event.kind {
+        call.spelled_out.clear();
+        for change in &mut call.changes {
+            change.hunks.clear();
+        }
     }
     Some(event).filter(|event| !matches!(&event.kind, EventKind::Prompt(prompt) if prompt.text.is_empty()))
 }

@@ -49,7 +49,8 @@ impl Saying {
 
     /// A new rule may contradict an old one. Only the user's own rules count for that.
     pub(super) fn of_rule(entry: &Entry, place: TaskRef) -> Option<Self> {
-        let is_users = matches!(entry.origin, Origin::User | Origin::Recorded | Origin::Edited);
+        let is_users =
+            matches!(entry.origin, Origin::User | Origin::Recorded | Origin::Edited) && entry.outsider().is_none();
         (is_users && entry.kind == DecisionKind::Rule && entry.path.is_none()).then(|| Self {
             text: entry.text.clone(),
             time: entry.time,
@@ -100,7 +101,8 @@ pub(super) fn hear_sessions(
             ));
         }
     }
-    for session in index.record.sessions.iter().filter(|session| is_due(Some(&session.key), session.updated)) {
+    let users = index.record.sessions.iter().filter(|session| session.teammate.is_none());
+    for session in users.filter(|session| is_due(Some(&session.key), session.updated)) {
         let Some(digests) = context.project.or_warn(draft.digests(&session.key)) else { continue };
         for span in &session.spans {
             let place = index.place_of(span);

@@ -13,7 +13,7 @@ use crate::model::{DecisionKind, EntryId, Origin, SessionKey, Timestamp};
 use crate::project::Context;
 use crate::publish::purge;
 use crate::record::{Index, Logged, Record};
-use crate::store::Draft;
+use crate::store::{Draft, clear_scratch};
 use crate::text::marker;
 
 /// An entry in the log of rules and decisions.
@@ -34,6 +34,8 @@ pub struct Decision {
     pub origin: Origin,
     /// Whose carry recorded it: the e-mail address that their commits have or, failing that, their name.
     pub author: Option<String>,
+    /// Whose words it has, if they were pulled from another author than the user.
+    pub teammate: Option<String>,
     /// The session that it was stated in.
     pub session: Option<SessionKey>,
     /// The turn of that session, counted from 1.
@@ -93,6 +95,7 @@ impl Engine {
             branch: logged.branch.to_name(),
             origin: entry.origin,
             author: record.entries.author_of(&entry.id).map(|author| author.to_string()),
+            teammate: entry.teammate.as_deref().map(str::to_owned),
             session: entry.session.clone(),
             turn: entry.turn,
             in_force,
@@ -147,6 +150,13 @@ impl Engine {
         Ok(Handoff { markdown: self.redactor().redact(&text), ..refreshed })
     }
 
+    /// The sessions that were pulled from other clones.
+    pub fn pulled_sessions(&self) -> Result<Vec<SessionKey>> {
+        let snapshot = self.store.snapshot()?;
+        let sessions = &snapshot.record().sessions;
+        Ok(sessions.iter().map(|session| session.key.clone()).filter(|key| sessions.source_of(key).is_some()).collect())
+    }
+
     /// Removes all that was kept from a session, its log entries included, and keeps it out from now on.
     pub fn forget(&self, session: &SessionKey) -> Result<()> {
         forget_in_all(&[self], session)
@@ -164,6 +174,9 @@ pub fn forget_in_all(engines: &[&Engine], session: &SessionKey) -> Result<()> {
                 None => Ok(()),
             }
         })?;
+        if !engine.is_dry_run() {
+            clear_scratch(engine.store.layout());
+        }
     }
     Ok(())
 }

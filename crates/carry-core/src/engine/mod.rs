@@ -8,6 +8,8 @@ mod handing_over;
 mod intake;
 mod notices;
 mod operation;
+mod pull;
+mod push;
 mod reviewing;
 mod rules;
 mod scrub;
@@ -30,6 +32,8 @@ use carry_redact::Redactor;
 pub use self::all_projects::RepositoryOpener;
 pub use self::amend::{Decision, forget_in_all};
 pub use self::branch_sessions::session_of_branch;
+pub use self::pull::{PassedOver, Pulled, PulledRef};
+pub use self::push::{Push, PushOptions, Pushed};
 pub use self::rules::{Rule, RuleScope, RuleSource};
 pub use self::scrub::{Scrubbed, scrub};
 pub use self::sessions::{Pending, background_work, holds, is_in_a_turn, is_small_talk, pending_sessions};
@@ -54,6 +58,7 @@ use crate::store::{Store, Untold};
 /// | take in all that a project has had | [`catch_up`](Self::catch_up) |
 /// | read without writing | [`handoff`](Self::handoff), [`log`](Self::log), [`decisions`](Self::decisions), or anything on a [`dry_run`](Self::dry_run) |
 /// | start a successor | [`hand_over`](Self::hand_over), [`history`](Self::history), or from a hook [`start_session`](Self::start_session) |
+/// | share with other clones | [`plan_push`](Self::plan_push) and [`push`](Self::push), [`pull`](Self::pull) |
 /// | follow a checkout | [`activate`](Self::activate) |
 /// | list and prune the rules | [`rules`](Self::rules), [`add_rule`](Self::add_rule), [`keep_rules`](Self::keep_rules), [`drop_rules`](Self::drop_rules), [`edit_rule`](Self::edit_rule) |
 /// | amend the record | [`decide`](Self::decide), [`revert`](Self::revert), [`edit`](Self::edit), [`import`](Self::import), [`forget`](Self::forget) |

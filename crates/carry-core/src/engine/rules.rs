@@ -32,6 +32,8 @@ pub struct Rule {
     pub time: Timestamp,
     /// Where it came from.
     pub origin: Origin,
+    /// Who stated it, if it was pulled from another author than the user. It is only suggested until it is kept.
+    pub teammate: Option<String>,
     /// Whether a note says that it lasts.
     pub noted: bool,
     /// Whether the user has kept it.
@@ -116,6 +118,7 @@ impl Engine {
             in_force,
             time: entry.time,
             origin: entry.origin,
+            teammate: entry.teammate.as_deref().map(str::to_owned),
             noted: matches!(entry.judgement, Some(Judgement::Noted(_))),
             kept: matches!(entry.judgement, Some(Judgement::Kept(_))),
             session: entry.session.clone(),
@@ -196,7 +199,9 @@ impl Engine {
         let index = Index::new(draft.record());
         let log = index.log();
         // A rule of the user's own may be the repository's as well.
-        let is_repositorys = |twin: &Logged| twin.scope == Scope::Repository && log.is_standing_rule(twin);
+        let is_repositorys = |twin: &Logged| {
+            twin.scope == Scope::Repository && !twin.entry.is_only_proposed() && log.is_standing_rule(twin)
+        };
         let (mut rules, mut lines) = (Vec::new(), Vec::new());
         for rule in self.rules_in(&context, &draft) {
             if let Some(logged) = log.get(&EntryId::new(&rule.id)).filter(|it| log.twins(it.entry).any(is_repositorys))

@@ -28,6 +28,9 @@ pub struct Scrubbed {
     pub changed: Vec<PathBuf>,
     /// The files and folders that still hold one: in the name of a branch or a folder, or in text that is not carry's to change.
     pub remaining: Vec<PathBuf>,
+    /// The projects that a secret was erased from and that have been pushed, each by its folder and with its remotes.
+    /// Those keep the secret until the next push.
+    pub pushed: Vec<(PathBuf, Vec<String>)>,
     /// A line on each project or file that could not be swept. The user should be told.
     pub problems: Vec<String>,
 }
@@ -79,7 +82,13 @@ pub fn scrub(
     let forms = values.iter().flat_map(|value| [value.clone(), names::slug(value), key(value)]);
     let mask = Eraser::of_values(&Arc::new(forms.collect()));
     let masked = |file: &PathBuf| PathBuf::from(mask.erased(&file.to_string_lossy()));
+    let had_it = |engine: &&Engine| before.keys().any(|file| file.starts_with(engine.store_path()));
+    let pushed = engines.iter().filter(had_it).filter_map(|engine| {
+        let remotes = engine.pushed_remotes().ok().filter(|remotes| !remotes.is_empty())?;
+        Some((masked(&engine.root().to_owned()), remotes.iter().map(|remote| mask.erased(remote)).collect()))
+    });
     Ok(Scrubbed {
+        pushed: pushed.collect(),
         changed: before.keys().filter(|file| after.get(*file) != before.get(*file)).map(masked).collect(),
         remaining: after.keys().map(masked).collect(),
         problems: problems.iter().map(|problem| mask.erased(problem)).collect(),

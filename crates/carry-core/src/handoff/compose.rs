@@ -12,7 +12,7 @@ use super::task::task_view;
 use super::view::{Background, ListItem, View};
 use crate::error::Result;
 use crate::model::{BranchId, Scope, TaskRef, is_branch_name};
-use crate::record::{Index, Span, Task};
+use crate::record::{Fact, Index, Span, Task, TaskChange};
 use crate::text::{clip, key};
 
 /// Everything that a task's handoff could say. `None` if that is nothing.
@@ -35,6 +35,8 @@ pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
         return Ok(None);
     }
 
+    let earlier = view.background.iter().flat_map(|background| &background.work.requests);
+    view.teammates.extend(earlier.filter_map(|request| request.teammate.clone()));
     view.project = context.project.name();
     // With no repository to ask, the session's own word for its branch is the best there is.
     let recorded = || index.record.sessions.get(&view.sessions.last()?.key)?.branch.clone();
@@ -68,8 +70,14 @@ pub(crate) fn description(text: &str) -> String {
 /// Why a task's handoff is out of date, as far as the record and git show.
 fn staleness(sources: &Sources, place: &TaskRef, task: &Task) -> Option<&'static str> {
     let tip = sources.context.git.tip(&place.branch);
-    if tip.zip(task.commit()).is_some_and(|(tip, seen)| tip != seen) {
-        return Some("the branch has a newer commit");
+    if let Some((tip, seen)) = tip.zip(task.commit()).filter(|(tip, seen)| tip != seen) {
+        let mark = task.facts.iter().rfind(|fact| matches!(fact.change, TaskChange::UpToDateAt(_)));
+        let is_pulled = mark.is_some_and(|mark| sources.index.record.task_facts.source_of(&mark.id()).is_some());
+        let reached = || sources.context.git.repository()?.reached(&tip, &[seen.to_owned()]).ok();
+        return Some(match is_pulled && !seen.is_empty() && reached().is_some_and(|reached| reached.is_empty()) {
+            true => "it was written at a commit that this clone's branch lacks",
+            false => "the branch has a newer commit",
+        });
     }
     let updated = task.updated();
     let has_newer =
@@ -86,7 +94,8 @@ fn add_merged_items(view: &mut View, index: &Index, branch: &BranchId) {
         if last_but_one > Some(merge.time) {
             continue;
         }
-        let tag = format!("from {}", index.lineage.source_of(merge));
+        let credit = open.teammate.as_ref().map(|teammate| format!(" · {}", teammate.credit()));
+        let tag = format!("from {}{}", index.lineage.source_of(merge), credit.unwrap_or_default());
         for (items, merged) in [
             (&mut view.pending, &open.pending),
             (&mut view.questions, &open.questions),
@@ -118,6 +127,7 @@ fn background(sources: &Sources, place: &TaskRef, has_goal: bool) -> Result<Opti
     Deletions::of(index, &place.branch).strike_work(&mut work);
     Ok((!work.requests.is_empty()).then(|| Background {
         branch: branch.clone(),
+        task: task.cloned(),
         same_session: came_from.is_some(),
         work,
     }))

@@ -10,6 +10,9 @@ use crate::model::{BranchId, PromptKind, Timestamp};
 use crate::record::{Index, Task};
 use crate::text::{key, names, sentences};
 
+/// Stands for a last request of which nothing is left.
+pub(crate) const DELETED: &str = "[deleted by an edit]";
+
 /// Whose words a text has, and their time.
 #[derive(Clone, Copy)]
 pub(crate) enum Said {
@@ -20,6 +23,7 @@ pub(crate) enum Said {
 type Visit<'a> = &'a mut dyn FnMut(&mut String, Said);
 
 /// The hash of each sentence that was deleted on a branch, with the time up to which it stays out.
+#[derive(Default)]
 pub(crate) struct Deletions<'a>(HashMap<&'a str, Timestamp>);
 
 pub(crate) fn sentence_hash(sentence: &str) -> String {
@@ -39,6 +43,10 @@ impl<'a> Deletions<'a> {
             *until = deletion.until.max(*until);
         }
         Self(deletions)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Takes the deleted sentences out of `text`. What the user says again later is a new request, and stays.
@@ -91,7 +99,7 @@ impl<'a> Deletions<'a> {
         // Were the last request dropped, the one before it would seem to be open.
         if let Some(last) = view.work.requests.last_mut().filter(|last| last.pieces.iter().all(is_blank)) {
             view.is_request_deleted = view.brief_next_step.is_none();
-            let mark = if view.is_request_deleted { "[deleted by an edit]" } else { "[replaced by an edit]" };
+            let mark = if view.is_request_deleted { DELETED } else { "[replaced by an edit]" };
             last.pieces = vec![Piece::Typed(mark.to_owned())];
             let at = view.work.requests.len() - 1;
             view.work.goal.take_if(|goal| *goal == at);

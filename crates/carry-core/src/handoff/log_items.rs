@@ -1,7 +1,7 @@
 //! The rules and decisions that a task's page shows.
 
 use super::view::{LogItem, View};
-use crate::model::{DecisionKind, Origin, TaskRef};
+use crate::model::{DecisionKind, EntryId, Origin, TaskRef};
 use crate::record::{Group, Index, Standing};
 use crate::text::key;
 
@@ -10,6 +10,9 @@ pub(super) fn add_log_items(view: &mut View, index: &Index, place: &TaskRef) {
     let standing = Standing::at(index, place);
     view.suggested_rules = standing.suggested.len();
     view.withdrawn = standing.withdrawn.iter().map(|logged| logged.entry.text.clone()).collect();
+    let is_decision = |id: Option<&EntryId>| {
+        id.and_then(|id| index.record.entries.get(id)).is_some_and(|target| target.kind == DecisionKind::Decision)
+    };
     for group in &standing.in_force {
         let entry = group.shown.entry;
         match entry.kind {
@@ -18,6 +21,8 @@ pub(super) fn add_log_items(view: &mut View, index: &Index, place: &TaskRef) {
             DecisionKind::Reversal
                 if matches!(entry.origin, Origin::Rewound | Origin::Edited)
                     || view.dismissed.contains(&key(&entry.text)) => {}
+            // A teammate's rules are not in force here, so neither is taking one back.
+            DecisionKind::Reversal if entry.teammate.is_some() && !is_decision(entry.reverts.as_ref()) => {}
             _ => view.decisions.push(item(group)),
         }
     }
@@ -31,6 +36,7 @@ fn item(group: &Group) -> LogItem {
         time: entry.time,
         branch: group.shown.branch.clone(),
         origin: entry.origin,
+        teammate: entry.teammate.clone(),
         scope: group.scope,
         of_this_task: group.of_this_task,
         is_judged: group.is_judged,

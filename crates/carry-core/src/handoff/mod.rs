@@ -22,12 +22,13 @@ use std::path::PathBuf;
 use carry_redact::Redacted;
 
 pub(crate) use self::compose::{describe, description, view, view_of_user_rules};
-pub(crate) use self::deletions::{Deletions, Said, is_distinct, sentence_hash, visit_quotations};
+pub(crate) use self::deletions::{DELETED, Deletions, Said, is_distinct, sentence_hash, visit_quotations};
 pub(crate) use self::erase::erased_page;
 pub(crate) use self::news::{News, news};
 pub(crate) use self::page::{Audience, Heading, ITEM_CHARS, failure_item, render_repository};
+pub(crate) use self::state::{Open, State};
 pub(crate) use self::task::{split_read, task_view};
-pub(crate) use self::view::{ListItem, LogItem, Prose, RepositoryView, View};
+pub(crate) use self::view::{ListItem, LogItem, Prose, RepositoryView, View, Work};
 use crate::error::Result;
 use crate::model::{BranchId, EntryId, SessionKey, Stop, TaskRef, Timestamp, Usage};
 use crate::plugin::Found;
@@ -99,7 +100,7 @@ impl<'a> Sources<'a> {
 
     /// When a view's task was last added to or, if it has none, when its branch began.
     pub(crate) fn updated(&self, view: &View, branch: &BranchId) -> Timestamp {
-        let since = self.index.lineage.branch(branch).map_or(self.context.now, |branch| branch.since);
+        let since = self.index.lineage.origin(branch).map_or(self.context.now, |branch| branch.since);
         view.updated.unwrap_or(since.min(self.context.now))
     }
 }

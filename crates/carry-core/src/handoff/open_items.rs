@@ -90,13 +90,14 @@ fn undone_item(undone: &Undone) -> ListItem {
     let parts = [
         ("Asked for", request),
         ("The work", &undone.work),
-        ("The user then", &undone.objection),
+        (if undone.teammate.is_some() { "The teammate then" } else { "The user then" }, &undone.objection),
         ("The assistant then", &undone.remark),
     ];
     for (label, words) in parts.into_iter().filter(|(_, words)| !words.is_empty()) {
         text += &format!(" {label}: “{}”", clip(&one_line(words), 200));
     }
-    ListItem::new(text, Some("dead end"))
+    let credit = undone.teammate.as_ref().map(|teammate| format!(" · {}", teammate.credit()));
+    ListItem::new(text, Some(&format!("dead end{}", credit.unwrap_or_default())))
 }
 
 /// The assistant's questions that no later request of the task has settled.

@@ -66,7 +66,8 @@ pub(super) fn add_other_tasks(sources: &Sources, view: &mut View, place: &TaskRe
         let mut other = other_task(sources, branch, task, depth)?;
         other.branch = branch.to_name().filter(|_| *branch != place.branch);
         deletions.strike_other(&mut other);
-        if depth == Depth::Name {
+        // A teammate's task is news to the user, so it gets its whole first sentence.
+        if depth == Depth::Name && other.teammate.is_none() {
             other.goal = description(&other.goal);
         }
         view.other_tasks.extend(Some(other).filter(|other| !other.goal.is_empty()));
@@ -100,6 +101,7 @@ fn other_task(sources: &Sources, branch: &BranchId, task: &Task, depth: Depth) -
         state: (!task.spans.is_empty()).then(|| state.name()),
         is_done,
         is_of_same_session: depth == Depth::Line,
+        teammate: task.teammates().next().cloned(),
         outcome: outcome.unwrap_or_default(),
         updated: task.updated(),
         branch: None,

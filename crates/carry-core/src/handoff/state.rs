@@ -5,7 +5,7 @@ use crate::digest::{Failure, Progress};
 use crate::language::{awaited_in, falls_short, is_an_answer, left_open_in, offered_in};
 use crate::model::{CallKind, Outcome};
 
-pub(super) enum State {
+pub(crate) enum State {
     Unanswered,
     Unfinished,
     /// The turn ended while CI, an agent or a command was at work. It has the reply's sentence, if that says so.
@@ -17,7 +17,7 @@ pub(super) enum State {
     Done,
 }
 
-pub(super) enum Open {
+pub(crate) enum Open {
     /// The last reply says so, in this sentence.
     Admitted(String),
     /// An earlier reply says so, and only questions and chores have followed.
@@ -39,7 +39,7 @@ pub(super) enum Open {
 }
 
 impl State {
-    pub(super) fn of(view: &View) -> Self {
+    pub(crate) fn of(view: &View) -> Self {
         match view.progress {
             Progress::Unanswered => return Self::Unanswered,
             Progress::Unfinished => return Self::Unfinished,
@@ -84,7 +84,7 @@ impl State {
     }
 
     /// The state of a task that its session has left. The user's next words have answered any question.
-    pub(super) fn once_left(self) -> Self {
+    pub(crate) fn once_left(self) -> Self {
         match self {
             Self::Open(open) if matches!(open[..], [Open::Question | Open::Offered(_)]) => Self::Done,
             state => state,
@@ -92,7 +92,7 @@ impl State {
     }
 
     /// In a word or two.
-    pub(super) fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Unanswered => "unanswered",
             Self::Unfinished => "unfinished",

@@ -10,7 +10,7 @@ use crate::digest::{Digest, Failures, Files, LooseEnd, Progress, Request, Sessio
 use crate::error::Result;
 use crate::language::{goes_on, is_small_talk, is_verdict};
 use crate::model::{Brief, Origin, PromptKind, TaskRef, Timestamp};
-use crate::record::{StoredBrief, Task, TaskSpan};
+use crate::record::{StoredBrief, Task, TaskChange, TaskSpan};
 use crate::text::key;
 
 /// Of a task with very many spans, this many are read from its start and from its end. A page has room for no more, and
@@ -78,6 +78,8 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
         summarizer_failure: task.summarizer_failure().map(str::to_owned),
         sessions,
         unread_sessions: unread.len(),
+        teammates: task.teammates().cloned().collect(),
+        last_teammate: spans.last().and_then(|part| part.session.teammate.clone()),
         ..View::default()
     };
     view.work.omitted_requests += unread.iter().map(|part| part.span.turn_count()).sum::<usize>();
@@ -106,7 +108,10 @@ fn overtaken<'a>(digests: &[&'a Digest]) -> Option<&'a Digest> {
 
 /// `digests` are in the order in which they were last worked on.
 fn work(digests: &[&Digest], task: &Task) -> Work {
-    let given = task.asked().map(|(time, text)| Request::new(None, time, PromptKind::Typed, text));
+    let given = task.facts.iter().filter_map(|fact| {
+        let TaskChange::Asked(text) = &fact.change else { return None };
+        Some(Request { teammate: fact.teammate.clone(), ..Request::new(None, fact.time, PromptKind::Typed, text) })
+    });
     let mut requests: Vec<Request> =
         digests.iter().flat_map(|digest| digest.requests.iter().cloned()).chain(given).collect();
     requests.sort_by_key(|request| request.time);
@@ -180,7 +185,7 @@ fn loose_end(digests: &[&Digest]) -> Option<LooseEnd> {
 /// Each part comes from the newest brief that has it. An edit adds to a list, where a whole new brief replaces it.
 fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], asked: Option<Timestamp>) {
     let last_work = view.last_work;
-    let dated = |time: Timestamp, stored: &StoredBrief| format!("{} · {}", time.date(), stored.origin.label());
+    let dated = |time: Timestamp, stored: &StoredBrief| format!("{} · {}", time.date(), stored.label());
     let prose = |&(time, stored): &(Timestamp, &StoredBrief), text: &str| Prose {
         text: text.to_owned(),
         tag: dated(time, stored),
@@ -204,7 +209,7 @@ fn add_briefs(view: &mut View, briefs: &[(Timestamp, &StoredBrief)], asked: Opti
         let replaces = |stored| !adds(stored) && (stored.origin == Origin::Summarizer || !part(stored).is_empty());
         let newest = briefs.iter().rposition(|(_, stored)| replaces(stored));
         for (at, &(time, stored)) in briefs.iter().enumerate() {
-            let tag = if time >= last_work { stored.origin.label().to_owned() } else { dated(time, stored) };
+            let tag = if time >= last_work { stored.label() } else { dated(time, stored) };
             for text in part(stored).iter().filter(|_| adds(stored) || newest == Some(at)) {
                 if items.iter().all(|known| key(&known.text) != key(text)) {
                     items.push(ListItem { origin: Some(stored.origin), ..ListItem::new(text, Some(&tag)) });

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::digest::{Activity, Commit, Failure, Files, LooseEnd, Plan, Progress, Request, SessionFacts, Undone};
-use crate::model::{BranchId, EntryId, Origin, Scope, SessionKey, Stop, TaskId, Timestamp};
+use crate::model::{Author, BranchId, EntryId, Origin, Scope, SessionKey, Stop, TaskId, Timestamp};
 use crate::plugin::RepositoryState;
 use crate::text::key;
 
@@ -62,6 +62,10 @@ pub(crate) struct View {
     pub(crate) background: Option<Background>,
     /// Oldest first.
     pub(crate) sessions: Vec<SessionFacts>,
+    /// The teammates whose work it tells of.
+    pub(crate) teammates: BTreeSet<Author>,
+    /// Whose the last session is, if not the user's.
+    pub(crate) last_teammate: Option<Author>,
     /// How many sessions from the middle of a very long task it knows nothing of, beyond their rules and decisions.
     pub(crate) unread_sessions: usize,
     pub(crate) summarizer_failure: Option<String>,
@@ -96,7 +100,13 @@ impl View {
         self.rules.iter().filter(|rule| rule.scope.lasts()).collect()
     }
 
-    /// Whether a successor should set to work. What the user interrupted, they may not want finished.
+    /// The teammate who made the last request, or whose session had only a plan.
+    pub(super) fn last_asker(&self) -> Option<&Author> {
+        self.work.requests.last().map_or(self.last_teammate.as_ref(), |request| request.teammate.as_ref())
+    }
+
+    /// Whether a successor should set to work. What the user interrupted, they may not want finished, and what a
+    /// teammate asked for, they may not want at all.
     pub(super) fn is_unanswered(&self) -> bool {
         let was_interrupted = self.stop == Some(Stop::Interrupt);
         let is_wanted = match self.work.requests.last() {
@@ -104,7 +114,10 @@ impl View {
             // A session that opens with a plan has no request but that.
             None => self.work.plan.is_some() && !was_interrupted,
         };
-        is_wanted && (self.progress != Progress::Answered || self.is_waiting) && !self.is_request_deleted
+        is_wanted
+            && self.last_asker().is_none()
+            && (self.progress != Progress::Answered || self.is_waiting)
+            && !self.is_request_deleted
     }
 
     /// Whether an open item was deleted from the page.
@@ -139,6 +152,8 @@ pub(crate) struct OtherTask {
     pub(crate) is_done: bool,
     /// Whether one of the page's own sessions worked on it.
     pub(crate) is_of_same_session: bool,
+    /// A teammate who has worked on it.
+    pub(crate) teammate: Option<Author>,
     /// The start of its status, where the page is to have that.
     pub(crate) outcome: String,
     pub(crate) updated: Timestamp,
@@ -192,6 +207,8 @@ pub(crate) struct LogItem {
     pub(crate) time: Timestamp,
     pub(crate) branch: BranchId,
     pub(crate) origin: Origin,
+    /// Who stated it, if not the user.
+    pub(crate) teammate: Option<Author>,
     pub(crate) scope: Scope,
     pub(crate) of_this_task: bool,
     /// Whether it was recorded, edited, kept or noted, and not just detected.
@@ -203,16 +220,20 @@ pub(crate) struct LogItem {
 impl LogItem {
     /// When, where and by whom it was stated.
     pub(super) fn tag(&self, extent: Option<&str>) -> String {
-        let origin = (self.origin != Origin::Assistant).then(|| self.origin.label());
+        let teammate = self.teammate.as_ref().map(Author::credit);
+        let origin = teammate.as_deref().or((self.origin != Origin::Assistant).then(|| self.origin.label()));
         let date = self.time.date();
         // A rule for all projects may have been stated on another's branch.
         let branch = self.branch.name().filter(|_| self.scope != Scope::User);
+        // A long name must not push out whose it is.
+        let branch = branch.filter(|name| self.teammate.is_none() || name.len() <= 40);
         [Some(date.as_str()), branch, origin, extent].into_iter().flatten().collect::<Vec<_>>().join(" · ")
     }
 
     /// Whether the user stated it in a session or by hand, so that its tag can go when space is short.
     pub(super) fn is_users(&self) -> bool {
-        matches!(self.origin, Origin::User | Origin::Answer) || (self.is_judged && self.scope.lasts())
+        let is_chosen = matches!(self.origin, Origin::User | Origin::Answer) || (self.is_judged && self.scope.lasts());
+        is_chosen && self.teammate.is_none()
     }
 }
 
@@ -232,6 +253,7 @@ pub(crate) enum RepositoryView {
 /// The work that a branch grew out of.
 pub(crate) struct Background {
     pub(crate) branch: BranchId,
+    pub(crate) task: Option<TaskId>,
     pub(crate) same_session: bool,
     pub(crate) work: Work,
 }

@@ -82,6 +82,13 @@ id! {
     Author
 }
 
+impl Author {
+    /// The words that mark something as a teammate's. Their name is what they claim, so it never stands alone.
+    pub(crate) fn credit(&self) -> String {
+        format!("from teammate {}", self.0)
+    }
+}
+
 impl TaskId {
     /// The id of the task that `parts` identify, such as the session that began it.
     pub(crate) fn of(parts: &[&str]) -> Self {

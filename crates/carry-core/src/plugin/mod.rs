@@ -6,12 +6,14 @@ pub mod history;
 pub mod integration;
 pub mod launch;
 mod provider;
+mod remote;
 mod repository;
 mod summarizer;
 mod target;
 
 pub use self::handover::Handover;
 pub use self::provider::{Found, Provider, Source};
+pub use self::remote::{Listing, Remote};
 pub use self::repository::{
     BranchHistory, BranchWork, Checkout, Commit, Head, Repository, RepositoryState, RewrittenMerge,
 };

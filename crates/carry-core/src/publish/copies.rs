@@ -109,7 +109,7 @@ pub(crate) fn saved_handoffs(sources: &Sources) -> Vec<SavedHandoff> {
     let mut groups = BTreeMap::<&BranchId, Vec<SavedHandoff>>::new();
     for branch in index.lineage.names() {
         let place = sources.current_task(branch);
-        let updated = index.task(&place).map(Task::updated).or(index.lineage.branch(branch).map(|known| known.since));
+        let updated = index.task(&place).map(Task::updated).or(index.lineage.origin(branch).map(|known| known.since));
         let own = saved(
             branch,
             snapshot.layout.handoff(branch),

@@ -68,7 +68,9 @@ fn newest_turns(
     let deletions = Deletions::of(&sources.index, &handoff.place.branch);
     let (mut turns, mut unread, mut size) = (Vec::new(), 0, 0);
     for TaskSpan { session, span } in spans.iter().rev() {
-        let past = sessions.iter().find(|past| past.session().key() == session.key).filter(|_| size < BUDGET);
+        // A teammate's prompts would stand in the user's role.
+        let is_wanted = size < BUDGET && session.teammate.is_none();
+        let past = sessions.iter().find(|past| past.session().key() == session.key).filter(|_| is_wanted);
         let Some(conversation) = past.and_then(|past| sources.context.project.or_warn(past.read(None).map(Some)))
         else {
             unread += span.turn_count();

@@ -47,6 +47,12 @@ impl SessionSummary {
             teammate: None,
         }
     }
+
+    /// Its texts, which come from the session.
+    pub(crate) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let names = [&mut self.title, &mut self.first_prompt, &mut self.model].into_iter().flatten();
+        names.chain(self.spans.iter_mut().map(|span| &mut span.gist))
+    }
 }
 
 impl Fact for SessionSummary {
@@ -178,6 +184,24 @@ pub(crate) enum TaskChange {
     UpToDateAt(String),
 }
 
+impl TaskChange {
+    /// Its texts. The key of a dismissed item is not one.
+    pub(crate) fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Brief(stored) => {
+                let Brief { description, goal, status, next_step, decisions, pending, questions, gotchas, notes: _ } =
+                    &mut stored.brief;
+                let items = [decisions, pending, questions, gotchas, &mut stored.notes].into_iter().flatten();
+                items.chain([description, goal, status, next_step]).collect()
+            }
+            Self::Asked(text) | Self::SummarizerFailed(text) => vec![text],
+            Self::Dismissed(_) | Self::Opened | Self::Overview(_) | Self::Summarized(_) | Self::UpToDateAt(_) => {
+                Vec::new()
+            }
+        }
+    }
+}
+
 impl TaskFact {
     /// A later fact with the same id takes this one's place. A task has one brief from a summarizer, for instance, and
     /// any number of different ones from elsewhere.
@@ -222,6 +246,16 @@ pub(crate) struct StoredBrief {
     /// What belongs under none of a brief's headings.
     #[serde(default)]
     pub(crate) notes: Vec<String>,
+    /// Whose it is, if it was pulled from another author than the user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) teammate: Option<Author>,
+}
+
+impl StoredBrief {
+    /// Where it came from, as a page says that.
+    pub(crate) fn label(&self) -> String {
+        self.teammate.as_ref().map_or_else(|| self.origin.label().to_owned(), Author::credit)
+    }
 }
 
 /// The last turn of a session that a summarizer has seen, as that turn stood then.
@@ -306,6 +340,13 @@ pub(crate) struct Merge {
     pub(crate) until: Timestamp,
     /// `None` if it brings only the log, as a parent's work does.
     pub(crate) open: Option<OpenItems>,
+}
+
+impl Merge {
+    /// The open items that it brings.
+    pub(crate) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.open.iter_mut().flat_map(|open| [&mut open.pending, &mut open.questions, &mut open.gotchas]).flatten()
+    }
 }
 
 impl Fact for Merge {

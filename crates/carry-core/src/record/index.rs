@@ -43,9 +43,9 @@ impl<'a> Index<'a> {
         TaskRef { branch, task: Some(self.record.task_now(&span.task).clone()) }
     }
 
-    /// Every request that was given with `--next`, with its task and branch by their names today, and its time.
+    /// Every request that the user gave with `--next`, with its task and branch by their names today, and its time.
     pub(crate) fn asked(&self) -> impl Iterator<Item = (TaskRef, Timestamp, &'a str)> {
-        self.record.task_facts.iter().filter_map(|fact| {
+        self.record.task_facts.iter().filter(|fact| fact.teammate.is_none()).filter_map(|fact| {
             let TaskChange::Asked(text) = &fact.change else { return None };
             let branch = self.lineage.name_now(&fact.branch, fact.time).clone();
             Some((TaskRef { branch, task: Some(self.record.task_now(&fact.task).clone()) }, fact.time, text.as_str()))
@@ -68,6 +68,9 @@ impl<'a> Index<'a> {
     /// The task that a branch's handoff is about. That is its newest, unless one that was begun in `folder` is no more
     /// than `patience` behind. Small talk and scripts count only where there is nothing else, and a task that has no
     /// session but `starting` does not count.
+    ///
+    /// On a branch with no parent, such as `main`, everyone's unrelated work meets. There a teammate's task comes after
+    /// the user's own, unless that is more than `patience` behind.
     pub(crate) fn current_task(
         &self,
         branch: &BranchId,
@@ -78,13 +81,15 @@ impl<'a> Index<'a> {
         let tasks = self.tasks(branch).iter().filter(|task| !task.has_only(|session| Some(&session.key) == starting));
         let weight = |task: &Task| (!task.is_small_talk(), !task.has_only(|session| session.headless));
         let rank = |task: &&Task| (weight(task), task.updated());
-        let newest = tasks.clone().max_by_key(rank);
-        let nearest = tasks.filter(|task| task.first_span().is_none_or(|span| span.folder == folder)).max_by_key(rank);
-        let preferred = nearest.zip(newest).and_then(|(nearest, newest)| {
-            (weight(nearest) == weight(newest) && newest.updated().since(nearest.updated()) <= patience)
-                .then_some(nearest)
+        let preferred = tasks.clone().max_by_key(rank).map(|newest| {
+            let is_shared = self.lineage.parent(branch).is_none();
+            let is_near = |task: &Task| task.first_span().is_none_or(|span| span.folder == folder);
+            let preference = |task: &&Task| (!(is_shared && task.is_teammates()), is_near(task), task.updated());
+            let rivals = tasks
+                .filter(|task| weight(task) == weight(newest) && newest.updated().since(task.updated()) <= patience);
+            rivals.max_by_key(preference).unwrap_or(newest)
         });
-        TaskRef { branch: branch.clone(), task: preferred.or(newest).map(|task| task.id.clone()) }
+        TaskRef { branch: branch.clone(), task: preferred.map(|task| task.id.clone()) }
     }
 
     /// The sentences that were deleted from a branch's handoffs.

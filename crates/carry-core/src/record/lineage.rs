@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Record;
 use super::facts::{Branch, Merge, OpenItems, Rename, Span};
+use super::table::Fact;
 use crate::model::{BranchId, Timestamp};
 
 /// The branches of a record, each under its name today.
@@ -12,9 +13,20 @@ pub(crate) struct Lineage<'a> {
     renames: Vec<&'a Rename>,
     /// For each name, the places in `renames` of those that start from it.
     renames_from: HashMap<&'a BranchId, Vec<usize>>,
-    branches: BTreeMap<&'a BranchId, &'a Branch>,
+    branches: BTreeMap<&'a BranchId, Accounts<'a>>,
     /// By the branch that they went into, oldest first.
     merges: HashMap<&'a BranchId, Vec<&'a Merge>>,
+}
+
+/// What the clones have recorded of one branch.
+struct Accounts<'a> {
+    /// This clone's account, which fits its reflogs.
+    own: Option<&'a Branch>,
+    /// The one that knows best where the branch comes from. A clone that only checked it out knows less than the one
+    /// that made it.
+    best: &'a Branch,
+    /// The last commit that each other clone made on it.
+    commits: Vec<&'a String>,
 }
 
 /// The branches whose log one branch sees, each up to a time.
@@ -47,12 +59,21 @@ impl<'a> Lineage<'a> {
         for (at, rename) in record.renames.iter().enumerate() {
             lineage.renames_from.entry(&rename.from).or_default().push(at);
         }
-        for branch in record.branches.iter() {
-            // Several facts can come to one name, as when two clones have each recorded the branch.
-            let rank = |branch: &Branch| (branch.parent.is_none(), branch.since);
-            let held = lineage.branches.entry(lineage.name_now(&branch.name, branch.since)).or_insert(branch);
-            if rank(branch) < rank(held) {
-                *held = branch;
+        for version in record.branches.versions() {
+            let Some(branch) = version.fact() else { continue };
+            let name = lineage.name_now(&branch.name, branch.since);
+            let held =
+                lineage.branches.entry(name).or_insert(Accounts { own: None, best: branch, commits: Vec::new() });
+            let is_teammates =
+                |branch: &Branch| record.branches.source_of(&branch.id()).is_some_and(|it| it.is_teammates);
+            let rank = |branch: &Branch| (branch.parent.is_none(), is_teammates(branch), branch.since);
+            if !std::ptr::eq(branch, held.best) && rank(branch) < rank(held.best) {
+                held.best = branch;
+            }
+            match version.source() {
+                Some(_) => held.commits.extend(&branch.own_commit),
+                None if held.own.is_none_or(|own| rank(branch) < rank(own)) => held.own = Some(branch),
+                None => {}
             }
         }
         for merge in record.merges.iter() {
@@ -96,8 +117,20 @@ impl<'a> Lineage<'a> {
         self.branches.keys().copied()
     }
 
+    /// What this clone has recorded of a branch.
     pub(crate) fn branch(&self, name: &BranchId) -> Option<&'a Branch> {
-        self.branches.get(name).copied()
+        self.branches.get(name)?.own
+    }
+
+    /// Where a branch comes from, by the account of any clone.
+    pub(crate) fn origin(&self, name: &BranchId) -> Option<&'a Branch> {
+        self.branches.get(name).map(|accounts| accounts.best)
+    }
+
+    /// The last commits known to have been made on a branch: here, and then in other clones.
+    pub(crate) fn own_commits(&self, name: &BranchId) -> impl Iterator<Item = &'a String> {
+        let pulled = self.branches.get(name).into_iter().flat_map(|accounts| accounts.commits.iter().copied());
+        self.branch(name).and_then(|own| own.own_commit.as_ref()).into_iter().chain(pulled)
     }
 
     /// The merges into a branch, oldest first.
@@ -129,7 +162,7 @@ impl<'a> Lineage<'a> {
 
     /// The branch that `name` was made from, and when.
     pub(crate) fn parent(&self, name: &BranchId) -> Option<(&'a BranchId, Timestamp)> {
-        let branch = self.branch(name)?;
+        let branch = self.origin(name)?;
         let parent = self.name_now(branch.parent.as_ref()?, branch.since);
         (parent != name).then_some((parent, branch.since))
     }

@@ -9,7 +9,7 @@ use super::Record;
 use super::entry::Entry;
 use super::lineage::{Lineage, Visibility};
 use crate::language::wording;
-use crate::model::{BranchId, DecisionKind, EntryId, Origin, Scope, TaskId, Timestamp};
+use crate::model::{Author, BranchId, DecisionKind, EntryId, Origin, Scope, TaskId, Timestamp};
 use crate::text::key;
 
 /// An entry, with its branch and its task as they are called today.
@@ -30,7 +30,7 @@ pub(crate) struct Logged<'a> {
 impl Logged<'_> {
     /// Whether it binds `task`.
     pub(crate) fn binds(&self, task: Option<&TaskId>) -> bool {
-        self.scope != Scope::Task || (task.is_some() && self.task == task)
+        !self.entry.is_only_proposed() && (self.scope != Scope::Task || (task.is_some() && self.task == task))
     }
 
     /// Whether it bound `task` at `time`.
@@ -48,6 +48,8 @@ struct Reversal<'a> {
     target: &'a Entry,
     branch: BranchId,
     time: Timestamp,
+    /// A teammate can take back only what they have stated.
+    teammate: Option<&'a Author>,
 }
 
 /// Which of the entries that say the same as its target a reversal is about.
@@ -83,7 +85,8 @@ impl<'a> Log<'a> {
         let mut all: Vec<&Entry> = record.entries.iter().collect();
         all.sort_by_key(|entry| (entry.time, entry.position));
         let rewinds = all.iter().filter(|entry| entry.origin == Origin::Rewound);
-        let rewound: HashSet<&EntryId> = rewinds.filter_map(|entry| entry.reverts.as_ref()).collect();
+        let rewound: HashSet<(&EntryId, Option<&Author>)> =
+            rewinds.filter_map(|entry| Some((entry.reverts.as_ref()?, entry.outsider()))).collect();
 
         let mut log =
             Self { entries: Vec::new(), places: HashMap::new(), wordings: HashMap::new(), reversals: HashMap::new() };
@@ -98,13 +101,13 @@ impl<'a> Log<'a> {
                 wording: twins[0],
                 scope: entry.scope,
                 widened: None,
-                is_rewound: rewound.contains(&entry.id),
+                is_rewound: rewound.contains(&(&entry.id, entry.outsider())),
             });
         }
         for at in 0..log.entries.len() {
             let Logged { entry, branch, is_rewound, .. } = log.entries[at];
             if let Some(target) = entry.reverts.as_ref().filter(|_| !is_rewound && entry.origin != Origin::Rewound) {
-                log.add_reversal(target, entry.scope, branch, entry.time);
+                log.add_reversal(target, entry.scope, branch, entry.time, entry.outsider());
             }
         }
         log.widen_repeated_rules();
@@ -134,7 +137,14 @@ impl<'a> Log<'a> {
     }
 
     /// Counts a reversal with this scope that was made on `branch` at `time`. It need not be in the record yet.
-    pub(crate) fn add_reversal(&mut self, target: &EntryId, scope: Scope, branch: &BranchId, time: Timestamp) {
+    pub(crate) fn add_reversal(
+        &mut self,
+        target: &EntryId,
+        scope: Scope,
+        branch: &BranchId,
+        time: Timestamp,
+        teammate: Option<&'a Author>,
+    ) {
         let Some(target) = self.get(target) else { return };
         let extent = match scope {
             Scope::User => Extent::User,
@@ -143,7 +153,7 @@ impl<'a> Log<'a> {
             _ => Extent::All,
         };
         let group = (target.wording, extent);
-        let reversal = Reversal { target: target.entry, branch: branch.clone(), time };
+        let reversal = Reversal { target: target.entry, branch: branch.clone(), time, teammate };
         let reversals = self.reversals.entry(group).or_default();
         reversals.insert(reversals.partition_point(|known| known.time <= time), reversal);
     }
@@ -179,7 +189,9 @@ impl<'a> Log<'a> {
         let reversals = extents.filter_map(|extent| self.reversals.get(&(logged.wording, extent)));
         let counts = |reversal: &&Reversal| {
             // A session's clock may be ahead of the one that dated the reversal.
-            (entry.time < reversal.time || entry.time <= reversal.target.time) && is_seen(reversal)
+            (entry.time < reversal.time || entry.time <= reversal.target.time)
+                && reversal.teammate.is_none_or(|teammate| entry.outsider() == Some(teammate))
+                && is_seen(reversal)
         };
         reversals.filter_map(|group| group.iter().find(counts)).map(|reversal| reversal.time).min()
     }

@@ -24,7 +24,7 @@ pub(crate) use self::index::Index;
 pub(crate) use self::lineage::{Lineage, Visibility};
 pub(crate) use self::log::{Log, Logged, wording_of};
 pub(crate) use self::standing::{Group, Standing};
-pub(crate) use self::table::{Fact, Holds, Stamp, Table, Tables, Version, tables};
+pub(crate) use self::table::{Fact, Holds, Source, Stamp, Table, Tables, Version, tables};
 pub(crate) use self::tasks::{Task, TaskSpan};
 use crate::model::{SessionKey, TaskId};
 
@@ -57,6 +57,24 @@ impl Record {
         self.entries.bury(|entry| entry.session.as_ref().is_some_and(|session| sessions.is_removed(session)));
         self.notes.bury(|note| sessions.is_removed(&note.session));
         self.task_starts.bury(|start| sessions.is_removed(&start.session));
+    }
+
+    /// The clone of each fact that was pulled.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
+        let Self { sessions, entries, task_facts, joins, branches, merges, deletions, .. } = self;
+        let of_tasks = sessions.sources().chain(entries.sources()).chain(task_facts.sources()).chain(joins.sources());
+        of_tasks.chain(branches.sources()).chain(merges.sources()).chain(deletions.sources())
+    }
+
+    /// Takes out all that was pulled from these clones.
+    pub(crate) fn drop_pulled(&mut self, is_unwanted: impl Fn(&Source) -> bool) {
+        self.sessions.drop_pulled(|source, _| is_unwanted(source));
+        self.entries.drop_pulled(|source, _| is_unwanted(source));
+        self.task_facts.drop_pulled(|source, _| is_unwanted(source));
+        self.joins.drop_pulled(|source, _| is_unwanted(source));
+        self.branches.drop_pulled(|source, _| is_unwanted(source));
+        self.merges.drop_pulled(|source, _| is_unwanted(source));
+        self.deletions.drop_pulled(|source, _| is_unwanted(source));
     }
 
     /// Whether the user has had this session forgotten.

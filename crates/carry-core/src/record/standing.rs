@@ -39,7 +39,9 @@ impl<'a> Group<'a> {
             self.repeaters.push(entry.session.as_ref());
         }
         // It is the entry that `carry decisions` lists, even if an older session was taken in after it.
-        let rank = |logged: &Logged| (logged.entry.judgement.is_some(), logged.entry.repeats.is_none());
+        let rank = |Logged { entry, .. }: &Logged| {
+            (entry.teammate.is_none(), entry.judgement.is_some(), entry.repeats.is_none())
+        };
         if rank(logged) > rank(self.shown) {
             self.shown = logged;
         }
@@ -55,7 +57,7 @@ impl<'a> Group<'a> {
 pub(crate) struct Standing<'a> {
     /// The rules and decisions that bind the task, and its own reversals. The judged rules go before all others.
     pub(crate) in_force: Vec<Group<'a>>,
-    /// The rules of other tasks. Of several that say the same, it has the newest.
+    /// The rules of other tasks and of teammates. Of several that say the same, it has the newest.
     pub(crate) suggested: Vec<&'a Logged<'a>>,
     /// The rules that would bind it if they had not been taken back.
     pub(crate) withdrawn: Vec<&'a Logged<'a>>,
@@ -92,6 +94,10 @@ impl<'a> Standing<'a> {
                     groups.entry(logged.wording).or_insert_with(|| Group::new(logged)).add(logged, of_this_task);
                 }
                 (true, true, Some(_)) => _ = withdrawn.insert(logged.wording, logged),
+                // A teammate's request must not seem to hold a rule that they have taken back.
+                (false, true, Some(_)) if of_this_task && logged.entry.is_only_proposed() => {
+                    withdrawn.insert(logged.wording, logged);
+                }
                 (false, true, None) if !is_scripted(logged) => _ = suggested.insert(logged.wording, logged),
                 _ => {}
             }

@@ -28,12 +28,25 @@ pub(crate) struct Stamp {
     pub(crate) author: Option<Author>,
 }
 
+/// The other clone that a version was pulled from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source {
+    /// A hash of its ref's name.
+    pub(crate) clone: String,
+    /// Whether its author is another than the user.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_teammates: bool,
+}
+
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[serde(bound = "")]
 pub(crate) struct Version<T: Fact> {
     written: Timestamp,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     author: Option<Author>,
+    /// `None` if this clone wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    source: Option<Source>,
     state: State<T>,
 }
 
@@ -46,6 +59,20 @@ enum State<T: Fact> {
 }
 
 impl<T: Fact> Version<T> {
+    /// A version that another clone has written.
+    pub(crate) fn pulled(fact: T, stamp: Stamp, source: Source) -> Self {
+        Self { written: stamp.time, author: stamp.author, source: Some(source), state: State::Is(fact) }
+    }
+
+    pub(crate) fn written(&self) -> Timestamp {
+        self.written
+    }
+
+    /// `None` if this clone wrote it.
+    pub(crate) fn source(&self) -> Option<&Source> {
+        self.source.as_ref()
+    }
+
     pub(crate) fn id(&self) -> T::Id {
         match &self.state {
             State::Is(fact) => fact.id(),
@@ -61,9 +88,11 @@ impl<T: Fact> Version<T> {
         }
     }
 
-    /// Every clone must choose alike, so versions of the same moment are ordered by their content.
-    fn wins_over(&self, other: &Self) -> bool {
-        let rank = |version: &Self| (T::REMOVAL_IS_FINAL && version.fact().is_none(), version.written);
+    /// This clone's own version wins, then one from another of the user's clones, and then the later. Versions of the
+    /// same moment are ordered by their content, so that the order of their arrival does not matter.
+    pub(crate) fn wins_over(&self, other: &Self) -> bool {
+        let trust = |version: &Self| version.source().map_or(2, |source| u8::from(!source.is_teammates));
+        let rank = |version: &Self| (trust(version), T::REMOVAL_IS_FINAL && version.fact().is_none(), version.written);
         let content = |version: &Self| serde_json::to_vec(version).unwrap_or_default();
         rank(self).cmp(&rank(other)).then_with(|| content(self).cmp(&content(other))).is_gt()
     }
@@ -76,6 +105,20 @@ pub(crate) struct Table<T: Fact>(BTreeMap<T::Id, Arc<Version<T>>>);
 impl<T: Fact> Table<T> {
     pub(crate) fn get(&self, id: &T::Id) -> Option<&T> {
         self.0.get(id)?.fact()
+    }
+
+    pub(crate) fn version(&self, id: &T::Id) -> Option<&Version<T>> {
+        self.0.get(id).map(Arc::as_ref)
+    }
+
+    /// The clone that a fact was pulled from. `None` if it is this clone's own.
+    pub(crate) fn source_of(&self, id: &T::Id) -> Option<&Source> {
+        self.0.get(id)?.source()
+    }
+
+    /// The clone of each fact that was pulled.
+    pub(super) fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.0.values().filter_map(|version| version.source())
     }
 
     pub(crate) fn author_of(&self, id: &T::Id) -> Option<&Author> {
@@ -101,9 +144,17 @@ impl<T: Fact> Table<T> {
         self.0.values()
     }
 
-    /// The version that makes the table hold `fact`. `None` if it does already, or if the fact has been removed for good.
+    /// The version that makes `fact` this clone's own. `None` if it is already, or if it has been removed for good.
     pub(crate) fn version_with(&self, fact: T, stamp: &Stamp) -> Option<Version<T>> {
         self.next_version(&fact.id(), State::Is(fact), stamp)
+    }
+
+    /// The version that gives a fact other content, and leaves it whose it is. `None` if that changes nothing.
+    pub(crate) fn revised_version(&self, fact: T, time: Timestamp) -> Option<Version<T>> {
+        let held = self.0.get(&fact.id()).filter(|held| held.fact().is_some_and(|old| *old != fact))?;
+        // A pulled version stays as old as its clone's, so that the next one from there takes its place.
+        let written = if held.source.is_some() { held.written } else { time }.max(held.written.plus_millis(1));
+        Some(Version { written, author: held.author.clone(), source: held.source.clone(), state: State::Is(fact) })
     }
 
     /// The version that removes a fact. `None` if it has been removed already.
@@ -113,12 +164,13 @@ impl<T: Fact> Table<T> {
 
     fn next_version(&self, id: &T::Id, state: State<T>, stamp: &Stamp) -> Option<Version<T>> {
         let held = self.0.get(id);
-        if held.is_some_and(|held| held.state == state || (T::REMOVAL_IS_FINAL && held.fact().is_none())) {
+        let own = held.filter(|held| held.source.is_none());
+        if own.is_some_and(|held| held.state == state || (T::REMOVAL_IS_FINAL && held.fact().is_none())) {
             return None;
         }
         // It must win over the version that it replaces, even if that was written by a clock that is ahead.
         let written = held.map_or(stamp.time, |held| stamp.time.max(held.written.plus_millis(1)));
-        Some(Version { written, author: stamp.author.clone(), state })
+        Some(Version { written, author: stamp.author.clone(), source: None, state })
     }
 
     /// Takes a version in, unless the one that it holds wins.
@@ -132,9 +184,16 @@ impl<T: Fact> Table<T> {
     /// Removes facts with a tombstone that is the same in every clone, whenever it is made.
     pub(super) fn bury(&mut self, is_unwanted: impl Fn(&T) -> bool) {
         for (id, version) in self.0.iter_mut().filter(|(_, version)| version.fact().is_some_and(&is_unwanted)) {
-            *version =
-                Arc::new(Version { written: Timestamp::BEGINNING, author: None, state: State::Removed(id.clone()) });
+            let state = State::Removed(id.clone());
+            *version = Arc::new(Version { written: Timestamp::BEGINNING, author: None, source: None, state });
         }
+    }
+
+    /// Takes out pulled versions, and leaves no tombstone: their clones say whether they exist.
+    pub(crate) fn drop_pulled(&mut self, is_unwanted: impl Fn(&Source, &T) -> bool) {
+        self.0.retain(|_, version| {
+            !version.source().zip(version.fact()).is_some_and(|(source, fact)| is_unwanted(source, fact))
+        });
     }
 }
 

@@ -42,8 +42,22 @@ impl Draft {
         if self.record().entries.get(&entry.id).is_some_and(|old| old.text != entry.text) {
             self.snapshot.record.drop_old_lines();
         }
-        let author = self.record().entries.author_of(&entry.id).cloned();
-        self.snapshot.record.put(entry, &Stamp { author, ..self.stamp });
+        self.amend(entry);
+    }
+
+    /// Gives a fact of the record other content. Its author stays, and a pulled one does not become this clone's own.
+    pub(crate) fn amend<F: Fact>(&mut self, fact: F)
+    where
+        Record: Holds<F>,
+    {
+        self.snapshot.record.revise(fact, self.stamp.time);
+    }
+
+    /// Puts a record with other pulled facts in the place of its own.
+    pub(crate) fn replace_record(&mut self, record: Record) {
+        self.snapshot.record.replace(record);
+        // The marks of which sessions have been read rest on the record too.
+        self.snapshot.change_local(|_| {});
     }
 
     /// Puts a tombstone in the place of a fact.

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::files::{private_file, write_with};
+use crate::model::Timestamp;
 use crate::record::{Fact, Holds, Stamp, Tables, Version};
 use crate::text::counted;
 
@@ -81,6 +82,20 @@ impl<T: Tables> Journal<T> {
         T: Holds<F>,
     {
         self.add(self.tables.table().version_with(fact, stamp))
+    }
+
+    /// Gives a fact that it has other content, and leaves it whose it is.
+    pub(super) fn revise<F: Fact>(&mut self, fact: F, time: Timestamp)
+    where
+        T: Holds<F>,
+    {
+        self.add(self.tables.table().revised_version(fact, time));
+    }
+
+    /// Puts other tables in the place of its own. The next save writes the file anew.
+    pub(super) fn replace(&mut self, tables: T) {
+        self.tables = Arc::new(tables);
+        self.has_old_words = true;
     }
 
     pub(super) fn remove<F: Fact>(&mut self, id: &F::Id, stamp: &Stamp)

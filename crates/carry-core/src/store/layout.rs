@@ -94,6 +94,11 @@ impl Layout {
         self.local().join("secrets")
     }
 
+    /// Holds what this clone has pushed and pulled.
+    pub(super) fn sharing(&self) -> PathBuf {
+        self.local().join("sharing")
+    }
+
     pub(super) fn merge_searches(&self) -> PathBuf {
         self.0.join("cache").join("merge-searches.json")
     }

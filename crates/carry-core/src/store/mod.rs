@@ -11,6 +11,7 @@ mod local;
 mod lock;
 mod merge_searches;
 mod read_marks;
+mod sharing;
 mod snapshot;
 mod staging;
 mod texts;
@@ -33,8 +34,10 @@ pub(crate) use self::local::{
 };
 pub(crate) use self::lock::Lock;
 pub(crate) use self::merge_searches::MergeSearch;
+pub(crate) use self::sharing::{Received, Selection, Sent, SharingState, Transfer, clear_scratch};
 pub(crate) use self::snapshot::{Digests, Snapshot, file_state};
 pub(crate) use self::staging::Staging;
+pub(crate) use self::texts::{change_texts, visit_texts};
 pub(crate) use self::transaction::Transaction;
 pub(crate) use self::user_rules::revise_user_rules;
 use crate::error::{Error, Result};

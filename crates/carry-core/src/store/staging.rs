@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -31,12 +31,21 @@ impl Staging {
 
     /// Writes `value` to a file that is meant to become `target`.
     pub(crate) fn add(&self, target: PathBuf, value: &impl Serialize) {
+        self.add_with(target, |out| Ok(serde_json::to_writer(out, value)?));
+    }
+
+    /// The same for a value that has been written as JSON already.
+    pub(crate) fn add_text(&self, target: PathBuf, json: &str) {
+        self.add_with(target, |out| out.write_all(json.as_bytes()));
+    }
+
+    fn add_with(&self, target: PathBuf, fill: impl FnOnce(&mut BufWriter<&mut File>) -> io::Result<()>) {
         let Some(folder) = &self.folder else { return };
         let write = || {
             self.in_use.get_or_init(|| claim(folder)).as_ref().map_err(|error| io::Error::from(error.kind()))?;
             let mut file = tempfile::Builder::new().prefix("staged-").tempfile_in(folder)?;
             let mut out = BufWriter::with_capacity(1 << 16, file.as_file_mut());
-            serde_json::to_writer(&mut out, value)?;
+            fill(&mut out)?;
             out.into_inner()?.sync_data()?;
             Ok(file.into_temp_path())
         };

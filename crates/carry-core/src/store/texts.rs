@@ -1,5 +1,7 @@
 //! Reaches every text of a session's digests, whichever fields they have.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::snapshot::Digests;
@@ -16,24 +18,36 @@ impl Digests {
     pub(crate) fn with_texts(&self, change: &mut dyn FnMut(&mut String)) -> serde_json::Result<Option<Self>> {
         let before = serde_json::to_value(self)?;
         let mut after = before.clone();
-        visit(&mut after, change);
+        visit_texts(&mut after, change);
         (after != before).then(|| serde_json::from_value(after)).transpose()
     }
 }
 
-fn visit(value: &mut Value, change: &mut dyn FnMut(&mut String)) {
+/// Calls `change` with each text of digests or a transcript, or of a part of one.
+pub(crate) fn change_texts<T: Serialize + DeserializeOwned>(
+    stored: &mut T,
+    change: &mut dyn FnMut(&mut String),
+) -> serde_json::Result<()> {
+    let mut value = serde_json::to_value(&*stored)?;
+    visit_texts(&mut value, change);
+    *stored = serde_json::from_value(value)?;
+    Ok(())
+}
+
+/// The same for their JSON.
+pub(crate) fn visit_texts(value: &mut Value, change: &mut dyn FnMut(&mut String)) {
     match value {
         Value::String(text) if Timestamp::parse(text).is_none() => change(text),
         Value::Array(items) => {
             for item in items {
-                visit(item, change);
+                visit_texts(item, change);
             }
         }
         Value::Object(fields) => {
             for (name, field) in fields {
                 let is_keyword = field.is_string() && KEYWORDS.contains(&name.as_str());
                 if !is_keyword && !NAMES.contains(&name.as_str()) {
-                    visit(field, change);
+                    visit_texts(field, change);
                 }
             }
         }

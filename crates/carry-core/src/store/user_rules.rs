@@ -10,7 +10,7 @@ use super::lock::Lock;
 use super::snapshot::Snapshot;
 use crate::error::Result;
 use crate::model::{Scope, Timestamp};
-use crate::record::{Entry, Record, Row, Stamp, Tables};
+use crate::record::{Entry, Record, Row, Tables};
 
 fn is_users(row: &Row) -> bool {
     matches!(row, Row::Entry(version) if version.fact().is_some_and(|entry| entry.scope == Scope::User))
@@ -68,8 +68,7 @@ pub(crate) fn revise_user_rules(user: &Layout, now: Timestamp, revised: impl Fn(
     user.format()?;
     let mut file = Journal::<Record>::read(&path)?;
     for entry in revised(&file.tables) {
-        let author = file.tables.entries.author_of(&entry.id).cloned();
-        file.put(entry, &Stamp { time: now, author });
+        file.revise(entry, now);
         file.drop_old_lines();
     }
     file.save(&path, |_| true)

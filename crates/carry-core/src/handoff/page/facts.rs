@@ -111,7 +111,8 @@ fn activity(page: &mut Page, view: &View, formatter: &Formatter) {
             continue;
         }
         let tool = if sample.tool == "Shell" { String::new() } else { formatter.line(&sample.tool, 60) + " " };
-        let by = if sample.by_user { formatter.tag("run by the user") } else { String::new() };
+        let how = if view.teammates.is_empty() { "run by the user" } else { "run by hand" };
+        let by = if sample.by_user { formatter.tag(how) } else { String::new() };
         let is_cut = is_under_way && at + 1 == count;
         let outcome = if sample.outcome == Outcome::Unknown && !is_cut {
             String::new()

@@ -38,7 +38,7 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
     let Some((newest, earlier)) = view.work.requests[last..].split_last() else {
         let text = match state {
             _ if view.work.plan.is_none() => return,
-            State::Unanswered | State::Unfinished => {
+            State::Unanswered | State::Unfinished if view.last_asker().is_none() => {
                 "Unfinished request: carry out the approved plan under Goal. Check what is done before you repeat \
                  a step."
                     .to_owned()
@@ -76,7 +76,14 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
 fn label(state: &State, view: &View) -> String {
     let is_given = view.work.requests.last().is_some_and(|request| request.turn.is_none());
     let is_interrupted = view.stop == Some(Stop::Interrupt) && !is_given;
+    let is_teammates = view.last_asker().is_some();
     let text = match state {
+        State::Unanswered if is_teammates => {
+            "Unanswered request. It is a teammate's, so ask the user before you take it up:"
+        }
+        State::Unfinished if is_teammates => {
+            "Unfinished request. It is a teammate's, so ask the user before you go on, and check what is done:"
+        }
         State::Unanswered if is_given => "Unanswered request, given with this handoff:",
         State::Unanswered if is_interrupted => "Unanswered request. The user stopped it, so ask before you take it up:",
         State::Unanswered => "Unanswered request:",
@@ -160,8 +167,11 @@ pub(super) fn write_context<'a>(
         return &view.status;
     }
     let mut starts = view.work.requests.iter().rev().filter(|request| request.kind.starts_turn());
-    let stopped =
-        if starts.nth(1).is_some_and(|before| before.interrupted) { ", in a turn that the user stopped" } else { "" };
+    let stopped = match starts.nth(1).filter(|before| before.interrupted) {
+        Some(before) if before.teammate.is_some() => ", in a turn that the teammate stopped",
+        Some(_) => ", in a turn that the user stopped",
+        None => "",
+    };
     let form =
         |max| format!("It followed this reply{stopped}:\n{}", quote(&clip_start(&formatter.raw(answering), max)));
     let (brief, long) = match view.progress {

@@ -5,7 +5,7 @@ use super::formatter::Formatter;
 use super::layout::{Item, Page};
 use super::rank::Rank;
 use crate::handoff::view::{OtherTask, TaskDetails, View};
-use crate::model::short_id;
+use crate::model::{Author, short_id};
 
 pub(super) fn write(page: &mut Page, view: &View, formatter: &Formatter) {
     page.leave_out(Heading::Others, view.unnamed_tasks);
@@ -27,7 +27,9 @@ pub(super) fn write(page: &mut Page, view: &View, formatter: &Formatter) {
 
 fn line(task: &OtherTask, max: usize, more: &str, formatter: &Formatter) -> String {
     let date = task.updated.date();
-    let tag: Vec<&str> = [task.state, task.branch.as_deref(), Some(&date)].into_iter().flatten().collect();
+    let credit = task.teammate.as_ref().map(Author::credit);
+    let tag: Vec<&str> =
+        [task.state, task.branch.as_deref(), Some(&date), credit.as_deref()].into_iter().flatten().collect();
     format!("- {}{more}{}", formatter.line(&task.goal, max), formatter.tag(&tag.join(" · ")))
 }
 

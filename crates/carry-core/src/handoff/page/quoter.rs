@@ -93,7 +93,15 @@ impl<'a> Quoter<'a> {
             }
         });
         let text = pieces.collect::<Vec<_>>().join("\n");
-        clip_middle(text.trim(), size.0 + 3 * size.1 + 100).into_owned()
+        let text = clip_middle(text.trim(), size.0 + 3 * size.1 + 100);
+        match request.teammate.as_ref().filter(|_| !text.is_empty()) {
+            Some(teammate) => {
+                // A fence or a list has to start its line.
+                let space = if text.starts_with(['`', '~', '#', '-', '*']) { '\n' } else { ' ' };
+                format!("({}){space}{text}", self.formatter.raw(&teammate.credit()))
+            }
+            None => text.into_owned(),
+        }
     }
 
     fn strip_rules(&self, text: String) -> String {

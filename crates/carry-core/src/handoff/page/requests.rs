@@ -107,7 +107,11 @@ impl Entry<'_> {
         match self.reply {
             Some(reply) => format!("\n  - Reply: {}", quoter.formatter.line(reply, max)),
             None if self.request.unfinished && self.request.reply.is_none() => {
-                let how = if self.request.interrupted { "The user stopped its turn" } else { "Its turn was cut short" };
+                let how = match self.request.interrupted {
+                    true if self.request.teammate.is_some() => "The teammate stopped its turn",
+                    true => "The user stopped its turn",
+                    false => "Its turn was cut short",
+                };
                 let files = Vec::from_iter(self.request.files.iter().take(3).map(|file| quoter.formatter.code(file)));
                 let after =
                     if files.is_empty() { String::new() } else { format!(", after edits to {}", files.join(", ")) };

@@ -12,11 +12,12 @@ use crate::files::{files_under, read_if_present};
 use crate::handoff::erased_page;
 use crate::model::Conversation;
 use crate::project::{Eraser, Project};
-use crate::store::{Digests, Layout, Revision, SavedRepository, parse_json, to_json};
+use crate::store::{Digests, Layout, Revision, SavedRepository, clear_scratch, parse_json, to_json};
 
 pub(super) fn sweep(project: &Project, layout: &Layout, has_new_patterns: bool) -> Vec<Error> {
     let sweep = Sweep { project, eraser: &project.erasers().own, has_new_patterns };
     let eraser = sweep.eraser;
+    clear_scratch(layout);
     let mut errors = sweep.each(&layout.all_digests(), |digests: &mut Digests| {
         if let Some(erased) = digests.with_texts(&mut |text| eraser.erase(text))? {
             *digests = erased;

@@ -1,0 +1,265 @@
+//! Makes the bundle that a push sends: the selected facts, without anything that is this machine's or this user's alone.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use carry_redact::Redactor;
+use rayon::prelude::*;
+
+use super::bundle::{Bundle, Line, Shared, clear_places, session_hash};
+use super::names::has_plain_names;
+use super::personal::PersonalRules;
+use super::selection::{entries, fact_key, merge_key, related, span_key};
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::handoff::{Deletions, Said, Sources};
+use crate::language::{Piece, without_notes};
+use crate::model::{BranchId, Conversation, EventKind, SessionKey, TaskId, Timestamp};
+use crate::record::{Branch, Fact, Index, Merge, SessionSummary, Span, Table, TaskChange};
+use crate::store::{Digests, Selection, Snapshot, change_texts};
+
+/// Hides what must not leave, in any text.
+struct Screen {
+    redactor: Redactor,
+    personal: PersonalRules,
+}
+
+impl Screen {
+    fn apply(&self, text: &mut String) {
+        self.redactor.redact_in_place(text);
+        self.personal.hide_in(text);
+    }
+}
+
+/// A session that goes, with only those of its spans that do.
+struct Part<'a> {
+    session: SessionSummary,
+    is_whole: bool,
+    /// What was deleted from the handoffs of each span's branch.
+    deletions: Vec<&'a Deletions<'a>>,
+}
+
+/// `transcript` gives a session's transcript, if there still is one.
+pub(crate) fn bundle(
+    sources: &Sources,
+    selection: &Selection,
+    transcript: impl Fn(&SessionKey) -> Result<Option<Conversation>> + Sync,
+) -> Result<Bundle> {
+    let (index, snapshot, project) = (&sources.index, sources.snapshot, sources.context.project);
+    let roots = snapshot.state().roots.iter().filter(|root| **root != project.root);
+    let redactor =
+        roots.fold(project.redactor.clone(), |redactor, root| redactor.with_project(&root.to_string_lossy()));
+    let screen = Screen { redactor, personal: PersonalRules::of(index) };
+    let deletions = BTreeMap::from_iter(index.lineage.names().map(|name| (name, Deletions::of(index, name))));
+    let none = Deletions::default();
+
+    let mut parts = Vec::new();
+    for (_, session) in own(&index.record.sessions).filter(|(_, it)| !project.is_forgotten(snapshot, &it.key)) {
+        let goes = |span: &&Span| selection.items.contains(&span_key(&session.key, span));
+        let spans = Box::from_iter(session.spans.iter().filter(goes).cloned());
+        let deletions =
+            spans.iter().map(|span| deletions.get(index.lineage.branch_of(span)).unwrap_or(&none)).collect();
+        let is_whole = spans.len() == session.spans.len();
+        parts.extend((!spans.is_empty()).then(|| Part {
+            session: SessionSummary { spans, ..session.clone() },
+            is_whole,
+            deletions,
+        }));
+    }
+    let files = parts.par_iter().map(|part| {
+        let conversation = part
+            .session
+            .spans
+            .iter()
+            .any(|span| selection.transcripts.contains_key(&span_key(&part.session.key, span)));
+        let conversation = if conversation { project.or_warn(transcript(&part.session.key)) } else { None };
+        let conversation = conversation.map(|whole| shared_transcript(&screen, selection, part, whole)).transpose()?;
+        Ok((shared_digests(snapshot, &screen, part)?, conversation))
+    });
+    let files: Vec<_> = files.collect::<Result<_>>()?;
+
+    let mut bundle = Bundle::default();
+    let mut sessions = Vec::new();
+    for (part, (digests, conversation)) in parts.into_iter().zip(files) {
+        let Some(digests) = digests else { continue };
+        bundle.digests.insert(part.session.key.clone(), digests);
+        bundle.transcripts.extend(conversation.map(|conversation| (part.session.key.clone(), conversation)));
+        sessions.push(shared_session(part));
+    }
+    bundle.lines = lines(index, selection, sessions);
+    let mut masked = BTreeSet::new();
+    for Line { fact, .. } in &mut bundle.lines {
+        for text in fact.texts_mut() {
+            screen.apply(text);
+        }
+        for (branch, time) in fact.branches_mut() {
+            let name = index.lineage.name_now(branch, time).to_string();
+            let shown = screen.redactor.redact(&name).into_string();
+            masked.extend((shown != name).then(|| shown.clone()));
+            *branch = BranchId::named(&shown);
+        }
+    }
+    // One such fact would have every other clone refuse the whole ref.
+    for Line { fact, .. } in bundle.lines.extract_if(.., |line| !has_plain_names(&mut line.fact)) {
+        if let Shared::Session(session) = fact {
+            bundle.digests.remove(&session.key);
+            bundle.transcripts.remove(&session.key);
+        }
+        project.warn("a session whose id has unusual characters was left out, with its rules and decisions");
+    }
+    for name in masked {
+        project.warn(format!("a branch's name is sent as `{name}`, so other clones find its handoff only under that"));
+    }
+    Ok(bundle)
+}
+
+/// The facts that this clone wrote, each with its time.
+fn own<T: Fact>(table: &Table<T>) -> impl Iterator<Item = (Timestamp, &T)> {
+    let own = table.versions().filter(|version| version.source().is_none());
+    own.filter_map(|version| Some((version.written(), version.fact()?)))
+}
+
+/// The facts that go along with `sessions`.
+fn lines(index: &Index, selection: &Selection, sessions: Vec<SessionSummary>) -> Vec<Line> {
+    let (record, lineage) = (index.record, &index.lineage);
+    let spans = Vec::from_iter(sessions.iter().flat_map(|it| it.spans.iter().map(move |span| (&it.key, span))));
+    let entries = entries(index, selection, &spans);
+    let facts = Vec::from_iter(own(&record.task_facts).filter(|(_, fact)| {
+        // How far a summarizer has read, and why it failed, matter only here.
+        let is_local = matches!(fact.change, TaskChange::Summarized(_) | TaskChange::SummarizerFailed(_));
+        !is_local && selection.items.contains(&fact_key(fact))
+    }));
+
+    let mut branches = BTreeSet::from_iter(spans.iter().map(|(_, span)| lineage.branch_of(span)));
+    branches.extend(facts.iter().map(|(_, fact)| lineage.name_now(&fact.branch, fact.time)));
+    let of_branches = entries.iter().filter(|entry| !entry.scope.lasts());
+    branches.extend(of_branches.map(|entry| lineage.name_now(&entry.branch, entry.time)));
+    let merges = own(&record.merges).filter(|(_, merge)| selection.items.contains(&merge_key(merge)));
+    branches.extend(merges.map(|(_, merge)| lineage.name_now(&merge.into, merge.time)));
+    let branches = related(index, branches);
+    let is_related = |branch: &BranchId, time| branches.contains(lineage.name_now(branch, time));
+
+    let mut tasks: HashSet<&TaskId> = spans.iter().map(|(_, span)| &span.task).collect();
+    tasks.extend(facts.iter().map(|(_, fact)| &fact.task));
+    let roots: HashSet<&TaskId> = tasks.into_iter().map(|task| record.task_now(task)).collect();
+
+    let mut lines = Vec::new();
+    let mut add = |written, fact| lines.push(Line { written, fact });
+    for entry in entries {
+        add(record.entries.version(&entry.id).map_or(entry.time, |it| it.written()), Shared::Entry(entry));
+    }
+    for (written, fact) in facts {
+        add(written, Shared::Task(fact.clone()));
+    }
+    for (written, join) in own(&record.joins).filter(|(_, join)| roots.contains(record.task_now(&join.task))) {
+        add(written, Shared::Join(join.clone()));
+    }
+    for (written, branch) in own(&record.branches).filter(|(_, branch)| is_related(&branch.name, branch.since)) {
+        add(written, Shared::Branch(Branch { start: None, ..branch.clone() }));
+    }
+    for (written, merge) in own(&record.merges).filter(|(_, merge)| is_related(&merge.into, merge.time)) {
+        let open = merge.open.clone().filter(|_| selection.items.contains(&merge_key(merge)));
+        add(written, Shared::Merge(Merge { open, ..merge.clone() }));
+    }
+    for (written, deletion) in own(&record.deletions).filter(|(_, it)| is_related(&it.branch, it.until)) {
+        add(written, Shared::Deletion(deletion.clone()));
+    }
+    for version in record.sessions.versions().filter(|version| version.fact().is_none()) {
+        add(Timestamp::BEGINNING, Shared::Forgotten(session_hash(&version.id())));
+    }
+    for session in sessions {
+        add(record.sessions.version(&session.key).map_or(session.updated, |it| it.written()), Shared::Session(session));
+    }
+    lines
+}
+
+fn shared_session(Part { mut session, is_whole, deletions }: Part) -> SessionSummary {
+    // These may tell of the turns that stay here.
+    if !is_whole {
+        (session.title, session.first_prompt) = (None, None);
+    }
+    session.branch = None;
+    for (span, deletions) in session.spans.iter_mut().zip(deletions) {
+        span.has_unmatched_notes = false;
+        for text in session.title.iter_mut().chain(&mut session.first_prompt).chain([&mut span.gist]) {
+            deletions.strike(text, Said::ByOther(span.began));
+        }
+    }
+    session
+}
+
+/// `None` if the store has lost them.
+fn shared_digests(snapshot: &Snapshot, screen: &Screen, part: &Part) -> Result<Option<Digests>> {
+    let Some(stored) = snapshot.digests(&part.session.key)? else { return Ok(None) };
+    let mut digests = Digests { facts: stored.facts.clone(), spans: BTreeMap::new() };
+    for (span, deletions) in part.session.spans.iter().zip(&part.deletions) {
+        let Some(mut digest) = stored.of(span).cloned() else { continue };
+        // What these say is in the log by now, and goes from there if it may.
+        digest.statements.clear();
+        digest.notes.unmatched.clear();
+        digests.spans.insert(span.id.clone(), without_deleted(digest, deletions)?);
+    }
+    change_texts(&mut digests, &mut |text| screen.apply(text)).map_err(Error::external)?;
+    Ok(Some(digests))
+}
+
+/// What the user has deleted from a handoff does not leave.
+fn without_deleted(mut digest: Digest, deletions: &Deletions) -> Result<Digest> {
+    if deletions.is_empty() {
+        return Ok(digest);
+    }
+    let typed = Vec::from_iter(digest.requests.iter_mut().map(|request| std::mem::take(&mut request.pieces)));
+    let said = Said::ByOther(digest.ended);
+    change_texts(&mut digest, &mut |text| deletions.strike(text, said)).map_err(Error::external)?;
+    for (request, mut pieces) in digest.requests.iter_mut().zip(typed) {
+        for Piece::Typed(text) | Piece::Pasted { start: text, .. } in &mut pieces {
+            deletions.strike(text, Said::ByUser(request.time));
+        }
+        request.pieces = pieces;
+    }
+    Ok(digest)
+}
+
+fn shared_transcript(
+    screen: &Screen,
+    selection: &Selection,
+    part: &Part,
+    mut all: Conversation,
+) -> Result<Conversation> {
+    let session = &part.session;
+    let span_of = |turn: usize| {
+        let last = |span: &Span| selection.transcripts.get(&span_key(&session.key, span));
+        session.spans.iter().position(|span| span.has_turn(turn) && last(span).is_some_and(|last| turn <= *last))
+    };
+    let (mut events, mut absent) = (Vec::new(), Vec::new());
+    for (number, turn) in all.numbered_turns() {
+        let Some(deletions) = span_of(number).map(|at| part.deletions[at]) else {
+            absent.push(number);
+            continue;
+        };
+        for mut event in turn.iter().cloned() {
+            let time = event.time.unwrap_or_default();
+            match &mut event.kind {
+                EventKind::Prompt(prompt) => deletions.strike(&mut prompt.text, Said::ByUser(time)),
+                EventKind::Reply(text) => {
+                    // A note may quote a part of a rule for all projects.
+                    *text = without_notes(text).into_owned();
+                    deletions.strike(text, Said::ByOther(time));
+                }
+                _ => {}
+            }
+            events.push(event);
+        }
+    }
+    if !absent.is_empty() {
+        all.todos.clear();
+        (all.session.title, all.session.first_prompt) = (None, None);
+    }
+    all.events = events;
+    all.absent_turns.extend(absent);
+    clear_places(&mut all);
+    all.redact_again(&screen.redactor);
+    if !screen.personal.is_empty() {
+        change_texts(&mut all, &mut |text| screen.personal.hide_in(text)).map_err(Error::external)?;
+    }
+    Ok(all)
+}

@@ -1,0 +1,118 @@
+//! Which of a clone's own facts a push sends.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::error::Result;
+use crate::handoff::{Sources, view};
+use crate::model::{BranchId, DecisionKind, Origin, Scope, SessionKey, TaskId, TaskRef};
+use crate::record::{Entry, Fact, Index, Logged, Merge, Span, Task, TaskChange, TaskFact};
+use crate::store::Selection;
+use crate::text::names;
+
+/// The keys of a [`Selection`] stay the same when a branch is renamed or a word is erased.
+pub(super) fn span_key(session: &SessionKey, span: &Span) -> String {
+    let first_turn = span.turns.first().map_or(0, |(first, _)| *first).to_string();
+    names::hash(&[&session.source, &session.id, &span.began.to_string(), &first_turn], 16)
+}
+
+pub(super) fn fact_key(fact: &TaskFact) -> String {
+    match fact.change {
+        // A later one takes its place, and has no words.
+        TaskChange::UpToDateAt(_) => fact.id(),
+        _ => names::hash(&[&fact.task, &fact.time.to_string()], 16),
+    }
+}
+
+pub(super) fn merge_key(merge: &Merge) -> String {
+    names::hash(&[&merge.into.to_string(), &merge.from.to_string(), &merge.time.to_string()], 16)
+}
+
+/// Adds to `selection` the repository's rules, and all that the handoffs of the checked-out branch are made from, or
+/// those of all branches.
+pub(crate) fn select(sources: &Sources, selection: &mut Selection, all: bool, with_transcripts: bool) -> Result<()> {
+    let index = &sources.index;
+    let head = &sources.context.git.head;
+    let branches = if all { Vec::from_iter(index.lineage.names()) } else { vec![head] };
+    for &branch in &branches {
+        for task in index.tasks(branch) {
+            add_task(selection, task, with_transcripts);
+        }
+        selection.items.extend(index.lineage.merges_into(branch).iter().map(|merge| merge_key(merge)));
+    }
+    let background = if all { None } else { view(sources, &sources.current_task(head))?.and_then(|it| it.background) };
+    let background = background.map(|it| TaskRef { branch: it.branch, task: it.task });
+    if let Some(task) = background.and_then(|place| index.task(&place)) {
+        add_task(selection, task, false);
+    }
+
+    let (visibility, ancestors) = (index.lineage.visibility(head), index.lineage.ancestors(head));
+    let tasks: HashSet<&TaskId> = index.tasks(head).iter().map(|task| task.id).collect();
+    let is_of_head = |logged: &Logged| {
+        let is_inherited = logged.scope == Scope::Branch && logged.is_seen(&visibility);
+        // A session that came from the parent brings along what was said in it there.
+        let was_brought = ancestors.contains(&logged.branch) && logged.task.is_some_and(|task| tasks.contains(task));
+        logged.branch == head || is_inherited || was_brought
+    };
+    for logged in index.log().entries() {
+        let is_repositorys = logged.scope == Scope::Repository && index.log().is_standing_rule(logged);
+        if all || is_repositorys || is_of_head(logged) {
+            selection.items.insert(logged.entry.id.to_string());
+        }
+    }
+    Ok(())
+}
+
+fn add_task(selection: &mut Selection, task: &Task, with_transcripts: bool) {
+    for part in &task.spans {
+        let key = span_key(&part.session.key, part.span);
+        if let Some((_, last)) = part.span.turns.last().filter(|_| with_transcripts) {
+            selection.transcripts.insert(key.clone(), *last);
+        }
+        selection.items.insert(key);
+    }
+    selection.items.extend(task.facts.iter().map(|fact| fact_key(fact)));
+}
+
+/// The clone's own entries that go, oldest first, each with the scope that it has come to have. `spans` are those that go, with their sessions.
+pub(super) fn entries(index: &Index, selection: &Selection, spans: &[(&SessionKey, &Span)]) -> Vec<Entry> {
+    let (log, table) = (index.log(), &index.record.entries);
+    let turns: BTreeSet<(&SessionKey, usize)> = (spans.iter())
+        .flat_map(|(session, span)| {
+            span.turns.iter().flat_map(move |(from, to)| (*from..=*to).map(move |n| (*session, n)))
+        })
+        .collect();
+    let is_pulled = |entry: &Entry| table.source_of(&entry.id).is_some();
+    // A task's rule with the words of one for all projects would give that away.
+    let is_personal = |logged: &Logged| {
+        logged.scope == Scope::User
+            || (logged.scope == Scope::Task && log.twins(logged.entry).any(|twin| twin.scope == Scope::User))
+    };
+    let is_selected = |entry: &Entry| {
+        let is_in_a_span = entry.session.as_ref().zip(entry.turn).is_some_and(|turn| turns.contains(&turn));
+        selection.items.contains(&*entry.id) || is_in_a_span
+    };
+    let goes = |logged: &&Logged| {
+        let Some(target) = &logged.entry.reverts else { return is_selected(logged.entry) && !is_personal(logged) };
+        // A reversal quotes its target, so it goes only where that is known. One that counts on every branch always does.
+        let Some(target) = log.get(target).filter(|target| !is_personal(target)) else { return false };
+        let counts_everywhere = target.entry.kind == DecisionKind::Rule || logged.entry.origin == Origin::Rewound;
+        logged.scope != Scope::User
+            && (is_pulled(target.entry) || is_selected(target.entry))
+            && (counts_everywhere || is_selected(logged.entry))
+    };
+    let own = log.entries().iter().filter(|logged| !is_pulled(logged.entry));
+    own.filter(goes).map(|logged| Entry { scope: logged.scope, ..logged.entry.clone() }).collect()
+}
+
+/// These branches, and those whose decisions they see.
+pub(super) fn related(index: &Index, branches: BTreeSet<&BranchId>) -> BTreeSet<BranchId> {
+    let mut related = BTreeSet::new();
+    let mut due = Vec::from_iter(branches);
+    while let Some(branch) = due.pop() {
+        if related.insert(branch.clone()) {
+            due.extend(index.lineage.parent(branch).map(|(parent, _)| parent));
+            due.extend(index.lineage.merges_into(branch).iter().map(|merge| index.lineage.source_of(merge)));
+        }
+    }
+    related
+}

@@ -1,0 +1,1 @@
+//! Property tests of what a pull does with any set of refs.
