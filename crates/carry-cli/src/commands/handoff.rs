@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use carry_core::internal::counted;
-use carry_core::{Engine, Found, Handoff, MIN_BUDGET, Update};
+use carry_core::{Engine, Error, Found, Handoff, MIN_BUDGET, Update};
 use carry_providers::LookupError;
 use clap::ValueHint;
 
@@ -19,7 +19,8 @@ use crate::{input, output, progress, summarize};
   carry handoff
   carry handoff 3f2a --next "Write the refund tests"
   carry handoff --from-turn 12 --goal "Export invoices as CSV"
-  carry handoff session.jsonl --stdout --budget 9500"#)]
+  carry handoff session.jsonl --stdout --budget 9500
+  carry handoff --for pr | gh pr create --title "Add refunds" --body-file -"#)]
 pub(super) struct Args {
     /// An id, the start of one, or a session file; several become one task [default: the one that `carry status` shows]
     #[arg(value_name = "SESSION", value_hint = ValueHint::FilePath)]
@@ -30,8 +31,17 @@ pub(super) struct Args {
     /// Say at which turn the session's present task began; `carry export` shows the numbers
     #[arg(long, value_name = "N", value_parser = turn)]
     from_turn: Option<usize>,
+    /// Print a page about the whole branch for another reader, and write nothing
+    #[arg(long = "for", value_name = "READER", conflicts_with_all = ["from_turn", "summarizer", "show_request", "json"])]
+    reader: Option<Reader>,
     #[command(flatten)]
     shared: Shared,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Reader {
+    /// The reviewer of a pull request
+    Pr,
 }
 
 /// What `handoff` and `compact-all` both take.
@@ -70,6 +80,9 @@ fn turn(text: &str) -> Result<usize, &'static str> {
 
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        if let Some(Reader::Pr) = self.reader {
+            return self.print_review(&context.dry_run_if(true));
+        }
         let context = &self.shared.apply_to(context);
         let update = self.from_turn.into_iter().fold(self.shared.update(context)?, Update::from_turn);
         let update = self.goal.iter().fold(update, |update, goal| update.goal(goal));
@@ -104,6 +117,39 @@ impl Args {
         // Freeing a long session piece by piece takes time that the user need not wait for.
         drop(std::thread::Builder::new().spawn(move || drop(engine)));
         done
+    }
+
+    fn print_review(&self, context: &Context) -> Result<()> {
+        let update = self.goal.iter().fold(self.shared.update(context)?, |update, goal| update.goal(goal));
+        let (catalog, engine) = (context.catalog()?, context.engine()?);
+        let (context, engine, update) = match &self.sessions[..] {
+            [] => {
+                context.warn_of_problems(&catalog);
+                (context.clone(), engine, update)
+            }
+            [name] => {
+                let found = context.session(&catalog, &engine, Some(name))?;
+                let Located { context, engine, found } = context.locate(engine, found)?;
+                (context, engine, update.session(found))
+            }
+            _ => {
+                return Err(CliError::usage("`--for pr` takes one SESSION at most")
+                    .hint("it covers all sessions of that one's branch"));
+            }
+        };
+        let review = match context.heeding(&engine, engine.review(catalog.sessions(), update, self.shared.budget)) {
+            Err(Error::NoHandoff { branch, .. }) => {
+                return Err(CliError::failure(format_args!("no work on {branch} is recorded for a pull request"))
+                    .hint(
+                        "`carry list` shows this project's sessions, and `carry pull` fetches those of other clones",
+                    ));
+            }
+            review => review?,
+        };
+        if review.masks > 0 {
+            output::note(format_args!("Masked {} in the page.", counted(review.masks, "secret")));
+        }
+        output::text(&review.markdown)
     }
 }
 

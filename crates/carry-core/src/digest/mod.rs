@@ -1,7 +1,9 @@
 //! What happened in a span of turns. A digest is a pure function of its session, so it is made without the store.
 
+mod accounts;
 mod activity;
 mod boundaries;
+mod checks;
 mod commands;
 mod commits;
 mod dated;
@@ -28,8 +30,10 @@ mod verdict;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::accounts::Account;
 pub(crate) use self::activity::Activity;
 use self::boundaries::BoundaryKind;
+pub(crate) use self::checks::Run;
 pub(crate) use self::commits::Commit;
 pub(crate) use self::dated::Dated;
 pub(crate) use self::ending::Progress;
@@ -55,7 +59,7 @@ use crate::parallel::ITEMS_PER_THREAD;
 use crate::text::{clip, one_line};
 
 /// Raise this when digests come to say something new. Each session that is still there is then read again.
-pub(crate) const DIGEST_VERSION: u32 = 7;
+pub(crate) const DIGEST_VERSION: u32 = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -105,6 +109,11 @@ pub(crate) struct Digest {
     pub(crate) undone: Vec<Undone>,
     pub(crate) commits: Vec<Commit>,
     pub(crate) files: Files,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) accounts: Vec<Account>,
+    /// Newest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) runs: Vec<Run>,
     pub(crate) activity: Activity,
     pub(crate) reasoning: Vec<String>,
     pub(crate) notes: Notes,
@@ -120,6 +129,8 @@ impl Digest {
             let digest = Self {
                 failures: Failures::of(&turns),
                 files: Files::of(&turns),
+                accounts: Account::collect(&turns),
+                runs: Run::collect(&turns),
                 activity: Activity::of(&turns),
                 commits: commits::collect(&turns),
                 ..Self::default()

@@ -11,6 +11,7 @@ mod patterns;
 mod questions;
 mod quotations;
 mod replies;
+mod reporting;
 mod rules;
 mod talk;
 mod topics;
@@ -31,6 +32,9 @@ pub(crate) use self::pastes::{Piece, split_pastes};
 pub(crate) use self::questions::{closing_questions, crux, is_choice, is_decision, is_offer, picks, takes_yes_or_no};
 pub(crate) use self::quotations::own_prose;
 pub(crate) use self::replies::{cause_in, choices_in, dead_ends_in, gist};
+pub(crate) use self::reporting::{
+    Report, explanation_in, is_chatter, is_undecided, tells_of_git, wishes_in, without_advice,
+};
 pub(crate) use self::rules::{
     Reach, RuleIndex, TakeBack, has_an_end, lasting_reach, quoted_rule, reach, rules_in, rules_quoted, speaks_of,
     take_backs_in, wording,

@@ -62,6 +62,14 @@ pub(crate) fn is_decision(question: &str, answer: &str) -> bool {
             r"\blet me (explain|think|clarify|redirect|describe|check)\b|\blet's (discuss|talk)\b",
         ])
     });
+    let asks_back = answer.lines().flat_map(sentences).next().is_some_and(is_question);
+    // A long answer says more than the question asked for.
+    let is_process = answer.len() < 100 && is_about_proceeding(question);
+    !(is_go_ahead(question, answer) || asks_back || is_process || EVASION.is_match(opening(answer, 80)))
+}
+
+/// Whether a question is about how the session should go on.
+pub(super) fn is_about_proceeding(question: &str) -> bool {
     static PROCESS: LazyLock<Regex> = LazyLock::new(|| {
         any_of(&[
             r"(?i)\b(how|what) (do|would|should|shall) (you|we|I) (like |want )?(me )?(to )?(proceed|continue|go on|do next|do now|play)",
@@ -71,10 +79,7 @@ pub(crate) fn is_decision(question: &str, answer: &str) -> bool {
             r"\b(which|what) [^?]{0,40}\b(discuss|tackle|start with|work on|look at)\b",
         ])
     });
-    let asks_back = answer.lines().flat_map(sentences).next().is_some_and(is_question);
-    // A long answer says more than the question asked for.
-    let is_process = answer.len() < 100 && PROCESS.is_match(question.as_bytes());
-    !(is_go_ahead(question, answer) || asks_back || is_process || EVASION.is_match(opening(answer, 80)))
+    PROCESS.is_match(question.as_bytes())
 }
 
 /// Whether a short answer to `question` may decide something, where most offers can only be taken or left.

@@ -150,7 +150,7 @@ fn escape(line: &str) -> String {
 }
 
 /// The length of the code span that `text` starts with, if it is closed.
-fn code_span(text: &str) -> Option<usize> {
+pub(super) fn code_span(text: &str) -> Option<usize> {
     let run = |at: usize| text.len() - at - text[at..].trim_start_matches('`').len();
     let (ticks, mut at) = (run(0), run(0));
     loop {

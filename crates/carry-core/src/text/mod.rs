@@ -3,6 +3,7 @@
 mod markdown;
 pub(crate) mod marker;
 pub(crate) mod names;
+mod public;
 mod sections;
 mod sentences;
 mod wording;
@@ -13,6 +14,7 @@ use carry_redact::{Redactor, printable};
 
 pub use self::markdown::Fence;
 pub(crate) use self::markdown::{bare_item, code, inline, item_text, longest_ticks, quote};
+pub(crate) use self::public::{public_code, public_line};
 pub(crate) use self::sections::{sections, unstruck};
 pub(crate) use self::sentences::{is_question, list_item, prose_lines, sentences};
 pub(crate) use self::wording::Wording;
