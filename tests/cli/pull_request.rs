@@ -160,8 +160,8 @@ fn a_failure_stands_until_a_later_session_passes_as_much() {
         .reply("Refunds are in the cart.")
         .save();
     let failing = page(&world);
-    assert!(failing.contains("- `pytest` **failed** when last run: `E assert 1 == 2`.\n"), "{failing}");
-    assert!(section(&failing, "Open").contains("`pytest` has not passed"), "{failing}");
+    assert!(failing.contains("- `pytest` **failed**: `E assert 1 == 2`.\n"), "{failing}");
+    assert!(section(&failing, "Open").contains("`pytest` failed"), "{failing}");
 
     let session = world.codex(&uuid(2)).branch("refunds").at(minutes_ago(30)).user("Run the tests.");
     session.shell("pytest", 0, "4 passed").reply("They pass.").save();

@@ -37,7 +37,8 @@ impl Run {
             if standing.runs.len() == KEPT {
                 break;
             }
-            if commands::is_check(call) && standing.is_news(&call.subject, call.outcome) {
+            let is_run = commands::is_check(call) && !checks_in(&call.subject).is_empty();
+            if is_run && standing.is_news(&call.subject, call.outcome) {
                 standing.runs.push(Self::of(call, time, edited_since));
             }
             edited_since |= call.changes_made().iter().any(|change| change.path.starts_with("./"));
@@ -49,9 +50,8 @@ impl Run {
         let outcome = true_outcome(call);
         let has_failed = matches!(outcome, Outcome::Failed(_));
         let is_in_doubt = has_failed && !commands::steps(&call.subject).iter().all(Step::is_check);
-        let checks = Some(checks_in(&call.subject)).filter(|checks| !checks.is_empty() && !is_in_doubt);
         Self {
-            command: checks.unwrap_or_else(|| commands::shorten(&call.subject)),
+            command: if is_in_doubt { commands::shorten(&call.subject) } else { checks_in(&call.subject) },
             outcome,
             time,
             is_masked: hides_exit_code(&call.subject),
@@ -126,7 +126,8 @@ fn hides_exit_code(line: &str) -> bool {
 /// The commands of a line that are checks, after the `cd` that they depend on, and without redirections.
 fn checks_in(line: &str) -> String {
     let (mut checks, mut folder) = (Vec::new(), None);
-    for words in split(line) {
+    // `check = …` is a setting in a text that the line has, and no command.
+    for words in split(line).into_iter().filter(|words| words.get(1).is_none_or(|word| word != "=")) {
         let is_redirection = |word: &&String| word.trim_start_matches(['1', '2', '&']).starts_with(['>', '<']);
         // A variable that points to a folder of this machine says nothing of what was checked.
         let is_local = |word: &&String| *word == "env" || word.contains("=/") || word.contains("=~");

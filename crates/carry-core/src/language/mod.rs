@@ -33,7 +33,7 @@ pub(crate) use self::questions::{closing_questions, crux, is_choice, is_decision
 pub(crate) use self::quotations::own_prose;
 pub(crate) use self::replies::{cause_in, choices_in, dead_ends_in, gist};
 pub(crate) use self::reporting::{
-    Report, explanation_in, is_chatter, is_undecided, tells_of_git, wishes_in, without_advice,
+    Report, asks_to_try, explanation_in, is_chatter, is_undecided, tells_of_git, wishes_in, without_advice,
 };
 pub(crate) use self::rules::{
     Reach, RuleIndex, TakeBack, has_an_end, lasting_reach, quoted_rule, reach, rules_in, rules_quoted, speaks_of,

@@ -19,14 +19,14 @@ static OF_THE_SESSION: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"(?i)\[carry\]|carry:|(`|\brun )carry [a-z]|\.carry/|\bthe handoff\b",
         r"\b(hit|reached) (your|my|the) (\S+ )?(usage|rate|session) limit|\blimit resets\b|\btokens (used|in context)\b",
-        r"\bcontext window\b|\bsession (id\b|\W?[0-9a-f]{8})",
+        r"\bcontext window\b|\bsession (id\b|\W?[0-9a-f]{8})|\bpid \d+|\bhot-?reloaded\b",
     ])
 });
 
 /// Words to the user: offers, apologies and compliments.
 static TO_THE_USER: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
-        r"(?i)\b(let me know|you'll see|say the word|tell me|feel free|happy to|your call|if you('d| would)? (want|like|prefer|wish))\b",
+        r"(?i)\b(let me know|you'll (see|need)|say the word|tell me|feel free|happy to|your call|if you('d| would)? (want|like|prefer|wish))\b",
         r"\b(want me to|I can (also|now|next)|you('re| are| were) (\w+ )?(right|correct))\b",
         r"^\W*((good|great|fair|nice) (call|point|catch|question|idea)|sorry|apologies|my (bad|mistake)|thanks|thank you)\b",
         r"^\W*(here('s| is| are) (a |the )?(\w+ )?(summary|what|recap|rundown)|let me\b|ready (to|for)\b)",
@@ -38,6 +38,7 @@ static OF_GIT: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"^(?i)\W*((I|I've|I have|also|all|both|everything|changes|is|are|it's|done|and)\W+)*(committed|pushed|staged|rebased|amended)\b",
         r"\b(work(ing)? ?tree|branch) (is|was) (now |still )?(clean|up to date)\b|\b(not|n't) (yet )?(committed|pushed|commit|push)\b",
+        r"^\W*(I |I've )?((opened|created|updated) (\S+ ){0,2}(pr|pull request)|replied to)\b",
         r"^\W*(commit|branch|pr|pull request)\W{0,2}:|^\W*[0-9a-f]{7,40}`",
     ])
 });
@@ -53,7 +54,8 @@ static TO_THE_MODEL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A claim that checks pass. The runs on record say whether they did.
 static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
-    let checks = r"\b(tests?|specs?|suites?|checks?|lint\w*|builds?|ci|clippy|type-?check\w*|everything|all)\b";
+    let checks =
+        r"\b(tests?|specs?|suites?|checks?|lint\w*|builds?|(re)?compile[sd]|ci|clippy|type-?check\w*|everything|all)\b";
     any_of(&[
         &format!(r"(?i){checks}\W*( \S+){{0,3}} (pass(es|ed|ing)?|green|clean(ly)?|succeed(s|ed)?)\b"),
         r"` (now |still |both |all )?(pass(es|ed)?|succeed(s|ed))\b|\b\d+ (passed|passing)\b",
@@ -61,15 +63,19 @@ static VERDICT: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-/// Words before a statement that answer the user.
+/// Words before a statement that answer the user, or say that the work went on.
 static ANSWER: LazyLock<Regex> = LazyLock::new(|| {
-    any_of(&[r"^(?i)((yes|yep|ok|okay|done|sure|right|alright)(, and |, so |, | - | \xE2\x80\x94 ))+"])
+    any_of(&[
+        r"^(?i)((yes|yep|ok|okay|done|sure|right|alright)(, and |, so |, | - | \xE2\x80\x94 ))+",
+        r"^(then )?(I )?(continued|kept going|went ahead|moved on)( \w+){0,4}? and |^then ",
+    ])
 });
 
-/// Words at a statement's end that name its commit.
+/// Words at a statement's end that name its commit, or only lead to a list.
 static COMMITTED: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r",? and (committed|pushed)( and pushed)?( \w+){0,2}(( as| in| to)\b.*|[.:]?$)|( as| in) `[0-9a-f]{7,40}`.*",
+        r",? (including|such as|like):$",
     ])
 });
 
@@ -174,7 +180,12 @@ fn statement(sentence: &str) -> Option<String> {
     let is_cut = sentence.ends_with('…') && end == sentence.len();
     let says_little =
         words.chars().count() < LEAST_CHARS || is_bare(words) || !words.contains(|c| c == ' ' || is_unspaced(c));
-    let is_void = is_cut || says_little || is_question(sentence) || is_chatter(words) || tells_of_git(words);
+    let is_void = is_cut
+        || says_little
+        || is_question(sentence)
+        || is_chatter(words)
+        || asks_to_try(words)
+        || tells_of_git(words);
     let stop = if words.len() < sentence.len() { "." } else { "" };
     let (first, rest) = words.split_at(usize::from(answer > 0 && words.starts_with(|c: char| c.is_ascii_lowercase())));
     (!is_void && awaited_in(words).is_none() && !announces_work(words))
@@ -184,6 +195,16 @@ fn statement(sentence: &str) -> Option<String> {
 /// Whether a sentence of the assistant's is about the conversation, and so tells a stranger nothing.
 pub(crate) fn is_chatter(sentence: &str) -> bool {
     OF_THE_SESSION.is_match(sentence.as_bytes()) || TO_THE_USER.is_match(sentence.as_bytes())
+}
+
+/// Whether a sentence asks the user to try the work out.
+pub(crate) fn asks_to_try(sentence: &str) -> bool {
+    static TRY: LazyLock<Regex> = LazyLock::new(|| {
+        any_of(&[
+            r"(?i)(^\W*|\b(then|please|now) )(try\b|give it (a|another) (try|shot|go))|\blet me know (if|whether) \w+ (works|fixes|helps)",
+        ])
+    });
+    TRY.is_match(sentence.as_bytes())
 }
 
 /// Whether a sentence only says what was or was not committed or pushed.
@@ -243,6 +264,8 @@ mod tests {
         let report = Report::of(reply);
         assert_eq!(report.lead, ["I moved the retry into the client."]);
         assert_eq!(report.points, ["`client.rs` retries twice."]);
+        let narrated = Report::of("Then I went ahead and renamed the flag. Opened PR #4. Try it again now.");
+        assert_eq!(narrated.lead, ["Renamed the flag."]);
         assert_eq!(Report::of("Done. All 12 tests pass."), Report::default());
     }
 

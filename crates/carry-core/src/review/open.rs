@@ -6,15 +6,18 @@ use super::testing::has_failed;
 use super::work::{BranchWork, TaskWork, is_in_project};
 use crate::digest::{Progress, Request};
 use crate::handoff::{ITEM_CHARS, ListItem, Open, State};
-use crate::language::{goes_on, is_chatter, is_undecided, only_asks, shared_topics, tells_of_git, wishes_in};
+use crate::language::{
+    asks_to_try, goes_on, is_chatter, is_undecided, only_asks, shared_topics, tells_of_git, wishes_in,
+};
 use crate::text::{prose_lines, sentences};
 
 const REQUEST_CHARS: usize = 300;
 
 pub(super) fn items(work: &BranchWork, writer: Writer) -> Vec<Item> {
     let failed = work.runs.iter().filter(|run| has_failed(run));
-    let mut lines =
-        Vec::from_iter(failed.map(|run| format!("{} has not passed since it failed.", writer.code(&run.command))));
+    let mut lines = Vec::from_iter(
+        failed.map(|run| format!("{} failed, and no later run is known to have passed.", writer.code(&run.command))),
+    );
     lines.extend(work.tasks.iter().rev().flat_map(|task| of_task(task, writer)));
     lines.extend(of_git(work, writer));
     lines.into_iter().map(Item::new).collect()
@@ -45,7 +48,11 @@ pub(super) fn of_task(task: &TaskWork, writer: Writer) -> Vec<String> {
     }
     let mut lines = Vec::from_iter(open_requests(task).into_iter().filter_map(|it| request_line(task, it, writer)));
     let said = |text: &str| Some(writer.line(&task.kept(text, view.last_work), ITEM_CHARS)).filter(|it| !it.is_empty());
-    lines.extend(admission(task).and_then(|it| said(&it)).map(|words| format!("As last reported: “{words}”")));
+    lines.extend(match admission(task) {
+        Some(words) if asks_to_try(&words) => Some("The last change was left to be tried by hand.".to_owned()),
+        Some(words) if !is_chatter(&words) => said(&words).map(|words| format!("As last reported: “{words}”")),
+        _ => None,
+    });
     if matches!(State::of(view), State::Waiting(_)) && task.has_changes() && !task.was_left {
         lines.push("A check or another job was still running at the end, and its result is not recorded.".to_owned());
     }
@@ -86,7 +93,7 @@ pub(super) fn admission(task: &TaskWork) -> Option<String> {
         }),
         _ => None,
     };
-    sentence.filter(|it| task.has_changes() && !is_chatter(it) && !tells_of_git(it) && !it.ends_with([':', '?']))
+    sentence.filter(|it| task.has_changes() && !tells_of_git(it) && !it.ends_with([':', '?']))
 }
 
 /// The requests for work whose turn ended early or never began, and that no later turn seems to have taken up.

@@ -36,7 +36,7 @@ fn sentence(run: &Run, writer: Writer) -> String {
         Outcome::Succeeded if run.is_masked => "showed no failure".to_owned(),
         Outcome::Succeeded => "passed".to_owned(),
         Outcome::Failed(Some(NOT_FOUND)) => format!("**could not be run**{error}"),
-        Outcome::Failed(_) => format!("**failed** when last run{error}"),
+        Outcome::Failed(_) => format!("**failed**{error}"),
         Outcome::Interrupted | Outcome::Rejected => "was stopped before its end".to_owned(),
         _ => "was started, and its result is not recorded".to_owned(),
     };
