@@ -12,7 +12,7 @@ use crate::edits::{Edits, Sections, Warning};
 use crate::error::{Error, Result};
 use crate::handoff::{Heading, ITEM_CHARS, description};
 use crate::language::{has_an_end, lasting_reach, own_prose, reach, rules_in};
-use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskId, TaskRef, Timestamp};
+use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskRef, Timestamp};
 use crate::project::{Context, Project};
 use crate::record::{Entry, Index, Record, StoredBrief, Task, TaskChange};
 use crate::store::Draft;
@@ -37,19 +37,6 @@ pub(crate) fn take_brief(context: &Context, draft: &mut Draft, place: &mut TaskR
     }
     take_edits(context, draft, place, edits, Origin::Brief, context.now);
     Ok(())
-}
-
-/// Takes in a handoff from elsewhere as a task of its own. Doing so twice changes nothing.
-pub(crate) fn import(context: &Context, draft: &mut Draft, markdown: &str) -> Result<TaskRef> {
-    let sections = Sections::parse(markdown);
-    if !sections.has_sections() {
-        return Err(Error::NotAHandoff);
-    }
-    let mut place = TaskRef { branch: context.git.head.clone(), task: Some(TaskId::of(&[&key(markdown)])) };
-    let (edits, warnings) = sections.whole();
-    warn(context, draft, Origin::Imported, warnings);
-    take_edits(context, draft, &mut place, edits, Origin::Imported, context.now);
-    Ok(place)
 }
 
 /// Takes in, as a brief, the `news` that another agent wrote in the shared memory file at `time`.
@@ -197,7 +184,13 @@ impl Limits<'_> {
             gotchas: self.list(Heading::Gotchas, brief.gotchas),
             ..Brief::default()
         };
-        StoredBrief { origin: self.origin, brief, notes: self.list(Heading::Notes, notes), teammate: None }
+        StoredBrief {
+            origin: self.origin,
+            brief,
+            notes: self.list(Heading::Notes, notes),
+            teammate: None,
+            page: Vec::new(),
+        }
     }
 
     fn prose(&mut self, text: String) -> String {

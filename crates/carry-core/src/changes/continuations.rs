@@ -97,6 +97,9 @@ fn went_past_a_limit(sources: &Sources, session: &Prepared, first: &Span) -> Res
     let earlier = &tasks[..tasks.partition_point(|task| task.began() < first.began)];
     let task = earlier.iter().rfind(|task| !task.is_small_talk());
     let last = task.and_then(|task| task.spans.iter().rfind(|part| part.span.began < first.began));
+    if let Some(task) = task.filter(|_| last.is_none()) {
+        return went_past_an_imported_limit(sources, session, first, task);
+    }
     let Some(last) = last.filter(|last| first.began.since(last.span.ended) <= AFTER_A_LIMIT) else { return Ok(None) };
     let Some(words) = session.digests.of(first).and_then(opening_words) else { return Ok(None) };
     let digests = sources.snapshot.digests(&last.session.key)?;
@@ -104,6 +107,20 @@ fn went_past_a_limit(sources: &Sources, session: &Prepared, first: &Span) -> Res
     let mut stopped = requests.rev().skip_while(|request| request.time > first.began).take_while(|it| it.limited);
     let is_asked_again = stopped.any(|request| goes_on(&words) || takes_up(&words, &request.typed()));
     Ok(is_asked_again.then(|| last.span.task.clone()))
+}
+
+/// The same for a `task` that has no session here. The hour counts from its import.
+fn went_past_an_imported_limit(
+    sources: &Sources,
+    session: &Prepared,
+    first: &Span,
+    task: &Task,
+) -> Result<Option<TaskId>> {
+    let is_soon = first.began.since(task.updated()) <= AFTER_A_LIMIT;
+    let Some(words) = session.digests.of(first).and_then(opening_words).filter(|_| is_soon) else { return Ok(None) };
+    let place = TaskRef { task: Some(task.id.clone()), ..sources.index.place_of(first) };
+    let stopped = task_view(sources, &place)?.work.requests.pop().filter(|last| last.limited);
+    Ok(place.task.filter(|_| stopped.is_some_and(|last| goes_on(&words) || takes_up(&words, &last.typed()))))
 }
 
 /// The other task that a session's first request names, where the page of the `given` one was an overview of several.
@@ -135,7 +152,9 @@ fn plainly_goes_on(digest: &Digest, earlier: &View) -> bool {
     let last_request = work.requests.last().filter(|_| earlier.progress != Progress::Answered).map(Request::typed);
     let open = earlier.pending.iter().chain(&earlier.questions).map(|item| item.text.clone());
     let mut open = open.chain(last_request).chain(earlier.brief_next_step.as_ref().map(|prose| prose.text.clone()));
-    let same_files = digest.files.0.iter().any(|file| work.files.0.iter().any(|earlier| earlier.path == file.path));
+    let imported = earlier.imported.iter().flat_map(|imported| imported.page.files());
+    let mut files = work.files.0.iter().map(|file| file.path.as_str()).chain(imported);
+    let same_files = files.any(|path| digest.files.0.iter().any(|file| file.path == path));
     let same_subject = || work.goal.is_some_and(|goal| shared(&work.requests[goal].typed()) >= 2.max(asked.len() / 2));
     goes_on(&words) || open.any(|item| takes_up(&words, &item)) || (same_files && same_subject())
 }

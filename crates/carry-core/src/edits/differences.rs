@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::additions::{Leftovers, List, added_items};
 use super::items::{Kind, Known, bare, items, likenesses};
 use super::lines::{Line, dedented, likeness, says_the_same};
-use super::sections::{QUOTING, Sections};
+use super::sections::Sections;
 use super::warning::{Warning, warn_of};
 use crate::handoff::Heading;
 use crate::model::Brief;
@@ -180,7 +180,7 @@ impl Comparison<'_> {
         let mut all: Known = self.text.others.iter().map(|other| likeness(&bare(&other.title))).collect();
         for (heading, lines) in self.text.parts() {
             // Some requests are quoted as list items.
-            let before = heading.filter(|heading| QUOTING.contains(heading)).map(|heading| self.base.lines(heading));
+            let before = heading.filter(|heading| heading.quotes_a_session()).map(|heading| self.base.lines(heading));
             let listed = items(before.unwrap_or_default(), known).into_iter().filter(|item| item.kind == Kind::Bullet);
             let mut quoted: Known = listed.map(|item| likeness(&item.text())).collect();
             for item in items(lines, known) {

@@ -5,6 +5,7 @@
 
 mod additions;
 mod differences;
+mod envelope;
 mod fences;
 mod headings;
 mod items;
@@ -18,6 +19,7 @@ mod titles;
 mod warning;
 
 pub(crate) use self::differences::Edits;
+pub(crate) use self::envelope::Envelope;
 pub(crate) use self::sections::Sections;
 pub(crate) use self::sentences::{deleted_sentences, has_same_quotations, sections_bringing_back};
 pub(crate) use self::warning::Warning;

@@ -34,17 +34,6 @@ pub(super) struct Other {
     pub(super) is_unclear: bool,
 }
 
-/// The sections that quote a session.
-pub(super) const QUOTING: [Heading; 7] = [
-    Heading::NextStep,
-    Heading::Goal,
-    Heading::Status,
-    Heading::Requests,
-    Heading::Commits,
-    Heading::Background,
-    Heading::Others,
-];
-
 impl Sections {
     pub(crate) fn parse(markdown: &str) -> Self {
         let mut warnings = Vec::new();

@@ -1,8 +1,8 @@
 //! Finds the quoted sentences that an edit took out of a handoff, and the text that comes back all the same.
 
 use super::lines::Line;
-use super::sections::{QUOTING, Sections};
-use crate::handoff::{View, is_distinct, sentence_hash, visit_quotations};
+use super::sections::Sections;
+use crate::handoff::{Heading, View, is_distinct, sentence_hash, visit_quotations};
 use crate::text::{Wording, item_text, key, list_item, sentences};
 
 /// The hashes of the sentences of `view`, and of the `other` texts that its page could quote, which stand in `before`
@@ -42,7 +42,8 @@ pub(crate) fn sections_bringing_back(next: &Sections, before: &Sections, after: 
 
 /// The words of `text` under the headings that quote a session, but for those that `saved` lost by being cut short.
 fn quotations(text: &Sections, saved: &Sections) -> Wording {
-    wording(QUOTING.into_iter().filter(|heading| saved.reaches(*heading)).flat_map(|heading| text.lines(heading)))
+    let quoting = Heading::ALL.into_iter().map(|(heading, ..)| heading).filter(|heading| heading.quotes_a_session());
+    wording(quoting.filter(|heading| saved.reaches(*heading)).flat_map(|heading| text.lines(heading)))
 }
 
 fn wording<'a>(lines: impl Iterator<Item = &'a Line>) -> Wording {

@@ -15,6 +15,8 @@ pub(crate) enum Warning {
     OpenFence(String),
     /// The lines before and after a fence around the whole text.
     OutsideFence(Vec<String>),
+    /// The lines before and after an imported page.
+    OutsidePage(Vec<String>),
     /// Comments and asides.
     Remarks(Vec<String>),
     /// Labels with no new item below them.
@@ -63,6 +65,7 @@ impl Warning {
                 format!("the code fence {} is never closed, so it was taken to end with its section", one(line))
             }
             Self::OutsideFence(lines) => format!("the text outside the code fence was left out: {}", some(lines)),
+            Self::OutsidePage(lines) => format!("the text around the handoff was left out: {}", some(lines)),
             Self::Remarks(texts) => format!("comments and asides were left out: {}", some(texts)),
             Self::IdleLabels(texts) => format!("headings with nothing new under them were left out: {}", some(texts)),
             Self::Ticked(texts) => format!("ticked items count as done, and were left out: {}", some(texts)),

@@ -4,8 +4,7 @@ use carry_redact::printable;
 
 use super::Engine;
 use crate::changes::{
-    decide, find_merges, forget, import, import_branch, judge_log, mark_up_to_date, revert, take_edited,
-    user_rules_from,
+    decide, find_merges, forget, import, import_branch, judge_log, revert, take_edited, user_rules_from,
 };
 use crate::error::{Error, Result};
 use crate::handoff::Handoff;
@@ -105,11 +104,11 @@ impl Engine {
 
     /// Takes in a handoff from elsewhere, as the checked-out branch's newest task.
     ///
-    /// It may be one of carry's, or any Markdown with headings such as `Status`, `Open threads` and `Next step`.
+    /// A page that carry wrote is shown as it was there, and replaces an earlier page of its task. It may also be any
+    /// Markdown with headings such as `Status`, `Open threads` and `Next step`.
     pub fn import(&self, markdown: &str) -> Result<Handoff> {
         let changed = self.change_now(|operation| {
             let place = import(operation.context, &mut operation.transaction, markdown)?;
-            mark_up_to_date(operation.context, &mut operation.transaction, [&place]);
             operation.deliver(&place, false)
         })?;
         changed.into_handoff(&self.project)

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::Sources;
 use super::deletions::Deletions;
 use super::goal::moved;
+use super::imported::{drop_repeats, follow_log};
 use super::log_items::add_log_items;
 use super::others::add_other_tasks;
 use super::repository::repository_view;
@@ -24,8 +25,10 @@ pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
         task: place.task.as_ref().map(|id| index.record.task_now(id).clone()),
     };
     let mut view = task_view(sources, place)?;
-    view.work.moved = moved(&view);
+    let is_imported = |at: &usize| view.imported.as_ref().is_some_and(|it| it.has_request(&view.work.requests[*at]));
+    view.work.moved = moved(&view).filter(|at| !is_imported(at));
     add_log_items(&mut view, index, place);
+    follow_log(&mut view, index, place);
     add_merged_items(&mut view, index, &place.branch);
     view.background = context.project.or_warn(background(sources, place, view.work.goal.is_some()));
     let has_open_items = [&view.pending, &view.questions, &view.gotchas].iter().any(|items| !items.is_empty());
@@ -43,6 +46,7 @@ pub(crate) fn view(sources: &Sources, place: &TaskRef) -> Result<Option<View>> {
     view.branch = place.branch.to_name().or_else(|| recorded().filter(|name| is_branch_name(name)));
     view.repository = repository_view(sources, &place.branch, &view.work.files)?;
     context.project.or_warn(add_other_tasks(sources, &mut view, place));
+    drop_repeats(&mut view);
     view.stale = task.and_then(|task| staleness(sources, place, task)).map(str::to_owned);
     Ok(Some(view))
 }

@@ -96,10 +96,13 @@ impl<'a> Deletions<'a> {
         for prose in [&mut view.brief_goal, &mut view.brief_status, &mut view.brief_next_step] {
             prose.take_if(|prose| prose.text.is_empty());
         }
+        let mark = if view.brief_next_step.is_none() { DELETED } else { "[replaced by an edit]" };
+        if let Some(imported) = &mut view.imported {
+            imported.drop_blanks(mark);
+        }
         // Were the last request dropped, the one before it would seem to be open.
         if let Some(last) = view.work.requests.last_mut().filter(|last| last.pieces.iter().all(is_blank)) {
             view.is_request_deleted = view.brief_next_step.is_none();
-            let mark = if view.is_request_deleted { DELETED } else { "[replaced by an edit]" };
             last.pieces = vec![Piece::Typed(mark.to_owned())];
             let at = view.work.requests.len() - 1;
             view.work.goal.take_if(|goal| *goal == at);
@@ -157,6 +160,10 @@ pub(crate) fn visit_quotations(view: &mut View, visit: Visit) {
     }
     for other in &mut view.other_tasks {
         visit_other(other, visit);
+    }
+    if let Some(imported) = &mut view.imported {
+        let said = Said::ByOther(imported.time);
+        imported.visit_quotations(|text| visit(text, said));
     }
     visit_work(&mut view.work, visit);
     if let Some(background) = &mut view.background {

@@ -98,7 +98,7 @@ fn other_task(sources: &Sources, branch: &BranchId, task: &Task, depth: Depth) -
         goal: stated
             .filter(|_| depth == Depth::Details)
             .unwrap_or_else(|| Deletions::of(&sources.index, branch).gist_of(task)),
-        state: (!task.spans.is_empty()).then(|| state.name()),
+        state: (!task.spans.is_empty() || view.imported.is_some()).then(|| state.name()),
         is_done,
         is_of_same_session: depth == Depth::Line,
         teammate: task.teammates().next().cloned(),

@@ -1,5 +1,7 @@
 //! How far a task has got. "Done" is a claim, and is made only when nothing in the record is open.
 
+use super::imported::{Block, progress_in};
+use super::page::Heading;
 use super::view::{RepositoryView, View};
 use crate::digest::{Failure, Progress};
 use crate::language::{awaited_in, falls_short, is_an_answer, left_open_in, offered_in};
@@ -50,7 +52,14 @@ impl State {
         if view.is_waiting || awaited.is_some() {
             return Self::Waiting(awaited);
         }
-        if falls_short(reply) {
+        // An imported page may have only a part of the reply that its state was judged by.
+        let imported = view.imported.as_ref().filter(|imported| imported.has_next_step);
+        let mut labels = imported.iter().flat_map(|it| it.page.blocks(Heading::NextStep)).map(Block::label);
+        let said = labels.find(|label| progress_in(label).is_some()).unwrap_or_default();
+        if said.starts_with("Waiting") {
+            return Self::Waiting(None);
+        }
+        if falls_short(reply) || said.starts_with("The last request may not be done") {
             return Self::Blocked;
         }
         let last = view.work.requests.iter().rfind(|request| request.kind.starts_turn());
@@ -78,6 +87,7 @@ impl State {
             is_git_busy.then_some(Open::Git),
             left_open_in(reply).map(Open::Admitted),
             offered_in(reply).filter(|_| is_only_talk).map(Open::Offered),
+            said.contains("a failure under Gotchas").then_some(Open::Failure),
         ];
         let open: Vec<Open> = open.into_iter().flatten().collect();
         if open.is_empty() { Self::Done } else { Self::Open(open) }

@@ -2,6 +2,7 @@
 
 use super::Sources;
 use super::deletions::Deletions;
+use super::imported::Imported;
 use super::open_items::{dead_ends, pending, questions};
 use super::repeats::drop_repeated;
 use super::reports::add_reports;
@@ -29,11 +30,18 @@ pub(crate) fn split_read<T>(spans: &[T]) -> [&[T]; 3] {
 
 /// What a task's own spans and briefs say, without the log, git and other branches.
 pub(crate) fn task_view(sources: &Sources, place: &TaskRef) -> Result<View> {
-    view_of_spans(sources, place, sources.index.task(place).map_or(&[], |task| &task.spans))
+    let Some(task) = sources.index.task(place) else { return Ok(View::default()) };
+    let Some(imported) = Imported::of(task) else { return view_of_spans(sources, place, &task.spans) };
+    let spans = Vec::from_iter(task.spans.iter().copied().filter(|part| !imported.covers(part)));
+    view_with_page(sources, place, &spans, Some(imported))
 }
 
-/// The same from some of the task's spans, which are in the order of their ends.
+/// The same from some of the task's spans alone, which are in the order of their ends.
 pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpan]) -> Result<View> {
+    view_with_page(sources, place, spans, None)
+}
+
+fn view_with_page(sources: &Sources, place: &TaskRef, spans: &[TaskSpan], imported: Option<Imported>) -> Result<View> {
     let Some(task) = sources.index.task(place) else { return Ok(View::default()) };
     let [first, unread, last] = split_read(spans);
     let mut files = Vec::new();
@@ -55,7 +63,11 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
     let overtaken = overtaken(&digests);
     let worked = overtaken.or(digests.iter().copied().rfind(|digest| digest.progress.is_some()));
     let last = overtaken.or(digests.last().copied());
-    let asked = task.asked().map(|(time, _)| time).max();
+    let is_imported = |text: &str, time| imported.as_ref().is_some_and(|page| page.repeats(text, time));
+    let mut given = given_requests(task);
+    given.retain(|request| !is_imported(&request.typed(), request.time));
+    let asked = given.iter().map(|request| request.time).max();
+    given.extend(imported.iter().flat_map(Imported::requests));
     let is_asked_anew = asked > worked.map(|digest| digest.last_work);
     let (pending, outdated_todos) = pending(&by_work);
     let mut view = View {
@@ -68,7 +80,7 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
         progress: worked.and_then(|digest| digest.progress).filter(|_| !is_asked_anew).unwrap_or_default(),
         only_replied: worked.is_some_and(|digest| digest.only_replied),
         is_waiting: by_work.iter().rfind(|digest| digest.progress.is_some()).is_some_and(|digest| digest.is_waiting),
-        work: work(&by_work, task),
+        work: work(&by_work, given),
         loose_end: loose_end(&digests),
         pending,
         questions: questions(&digests),
@@ -87,7 +99,14 @@ pub(super) fn view_of_spans(sources: &Sources, place: &TaskRef, spans: &[TaskSpa
         view.activity.extend(&digest.activity, !digest.files.0.is_empty());
     }
     add_reports(&mut view, &digests);
-    add_briefs(&mut view, &Vec::from_iter(task.briefs()), asked);
+    view.last_work = view.last_work.max(imported.as_ref().map(|page| page.time).unwrap_or_default());
+    add_briefs(&mut view, &Vec::from_iter(task.briefs().filter(|(_, stored)| stored.page.is_empty())), asked);
+    for prose in [&mut view.brief_goal, &mut view.brief_status, &mut view.brief_next_step] {
+        prose.take_if(|prose| is_imported(&prose.text, prose.time));
+    }
+    if let Some(imported) = imported {
+        imported.join(&mut view, &digests);
+    }
     Deletions::of(&sources.index, &place.branch).strike_view(&mut view);
     view.gotchas.splice(..0, dead_ends(&by_work, &view.work.undone));
     Ok(view)
@@ -106,12 +125,17 @@ fn overtaken<'a>(digests: &[&'a Digest]) -> Option<&'a Digest> {
     worked.find(|digest| has_had_it(digest)).filter(|digest| digest.progress != Some(Progress::Answered))
 }
 
-/// `digests` are in the order in which they were last worked on.
-fn work(digests: &[&Digest], task: &Task) -> Work {
+/// The requests that were given with `--next`.
+fn given_requests(task: &Task) -> Vec<Request> {
     let given = task.facts.iter().filter_map(|fact| {
         let TaskChange::Asked(text) = &fact.change else { return None };
         Some(Request { teammate: fact.teammate.clone(), ..Request::new(None, fact.time, PromptKind::Typed, text) })
     });
+    given.collect()
+}
+
+/// `digests` are in the order in which they were last worked on, and the `given` requests are in none of them.
+fn work(digests: &[&Digest], given: Vec<Request>) -> Work {
     let mut requests: Vec<Request> =
         digests.iter().flat_map(|digest| digest.requests.iter().cloned()).chain(given).collect();
     requests.sort_by_key(|request| request.time);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::imported::Imported;
 use crate::digest::{Activity, Commit, Failure, Files, LooseEnd, Plan, Progress, Request, SessionFacts, Undone};
 use crate::model::{Author, BranchId, EntryId, Origin, Scope, SessionKey, Stop, TaskId, Timestamp};
 use crate::plugin::RepositoryState;
@@ -75,12 +76,27 @@ pub(crate) struct View {
     pub(crate) other_tasks: Vec<OtherTask>,
     /// How many more there are of those that it should tell of.
     pub(crate) unnamed_tasks: usize,
+    /// The page that its task was imported from.
+    pub(crate) imported: Option<Imported>,
 }
 
 impl View {
     /// The ids of the rules and decisions that its page could show.
     pub(crate) fn entry_ids(&self) -> impl Iterator<Item = &EntryId> {
-        self.rules.iter().chain(&self.decisions).map(|entry| &entry.id)
+        let own = self.rules.iter().chain(&self.decisions).filter(|entry| !self.has_imported_line(entry));
+        own.map(|entry| &entry.id).chain(self.imported.iter().flat_map(|imported| &imported.entries))
+    }
+
+    /// Whether a line of its imported page stands for a rule or a decision.
+    pub(super) fn has_imported_line(&self, entry: &LogItem) -> bool {
+        self.imported.as_ref().is_some_and(|imported| imported.entries.contains(&entry.id))
+    }
+
+    /// The open items or notes that no line of its imported page stands for.
+    pub(super) fn not_imported<'a>(&self, items: &'a [ListItem]) -> Vec<&'a ListItem> {
+        let is_imported =
+            |item: &ListItem| self.imported.as_ref().is_some_and(|it| it.items.contains(&key(&item.text)));
+        items.iter().filter(|item| !is_imported(item)).collect()
     }
 
     /// Whether it tells of any work, and not just of rules and decisions.

@@ -191,8 +191,8 @@ impl TaskChange {
             Self::Brief(stored) => {
                 let Brief { description, goal, status, next_step, decisions, pending, questions, gotchas, notes: _ } =
                     &mut stored.brief;
-                let items = [decisions, pending, questions, gotchas, &mut stored.notes].into_iter().flatten();
-                items.chain([description, goal, status, next_step]).collect()
+                let items = [decisions, pending, questions, gotchas, &mut stored.notes, &mut stored.page];
+                items.into_iter().flatten().chain([description, goal, status, next_step]).collect()
             }
             Self::Asked(text) | Self::SummarizerFailed(text) => vec![text],
             Self::Dismissed(_) | Self::Opened | Self::Overview(_) | Self::Summarized(_) | Self::UpToDateAt(_) => {
@@ -246,6 +246,9 @@ pub(crate) struct StoredBrief {
     /// What belongs under none of a brief's headings.
     #[serde(default)]
     pub(crate) notes: Vec<String>,
+    /// The Markdown of an imported page that carry wrote, in runs of whole lines. With one, the brief only names the task.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) page: Vec<String>,
     /// Whose it is, if it was pulled from another author than the user.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) teammate: Option<Author>,

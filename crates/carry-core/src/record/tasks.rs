@@ -69,6 +69,11 @@ impl<'a> Task<'a> {
         self.picked(|change| if let TaskChange::Brief(stored) = change { Some(&**stored) } else { None })
     }
 
+    /// The briefs that hold an imported page.
+    fn pages(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &'a StoredBrief)> {
+        self.briefs().filter(|(_, stored)| !stored.page.is_empty())
+    }
+
     /// What the user asked for with `--next`.
     pub(crate) fn asked(&self) -> impl DoubleEndedIterator<Item = (Timestamp, &'a str)> {
         self.picked(|change| if let TaskChange::Asked(text) = change { Some(text.as_str()) } else { None })
@@ -114,7 +119,8 @@ impl<'a> Task<'a> {
 
     pub(crate) fn updated(&self) -> Timestamp {
         let ended = self.spans.iter().map(|part| part.span.ended);
-        ended.chain(self.opened()).chain(self.asked().map(|(time, _)| time)).max().unwrap_or_default()
+        let imported = self.pages().filter(|(_, stored)| stored.teammate.is_none()).map(|(time, _)| time);
+        ended.chain(self.opened()).chain(imported).chain(self.asked().map(|(time, _)| time)).max().unwrap_or_default()
     }
 
     /// When it was last worked on, or given a brief.
@@ -170,6 +176,15 @@ impl<'a> Task<'a> {
         let spans = self.spans.iter().map(|part| part.span).filter(|span| !span.gist.is_empty());
         let opening = spans.min_by_key(|span| span.began).map(|span| span.gist.as_str());
         let stated = briefs().flat_map(|brief| [brief.goal.as_str(), &brief.status]);
-        described.chain(asked).chain(opening).chain(stated).find(|text| !text.is_empty()).unwrap_or_default()
+        // The sessions that went on with an imported task did not set it.
+        let is_first = |time: &Timestamp| self.opened().is_some_and(|opened| opened <= *time);
+        let imported = self.pages().filter(|(time, _)| is_first(time)).map(|(_, stored)| stored.brief.goal.as_str());
+        described
+            .chain(asked)
+            .chain(imported)
+            .chain(opening)
+            .chain(stated)
+            .find(|text| !text.is_empty())
+            .unwrap_or_default()
     }
 }

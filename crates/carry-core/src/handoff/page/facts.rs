@@ -231,7 +231,7 @@ fn notes(page: &mut Page, view: &View, formatter: &Formatter) {
         page.add(Heading::Notes, item);
         page.add_line(Heading::Notes, Rank::SessionId, skipped(facts, formatter));
     }
-    for (at, note) in view.notes.iter().enumerate() {
+    for (at, note) in view.not_imported(&view.notes).into_iter().enumerate() {
         let rank = if at < 5 { Rank::OtherOpenItem } else { Rank::Note };
         page.add(Heading::Notes, Item::entry(view.notes.len() - at).form(rank, lists::note("- ", note, formatter)));
     }

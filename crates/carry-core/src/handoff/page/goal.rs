@@ -25,6 +25,7 @@ pub(super) fn write(page: &mut Page, view: &View, last: usize, quoter: &Quoter) 
     };
     let is_present = work.moved.is_none();
     match (&view.brief_goal, work.goal) {
+        _ if view.imported.as_ref().is_some_and(|imported| imported.has_goal(view)) => {}
         (Some(prose), _) => page.add(Heading::Goal, prose_item(prose, "As noted", Rank::GoalBrief, quoter.formatter)),
         (None, Some(goal)) => {
             let label = match (work.summary.is_some(), is_present && work.requests.len() - goal <= FRESH_REQUESTS) {

@@ -17,12 +17,19 @@ pub(super) struct Item {
     urgency: usize,
     /// Whether leaving it out is counted.
     counted: bool,
+    /// Whether it is from an imported page.
+    is_imported: bool,
 }
 
 impl Item {
     /// An item that counts towards "3 more" when it is left out.
     pub(super) fn entry(urgency: usize) -> Self {
-        Self { forms: Vec::new(), urgency, counted: true }
+        Self { forms: Vec::new(), urgency, counted: true, is_imported: false }
+    }
+
+    /// Marks it as a part of an imported page, which is kept whole if it can be.
+    pub(super) fn imported(self) -> Self {
+        Self { is_imported: true, ..self }
     }
 
     /// Adds a fuller form, unless it says no more than the last.
@@ -39,6 +46,8 @@ struct Section {
     items: Vec<Item>,
     /// Entries that were never offered.
     unoffered: usize,
+    /// Whether an imported page had no room for it.
+    was_left_out: bool,
 }
 
 pub(super) struct Page<'a> {
@@ -73,6 +82,36 @@ impl<'a> Page<'a> {
         self.sections[heading as usize].unoffered += entries;
     }
 
+    pub(super) fn name_as_left_out(&mut self, heading: Heading) {
+        self.sections[heading as usize].was_left_out = true;
+    }
+
+    fn fills(&self) -> Vec<Fill<'_>> {
+        self.sections.iter().zip(Heading::ALL).map(|(section, (heading, ..))| Fill::new(heading, section)).collect()
+    }
+
+    fn text(&self, fills: &[Fill]) -> String {
+        format!("{}\n{}{}", self.header, fills.iter().map(Fill::text).collect::<String>(), footer(fills))
+    }
+
+    /// All of an imported page, if that fits and only git's state and other tasks are added to it. These then get the
+    /// room that is left, unless git has a warning.
+    fn imported_whole(&self, room: usize) -> Option<Vec<Fill<'_>>> {
+        let mut fills = self.fills();
+        for fill in &mut fills {
+            let can_give_way = matches!(fill.heading, Heading::Repository | Heading::Others);
+            for (at, item) in fill.section.items.iter().enumerate() {
+                if item.is_imported {
+                    fill.choose(at, Some(item.forms.len() - 1));
+                } else if !can_give_way || item.forms[0].0 == Rank::Warning {
+                    return None;
+                }
+            }
+            fill.may_be_missing = can_give_way && !fill.section.was_left_out;
+        }
+        (fills.iter().any(|fill| fill.shown > 0) && length(&self.text(&fills)) <= room).then_some(fills)
+    }
+
     /// The page in at most `room` characters.
     pub(super) fn fit(&self, room: usize) -> String {
         let mut offers = Vec::new();
@@ -88,12 +127,7 @@ impl<'a> Page<'a> {
         }
         offers.sort_unstable();
 
-        let mut fills: Vec<Fill> = self
-            .sections
-            .iter()
-            .zip(Heading::ALL)
-            .map(|(section, (heading, ..))| Fill::new(heading, section))
-            .collect();
+        let mut fills: Vec<Fill> = self.imported_whole(room).unwrap_or_else(|| self.fills());
         let fixed = length(&self.header) + 1;
         for (_, _, s, i, f) in offers {
             let before = fills[s].choose(i, Some(f));
@@ -102,7 +136,7 @@ impl<'a> Page<'a> {
                 fills[s].choose(i, before);
             }
         }
-        let text = format!("{}\n{}{}", self.header, fills.iter().map(Fill::text).collect::<String>(), footer(&fills));
+        let text = self.text(&fills);
         if length(&text) <= room { text } else { clip(&text, room / 2).into_owned() }
     }
 }
@@ -116,6 +150,8 @@ struct Fill<'a> {
     missing: usize,
     /// The length of the chosen forms, with their line breaks.
     used: usize,
+    /// Whether it can be left out with no mention.
+    may_be_missing: bool,
 }
 
 /// List items follow each other directly. Anything else has a blank line on both sides.
@@ -126,7 +162,15 @@ fn is_list_item(text: &str) -> bool {
 impl<'a> Fill<'a> {
     fn new(heading: Heading, section: &'a Section) -> Self {
         let missing = section.unoffered + section.items.iter().filter(|item| item.counted).count();
-        Self { heading, section, chosen: vec![None; section.items.len()], shown: 0, missing, used: 0 }
+        Self {
+            heading,
+            section,
+            chosen: vec![None; section.items.len()],
+            shown: 0,
+            missing,
+            used: 0,
+            may_be_missing: false,
+        }
     }
 
     /// Gives an item another form, and returns the one that it had.
@@ -181,7 +225,8 @@ impl<'a> Fill<'a> {
 
 /// Names the sections that are missing altogether.
 fn footer(fills: &[Fill]) -> String {
-    let is_missing = |fill: &&Fill| !fill.is_shown() && (fill.missing > 0 || !fill.section.items.is_empty());
+    let has_text = |fill: &Fill| fill.missing > 0 || !fill.section.items.is_empty() || fill.section.was_left_out;
+    let is_missing = |fill: &&Fill| !fill.is_shown() && !fill.may_be_missing && has_text(fill);
     let missing: Vec<&str> = fills.iter().filter(is_missing).map(|fill| fill.heading.title()).collect();
     if missing.is_empty() { String::new() } else { format!("\n_(Left out: {})_\n", missing.join(", ")) }
 }

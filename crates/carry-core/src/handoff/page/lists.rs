@@ -37,13 +37,13 @@ impl<'a> Tags<'a> {
 
 pub(super) fn open_items(page: &mut Page, view: &View, budget: usize, formatter: &Formatter) {
     decisions(page, view, budget, formatter);
-    notes(page, Heading::Pending, "- [ ] ", &view.pending, formatter);
-    notes(page, Heading::Questions, "- ", &view.questions, formatter);
+    notes(page, Heading::Pending, "- [ ] ", &view.not_imported(&view.pending), formatter);
+    notes(page, Heading::Questions, "- ", &view.not_imported(&view.questions), formatter);
     for (at, failed) in view.work.failures.iter().enumerate() {
         let rank = if view.work.failures.len() - at <= 3 { Rank::OpenItem } else { Rank::OtherOpenItem };
         page.add(Heading::Gotchas, Item::entry(at).form(rank, failure(failed, formatter)));
     }
-    notes(page, Heading::Gotchas, "- ", &view.gotchas, formatter);
+    notes(page, Heading::Gotchas, "- ", &view.not_imported(&view.gotchas), formatter);
 }
 
 /// About how much room an entry takes with its tag. It is not redacted for this, since that seldom changes stored text.
@@ -56,7 +56,7 @@ fn size(entry: &LogItem) -> usize {
 fn decisions(page: &mut Page, view: &View, budget: usize, formatter: &Formatter) {
     let (heading, entries) = (Heading::Decisions, &view.decisions);
     let mut room = budget / 5;
-    let mut by_value: Vec<usize> = (0..entries.len()).collect();
+    let mut by_value: Vec<usize> = (0..entries.len()).filter(|&at| !view.has_imported_line(&entries[at])).collect();
     by_value.sort_by_key(|&at| entries[at].weight);
     let mut items = Vec::new();
     let mut offered = 0;
@@ -104,7 +104,7 @@ pub(super) fn note(bullet: &str, note: &ListItem, formatter: &Formatter) -> Stri
     )
 }
 
-fn notes(page: &mut Page, heading: Heading, bullet: &str, notes: &[ListItem], formatter: &Formatter) {
+fn notes(page: &mut Page, heading: Heading, bullet: &str, notes: &[&ListItem], formatter: &Formatter) {
     for (at, item) in notes.iter().enumerate() {
         let rank = if at < MAIN_ITEMS { Rank::OpenItem } else { Rank::OtherOpenItem };
         page.add(heading, Item::entry(notes.len() - at).form(rank, note(bullet, item, formatter)));

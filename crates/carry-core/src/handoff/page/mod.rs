@@ -4,6 +4,7 @@ mod facts;
 mod formatter;
 mod goal;
 mod header;
+mod imported;
 mod layout;
 mod lists;
 mod next_step;
@@ -19,8 +20,11 @@ use carry_redact::{Redacted, Redactor};
 
 use self::formatter::Formatter;
 pub(crate) use self::header::Audience;
+pub(super) use self::header::{RESET_TIME, TEAMMATES, stop_in_words};
 use self::layout::Page;
 pub(crate) use self::lists::ITEM_CHARS;
+pub(super) use self::next_step::{GIVEN, REPLY_WAITS};
+pub(super) use self::rules::THIS_TASK;
 use super::view::{ListItem, View};
 use crate::digest::Failure;
 use crate::text::{item_text, length, marker};
@@ -90,6 +94,11 @@ impl Heading {
         Self::ALL[self as usize].1
     }
 
+    /// Whether its section has words from a session, which an edit can delete.
+    pub(crate) fn quotes_a_session(self) -> bool {
+        self <= Self::Status || matches!(self, Self::Requests | Self::Commits | Self::Background | Self::Others)
+    }
+
     /// The command that lists all of its entries, if there is one.
     fn command(self) -> Option<&'static str> {
         match self {
@@ -116,11 +125,14 @@ pub(super) fn write_page(
     if matches!(audience, Audience::Expired(_) | Audience::First) {
         rules::write(&mut page, &view.lasting_rules(), budget, &formatter);
     } else {
-        rules::write(&mut page, &Vec::from_iter(&view.rules), budget, &formatter);
+        imported::write_earlier(&mut page, view, budget, &formatter);
+        let rules = Vec::from_iter(view.rules.iter().filter(|rule| !view.has_imported_line(rule)));
+        rules::write(&mut page, &rules, budget, &formatter);
         situation::write(&mut page, view, &formatter);
         lists::open_items(&mut page, view, budget, &formatter);
         facts::write(&mut page, view, &formatter);
         others::write(&mut page, view, &formatter);
+        imported::write_later(&mut page, view, budget, &formatter);
     }
     if let Audience::Returning { dropped_rules } = audience {
         rules::write_dropped(&mut page, dropped_rules, &formatter);

@@ -13,6 +13,12 @@ use crate::text::{clip_start, one_line, quote};
 
 /// A reply up to this long stands whole under `Status`, so that none of its sentences needs to be picked out.
 const SHORT_REPLY: usize = 600;
+/// Leads to a request that was given with `--next`.
+pub(crate) const GIVEN: &str = "Unanswered request, given with this handoff:";
+/// Marks a wait that no record shows. A successor is not told to take such a request up.
+pub(crate) const REPLY_WAITS: &str = ", as its reply says";
+const DONE: &str = "Done: the last request was answered (see Status), so do not run it again. It was:";
+const STILL_OPEN: (&str, &str) = ("Answered (see Status), so do not start over. Still open: ", ". The request was:");
 
 /// Where the requests of the last turn start, together with those before it that still stand or that it took up.
 pub(super) fn last_requests(requests: &[Request], progress: Progress) -> usize {
@@ -84,7 +90,7 @@ fn label(state: &State, view: &View) -> String {
         State::Unfinished if is_teammates => {
             "Unfinished request. It is a teammate's, so ask the user before you go on, and check what is done:"
         }
-        State::Unanswered if is_given => "Unanswered request, given with this handoff:",
+        State::Unanswered if is_given => GIVEN,
         State::Unanswered if is_interrupted => "Unanswered request. The user stopped it, so ask before you take it up:",
         State::Unanswered => "Unanswered request:",
         State::Unfinished if is_interrupted => {
@@ -94,22 +100,34 @@ fn label(state: &State, view: &View) -> String {
             "Unfinished request. Work on it had begun, so check what is done before you repeat a step:"
         }
         State::Waiting(_) => {
-            "Waiting: the turn ended while work was still running (see Status). Find out how that ended before you go on \
-             or start it again. The request was:"
+            return format!(
+                "Waiting: the turn ended while work was still running{} (see Status). Find out how that ended before \
+                 you go on or start it again. The request was:",
+                if view.is_waiting { "" } else { REPLY_WAITS }
+            );
         }
         State::Blocked => {
             "The last request may not be done: the assistant could not go on, or asked for more (see Status). It was:"
         }
         State::Open(open) => {
             let open: Vec<&str> = open.iter().map(open_in_words).collect();
-            return format!(
-                "Answered (see Status), so do not start over. Still open: {}. The request was:",
-                open.join("; ")
-            );
+            return still_open(&open);
         }
-        State::Done => "Done: the last request was answered (see Status), so do not run it again. It was:",
+        State::Done => DONE,
     };
     text.to_owned()
+}
+
+fn still_open(open: &[&str]) -> String {
+    if open.is_empty() { DONE.to_owned() } else { [STILL_OPEN.0, &open.join("; "), STILL_OPEN.1].concat() }
+}
+
+/// A [`label`] that no longer names what has been `closed`.
+pub(super) fn label_without(label: &str, closed: &Open) -> String {
+    let Some(open) = label.strip_prefix(STILL_OPEN.0).and_then(|rest| rest.strip_suffix(STILL_OPEN.1)) else {
+        return label.to_owned();
+    };
+    still_open(&Vec::from_iter(open.split("; ").filter(|open| *open != open_in_words(closed))))
 }
 
 fn open_in_words(open: &Open) -> &'static str {

@@ -10,7 +10,7 @@ use crate::model::Scope;
 use crate::text::length;
 
 /// Marks a rule that ends with its task.
-const THIS_TASK: &str = "this task";
+pub(crate) const THIS_TASK: &str = "this task";
 
 /// Rules are offered in the order of their worth: those that someone has judged, the task's own, and then the rest.
 ///

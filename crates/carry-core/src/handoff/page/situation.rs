@@ -9,10 +9,19 @@ use crate::handoff::view::{Prose, View};
 
 pub(super) fn write(page: &mut Page, view: &View, formatter: &Formatter) {
     let quoter = Quoter::new(view, formatter);
-    let last = next_step::last_requests(&view.work.requests, view.progress);
+    let imported = view.imported.as_ref();
+    let requests = &view.work.requests;
+    let has_imported_step = imported.is_some_and(|imported| imported.has_next_step);
+    let last = match imported.filter(|_| has_imported_step) {
+        Some(imported) => requests.partition_point(|request| request.time < imported.time),
+        None => next_step::last_requests(requests, view.progress),
+    };
     let answering = view.work.requests[last..].iter().find_map(|request| request.answering.as_deref());
-    next_step::write(page, view, last, &quoter);
+    if !has_imported_step {
+        next_step::write(page, view, last, &quoter);
+    }
     let replies = next_step::write_context(page, view, answering, formatter);
+    let replies = if imported.is_some_and(|imported| imported.has_status) { &[] } else { replies };
     if let Some(prose) = &view.brief_next_step {
         page.add(Heading::NextStep, prose_item(prose, "Suggested", Rank::NextStepLong, formatter));
     }
