@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from sessions import NEWEST_REQUEST, OLDEST_REQUEST, OLDEST_WORD, write_project
 
@@ -106,11 +107,14 @@ class Project:
         return OLDEST_REQUEST in printed
 
 
+AnyProject = TypeVar("AnyProject", bound=Project)
+
+
 def measure(
-    projects: Sequence[Project],
+    projects: Sequence[AnyProject],
     arguments: list[str],
     prints: str,
-    prepare: Callable[[Project], str | None] = lambda _: None,
+    prepare: Callable[[AnyProject], str | None] = lambda _: None,
 ) -> list[Cost]:
     """The median cost of a command in each project, after one run to warm up.
 
@@ -118,7 +122,7 @@ def measure(
     `prepare` is called before each run, off the clock, and may give its stdin.
     """
 
-    def once(project: Project) -> Cost:
+    def once(project: AnyProject) -> Cost:
         cost, printed = project.run([project.carry, *arguments], prepare(project) or "")
         if prints not in printed:
             sys.exit(f"carry {' '.join(arguments)} did not print {prints!r}:\n{printed[-500:]}")
@@ -160,12 +164,15 @@ def report(carry: Path, scratch: Path, sizes: Sequence[int]) -> bool:
     """Prints a Markdown table, and tells whether every target holds. `sizes` are in rising order."""
     projects = [Project(carry, scratch / f"home-record-{size}", size) for size in sizes]
     rows = measure_rows(projects, NOISE * sizes[-1] / sizes[0])
-    growth = f"Growth from {sizes[0]:,} to {sizes[-1]:,}"
-    heading = ["Work (CPU / wall)", *(f"{size:,} sessions" for size in sizes), growth, "Target", "Holds"]
+    print_table([f"{size:,} sessions" for size in sizes], f"Growth from {sizes[0]:,} to {sizes[-1]:,}", rows)
+    return all(row.holds() for row in rows)
+
+
+def print_table(sizes: Sequence[str], growth: str, rows: Sequence[Row]) -> None:
+    heading = ["Work (CPU / wall)", *sizes, growth, "Target", "Holds"]
     print(f"| {' | '.join(heading)} |", "|---" * len(heading) + "|", sep="\n")
     for row in rows:
         print(f"| {' | '.join(row.cells())} |")
-    return all(row.holds() for row in rows)
 
 
 def duration(seconds: float) -> str:

@@ -20,6 +20,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import record
+import sharing
 
 PEERS = ["fast-resume==2.14.0", "claude-handoff==0.20.0"]
 SESSION = "00000001-0000-4000-8000-000000000000"
@@ -262,7 +263,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("carry", type=Path, help="the binary, from a release build")
     parser.add_argument(
-        "--only", choices=["store", "handoff", "redaction", "hook", "record"], help="run one group of rows"
+        "--only", choices=["store", "handoff", "redaction", "hook", "record", "sharing"], help="run one group of rows"
     )
     parser.add_argument(
         "--sessions", type=int, nargs="+", default=record.SIZES, metavar="N", help="the sizes for the record's rows"
@@ -294,6 +295,10 @@ def main() -> int:
             if rows:
                 print()
             holds &= record.report(bench.carry, bench.scratch, sizes)
+        if options.only in (None, "sharing"):
+            if options.only is None:
+                print()
+            holds &= sharing.report(bench.carry, bench.scratch)
     return 0 if holds else 1
 
 

@@ -8,6 +8,7 @@ mod handoff;
 mod harness;
 mod history;
 mod hook;
+mod import;
 mod install;
 mod json;
 mod launch;
@@ -30,6 +31,8 @@ mod returning;
 mod run;
 mod saved;
 mod settings;
+#[cfg(unix)]
+mod sharing;
 mod summarize;
 mod watch;
 mod why;

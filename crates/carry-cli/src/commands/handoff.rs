@@ -89,8 +89,10 @@ impl Args {
         let (catalog, engine) = (context.catalog()?, context.engine()?);
         let (last, others) = self.sessions.split_last().unzip();
         let last = match context.session(&catalog, &engine, last.map(String::as_str)) {
+            // A handoff that was pulled or imported has no session here.
             Err(LookupError::NoSessions { .. })
-                if (self.shared.has_words() || self.goal.is_some()) && self.from_turn.is_none() =>
+                if self.from_turn.is_none()
+                    && (self.shared.has_words() || self.goal.is_some() || has_task(&engine)) =>
             {
                 return self.shared.finish(context, &engine, update);
             }
@@ -189,6 +191,10 @@ impl Shared {
             (false, false) => output::text(handoff.path.display()),
         }
     }
+}
+
+fn has_task(engine: &Engine) -> bool {
+    engine.handoff(None, &[]).is_ok_and(|handoff| !handoff.description.is_empty())
 }
 
 /// Says on stderr how many secrets are masked in the handoff, if any are.

@@ -29,6 +29,7 @@ mod status;
 mod subject;
 pub(crate) mod to;
 mod watch;
+mod why;
 
 use std::path::PathBuf;
 
@@ -72,6 +73,7 @@ enum Command {
     #[command(visible_alias = "ls")]
     List(list::Args),
     Recall(recall::Args),
+    Why(why::Args),
     Export(export::Args),
     Show(show::Args),
     Status(status::Args),
@@ -128,6 +130,7 @@ pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
         Command::Prompt(args) => args.run(context),
         Command::List(args) => args.run(context),
         Command::Recall(args) => args.run(context),
+        Command::Why(args) => args.run(context),
         Command::Export(args) => args.run(context),
         Command::Install(args) => args.run(context),
         Command::Uninstall(args) => args.run(context),

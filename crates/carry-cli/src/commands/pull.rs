@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::output;
 use crate::sharing::{ContentsJson, in_a_line};
-use crate::wire::RuleJson;
+use crate::wire::{KeyJson, RuleJson};
 
 /// No more new rules of one kind than this are listed. `--json` has all.
 const LISTED: usize = 20;
@@ -40,6 +40,7 @@ struct PullJson<'a> {
     passed_over: Vec<PassedOverJson<'a>>,
     unchanged: usize,
     removed: usize,
+    forgotten: Vec<KeyJson<'a>>,
     new_rules: Vec<RuleJson<'a>>,
 }
 
@@ -65,6 +66,9 @@ impl Args {
         for it in &pulled.passed_over {
             context.warn(format_args!("passed over {}: {}", it.reference, it.reason));
         }
+        for session in &pulled.forgotten {
+            context.catalog()?.keep_out_of_index(session)?;
+        }
         if pulled.has_no_user && !pulled.refs.is_empty() {
             context.warn(
                 "git has no user.email here, so even your own work counts as a teammate's; set it and pull again",
@@ -89,6 +93,7 @@ impl Args {
                 .collect(),
             unchanged: pulled.unchanged,
             removed: pulled.removed,
+            forgotten: pulled.forgotten.iter().map(KeyJson::from).collect(),
             new_rules: pulled.new_rules.iter().map(RuleJson::from).collect(),
         })
     }
@@ -102,6 +107,9 @@ fn report(pulled: &Pulled, remote: &str, now: Timestamp) -> String {
     }));
     if pulled.removed > 0 {
         lines.push(format!("Dropped the work of {} that {remote} no longer has.", counted(pulled.removed, "clone")));
+    }
+    if !pulled.forgotten.is_empty() {
+        lines.push(format!("Forgot {}, as you did in another clone.", counted(pulled.forgotten.len(), "session")));
     }
     if lines.is_empty() {
         return match pulled.unchanged + pulled.passed_over.len() {

@@ -2,6 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use carry_core::internal::counted;
 use carry_core::{Contents, Engine, Error, Push, PushOptions, Remote, Update};
 use serde::Serialize;
 
@@ -170,13 +171,13 @@ fn preview(push: &Push, remote: &dyn Remote) -> String {
         text += &format!("\nThe repository's rules\n{}", list(rules));
     }
     if *sessions > 0 {
-        text += "\nA task has your requests as you typed them, the assistant's main replies, its commands, and the names of \
-                 the files that it changed. ";
+        text += "\nA task has your requests as you typed them, the assistant's main replies, its commands, and the\n\
+                 names of the files that it changed.\n";
         text += &match transcripts {
-            0 => "No transcript goes.\n".to_owned(),
+            0 => "No transcript is sent.\n".to_owned(),
             _ => format!(
-                "With them go {}, with edits and the output of commands.\n",
-                amounts(&[(*transcripts, "whole transcript")])
+                "The whole conversation goes too, with edits and output: {}.\n",
+                counted(*transcripts, "transcript")
             ),
         };
     }

@@ -51,7 +51,7 @@ pub(crate) use self::statements::{Statement, StatementKind};
 pub(crate) use self::stretch::Stretch;
 use self::todos::TodoAge;
 use self::turn::without_idle;
-pub(crate) use self::turn::{Receipt, Turn};
+pub(crate) use self::turn::{Receipt, Turn, is_own};
 pub(crate) use self::undoing::Undone;
 use crate::language::{Piece, Turning, goes_on, is_small_talk, take_backs_in, withdraws_last_message, without_turning};
 use crate::model::{Conversation, EventKind, SessionKey, Skipped, Stop, Timestamp, Todo, Usage};

@@ -121,7 +121,8 @@ fn is_work(call: &Call) -> bool {
     acts && !is_own(call)
 }
 
-fn is_own(call: &Call) -> bool {
+/// Whether a call runs carry, or reads a handoff.
+pub(crate) fn is_own(call: &Call) -> bool {
     is_about_handoff(call) || call.subject.starts_with("carry ")
 }
 

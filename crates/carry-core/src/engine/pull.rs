@@ -6,6 +6,7 @@ use super::operation::CommitOptions;
 use super::push::reference;
 use super::{Engine, Rule};
 use crate::error::{Error, Result};
+use crate::model::SessionKey;
 use crate::plugin::Remote;
 use crate::project::Context;
 use crate::record::Tables;
@@ -30,6 +31,8 @@ pub struct Pulled {
     pub unchanged: usize,
     /// How many are gone from the remote, and so from the record.
     pub removed: usize,
+    /// The sessions that have been forgotten here, since the user had them forgotten in another clone.
+    pub forgotten: Vec<SessionKey>,
     /// The rules that were not listed before: in force if they are the user's own, and otherwise suggested.
     pub new_rules: Vec<Rule>,
     /// Whether git knows no user here, so that no ref can count as the user's own.
@@ -254,6 +257,7 @@ impl Pull<'_> {
                 contents: bundle.contents(snapshot.record()),
             });
         }
-        Ok(changed.value)
+        self.report.forgotten.extend(changed.value.forgotten);
+        Ok(changed.value.has_lost)
     }
 }

@@ -14,8 +14,7 @@ mod personal;
 mod selection;
 mod summary;
 mod take_in;
-#[cfg(test)]
-mod tests;
+mod transcripts;
 
 pub(crate) use self::bundle::{Files, REF_BYTES};
 pub(crate) use self::incoming::{Arrival, receive};

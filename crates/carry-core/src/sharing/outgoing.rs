@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use carry_redact::Redactor;
 use rayon::prelude::*;
 
-use super::bundle::{Bundle, Line, Shared, clear_places, session_hash};
+use super::bundle::{Bundle, Line, Shared, session_hash};
 use super::names::has_plain_names;
 use super::personal::PersonalRules;
 use super::selection::{entries, fact_key, merge_key, related, span_key};
+use super::transcripts::keep_shared;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::handoff::{Deletions, Said, Sources};
-use crate::language::{Piece, without_notes};
-use crate::model::{BranchId, Conversation, EventKind, SessionKey, TaskId, Timestamp};
+use crate::language::Piece;
+use crate::model::{BranchId, Conversation, SessionKey, TaskId, Timestamp};
 use crate::record::{Branch, Fact, Index, Merge, SessionSummary, Span, Table, TaskChange};
 use crate::store::{Digests, Selection, Snapshot, change_texts};
 
@@ -225,38 +226,13 @@ fn shared_transcript(
     part: &Part,
     mut all: Conversation,
 ) -> Result<Conversation> {
-    let session = &part.session;
-    let span_of = |turn: usize| {
-        let last = |span: &Span| selection.transcripts.get(&span_key(&session.key, span));
-        session.spans.iter().position(|span| span.has_turn(turn) && last(span).is_some_and(|last| turn <= *last))
-    };
-    let (mut events, mut absent) = (Vec::new(), Vec::new());
-    for (number, turn) in all.numbered_turns() {
-        let Some(deletions) = span_of(number).map(|at| part.deletions[at]) else {
-            absent.push(number);
-            continue;
-        };
-        for mut event in turn.iter().cloned() {
-            let time = event.time.unwrap_or_default();
-            match &mut event.kind {
-                EventKind::Prompt(prompt) => deletions.strike(&mut prompt.text, Said::ByUser(time)),
-                EventKind::Reply(text) => {
-                    // A note may quote a part of a rule for all projects.
-                    *text = without_notes(text).into_owned();
-                    deletions.strike(text, Said::ByOther(time));
-                }
-                _ => {}
-            }
-            events.push(event);
-        }
-    }
-    if !absent.is_empty() {
-        all.todos.clear();
-        (all.session.title, all.session.first_prompt) = (None, None);
-    }
-    all.events = events;
-    all.absent_turns.extend(absent);
-    clear_places(&mut all);
+    let last_turns =
+        Vec::from_iter(part.session.spans.iter().map(|it| selection.transcripts.get(&span_key(&part.session.key, it))));
+    keep_shared(&mut all, |turn| {
+        let goes =
+            |(span, last): (&Span, &Option<&usize>)| span.has_turn(turn) && last.is_some_and(|last| turn <= *last);
+        Some(part.deletions[part.session.spans.iter().zip(&last_turns).position(goes)?])
+    });
     all.redact_again(&screen.redactor);
     if !screen.personal.is_empty() {
         change_texts(&mut all, &mut |text| screen.personal.hide_in(text)).map_err(Error::external)?;

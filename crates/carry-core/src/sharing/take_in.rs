@@ -27,14 +27,26 @@ pub(crate) struct Replacement<'a> {
     pub(crate) forgotten: BTreeSet<String>,
 }
 
-/// Says whether a fact has gone or grown older. It may have hidden another clone's, so all refs must then be read again.
+/// What came of a [`Replacement`].
+pub(crate) struct Replaced {
+    /// Whether a fact has gone or grown older. It may have hidden another clone's, so all refs must be read again.
+    pub(crate) has_lost: bool,
+    /// The sessions that were forgotten, as they have been in another of the user's clones.
+    pub(crate) forgotten: BTreeSet<SessionKey>,
+}
+
 pub(crate) fn take_in(
     context: &Context,
     transaction: &mut Transaction,
     staging: &Staging,
     replacement: &Replacement,
-) -> Result<bool> {
-    forget_here_too(context, transaction, replacement)?;
+) -> Result<Replaced> {
+    let forgotten = forgotten_elsewhere(transaction.record(), replacement);
+    for session in &forgotten {
+        let user_rules = user_rules_from(transaction.record(), session);
+        let traces = forget(context, transaction, session, &user_rules);
+        purge(context.project, transaction, &traces.unwrap_or_default())?;
+    }
     let before = transaction.record().clone();
     let mut after = before.clone();
     after.drop_pulled(|source| replacement.clones.contains(&*source.clone));
@@ -66,7 +78,7 @@ pub(crate) fn take_in(
         touch_branches(transaction, arrival);
     }
     erasures.finish(context, transaction, &before)?;
-    Ok(lost)
+    Ok(Replaced { has_lost: lost, forgotten })
 }
 
 /// How many facts the record has of each other clone.
@@ -78,23 +90,17 @@ pub(crate) fn facts_by_clone(record: &Record) -> HashMap<&str, usize> {
     counts
 }
 
-/// Forgets the sessions that the user has had forgotten in another clone.
-fn forget_here_too(context: &Context, transaction: &mut Transaction, replacement: &Replacement) -> Result<()> {
+/// The sessions that the user has had forgotten in another clone, and not yet in this one.
+fn forgotten_elsewhere(record: &Record, replacement: &Replacement) -> BTreeSet<SessionKey> {
     if replacement.forgotten.is_empty() {
-        return Ok(());
+        return BTreeSet::new();
     }
-    let record = transaction.record();
     let users = replacement.arrivals.iter().filter(|arrival| !arrival.source.is_teammates);
     let arriving = users.flat_map(|arrival| &arrival.bundle.lines).filter_map(|line| session_of(&line.fact));
     let known = record.sessions.iter().map(|session| &session.key);
     let logged = record.entries.iter().filter_map(|entry| entry.session.as_ref());
     let is_due = |key: &&SessionKey| !record.is_forgotten(key) && replacement.forgotten.contains(&session_hash(key));
-    for session in BTreeSet::from_iter(known.chain(logged).chain(arriving).filter(is_due).cloned()) {
-        let user_rules = user_rules_from(transaction.record(), &session);
-        let traces = forget(context, transaction, &session, &user_rules);
-        purge(context.project, transaction, &traces.unwrap_or_default())?;
-    }
-    Ok(())
+    known.chain(logged).chain(arriving).filter(is_due).cloned().collect()
 }
 
 fn session_of(fact: &Shared) -> Option<&SessionKey> {

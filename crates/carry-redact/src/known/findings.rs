@@ -112,10 +112,14 @@ fn is_worth_knowing(secret: &str, source: Source) -> bool {
     let has_own_word = words_backwards(secret).any(|word| word.len() > 2 && !is_common(word));
     let digits = secret.bytes().filter(u8::is_ascii_digit).count();
     let has_own_number = digits >= 5 && !secret.contains("1234");
+    // A generator's password may have digits so often that no word is left in it.
+    let is_jumbled = secret.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count() >= 3
+        && secret.contains(char::is_uppercase)
+        && secret.contains(char::is_lowercase);
     match look {
         Look::Odd | Look::Chosen => true,
         Look::Number => digits >= 12 && has_own_number,
-        Look::Mixed => has_own_word || has_own_number,
+        Look::Mixed => has_own_word || has_own_number || is_jumbled,
         Look::Plain => {
             has_own_word
                 && (secret.len() > 12 || !value::is_ordinary_word(secret))

@@ -104,6 +104,12 @@ fn short_and_common_values_are_not_learned() {
 }
 
 #[test]
+fn a_password_that_digits_cut_into_short_pieces_is_learned() {
+    let password = ["Zq8Lm1", "-Xw7Rt5"].concat();
+    assert_eq!(secrets_in_settings(&format!("DB_PASSWORD={password}")), [password]);
+}
+
+#[test]
 fn a_plain_answer_in_another_language_is_masked_and_not_learned() {
     let (findings, mut answer) = (Arc::new(Findings::default()), "continuar".to_owned());
     Redactor::new().noting(&findings).redact_typed(&mut answer, "¿Cuál es la contraseña?");

@@ -1,1 +1,0 @@
-//! Property tests of what a pull does with any set of refs.
