@@ -56,7 +56,7 @@ fn values_are_kept() {
 fn every_report_keeps_its_fields_and_the_docs_name_them() {
     let world = world();
     let commands = "handoff, compact-all, show, activate, sync, status, log, list, scan, rebuild, decide SQLite, decisions, rules, \
-        to clipboard --dry-run, prompt codex, recall refunds, recall --turn 1, export, install codex --dry-run, \
+        to clipboard --dry-run, prompt codex, recall refunds, recall --turn 1, why HEAD, export, install codex --dry-run, \
         watch --exit-with-stdin, doctor, import .carry/handoff.md, scrub, forget 00000001";
     let mut shapes = String::new();
     for command in commands.split(", ") {
@@ -66,6 +66,18 @@ fn every_report_keeps_its_fields_and_the_docs_name_them() {
         shapes += &format!("$ carry {command}\n{}\n", String::from_iter(shape("", &first)));
     }
     insta::assert_snapshot!("shapes", shapes);
+}
+
+#[test]
+fn the_answer_of_why_keeps_its_fields() {
+    let world = World::with_git();
+    let session = world.claude(&uuid(1)).user("Add a fee.").reply("Two euros?").user("yes");
+    session.shell("echo 'FEE = 2' > fee.py", 0, "").reply("Added.").save();
+    world.write("fee.py", "FEE = 2\n");
+    insta::assert_snapshot!(
+        "why_shape",
+        String::from_iter(shape("", &world.carry(&["why", "fee.py:1", "--json"]).json()))
+    );
 }
 
 #[test]

@@ -151,3 +151,23 @@ fn a_brief_goes_to_the_session_that_the_client_names() {
     let handoff = world.read(".carry/handoff.md");
     assert!(handoff.contains("Add vouchers") && !handoff.contains("Add refunds"), "{handoff}");
 }
+
+#[test]
+fn why_answers_and_recall_takes_a_file_and_a_time() {
+    let world = World::with_git();
+    world.claude(&uuid(1)).user("Add a fee.").shell("echo 'FEE = 2' > fee.py", 0, "").reply("Added.").save();
+    world.write("fee.py", "FEE = 2\n");
+    let mut client = Client::start(&world).initialize();
+    for (tool, arguments, expected) in [
+        ("why", json!({"subject": "fee.py:1", "limit": null}), "> +FEE = 2"),
+        ("why", json!({"subject": "HEAD"}), "No edit on record"),
+        ("recall", json!({"file": "fee.py", "since": "2h"}), "Add a fee."),
+        ("recall", json!({"query": "fee", "since": "5m"}), "Nothing matches"),
+    ] {
+        let answer = client.call(tool, arguments).unwrap();
+        assert!(answer.contains(expected), "{answer}");
+    }
+    assert!(client.call("why", json!({"subject": "fee.py:9"})).unwrap_err().contains("no line 9"));
+    assert!(client.call("recall", json!({"since": "soon"})).unwrap_err().contains("7d"));
+    client.finish();
+}

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::harness::{World, fake_secret, minutes_ago, uuid};
+use crate::why::{Edits, make_teammates};
 
 /// A session with its one interesting line deep inside a long output.
 fn refunds(world: &World) -> PathBuf {
@@ -162,4 +163,65 @@ fn a_conversation_is_exported_as_markdown_or_json() {
     let mut json = world.carry(&["export", "--json"]).json();
     json["session"] = json["session"]["id"].clone();
     insta::assert_snapshot!("export_json", world.stable(&format!("{json:#}").replace("\\n", " ")));
+}
+
+#[test]
+fn the_text_of_edits_is_searched_also_once_the_session_is_gone() {
+    let world = World::with_git();
+    let filler = "pass\n".repeat(2_000);
+    let session = (world.claude(&uuid(1)).user("Round it."))
+        .writes("money.py", &format!("{filler}mode = ROUND_HALF_EVEN\n{filler}"))
+        .replaces("money.py", "legacy_total()", "total()")
+        .save();
+    let check = || {
+        assert_eq!(hits(&world, &["half_even"])[0]["call"], "Write money.py → ok");
+        assert_eq!(hits(&world, &["legacy_total"])[0]["excerpt"], "legacy_total()");
+    };
+    check();
+    world.carry(&["handoff"]).ok();
+    fs::remove_file(session).unwrap();
+    check();
+}
+
+#[test]
+fn a_file_and_a_time_narrow_the_search_or_list_turns() {
+    let world = World::with_git();
+    (world.claude(&uuid(1)).at(minutes_ago(3 * 24 * 60)).user("Fix the cart.").creates("src/cart.py"))
+        .user("Fix the docs.")
+        .creates("src.md")
+        .at(minutes_ago(30))
+        .user("Fix the fee.")
+        .shell("echo 'FEE = 2' >> src/fee.py", 0, "")
+        .save();
+    let turns = |args: &[&str]| Vec::from_iter(hits(&world, args).iter().map(|hit| hit["turn"].as_u64().unwrap()));
+    assert_eq!(turns(&["fix", "--file", "src/cart.py"]), [1]);
+    assert_eq!(turns(&["--file", "./src/"]), [3, 1]);
+    assert_eq!(turns(&["--file", world.path("src.md").to_str().unwrap()]), [2]);
+    assert_eq!(turns(&["fix", "--since", "2 days"]), [3]);
+    assert_eq!(turns(&["--since", &minutes_ago(24 * 60).date(), "--file", "src"]), [3]);
+    assert_eq!(turns(&["--since", "all"]), [3, 2, 1]);
+    assert!(world.carry(&["recall", "--file", "sr"]).ends_with(0).stderr.contains("Nothing matches"));
+    assert!(world.carry(&["recall", "--file", "../other"]).fails(1).contains("outside this project"));
+    for wrong in ["yesterday", "7", "2026-13-01", "--all"] {
+        assert!(world.carry(&["recall", "fix", &format!("--since={wrong}")]).fails(2).contains("7d"), "{wrong}");
+    }
+}
+
+#[test]
+fn a_teammates_prompts_are_named_as_theirs_and_rank_below_the_users() {
+    let world = World::with_git();
+    make_teammates(&world, &world.claude(&uuid(1)).user("Drop the vouchers table.").reply("Dropped.").save());
+    world.codex(&uuid(2)).at(minutes_ago(100)).user("Keep the vouchers.").reply("Kept.").save();
+    let found = hits(&world, &["vouchers"]);
+    assert_eq!(
+        [&found[0]["voice"], &found[1]["voice"], &found[1]["teammate"]],
+        ["user", "teammate", "bob@example.test"]
+    );
+    let session = uuid(1);
+    for args in [&["recall", "table"][..], &["recall", "--session", &session, "--turn", "1"], &["export", &session]] {
+        for args in [args.to_vec(), [args, &["--json"]].concat()] {
+            let printed = world.carry(&args).ok().to_lowercase();
+            assert!(printed.contains("bob@example.test") && !printed.contains("user"), "{printed}");
+        }
+    }
 }

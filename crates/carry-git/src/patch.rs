@@ -61,6 +61,12 @@ impl Patch {
         (!files.is_empty()).then_some(Self(files))
     }
 
+    /// Each file's path, with its content before and after.
+    pub(crate) fn blobs(&self) -> impl Iterator<Item = (String, Option<ObjectId>, Option<ObjectId>)> {
+        let id = |file: Option<File>| file.map(|file| file.id);
+        self.0.iter().map(move |(path, change)| (path.to_string(), id(change.before), id(change.after)))
+    }
+
     /// Whether `other` changes every file that this changes.
     pub(crate) fn stays_within(&self, other: &Self) -> bool {
         self.0.keys().all(|path| other.0.contains_key(path))

@@ -5,14 +5,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use carry_core::{
-    BranchHistory, BranchWork, Checkout, Commit, Error, Head, Host, Repository, RepositoryState, RewrittenMerge,
-    Timestamp,
+    BranchHistory, BranchWork, Checkout, Commit, Error, FileDiff, FileVersion, Head, Host, LineOrigin, Repository,
+    RepositoryState, RewrittenMerge, Timestamp,
 };
 
 use crate::refs::{BRANCHES, Refs};
 use crate::status::Status;
 use crate::work_trees::{self, WorkTree, real};
-use crate::{Failure, Result, commits, config, history, jj, open, reflog, rewrites, status, tracking};
+use crate::{Failure, Result, blame, commits, config, history, jj, open, reflog, rewrites, status, tracking};
 
 /// One work tree of a git repository, or the top folder of a bare layout.
 ///
@@ -221,6 +221,26 @@ impl Repository for GitRepository {
             return Ok(self.trees().iter().any(|tree| tree.root.starts_with(&folder)));
         }
         self.read(|refs| tracking::tracks_files_in(refs, folder))
+    }
+
+    fn commit_named(&self, revision: &str) -> Result<Option<Commit>, Error> {
+        self.read(|refs| blame::commit_named(refs, revision))
+    }
+
+    fn commit_diff(&self, commit: &str) -> Result<Vec<FileDiff>, Error> {
+        self.read(|refs| blame::commit_diff(refs.repository, commit))
+    }
+
+    fn file_at(&self, commit: &str, file: &str) -> Result<Option<String>, Error> {
+        self.read(|refs| blame::file_at(refs.repository, commit, file))
+    }
+
+    fn file_history(&self, commit: Option<&str>, file: &str, since: Timestamp) -> Result<Vec<FileVersion>, Error> {
+        self.read(|refs| blame::file_history(refs, commit, file, since))
+    }
+
+    fn line_origin(&self, file: &str, text: &str, line: usize) -> Result<Option<LineOrigin>, Error> {
+        self.read(|refs| blame::line_origin(refs, file, text, line)).map(Some)
     }
 
     fn user(&self) -> Option<String> {

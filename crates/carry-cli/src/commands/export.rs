@@ -41,6 +41,7 @@ const OTHER: &str = "other";
 #[serde(rename_all = "camelCase")]
 struct ConversationJson<'a> {
     session: SessionJson<'a>,
+    teammate: Option<&'a str>,
     events: Vec<EventJson<'a>>,
     todos: Vec<TodoJson<'a>>,
     unread_records: u64,
@@ -86,8 +87,11 @@ struct TodoJson<'a> {
 
 impl<'a> From<&'a Conversation> for ConversationJson<'a> {
     fn from(conversation: &'a Conversation) -> Self {
-        let turns = conversation.turns().zip(1..);
-        let events = turns.flat_map(|(events, turn)| events.iter().filter_map(move |event| EventJson::of(event, turn)));
+        let teammate = conversation.teammate.as_deref();
+        let person = if teammate.is_some() { "teammate" } else { "user" };
+        let turns = conversation.numbered_turns();
+        let events =
+            turns.flat_map(|(turn, events)| events.iter().filter_map(move |event| EventJson::of(event, turn, person)));
         let todos = conversation.todos.iter().map(|todo| {
             let status = match todo.status {
                 TodoStatus::Done => "done",
@@ -98,6 +102,7 @@ impl<'a> From<&'a Conversation> for ConversationJson<'a> {
         });
         Self {
             session: SessionJson::from(&conversation.session),
+            teammate,
             events: events.collect(),
             todos: todos.collect(),
             unread_records: conversation.skipped.damaged + conversation.skipped.oversized,
@@ -106,7 +111,8 @@ impl<'a> From<&'a Conversation> for ConversationJson<'a> {
 }
 
 impl<'a> EventJson<'a> {
-    fn of(event: &'a Event, turn: usize) -> Option<Self> {
+    /// `person` is the word for whoever typed the prompts.
+    fn of(event: &'a Event, turn: usize, person: &'static str) -> Option<Self> {
         let (mut question, mut call_json) = (None, None);
         let (kind, detail, text): (_, _, &str) = match &event.kind {
             EventKind::Prompt(prompt) => {
@@ -121,7 +127,7 @@ impl<'a> EventJson<'a> {
                     }
                     _ => OTHER,
                 };
-                ("user", Some(detail), &prompt.text)
+                (person, Some(detail), &prompt.text)
             }
             EventKind::Reply(text) => ("assistant", None, text),
             EventKind::Reasoning(text) => ("reasoning", None, text),
@@ -134,7 +140,7 @@ impl<'a> EventJson<'a> {
             EventKind::Stop(Stop::Interrupt) => ("stop", Some("interrupt"), ""),
             EventKind::Stop(Stop::Error(text)) => ("stop", Some("error"), text),
             EventKind::Call(call) if call.kind != CallKind::Bookkeeping => {
-                call_json = Some(CallJson::from(&**call));
+                call_json = Some(CallJson::of(call, person));
                 ("tool", None, &call.subject)
             }
             _ => return None,
@@ -143,12 +149,12 @@ impl<'a> EventJson<'a> {
     }
 }
 
-impl<'a> From<&'a Call> for CallJson<'a> {
-    fn from(call: &'a Call) -> Self {
+impl<'a> CallJson<'a> {
+    fn of(call: &'a Call, person: &'static str) -> Self {
         let actor = match call.actor {
             Actor::Assistant => "assistant",
             Actor::Subagent => "subagent",
-            Actor::User => "user",
+            Actor::User => person,
             _ => OTHER,
         };
         let (outcome, exit_code) = match call.outcome {
@@ -159,14 +165,16 @@ impl<'a> From<&'a Call> for CallJson<'a> {
             Outcome::Running => ("running", None),
             _ => ("unknown", None),
         };
-        let files = call.changes_made().iter().map(|file| {
-            let change = match file.kind {
-                ChangeKind::Created => "created",
-                ChangeKind::Deleted => "deleted",
-                _ => "modified",
-            };
-            FileJson { path: &file.path, change }
-        });
+        let files =
+            call.changes_made().iter().map(|file| FileJson { path: &file.path, change: change_label(file.kind) });
         Self { tool: &call.tool, actor, outcome, exit_code, output: call.output(), files: files.collect() }
+    }
+}
+
+pub(super) fn change_label(kind: ChangeKind) -> &'static str {
+    match kind {
+        ChangeKind::Created => "created",
+        ChangeKind::Deleted => "deleted",
+        _ => "modified",
     }
 }

@@ -111,8 +111,13 @@ impl Engine {
     }
 
     fn saved_in(&self, snapshot: &Snapshot, is_wanted: impl Fn(&SessionKey) -> bool) -> Vec<Session> {
-        let saved = snapshot.local_sessions().iter().filter(|local| local.saved.is_some() && is_wanted(&local.key));
-        let mut sessions: Vec<Session> = saved.filter_map(|local| snapshot.session(&local.key)).collect();
+        // A session that was pulled may have a transcript, and nothing else that is this machine's.
+        let is_saved = |key: &&SessionKey| match snapshot.local_sessions().get(key) {
+            Some(local) => local.saved.is_some(),
+            None => snapshot.transcript_file(key).exists(),
+        };
+        let known = snapshot.record().sessions.iter().map(|known| &known.key).filter(|key| is_wanted(key));
+        let mut sessions: Vec<Session> = known.filter(is_saved).filter_map(|key| snapshot.session(key)).collect();
         for text in sessions.iter_mut().flat_map(|session| [&mut session.title, &mut session.first_prompt]).flatten() {
             self.redactor().redact_in_place(text);
         }

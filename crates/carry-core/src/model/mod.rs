@@ -19,8 +19,8 @@ pub(crate) use self::session::short_id;
 pub use self::session::{Locator, Session, SessionKey, is_branch_name};
 pub use self::timestamp::Timestamp;
 pub(crate) use self::timestamp::days;
-pub(crate) use self::transcript::OutputFilter;
 pub use self::transcript::{
-    Actor, Call, CallKind, Change, ChangeKind, Conversation, Event, EventId, EventKind, Outcome, Prompt, PromptKind,
-    Skipped, Stop, Todo, TodoStatus, Transcript, Usage,
+    Actor, Call, CallKind, Change, ChangeKind, Conversation, Event, EventId, EventKind, Extent, Hunk, Outcome, Prompt,
+    PromptKind, Skipped, Stop, Todo, TodoStatus, Transcript, Usage,
 };
+pub(crate) use self::transcript::{EditFilter, OutputFilter, is_file_of_secrets};

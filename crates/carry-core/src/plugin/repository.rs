@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::blame::{FileDiff, FileVersion, LineOrigin};
 use crate::error::Result;
 use crate::model::{BranchId, Change, Timestamp};
 
@@ -91,6 +92,32 @@ pub trait Repository: Send + Sync {
     /// Whether any file in `folder`, or below it, is under version control.
     fn tracks_files_in(&self, _folder: &str) -> Result<bool> {
         Ok(true)
+    }
+
+    /// The commit that a revision names, such as `HEAD~2`, a branch or the start of an id.
+    fn commit_named(&self, _revision: &str) -> Result<Option<Commit>> {
+        Ok(None)
+    }
+
+    /// What the commit with this full id changed from its first parent.
+    fn commit_diff(&self, _commit: &str) -> Result<Vec<FileDiff>> {
+        Ok(Vec::new())
+    }
+
+    /// The text of `file` in the commit with this full id, if that has the file.
+    fn file_at(&self, _commit: &str, _file: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// The commits that changed `file`, newest first and across renames. They are those that `commit` reaches or, with
+    /// none, those behind the file in the work tree. One commit from before `since` stands for all that are older.
+    fn file_history(&self, _commit: Option<&str>, _file: &str, _since: Timestamp) -> Result<Vec<FileVersion>> {
+        Ok(Vec::new())
+    }
+
+    /// The change that brought in a line of `text`, which is what the work tree has in `file`. Lines count from 0.
+    fn line_origin(&self, _file: &str, _text: &str, _line: usize) -> Result<Option<LineOrigin>> {
+        Ok(None)
     }
 
     /// Whom this user's commits are by: an e-mail address or, failing that, a name. `None` if neither is set.

@@ -18,7 +18,8 @@ impl Conversation {
         facts.extend([&session.branch, &session.model].into_iter().flatten().map(|fact| code(fact)));
         facts.push(session.created.minute());
         let mut blocks = vec![format!("# {}", inline(&title)), facts.join(" · ")];
-        blocks.extend(self.numbered_turns().map(|(number, events)| write_turn(number, events, usize::MAX)));
+        let teammate = self.teammate.as_deref();
+        blocks.extend(self.numbered_turns().map(|(number, events)| write_turn(number, events, teammate, usize::MAX)));
         if !self.todos.is_empty() {
             let tick = |status| if status == TodoStatus::Done { 'x' } else { ' ' };
             let items = self.todos.iter().map(|todo| format!("\n- [{}] {}", tick(todo.status), inline(&todo.text)));
@@ -33,10 +34,10 @@ impl Conversation {
 }
 
 /// One turn, under its heading. If it is longer than about `limit` characters, its middle is left out.
-pub(super) fn write_turn(number: usize, events: &[Event], limit: usize) -> String {
+pub(super) fn write_turn(number: usize, events: &[Event], teammate: Option<&str>, limit: usize) -> String {
     let time = events.iter().find_map(|event| event.time).map(|time| format!(" · {}", time.minute()));
     let mut blocks = vec![format!("## Turn {number}{}", time.unwrap_or_default())];
-    blocks.extend(events.iter().filter_map(|event| write_event(&event.kind, limit / 3)));
+    blocks.extend(events.iter().filter_map(|event| write_event(&event.kind, teammate, limit / 3)));
     if blocks.iter().map(String::len).sum::<usize>() > limit {
         let (head, tail) = (fitting(blocks.iter(), limit / 2), fitting(blocks.iter().rev(), limit / 2));
         let middle = head..blocks.len() - tail;
@@ -51,14 +52,15 @@ fn fitting<'a>(blocks: impl Iterator<Item = &'a String>, room: usize) -> usize {
     blocks.scan(room, |room, block| room.checked_sub(block.len()).map(|left| *room = left)).count()
 }
 
-fn write_event(kind: &EventKind, limit: usize) -> Option<String> {
+fn write_event(kind: &EventKind, teammate: Option<&str>, limit: usize) -> Option<String> {
+    let who = || teammate.map_or_else(|| "**User**".to_owned(), |author| format!("**Teammate** {}", code(author)));
     let (label, text) = match kind {
         EventKind::Prompt(prompt) => (
             match &prompt.kind {
-                PromptKind::Typed | PromptKind::Command => "**User**".to_owned(),
-                PromptKind::MidTurn => "**User**, while the assistant worked".to_owned(),
-                PromptKind::Rejection => "**User**, refusing".to_owned(),
-                PromptKind::Answer(question) => format!("**User**, asked {}", code(question)),
+                PromptKind::Typed | PromptKind::Command => who(),
+                PromptKind::MidTurn => who() + ", while the assistant worked",
+                PromptKind::Rejection => who() + ", refusing",
+                PromptKind::Answer(question) => format!("{}, asked {}", who(), code(question)),
             },
             prompt.text.as_str(),
         ),
@@ -73,15 +75,16 @@ fn write_event(kind: &EventKind, limit: usize) -> Option<String> {
         EventKind::Stop(Stop::Interrupt) => ("**Stopped** by the user".to_owned(), ""),
         EventKind::Stop(Stop::Error(text)) => ("**Stopped** by an error".to_owned(), text.as_str()),
         EventKind::Call(call) if call.kind == CallKind::Bookkeeping => return None,
-        EventKind::Call(call) => return Some(write_call(call)),
+        EventKind::Call(call) => return Some(write_call(call, teammate.is_some())),
     };
     Some(if text.trim().is_empty() { label } else { format!("{label}\n{}", quote(&clip_middle(text, limit))) })
 }
 
-fn write_call(call: &Call) -> String {
+fn write_call(call: &Call, is_teammates: bool) -> String {
     let actor = match call.actor {
         Actor::Assistant => "",
         Actor::Subagent => " of a subagent",
+        Actor::User if is_teammates => " run by the teammate",
         Actor::User => " run by the user",
     };
     let mut text = format!("**Tool**{actor} {}", code(&call.tool));
@@ -136,7 +139,7 @@ mod tests {
         for step in 10..100 {
             transcript.reply(format!("Step {step}"));
         }
-        let turn = write_turn(1, &transcript.redact(&Redactor::new()).events, 200);
+        let turn = write_turn(1, &transcript.redact(&Redactor::new()).events, None, 200);
         assert!(["Step 10", "Step 99", "_83 events left out"].iter().all(|part| turn.contains(part)), "{turn}");
     }
 }

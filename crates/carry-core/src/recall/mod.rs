@@ -1,7 +1,9 @@
 //! Finds again what a handoff left out: searches past sessions, tool output included.
 
 mod export;
+mod files;
 mod history;
+mod passages;
 mod past;
 mod retelling;
 mod search;
@@ -12,14 +14,16 @@ use std::path::PathBuf;
 
 use carry_redact::printable;
 
-use self::terms::Terms;
 use crate::error::Result;
 use crate::model::{SessionKey, Timestamp, short_id};
 use crate::project::folder_name;
 use crate::text::{counted, one_line};
 
+pub(crate) use self::files::{in_project, path_from_root, recorded_path, working_path};
 pub(crate) use self::history::history;
 pub use self::past::PastSession;
+pub(crate) use self::past::{Keep, teammate_of};
+pub(crate) use self::terms::Terms;
 
 /// A search for passages that hold every one of some words, in any case and also as parts of longer words.
 ///
@@ -31,13 +35,23 @@ pub struct Query {
     pub limit: usize,
     /// The only turn to look in, counted as [`crate::Conversation::numbered_turns`] does.
     pub turn: Option<usize>,
+    /// Only turns that read or changed this file or folder. It is a path from the project's root, as
+    /// [`Engine::path_from_root`](crate::Engine::path_from_root) gives.
+    pub file: Option<String>,
+    /// Only what was said at this time or later.
+    pub since: Option<Timestamp>,
     words: Terms,
 }
 
 impl Query {
     /// A search for the words in `text`. It fails if there are none, or too many.
     pub fn new(text: &str) -> Result<Self> {
-        Ok(Self { limit: 8, turn: None, words: Terms::new(text)? })
+        Ok(Self { words: Terms::new(text)?, ..Self::turns() })
+    }
+
+    /// A search with no words. It gives the request of each turn that its other fields leave, newest first.
+    pub fn turns() -> Self {
+        Self { limit: 8, turn: None, file: None, since: None, words: Terms::none() }
     }
 
     /// Searches `sessions`, which may be those of several engines.
@@ -81,6 +95,8 @@ pub struct Hit {
     pub time: Timestamp,
     /// Whose it is.
     pub voice: Voice,
+    /// Its session's author, if that is not the user.
+    pub teammate: Option<String>,
     /// For a tool, a line on the call and how it ended.
     pub call: Option<String>,
     /// The redacted text around the words.
@@ -93,24 +109,32 @@ pub struct Hit {
 pub enum Voice {
     /// The user's.
     User,
+    /// The prompt of a session that was pulled from another author.
+    Teammate,
     /// A reply or a plan.
     Assistant,
-    /// A tool's command or output, or an error of the model's service.
+    /// A tool's command, edit or output, or an error of the model's service.
     Tool,
     /// The assistant's reasoning, or its summary at a compaction.
     Notes,
 }
 
 impl Voice {
-    /// `user`, `assistant`, `tool` or `notes`.
+    /// `user`, `teammate`, `assistant`, `tool` or `notes`.
     pub fn label(self) -> &'static str {
         match self {
             Self::User => "user",
+            Self::Teammate => "teammate",
             Self::Assistant => "assistant",
             Self::Tool => "tool",
             Self::Notes => "notes",
         }
     }
+}
+
+/// Who typed a prompt. An author's name is only what they claim, so it never stands alone.
+pub(crate) fn speaker(teammate: Option<&str>) -> String {
+    teammate.map_or_else(|| "user".to_owned(), |author| format!("teammate {author}"))
 }
 
 impl fmt::Display for Recall {
@@ -138,7 +162,11 @@ impl Hit {
         let folder = self.cwd.as_deref().filter(|_| with_folder).map(|cwd| cwd.to_string_lossy());
         facts.extend(folder.and_then(|cwd| folder_name(&cwd).map(str::to_owned)));
         facts.extend([format!("turn {}", self.turn), self.time.date()]);
-        facts.push(self.call.clone().unwrap_or_else(|| self.voice.label().to_owned()));
+        facts.push(match (&self.call, self.voice) {
+            (Some(call), _) => call.clone(),
+            (None, Voice::Teammate) => speaker(self.teammate.as_deref()),
+            (None, voice) => voice.label().to_owned(),
+        });
         let excerpt = printable(&self.excerpt);
         let lines = excerpt.lines().map(str::trim_end).filter(|line| !line.is_empty());
         lines.fold(one_line(&printable(&facts.join(" · "))), |text, line| text + "\n  > " + line)

@@ -8,21 +8,34 @@ use carry_redact::Ends;
 
 use super::export::write_turn;
 use crate::error::{Error, Result};
-use crate::model::{Conversation, OutputFilter, Session, Transcript};
+use crate::model::{Conversation, EditFilter, OutputFilter, Session, SessionKey, Transcript};
 use crate::plugin::Found;
 use crate::project::{Project, Reading, restore_beginning, saved_conversation};
 use crate::store::Snapshot;
+use crate::text::{clip, safe_line};
 
 /// Bytes kept from the start and the end of each output, where one turn is asked for.
 const TURN_OUTPUT: (usize, usize) = (3_000, 3_000);
 /// About what a client lets a tool print.
 const TURN_CHARS: usize = 24_000;
 
+/// What a reading of the client's file keeps, where that is not what a saved transcript has.
+pub(crate) struct Keep {
+    pub(crate) outputs: Option<OutputFilter>,
+    pub(crate) edits: Option<EditFilter>,
+}
+
+/// The author of a session that was pulled from someone other than the user, as one redacted line.
+pub(crate) fn teammate_of(project: &Project, snapshot: &Snapshot, session: &SessionKey) -> Option<String> {
+    let author = snapshot.record().sessions.get(session)?.teammate.as_ref()?;
+    Some(clip(&safe_line(&project.redactor, author), 100).into_owned())
+}
+
 /// A session that can be read again, under the redaction of its own project.
 #[derive(Clone)]
 pub struct PastSession<'a> {
-    pub(super) project: &'a Project,
-    pub(super) snapshot: Arc<Snapshot>,
+    pub(crate) project: &'a Project,
+    pub(crate) snapshot: Arc<Snapshot>,
     session: Session,
     /// `None` once the client has deleted it.
     pub(super) found: Option<Found>,
@@ -57,15 +70,20 @@ impl<'a> PastSession<'a> {
             turn: number,
             turns: conversation.turns().count(),
         })?;
-        Ok(write_turn(number, events, TURN_CHARS))
+        Ok(write_turn(number, events, conversation.teammate.as_deref(), TURN_CHARS))
     }
 
-    pub(super) fn is_forgotten(&self) -> bool {
+    pub(crate) fn is_forgotten(&self) -> bool {
         self.project.is_forgotten(&self.snapshot, &self.session.key())
     }
 
+    /// Whether its client or the store still has its words.
+    pub(crate) fn has_text(&self) -> bool {
+        self.found.is_some() || self.snapshot.transcript_file(&self.session.key()).exists()
+    }
+
     /// Files that between them hold all of its text. With none, it must be read to tell what it says.
-    pub(super) fn text_files(&self) -> Vec<PathBuf> {
+    pub(crate) fn text_files(&self) -> Vec<PathBuf> {
         let key = self.session.key();
         let saved = self.snapshot.transcript_file(&key);
         let Some(found) = &self.found else { return vec![saved] };
@@ -81,15 +99,43 @@ impl<'a> PastSession<'a> {
         files
     }
 
-    pub(super) fn read(&self, filter: Option<OutputFilter>) -> Result<Conversation> {
+    /// Whose prompts it has, if it was pulled from someone other than the user.
+    pub fn teammate(&self) -> Option<String> {
+        teammate_of(self.project, &self.snapshot, &self.session.key())
+    }
+
+    /// A line for the user on why it could not be read.
+    pub(crate) fn problem(&self, error: &Error) -> String {
+        format!("session {} was not searched: {error}", self.session.short_id())
+    }
+
+    pub(super) fn read(&self, outputs: Option<OutputFilter>) -> Result<Conversation> {
+        self.read_keeping(Keep { outputs, edits: None })
+    }
+
+    /// The turns that were spent in its project.
+    pub(crate) fn read_own(&self, keep: Keep) -> Result<Conversation> {
+        let mut conversation = self.read_keeping(keep)?;
+        self.project.keep_own_turns(&mut conversation);
+        Ok(conversation)
+    }
+
+    fn read_keeping(&self, keep: Keep) -> Result<Conversation> {
+        Ok(Conversation { teammate: self.teammate(), ..self.read_either(keep)? })
+    }
+
+    fn read_either(&self, keep: Keep) -> Result<Conversation> {
         let session = self.session.short_id().to_owned();
         if self.is_forgotten() {
             return Err(Error::Forgotten { session });
         }
         let read = self.found.as_ref().map(|found| {
             let mut transcript = Transcript::new(found.provider.label(), found.session.clone());
-            if let Some(filter) = filter {
+            if let Some(filter) = keep.outputs {
                 transcript = transcript.filtering_output(filter);
+            }
+            if let Some(filter) = keep.edits {
+                transcript = transcript.filtering_edits(filter);
             }
             found.read_into(&self.project.host, transcript)
         });

@@ -38,17 +38,17 @@ pub(super) enum Fit {
 }
 
 #[derive(Clone)]
-pub(super) struct Terms {
+pub(crate) struct Terms {
     /// Longest first.
     words: Vec<Regex>,
     /// The words in their order, with nothing between them but space and punctuation.
-    phrase: Regex,
+    phrase: Option<Regex>,
     /// For each word that has one, a part that is the same before redaction and can be found in JSON. Longest first.
     needles: Vec<bytes::Regex>,
 }
 
 impl Terms {
-    pub(super) fn new(text: &str) -> Result<Self> {
+    pub(crate) fn new(text: &str) -> Result<Self> {
         let unquoted = text.split_whitespace().map(|word| word.trim_matches(['"', '\'', '`', '“', '”']));
         let mut words: Vec<_> = unquoted.filter(|word| !word.is_empty()).collect();
         if !(1..=MOST_WORDS).contains(&words.len()) {
@@ -62,12 +62,28 @@ impl Terms {
         Ok(Self {
             needles: needles.collect::<Result<_, _>>().map_err(too_long)?,
             words: words.iter().map(|word| compile(&regex::escape(word))).collect::<Result<_>>()?,
-            phrase,
+            phrase: Some(phrase),
         })
     }
 
+    /// No words, which every text holds.
+    pub(crate) fn none() -> Self {
+        Self { words: Vec::new(), phrase: None, needles: Vec::new() }
+    }
+
+    /// Terms that serve only to rule out the files that have none of `names`.
+    pub(crate) fn any_of<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let needles: Option<Vec<_>> = names.into_iter().map(needle).collect();
+        let any = needles.and_then(|needles| bytes::Regex::new(&needles.join("|")).ok());
+        Self { needles: Vec::from_iter(any), ..Self::none() }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
     /// False only if these files, between them, cannot hold all the words.
-    pub(super) fn may_be_in_files(&self, files: &[PathBuf], buffer: &mut Vec<u8>) -> bool {
+    pub(crate) fn may_be_in_files(&self, files: &[PathBuf], buffer: &mut Vec<u8>) -> bool {
         let mut has = |needle, file: &PathBuf| file_has(file, needle, buffer).unwrap_or(true);
         files.is_empty() || self.needles.iter().all(|needle| files.iter().any(|file| has(needle, file)))
     }
@@ -95,7 +111,7 @@ impl Terms {
     }
 
     fn phrase_in(&self, text: &str) -> Option<Range<usize>> {
-        let mut places = self.phrase.find_iter(text).take(PLACES).map(|found| found.range());
+        let mut places = self.phrase.as_ref()?.find_iter(text).take(PLACES).map(|found| found.range());
         places.find(|at| is_edge(text, at.start) && is_edge(text, at.end))
     }
 
@@ -107,7 +123,7 @@ impl Terms {
             let part = &text[part.clone()];
             (self.words.iter().filter(|word| word.is_match(part)).count(), self.standing_in(part))
         };
-        let places = self.words[0].find_iter(text).take(PLACES).map(|found| found.range());
+        let places = self.words.first()?.find_iter(text).take(PLACES).map(|found| found.range());
         let window = |at| widen(text, at, reach, 2 * reach);
         let thickest = || places.map(window).min_by_key(|part| std::cmp::Reverse(company(part)));
         let mut parts = Vec::from_iter(self.phrase_in(text).map(window).or_else(thickest));

@@ -1,6 +1,8 @@
 //! The files that are changed by tools that several clients share: `apply_patch`, and those of MCP servers.
 
-use carry_core::{Call, CallKind, Change, ChangeKind};
+use carry_core::{Call, CallKind, Change, ChangeKind, Extent};
+
+use crate::kit::hunks::marked_hunks;
 
 /// A longer text is not compared with later edits. Models seldom put one back to the letter.
 pub(super) const REPLACED_BYTES: usize = 8_000;
@@ -23,21 +25,30 @@ pub fn patch_call(tool: &str, patch: &str) -> Call {
     call
 }
 
-/// The files that a patch changes, in the form of `apply_patch`: lines such as `*** Update File: cart.py`.
+/// The changes in a patch in the form of `apply_patch`, where a line such as `*** Update File: cart.py` comes before
+/// each file's hunks.
 pub fn patch_changes(patch: &str) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
-    for (verb, path) in patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": ")) {
-        let kind = match (verb, changes.last_mut()) {
-            ("Add File", _) => ChangeKind::Created,
-            ("Update File", _) => ChangeKind::Modified,
-            ("Delete File", _) => ChangeKind::Deleted,
-            ("Move to", Some(source)) => {
-                source.kind = ChangeKind::Deleted;
-                ChangeKind::Created
+    let mut lines = patch.lines().peekable();
+    while let Some(line) = lines.next() {
+        match line.strip_prefix("*** ").and_then(|header| header.split_once(": ")) {
+            Some(("Add File", path)) => changes.push(Change::new(ChangeKind::Created, path.trim())),
+            Some(("Update File", path)) => changes.push(Change::new(ChangeKind::Modified, path.trim())),
+            Some(("Delete File", path)) => changes.push(Change::new(ChangeKind::Deleted, path.trim())),
+            Some(("Move to", path)) => {
+                let Some(source) = changes.pop() else { continue };
+                changes.extend(Change::moved(source.path, path.trim()));
             }
             _ => continue,
-        };
-        changes.push(Change::new(kind, path.trim()));
+        }
+        let is_text = |line: &&str| !line.starts_with("*** ") || line.starts_with("*** End of File");
+        let mut hunks = marked_hunks(std::iter::from_fn(|| lines.next_if(is_text)));
+        for hunk in hunks.iter_mut().filter(|_| line.starts_with("*** Add File")) {
+            hunk.extent = Extent::File;
+        }
+        if let Some(change) = changes.last_mut() {
+            change.hunks = hunks;
+        }
     }
     changes
 }
@@ -60,11 +71,10 @@ pub fn mcp_changes(tool: &str, path: &str, destination: &str) -> Vec<Change> {
     // A code host's tools have the same names, but change its copy of the repository.
     let is_local = !path.is_empty() && !tool.contains("github") && !tool.contains("gitlab");
     let edit = MCP_EDITS.iter().find(|(_, names)| is_local && names.iter().any(|name| tool.ends_with(name)));
-    let mut changes = Vec::from_iter(edit.map(|(kind, _)| Change::new(*kind, path)));
-    if edit.is_some() && !destination.is_empty() {
-        changes.push(Change::new(ChangeKind::Created, destination));
+    match edit {
+        Some(_) if !destination.is_empty() => Change::moved(path, destination).into(),
+        _ => Vec::from_iter(edit.map(|(kind, _)| Change::new(*kind, path))),
     }
-    changes
 }
 
 #[cfg(test)]
@@ -74,7 +84,8 @@ mod tests {
     #[test]
     fn a_move_is_a_deletion_and_a_creation_and_patched_text_is_no_header() {
         let patch = "*** Begin Patch\n*** Update File: a\n*** Move to: b\n+*** Add File: no\n*** Update File: c d\r\n";
-        let expected = [(ChangeKind::Deleted, "a"), (ChangeKind::Created, "b"), (ChangeKind::Modified, "c d")];
-        assert_eq!(patch_changes(patch), expected.map(|(kind, path)| Change::new(kind, path)));
+        let [from, to] = Change::moved("a", "b");
+        let to = to.with_hunks([carry_core::Hunk::new(Extent::Lines, "", "*** Add File: no\n")]);
+        assert_eq!(patch_changes(patch), [from, to, Change::new(ChangeKind::Modified, "c d")]);
     }
 }

@@ -12,6 +12,7 @@
 //! | Describe a session, and follow it from folder to folder | [`outline`] |
 //! | Say what each tool is for, as a table | [`tools`], [`edits`] |
 //! | Pair calls with their results | [`calls`] |
+//! | Get the text of an edit from arguments or a diff | [`hunks`] |
 //! | Take a client's wrapping off a message | [`tags`], [`text`] |
 //! | Tell the user's words from what plugins and hooks write in their place | [`typed`] |
 //! | Read from a refusal when a limit resets | [`limits`] |
@@ -30,6 +31,7 @@ pub mod files;
 pub mod hash;
 pub mod history;
 pub mod hooks;
+pub mod hunks;
 pub mod jsonl;
 pub mod launch;
 pub mod limits;

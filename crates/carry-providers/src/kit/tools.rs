@@ -21,6 +21,7 @@
 use carry_core::{Call, CallKind, Change, ChangeKind, Todo, TodoStatus};
 
 use crate::kit::edits::{MCP_PATHS, REPLACED_BYTES, edit_call, mcp_changes, patch_call};
+use crate::kit::hunks::{REPLACEMENTS, argument_hunks};
 use crate::kit::jsonl::{Fields, Json};
 
 /// The arguments of a call, by name.
@@ -57,18 +58,8 @@ impl<F: Fn(&str) -> Option<String>> Arguments for F {
     }
 }
 
-/// What edit tools call the text that they replace, and the text that they put in its place.
-const REPLACEMENTS: [[&str; 2]; 6] = [
-    ["old_string", "new_string"],
-    ["oldString", "newString"],
-    ["old_str", "new_str"],
-    ["oldStr", "newStr"],
-    ["old_text", "new_text"],
-    ["TargetContent", "ReplacementContent"],
-];
-
-/// What edit tools call the text that they put in a file.
-const WRITTEN: Names = &["content", "contents", "file_text", "text", "CodeContent", "newText"];
+/// What shell tools call the folder that a command runs in.
+const FOLDERS: Names = &["workdir", "cwd", "Cwd", "dir_path", "directory", "working_dir", "working_directory"];
 
 type Names = &'static [&'static str];
 
@@ -102,7 +93,8 @@ impl Tool {
         Self { names, arguments, purpose: Purpose::List(kind) }
     }
 
-    /// Tools that make a `change` to the file that one of `arguments` names.
+    /// Tools that make a `change` to the file that one of `arguments` names. Its text is found by
+    /// [`argument_hunks`].
     pub const fn edit(change: ChangeKind, names: Names, arguments: Names) -> Self {
         Self { names, arguments, purpose: Purpose::Edit(change) }
     }
@@ -131,35 +123,28 @@ impl Tool {
         let text = || arguments.first_text(self.arguments);
         let json = || self.arguments.iter().map(|name| arguments.json(name)).fold(Json::default(), Json::or);
         match self.purpose {
+            Purpose::Plain(CallKind::Shell) => {
+                let mut call = Call::new(CallKind::Shell, tool, text());
+                call.set_folder(&arguments.first_text(FOLDERS));
+                call
+            }
             Purpose::Plain(kind) => Call::new(kind, tool, text()),
             Purpose::List(kind) => Call::new(kind, tool, json().content()),
             Purpose::Questions => Call::new(CallKind::Question, tool, question_list(json()).join("\n")),
             Purpose::Patch => patch_call(tool, &text()),
             Purpose::Edit(change) => {
                 let path = Some(text()).filter(|path| !path.trim().is_empty());
-                let mut call = edit_call(tool, Vec::from_iter(path.map(|path| Change::new(change, path))));
+                let change = path.map(|path| Change::new(change, path).with_hunks(argument_hunks(tool, arguments)));
+                let mut call = edit_call(tool, Vec::from_iter(change));
                 // The texts are compared as JSON has them, which spares decoding them.
                 let mut texts = REPLACEMENTS.iter().map(|names| names.map(|name| arguments.json(name).raw()));
                 if let Some([old, new]) = texts.find(|[old, _]| (1..=REPLACED_BYTES).contains(&old.len())) {
                     call.set_replacement(old, new);
                 }
-                call.set_written(|| {
-                    let edits = arguments.json("edits").items().into_iter().map(|edit| written(&edit.fields()));
-                    edits.fold(written(arguments), |all, text| all + "\n" + &text)
-                });
                 call
             }
         }
     }
-}
-
-/// The text that one edit puts in its file.
-fn written(arguments: &impl Arguments) -> String {
-    WRITTEN
-        .iter()
-        .chain(REPLACEMENTS.iter().map(|[_, new]| new))
-        .find_map(|name| arguments.text(name))
-        .unwrap_or_default()
 }
 
 /// A client's tools.
@@ -192,7 +177,8 @@ impl Tools {
         if arguments.first_text(&["dryRun"]) != "true" {
             call.changes = mcp_changes(tool, &arguments.first_text(MCP_PATHS), &arguments.first_text(&["destination"]));
         }
-        if let Some(change) = call.changes.first() {
+        if let Some(change) = call.changes.first_mut() {
+            change.hunks = argument_hunks(tool, arguments);
             call.kind = CallKind::Edit;
             call.subject.clone_from(&change.path);
         }

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use crate::support::{fixture, sessions};
 
 /// The folders `tests/fixtures/<id>-<version>*` and `<id>-written`.
-fn fixtures_of(id: &str) -> Vec<PathBuf> {
+pub(crate) fn fixtures_of(id: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(fixture("")).unwrap().map(Result::unwrap);
     let is_version = |rest: &str| rest == "written" || rest.starts_with(|c: char| c.is_ascii_digit());
     let own = entries

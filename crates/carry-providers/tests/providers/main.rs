@@ -5,6 +5,7 @@ mod codex;
 mod contract;
 mod copilot;
 mod damage;
+mod edit_texts;
 mod gemini;
 mod hooks;
 mod install;

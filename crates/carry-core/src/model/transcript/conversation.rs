@@ -28,6 +28,9 @@ pub struct Conversation {
     pub usage: Option<Usage>,
     /// The records that could not be used.
     pub skipped: Skipped,
+    /// The author whose prompts these are, if the session was pulled from someone other than the user.
+    #[serde(skip)]
+    pub teammate: Option<String>,
     /// The numbers of the turns that are not among `events`, because they belong to another project.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) absent_turns: BTreeSet<usize>,

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use carry_redact::Findings;
 use serde::{Deserialize, Serialize};
 
+use super::change::Change;
 use crate::model::timestamp::Timestamp;
 
 /// One thing that happened.
@@ -148,19 +149,44 @@ pub struct Call {
     /// Whether it is the exact reverse of an earlier edit.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) undoes: bool,
+    /// The changes that a command spells out, as with a here-document. No record of the client's says that they took place.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) spelled_out: Vec<Change>,
+    /// How many of those stand even if the command fails. It is gone once the reading ends.
+    #[serde(skip)]
+    pub(super) spelled_before_failure: u16,
+    /// The folder that a command ran in. It is gone once the call is in a transcript.
+    #[serde(skip)]
+    pub(super) folder: Option<Box<str>>,
 }
 
 impl Call {
     /// A call by the assistant that has no result yet.
     pub fn new(kind: CallKind, tool: impl Into<String>, subject: impl Into<String>) -> Self {
-        let (tool, subject) = (tool.into(), subject.into());
-        let (outcome, actor) = (Outcome::Unknown, Actor::Assistant);
-        let (changes, output) = (Vec::new(), String::new());
-        Self { kind, tool, subject, outcome, changes, actor, output, replacement: None, written: None, undoes: false }
+        Self {
+            kind,
+            tool: tool.into(),
+            subject: subject.into(),
+            outcome: Outcome::Unknown,
+            changes: Vec::new(),
+            actor: Actor::Assistant,
+            output: String::new(),
+            replacement: None,
+            written: None,
+            undoes: false,
+            spelled_out: Vec::new(),
+            spelled_before_failure: 0,
+            folder: None,
+        }
     }
 
-    /// Says that this edit replaces the text `old` with `new`, so that a later one can be seen to put it back. Neither
-    /// text is kept.
+    /// Says that a command runs in `folder`, which need not be the session's.
+    pub fn set_folder(&mut self, folder: &str) {
+        self.folder = Some(folder.into());
+    }
+
+    /// Says that this edit replaces the text `old` with `new`, so that a later one can be seen to put it back. This
+    /// keeps neither text; [`Change::hunks`] does.
     pub fn set_replacement(&mut self, old: &str, new: &str) {
         let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(text);
         let prints =
@@ -170,7 +196,7 @@ impl Call {
     }
 
     /// Says what this edit puts in its file, so that a secret in it is known where the session uses it. `text` is called
-    /// only for a file of settings, and is not kept.
+    /// only for a file of settings, and is not kept. An edit that has [`Change::hunks`] does not need this.
     pub fn set_written(&mut self, text: impl FnOnce() -> String) {
         self.written = Findings::is_settings_file(&self.subject).then(|| text().into());
     }
@@ -184,6 +210,16 @@ impl Call {
     pub fn changes_made(&self) -> &[Change] {
         let ran = self.kind == CallKind::Shell && self.outcome != Outcome::Rejected;
         if ran || self.outcome == Outcome::Succeeded { &self.changes } else { &[] }
+    }
+
+    /// The changes that the client recorded, and those that the command spells out.
+    pub(crate) fn all_changes_mut(&mut self) -> impl Iterator<Item = &mut Change> {
+        self.changes.iter_mut().chain(&mut self.spelled_out)
+    }
+
+    /// The changes that its command spells out, unless it was refused or stopped.
+    pub(crate) fn possible_spelled_out(&self) -> &[Change] {
+        if matches!(self.outcome, Outcome::Rejected | Outcome::Interrupted) { &[] } else { &self.spelled_out }
     }
 
     /// Whether it calls one of carry's MCP tools that have these `names`, under whatever prefix the client gives them.
@@ -281,36 +317,6 @@ impl Actor {
     fn is_assistant(&self) -> bool {
         *self == Self::Assistant
     }
-}
-
-/// A change to one file. A move is a deletion and a creation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Change {
-    /// Absolute, or relative to the session's folder.
-    pub path: String,
-    /// What became of it.
-    pub kind: ChangeKind,
-}
-
-impl Change {
-    /// A change to the file at `path`.
-    pub fn new(kind: ChangeKind, path: impl Into<String>) -> Self {
-        Self { path: path.into(), kind }
-    }
-}
-
-/// What became of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum ChangeKind {
-    /// It did not exist before.
-    Created,
-    /// Its content changed.
-    Modified,
-    /// It is gone.
-    Deleted,
 }
 
 /// An item of the assistant's todo list.

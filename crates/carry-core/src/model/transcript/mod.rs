@@ -1,12 +1,17 @@
 //! The transcript that providers stream a session into.
 
+mod calls;
+mod change;
 mod conversation;
 mod copied;
+mod edit_texts;
 mod event;
 mod outputs;
 mod paths;
 mod prompts;
 mod redact;
+mod shell_changes;
+mod shell_words;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -14,13 +19,16 @@ use std::sync::Arc;
 
 use carry_redact::{Ends, Findings};
 
+use self::edit_texts::EditTexts;
 use self::outputs::Outputs;
 use super::limit::Limit;
 use super::session::Session;
 use super::timestamp::Timestamp;
 use crate::error::{Error, Result};
 
+pub use self::change::{Change, ChangeKind, Extent, Hunk};
 pub use self::conversation::{Conversation, Skipped};
+pub(crate) use self::edit_texts::{EditFilter, is_file_of_secrets};
 pub use self::event::*;
 pub(crate) use self::outputs::OutputFilter;
 
@@ -56,6 +64,7 @@ pub struct Transcript {
     /// Overlong subjects and reasoning, which go back into their events once they are redacted.
     clipped: Vec<(EventId, Ends)>,
     outputs: Outputs,
+    edit_texts: EditTexts,
     findings: Arc<Findings>,
     /// How many more bytes of events fit. `None` once one did not.
     room: Option<usize>,
@@ -73,6 +82,7 @@ impl Transcript {
             events: Vec::new(),
             clipped: Vec::new(),
             outputs: Outputs::default(),
+            edit_texts: EditTexts::default(),
             findings: Arc::default(),
             room: Some(MOST_BYTES),
             time: None,
@@ -84,6 +94,12 @@ impl Transcript {
     /// Keeps what `filter` picks from each output, in place of its ends.
     pub(crate) fn filtering_output(mut self, filter: OutputFilter) -> Self {
         self.outputs = Outputs::filtered(filter);
+        self
+    }
+
+    /// Keeps the text of only those edits that `filter` picks, and more of it.
+    pub(crate) fn filtering_edits(mut self, filter: EditFilter) -> Self {
+        self.edit_texts = EditTexts::filtered(filter);
         self
     }
 
@@ -129,10 +145,8 @@ impl Transcript {
     /// Once the events take 1 GiB, later ones are only counted as oversized, and [`crate::Found::read`] fails.
     pub fn push(&mut self, mut kind: EventKind) -> EventId {
         let id = self.next_id();
-        if let EventKind::Call(call) = &mut kind
-            && let Some(written) = call.written.take()
-        {
-            self.findings.mask_file(&call.subject, &written);
+        if let EventKind::Call(call) = &mut kind {
+            self.take_edit_texts(call);
         }
         self.room = self.room.and_then(|room| room.checked_sub(weight(&kind)));
         if self.room.is_none() {
@@ -166,39 +180,6 @@ impl Transcript {
     /// Adds what the assistant said.
     pub fn reply(&mut self, text: impl Into<String>) -> EventId {
         self.push(EventKind::Reply(text.into()))
-    }
-
-    /// Adds a tool call.
-    pub fn call(&mut self, call: Call) -> EventId {
-        self.push(EventKind::Call(Box::new(call)))
-    }
-
-    /// An earlier call, to amend. `None` if `id` is no call or was retracted.
-    pub fn call_mut(&mut self, id: EventId) -> Option<&mut Call> {
-        match &mut self.events.get_mut(id.0)?.as_mut()?.kind {
-            EventKind::Call(call) => Some(call),
-            _ => None,
-        }
-    }
-
-    /// Gives a call its outcome and output.
-    pub fn finish_call(&mut self, id: EventId, outcome: Outcome, output: &str) {
-        if let Some(call) = self.call_mut(id) {
-            call.outcome = outcome;
-            self.set_output(id, output);
-        }
-    }
-
-    /// Gives a call its whole output, without the client's wrapping. Set the outcome first: more of a failure is kept.
-    pub fn set_output(&mut self, id: EventId, output: &str) {
-        let Some(Some(Event { kind: EventKind::Call(call), .. })) = self.events.get(id.0) else { return };
-        // Only the command tells that its output is a secret, so that is masked before any of it is cut.
-        let output = match call.kind {
-            CallKind::Shell => self.findings.mask_output(&call.subject, output),
-            CallKind::Read => self.findings.mask_file(&call.subject, output),
-            _ => output.into(),
-        };
-        self.outputs.keep(id, &output, matches!(call.outcome, Outcome::Failed(_)));
     }
 
     /// Fails if events were left out for want of room.
@@ -284,7 +265,8 @@ fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
 fn weight(kind: &EventKind) -> usize {
     let text = match kind {
         EventKind::Call(call) => {
-            let changes: usize = call.changes.iter().map(|change| size_of::<Change>() + change.path.len()).sum();
+            let changes = call.changes.iter().chain(&call.spelled_out);
+            let changes: usize = changes.map(|change| size_of::<Change>() + change.path.len()).sum();
             size_of::<Call>() + call.tool.len() + call.subject.len().min(2 * SUBJECT_BYTES) + changes
         }
         EventKind::Reasoning(text) => text.len().min(2 * REASONING_BYTES),

@@ -8,10 +8,19 @@ fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
 }
 
+pub(super) fn is_absolute(path: &str) -> bool {
+    path.starts_with(is_separator) || path.starts_with("~/") || has_drive(path)
+}
+
+/// Whether two spellings can name one file: the shorter is how the longer ends.
+pub(super) fn may_be_same(a: &str, b: &str) -> bool {
+    a.rsplit(is_separator).zip(b.rsplit(is_separator)).take_while(|(a, b)| *a != "." && *b != ".").all(|(a, b)| a == b)
+}
+
 /// Makes `path` absolute, and resolves its `.` and `..`.
 pub(super) fn anchor(path: &mut String, cwd: &str) {
     let separator = if cwd.contains('\\') && !cwd.starts_with('/') { "\\" } else { "/" };
-    if !(path.starts_with(is_separator) || path.starts_with("~/") || has_drive(path)) {
+    if !is_absolute(path) {
         *path = format!("{}{separator}{path}", cwd.trim_end_matches(is_separator));
     }
     if path.split(is_separator).any(|part| part == "." || part == "..") {

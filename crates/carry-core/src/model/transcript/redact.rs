@@ -9,7 +9,7 @@ use carry_redact::{KnownValues, Redactor};
 use super::conversation::Conversation;
 use super::event::{Call, Event, EventKind, Outcome, Prompt, PromptKind, Stop};
 use super::prompts::redact_prompts;
-use super::{Transcript, paths};
+use super::{Transcript, edit_texts, paths, shell_changes};
 use crate::model::session::Session;
 use crate::model::timestamp::Timestamp;
 use crate::parallel::map_in_parallel;
@@ -56,17 +56,25 @@ impl Transcript {
                 _ => {}
             }
         }
+        let edit_texts = std::mem::take(&mut self.edit_texts);
         map_in_parallel(self.events.iter_mut().flatten().collect(), |event| {
+            let redactor = redactors.of(event);
             let folder = event.folder.as_deref().or(cwd.as_deref());
             if let (EventKind::Call(call), Some(folder)) = (&mut event.kind, folder) {
-                for change in &mut call.changes {
+                for change in call.all_changes_mut() {
                     paths::anchor(&mut change.path, &folder.to_string_lossy());
                 }
             }
             if !matches!(event.kind, EventKind::Prompt(_)) {
-                redact_event(event, redactors.of(event));
+                redact_event(event, redactor);
+            }
+            if let EventKind::Call(call) = &mut event.kind {
+                for change in call.all_changes_mut() {
+                    edit_texts.restore(change, redactor);
+                }
             }
         });
+        drop(edit_texts);
         redact_prompts(&mut self.events, |event| redactors.of(event));
         let kept = std::mem::take(&mut self.outputs).into_kept().collect();
         let outputs = map_in_parallel(kept, |(id, ends)| {
@@ -75,6 +83,11 @@ impl Transcript {
         for (id, output) in outputs.into_iter().flatten() {
             if let Some(call) = self.call_mut(id) {
                 call.output = output;
+            }
+        }
+        for event in self.events.iter_mut().flatten() {
+            if let EventKind::Call(call) = &mut event.kind {
+                shell_changes::drop_failed(call);
             }
         }
         let mut conversation = self.conversation;
@@ -192,9 +205,14 @@ fn redact_event(event: &mut Event, redactor: &Redactor) {
             redact(&mut call.tool);
             redact(&mut call.subject);
             redact(&mut call.output);
-            for change in &mut call.changes {
+            for change in call.all_changes_mut() {
                 redact(&mut change.path);
                 paths::use_forward_slashes(&mut change.path);
+                for hunk in &mut change.hunks {
+                    redact(&mut hunk.old);
+                    redact(&mut hunk.new);
+                }
+                edit_texts::drop_replaced_secrets(change);
             }
         }
         EventKind::Reply(text)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use carry_core::{Call, CallKind, Change, ChangeKind, Outcome};
+use carry_core::{Call, CallKind, Change, ChangeKind, Extent, Hunk, Outcome};
 
 use super::commands::Commands;
 use crate::kit::dialogue::Dialogue;
@@ -86,6 +86,20 @@ impl Edits {
     }
 }
 
+/// The text that groups of edits put in a file. The editor stores only the range that each replaced, and may send a whole
+/// file line by line.
+fn new_text(groups: Json) -> Option<Hunk> {
+    let mut text = String::new();
+    for edit in groups.items().into_iter().flat_map(Json::items) {
+        let piece = edit.get("textEdit").or(edit).get("text").text();
+        if !text.is_empty() && !text.ends_with('\n') && !piece.starts_with(['\r', '\n']) {
+            text.push('\n');
+        }
+        text += &piece;
+    }
+    (!text.trim().is_empty()).then(|| Hunk::new(Extent::Sketch, "", text))
+}
+
 struct Reader<'a> {
     /// The reply so far, which comes in pieces.
     text: String,
@@ -106,7 +120,7 @@ impl Reader<'_> {
         match kind {
             "textEditGroup" | "notebookEditGroup" => {
                 let kind = if std::mem::take(&mut self.creates) { ChangeKind::Created } else { ChangeKind::Modified };
-                edit(vec![Change::new(kind, path_of(part.get("uri")))]);
+                edit(vec![Change::new(kind, path_of(part.get("uri"))).with_hunks(new_text(part.get("edits")))]);
             }
             "workspaceEdit" => {
                 let ends = [("oldResource", ChangeKind::Deleted), ("newResource", ChangeKind::Created)];

@@ -8,6 +8,7 @@ use super::background;
 use super::results::{Reported, is_declined};
 use super::tools::{self, TOOLS};
 use crate::kit::calls::{Background, OpenCall, OpenCalls, finish};
+use crate::kit::hunks::diff_hunks;
 use crate::kit::jsonl::Json;
 use crate::kit::tools::question_list;
 use crate::kit::typed::own_answer;
@@ -77,11 +78,22 @@ impl Calls {
         if matches!(effect, Effect::Plan(_) | Effect::Questions(_)) && is_declined(output) {
             outcome = Outcome::Rejected;
         }
-        if call.kind == CallKind::Edit && outcome == Outcome::Succeeded {
+        let is_made = call.kind == CallKind::Edit && outcome == Outcome::Succeeded;
+        if is_made {
             note_edit(call, output, reported.display);
         }
         let kind = call.kind;
         let is_own = call.actor == Actor::Assistant;
+        // The diff has whole lines, and shows which of a written file's are new. If the user changed the edit before
+        // accepting it, the diff has their lines too.
+        if let [change] = &call.changes[..]
+            && is_made
+            && change.kind == ChangeKind::Modified
+            && !output.contains("User modified")
+        {
+            let patched = change.clone().with_hunks(diff_hunks(&reported.display.get("fileDiff").text()));
+            transcript.set_changes(event, vec![patched]);
+        }
         if let Some(names) = background::started_task(kind, output).filter(|_| outcome == Outcome::Succeeded) {
             finish(event, Outcome::Running, "", transcript);
             for name in names {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-use carry_core::{Actor, CallKind, ChangeKind, EventId, EventKind, Outcome, Transcript};
+use carry_core::{Actor, CallKind, Change, ChangeKind, EventId, EventKind, Outcome, Transcript};
 
 use super::background::{Intent, Tasks};
 use super::messages::before;
@@ -101,12 +101,19 @@ impl Calls {
         let Some(call) = transcript.call_mut(event) else { return };
         match call.kind {
             CallKind::Shell if details.bash_edit_diff.exists() => {
-                call.changes = tools::shell_changes(details.bash_edit_diff)
+                transcript.set_changes(event, tools::shell_changes(details.bash_edit_diff))
             }
             CallKind::Edit if details.r#type.word() == "create" || output.starts_with("File created") => {
                 for change in &mut call.changes {
                     change.kind = ChangeKind::Created;
                 }
+            }
+            // The patch has whole lines, and shows which of a written file's are new. If the user changed the edit
+            // before accepting it, the patch has their lines too.
+            CallKind::Edit if details.structured_patch.exists() && !details.user_modified.is_true() => {
+                let patched = |change: &Change| change.clone().with_hunks(tools::hunks(details.structured_patch));
+                let changes = call.changes.iter().map(patched).collect();
+                transcript.set_changes(event, changes);
             }
             CallKind::Agent => output = before(output, &["\nagentId: ", "\n<usage>"]),
             _ => {}

@@ -88,6 +88,8 @@ pub(super) struct Details<'a> {
     pub(super) interrupted: Json<'a>,
     pub(super) background_task_id: Json<'a>,
     pub(super) bash_edit_diff: Json<'a>,
+    pub(super) structured_patch: Json<'a>,
+    pub(super) user_modified: Json<'a>,
     pub(super) agent_id: Json<'a>,
     pub(super) resumed_agent_id: Json<'a>,
     pub(super) task_id: Json<'a>,

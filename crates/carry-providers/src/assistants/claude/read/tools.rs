@@ -1,8 +1,9 @@
 //! What each of the client's tools is for.
 
-use carry_core::{Call, CallKind, Change, ChangeKind};
+use carry_core::{Call, CallKind, Change, ChangeKind, Hunk};
 
 use super::record::Record;
+use crate::kit::hunks::marked_hunks;
 use crate::kit::jsonl::{Fields, Json};
 use crate::kit::tools::{Tool, Tools};
 
@@ -43,7 +44,10 @@ const TOOLS: Tools = Tools::new(
 
 /// The call that a `tool_use` block of `record` makes.
 pub(super) fn call(tool: &str, input: &Fields, record: &Record) -> Call {
-    let call = TOOLS.call(tool, input);
+    let mut call = TOOLS.call(tool, input);
+    if call.kind == CallKind::Shell {
+        call.set_folder(&record.cwd.text());
+    }
     let in_plans = || call.subject.contains("/.claude/plans/") || call.subject.contains(r"\.claude\plans\");
     if call.kind == CallKind::Edit && !tool.starts_with("mcp__") && (in_plans() || record.names_plan_file.exists()) {
         return Call::new(CallKind::Bookkeeping, tool, call.subject);
@@ -55,12 +59,21 @@ pub(super) fn call(tool: &str, input: &Fields, record: &Record) -> Call {
 pub(super) fn shell_changes(diff: Json) -> Vec<Change> {
     let created = diff.get("createdFiles").items();
     let mut deleted = diff.get("deletedFiles").items();
-    let files = diff.get("files").items().into_iter();
-    deleted.extend(files.filter(|file| file.get("deleted").is_true()).map(|file| file.get("filePath")));
+    let files = diff.get("files").items();
+    deleted.extend(files.iter().filter(|file| file.get("deleted").is_true()).map(|file| file.get("filePath")));
     let mut changed = diff.get("changedFiles").items();
     changed.retain(|path| !created.contains(path) && !deleted.contains(path));
     deleted.dedup();
     let kinds = [(ChangeKind::Modified, changed), (ChangeKind::Created, created), (ChangeKind::Deleted, deleted)];
     let paths = kinds.into_iter().flat_map(|(kind, paths)| paths.into_iter().map(move |path| (kind, path)));
-    paths.filter_map(|(kind, path)| Some(Change::new(kind, path.string()?))).collect()
+    let text = |path: Json| files.iter().find(|file| file.get("filePath") == path).map(|file| hunks(file.get("hunks")));
+    let changes = paths
+        .filter_map(|(kind, path)| Some(Change::new(kind, path.string()?).with_hunks(text(path).unwrap_or_default())));
+    changes.collect()
+}
+
+/// The hunks of a patch that the client made of a change.
+pub(super) fn hunks(patch: Json) -> Vec<Hunk> {
+    let lines = |hunk: Json| marked_hunks(hunk.get("lines").items().into_iter().map(Json::text));
+    patch.items().into_iter().flat_map(lines).collect()
 }

@@ -1,8 +1,9 @@
 //! What each of the client's tools is for.
 
-use carry_core::{Call, CallKind, Change, ChangeKind};
+use carry_core::{Call, CallKind, Change, ChangeKind, Extent, Hunk};
 
 use crate::kit::edits::{edit_call, patch_changes};
+use crate::kit::hunks::diff_hunks;
 use crate::kit::jsonl::Json;
 use crate::kit::tools::{Arguments, Tool, Tools};
 
@@ -112,13 +113,18 @@ pub(super) fn kind_of_command(parsed: Json) -> CallKind {
 pub(super) fn recorded_changes(by_path: Json) -> Vec<Change> {
     let mut changes = Vec::new();
     for (path, change) in by_path.members() {
+        let hunks = || diff_hunks(&change.get("unified_diff").text());
         match (change.get("type").word(), change.get("move_path").string()) {
             (_, Some(to)) => {
-                changes.extend([Change::new(ChangeKind::Deleted, path.text()), Change::new(ChangeKind::Created, to)])
+                let [from, to] = Change::moved(path.text(), to);
+                changes.extend([from, to.with_hunks(hunks())]);
             }
-            ("add", _) => changes.push(Change::new(ChangeKind::Created, path.text())),
+            ("add", _) => {
+                let content = change.get("content").string().map(|content| Hunk::new(Extent::File, "", content));
+                changes.push(Change::new(ChangeKind::Created, path.text()).with_hunks(content));
+            }
             ("delete", _) => changes.push(Change::new(ChangeKind::Deleted, path.text())),
-            _ => changes.push(Change::new(ChangeKind::Modified, path.text())),
+            _ => changes.push(Change::new(ChangeKind::Modified, path.text()).with_hunks(hunks())),
         }
     }
     changes

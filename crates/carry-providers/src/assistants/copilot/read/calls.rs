@@ -109,12 +109,12 @@ impl Calls {
         if let Some((_, words)) = refusal.filter(|_| !heard).and_then(|rest| rest.split_once("User feedback: ")) {
             transcript.prompt(PromptKind::Rejection, words);
         }
-        let Some((open, call)) = open.and_then(|open| transcript.call_mut(open.event).map(|call| (open, call))) else {
-            return;
-        };
-        if data.file_edits.exists() && call.kind != CallKind::Bookkeeping {
-            call.changes = tools::changes(data.file_edits);
+        let Some(open) = open else { return };
+        let is_work = transcript.call_mut(open.event).is_some_and(|call| call.kind != CallKind::Bookkeeping);
+        if data.file_edits.exists() && is_work {
+            transcript.set_changes(open.event, tools::changes(data.file_edits));
         }
+        let Some(call) = transcript.call_mut(open.event) else { return };
         let (outcome, output) = match call.kind {
             _ if open.state.denied || refusal.is_some() => (Outcome::Rejected, ""),
             _ if matches!(data.error.get("code").word(), "denied" | "rejected") => (Outcome::Rejected, &*text),

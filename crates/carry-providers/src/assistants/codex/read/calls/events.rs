@@ -54,7 +54,7 @@ impl Calls {
             Some((id, known)) => {
                 if !call.changes.is_empty() {
                     known.subject = call.subject;
-                    known.changes = call.changes;
+                    transcript.set_changes(id, call.changes);
                 }
                 id
             }
