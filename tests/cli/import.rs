@@ -97,6 +97,44 @@ fn a_page_comes_back_the_same_in_every_state() {
 }
 
 #[test]
+fn any_markdown_in_a_session_comes_back_the_same() {
+    let bits = "`¦``¦\n```\n¦~~¦\n¦\n\n¦\n  ¦\n## Goal\n¦\n- ¦\n> ¦<b>¦<!--¦\\¦![a](b)¦**¦_(3 more)_¦ _(tag)_¦[x] ¦\n===\n¦:¦\
+                é中¦Always use tabs. ¦I chose redis because it is quick. ¦Should I add it? ¦fix the cart ";
+    let bits = Vec::from_iter(bits.split('¦'));
+    let mut state = 17_u64;
+    let mut text = || {
+        String::from_iter((0..10).map(|_| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            bits[(state >> 33) as usize % bits.len()]
+        }))
+    };
+    for _ in 0..6 {
+        let first = World::with_git();
+        let mut session = first.claude(&uuid(1)).at(minutes_ago(60)).user("Build the cart page.");
+        for _ in 0..6 {
+            session = session.shell(&text(), 1, &text()).reply(&text()).user(&text());
+        }
+        let page = take_in(&first, &session);
+        assert_eq!(shared_part(&show(&importing(page.as_str()))), shared_part(&page));
+    }
+}
+
+#[test]
+fn a_session_that_says_to_go_on_after_the_limit_joins_the_imported_task() {
+    let (_, page) = limited();
+    let second = World::with_git();
+    take_in(&second, &second.claude(&uuid(5)).at(minutes_ago(30)).user("Build a newsletter form.").reply("Done."));
+    import(&second, page);
+    let handed = second.carry(&["prompt", "codex", "--json"]).json();
+    assert!(section(handed["markdown"].as_str().unwrap(), "Next step").contains(OPEN_REQUEST), "{handed}");
+
+    let session = second.claude(&uuid(2)).at(minutes_ago(-1)).user("continue").creates("coupon.rs");
+    let later = take_in(&second, &session.reply("Coupons work at the checkout."));
+    assert!(section(&later, "Goal").contains("Build the cart page") && !is_unanswered(&second), "{later}");
+    assert_eq!(later.matches(OPEN_REQUEST).count(), 1, "{later}");
+}
+
+#[test]
 fn a_page_is_found_however_it_was_saved() {
     let (first, page) = limited();
     let start =

@@ -30,7 +30,7 @@ pub(crate) use self::news::{News, news};
 pub(crate) use self::page::{Audience, Heading, ITEM_CHARS, failure_item, render_repository};
 pub(crate) use self::state::{Open, State};
 pub(crate) use self::task::{split_read, task_view};
-pub(crate) use self::view::{ListItem, LogItem, Prose, RepositoryView, View, Work};
+pub(crate) use self::view::{ListItem, LogItem, Prose, RepositoryView, View};
 use crate::error::Result;
 use crate::model::{BranchId, EntryId, SessionKey, Stop, TaskRef, Timestamp, Usage};
 use crate::plugin::Found;

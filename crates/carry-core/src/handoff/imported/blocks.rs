@@ -99,15 +99,16 @@ pub(crate) fn split_tag(item: &str) -> (&str, Option<&str>) {
 pub(super) fn add_line(blocks: &mut Vec<Block>, line: &str, follows_blank: bool) {
     let text = line.trim_start();
     let is_indented = text.len() + 2 <= line.len();
-    let quoted = |text: &str| text.strip_prefix("> ").or((text == ">").then_some("")).map(str::to_owned);
-    let part = match (quoted(text), text.strip_prefix("- ").or_else(|| list_item(text))) {
+    let quoted = text.strip_prefix("> ").or((text == ">").then_some(""));
+    let part = match (quoted, text.strip_prefix("- ").or_else(|| list_item(text))) {
         (Some(words), _) => Part::new(Form::Quotation, words),
         (None, Some(item)) if is_indented && blocks.last().is_some_and(Block::is_list_item) => {
             Part::new(Form::Detail, item)
         }
-        (None, Some(item)) => {
-            quoted(item).map_or(Part::new(Form::Bullet, item), |it| Part::new(Form::QuotedBullet, it))
-        }
+        (None, Some(item)) => match item.strip_prefix("> ") {
+            Some(words) => Part::new(Form::QuotedBullet, words),
+            None => Part::new(Form::Bullet, item),
+        },
         (None, None) => Part::new(Form::Plain, text),
     };
     let Some(parts) = blocks.last_mut().map(|block| &mut block.parts) else {

@@ -33,7 +33,7 @@ const OF_LAST_TURN: [&str; 13] = [
 
 impl Imported {
     /// Makes it a part of a view whose requests include [`Self::requests`]. `digests` are those that it does not cover.
-    pub(in crate::handoff) fn join(mut self, view: &mut View, digests: &[&Digest]) {
+    pub(crate) fn join(mut self, view: &mut View, digests: &[&Digest]) {
         let later = Vec::from_iter(digests.iter().copied().filter(|it| it.progress.is_some() && it.ended >= self.time));
         let last = self.page.last_request(self.time);
         let requests = &view.work.requests;

@@ -6,7 +6,7 @@ use super::blocks::{Block, Form, add_line, split_tag};
 use super::header::Header;
 use super::meaning::CREDIT;
 use crate::handoff::page::Heading;
-use crate::text::{Fence, clip, key, list_item};
+use crate::text::{Fence, bare_item, clip, key, list_item};
 
 /// No more of a page than this is read.
 pub(crate) const PAGE_CHARS: usize = 200_000;
@@ -159,7 +159,9 @@ impl<'a> Reader<'a> {
         let item = list_item(line).unwrap_or(line);
         let count = aside(item).and_then(|words| words.split_once(" more")?.0.parse::<usize>().ok());
         let is_list = (Heading::Rules..=Heading::Gotchas).contains(&heading);
-        let is_struck = is_list && ["[x]", "[X]", "~~", "[ ] ~~"].iter().any(|mark| item.starts_with(mark));
+        let is_ticked = heading >= Heading::Pending && (item.starts_with("[x]") || item.starts_with("[X]"));
+        let words = bare_item(item);
+        let is_struck = is_list && (is_ticked || (words.starts_with("~~") && words.ends_with("~~")));
         if let Some(count) = count {
             self.page.sections.entry(heading).or_default().more = count.min(MOST_LEFT_OUT);
         } else if self.is_added && !is_struck && split_tag(line).1.is_some_and(|tag| tag.contains(CREDIT)) {
