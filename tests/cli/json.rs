@@ -18,7 +18,7 @@ fn world() -> World {
 }
 
 /// Each field as `path: type`, having checked that the docs name it.
-fn shape(path: &str, value: &Value) -> BTreeSet<String> {
+pub(crate) fn shape(path: &str, value: &Value) -> BTreeSet<String> {
     let kind = match value {
         // Their keys are those of docs/settings.md.
         Value::Object(_) if path.ends_with(".settings") => "object",

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use carry_core::internal::counted;
-use carry_core::{Contents, Engine};
+use carry_core::{Contents, Engine, Host};
 use carry_git::{GitRemote, GitRepository};
 use serde::Serialize;
 
@@ -11,15 +11,18 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
 
+/// Opens a remote for pushing, or for pulling.
+type Opener = fn(&GitRepository, &Host, Option<&str>) -> carry_core::Result<GitRemote>;
+
 impl Context {
     /// The remote that a `REMOTE` argument names or, with none, the usual one. `engine` is the working folder's.
-    pub(crate) fn remote(&self, engine: &Engine, name: Option<&str>) -> Result<GitRemote> {
+    pub(crate) fn remote(&self, engine: &Engine, name: Option<&str>, open: Opener) -> Result<GitRemote> {
         let elsewhere = "without a remote, copy the handoff's file and run `carry import FILE` there";
         let repository =
             GitRepository::discover(self.cwd(), self.host())?.filter(|_| engine.branch().is_ok_and(|it| it.is_some()));
         let repository =
             repository.ok_or_else(|| CliError::failure("this folder is in no git repository").hint(elsewhere))?;
-        GitRemote::new(&repository, self.host(), name).map_err(|error| match name {
+        open(&repository, self.host(), name).map_err(|error| match name {
             None if error.to_string().ends_with("no remote") => CliError::failure(error).hint(elsewhere),
             _ => error.into(),
         })

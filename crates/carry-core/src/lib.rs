@@ -60,20 +60,19 @@ pub use crate::error::{Error, Result};
 pub use crate::handoff::Handoff;
 pub use crate::language::NOTE_REQUEST;
 pub use crate::model::{
-    Actor, Brief, Call, CallKind, Change, ChangeKind, Conversation, DecisionKind, Event, EventId, EventKind, Host,
-    Limit, Locator, Origin, Outcome, Prompt, PromptKind, Session, SessionKey, Skipped, Stop, Timestamp, Todo,
-    TodoStatus, Transcript, TurnNote, Usage,
+    Actor, Brief, Call, CallKind, Change, ChangeKind, Conversation, DecisionKind, Event, EventId, EventKind, Extent,
+    Host, Hunk, Limit, Locator, Origin, Outcome, Prompt, PromptKind, Session, SessionKey, Skipped, Stop, Timestamp,
+    Todo, TodoStatus, Transcript, TurnNote, Usage,
 };
-pub use crate::plugin::blame::*;
 pub use crate::plugin::{
-    BranchHistory, BranchWork, Checkout, Commit, Found, Handover, Head, Listing, Provider, Remote, Repository,
-    RepositoryState, RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest, Target, history, integration,
-    launch,
+    BranchHistory, BranchWork, Checkout, Commit, FileDiff, FileVersion, Found, Handover, Head, LineOrigin, Listing,
+    Provider, Remote, Repository, RepositoryState, RewrittenMerge, Source, Summarizer, SummaryError, SummaryRequest,
+    Target, history, integration, launch,
 };
 pub use crate::project::{MIN_BUDGET, Options};
 pub use crate::publish::SavedHandoff;
-pub use crate::recall::*;
-pub use crate::review::*;
+pub use crate::recall::{Hit, PastSession, Query, Recall, Voice};
+pub use crate::review::Review;
 pub use crate::sharing::{Contents, SharedBranch};
 pub use crate::text::marker::is_resume_prompt;
-pub use crate::why::*;
+pub use crate::why::{About, EarlierRequest, Edit, Evidence, Reason, Why};

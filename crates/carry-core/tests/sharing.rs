@@ -50,7 +50,7 @@ impl Remote for Shelf {
         Ok(names.iter().map(|name| self.0.lock().unwrap().1[*name].clone()).collect())
     }
 
-    fn commit(&self, _: &Path, author: Option<&str>, files: &Files) -> Result<String> {
+    fn commit(&self, _: &Path, _: &str, author: Option<&str>, files: &Files) -> Result<String> {
         *self.0.lock().unwrap() = (author.map(str::to_owned), files.clone());
         Ok("commit".to_owned())
     }

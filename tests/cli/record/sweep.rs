@@ -156,7 +156,7 @@ fn what_an_edit_deleted_stays_away() {
     world.edit(" The ticket for it is ACME-42 on the old board.", "");
     world.edit("- [ ] Close ACME-42", "- [x] Close ACME-42");
     world.carry(&["activate"]).ok();
-    assert!(world.read(FACTS).contains("acme42"));
+    assert!(world.read(FACTS).contains("dismissed"));
     hide(&world, USER, r"ACME-\d+");
     for _ in 0..2 {
         world.carry(&["activate"]).ok();

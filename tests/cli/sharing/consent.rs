@@ -77,6 +77,8 @@ fn personal_rules_paths_and_secrets_stay_here() {
     let request = format!("{personal} Deploy {} as ACME-4711 with {password}.", laptop.path("app.py").display());
     let session = laptop.begin().user(&request).shell("carry rules", 0, "user  recorded  Call me Captain Haddock");
     let session = session.shell("pwd; echo $TOKEN", 0, &format!("{}\n{}", laptop.project.display(), fake_secret()));
+    let dashed = laptop.project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let session = session.shell(&format!("rm /tmp/agent/{dashed}/notes"), 1, "no such file");
     session.reply("Deployed.\n[carry] rule: \"never use emojis\"").save();
     laptop.carry(&["handoff"]).ok();
     assert_eq!(laptop.rules(true).len(), 3);
@@ -86,7 +88,8 @@ fn personal_rules_paths_and_secrets_stay_here() {
 
     let (sent, hashes) = (origin.text(), laptop.read(".git/carry/local/secrets"));
     assert!(sent.contains("Deploy ./app.py as [REDACTED:custom]") && sent.contains("[a personal rule]"));
-    let private = ["Haddock", "emojis", "ACME", &password, &fake_secret(), laptop.root.to_str().unwrap(), ".claude"];
+    let private =
+        ["Haddock", "emojis", "ACME", &password, &fake_secret(), laptop.root.to_str().unwrap(), ".claude", &dashed];
     for text in private.into_iter().chain(hashes.lines()) {
         assert!(!sent.contains(text), "{text}");
     }
@@ -102,6 +105,24 @@ fn a_sentence_that_was_deleted_from_the_handoff_is_not_sent() {
     laptop.push(&["--transcripts"]);
     desktop.pull();
     assert!(!origin.text().contains(OPEN) && section(&desktop.page(), "Next step").contains("[deleted by an edit]"));
+    assert_eq!(desktop.page(), laptop.page());
+}
+
+#[test]
+fn deleted_items_and_decisions_are_not_sent_and_stay_away_on_another_machine() {
+    let origin = Origin::new();
+    let (laptop, desktop) = (origin.machine(ADA), origin.machine(ADA));
+    laptop.begin();
+    laptop.carry(&["decide", "Sell the tulip division"]).ok();
+    laptop.carry(&["rules", "add", "Never mention daisies"]).ok();
+    laptop.carry(&["handoff", "--brief", "-"]).stdin("## Pending\n- Tell narwhal\n- Write the docs\n").ok();
+    for words in ["tulip", "daisies", "narwhal", "`pytest` failed"] {
+        laptop.drop_line(words);
+    }
+    laptop.push(&[]);
+    assert!(["tulip", "daisies", "narwhal"].iter().all(|word| !origin.text().contains(word)), "{}", origin.text());
+    desktop.pull();
+    assert!(desktop.page().contains("Write the docs") && !desktop.page().contains("`pytest` failed"));
     assert_eq!(desktop.page(), laptop.page());
 }
 

@@ -75,6 +75,46 @@ fn a_scrubbed_secret_leaves_the_remote_and_then_every_clone() {
 }
 
 #[test]
+fn what_an_edit_has_copied_from_a_pulled_page_goes_with_the_original() {
+    for erasure in [&["forget", &uuid(2)][..], &["scrub"]] {
+        let origin = Origin::new();
+        let machines = shared(&origin);
+        for machine in &machines {
+            let page = machine.carry(&["activate"]).ok();
+            let page =
+                machine.read(page.trim()).replace("\n## Status\n", "\n## Status\n> The DNS entry is still missing.\n");
+            machine.write(".carry/handoff.md", page);
+            machine.push(&[]);
+        }
+        machines[0].carry(erasure).stdin(WORD).ok();
+        for _ in 0..2 {
+            for machine in &machines {
+                machine.pull();
+                machine.push(&[]);
+            }
+        }
+        assert!(
+            !origin.text().contains(WORD) && origin.text().contains("The DNS entry is still missing."),
+            "{erasure:?}"
+        );
+        for machine in &machines {
+            machine.assert_lacks(WORD);
+        }
+    }
+}
+
+#[test]
+fn a_brief_about_a_teammates_task_goes_when_they_forget_its_only_session() {
+    let origin = Origin::new();
+    let [laptop, _, bob] = shared(&origin);
+    bob.carry(&["handoff", "--brief", "-"]).stdin(format!("## Status\nAda has picked {WORD}.\n")).ok();
+    laptop.carry(&["forget", &uuid(2)]).ok();
+    laptop.push(&[]);
+    bob.pull();
+    bob.assert_lacks(WORD);
+}
+
+#[test]
 fn forgetting_on_another_of_the_users_machines_reaches_the_first() {
     let origin = Origin::new();
     let [laptop, desktop, _] = shared(&origin);

@@ -31,7 +31,25 @@ fn another_machine_has_the_same_page_and_goes_on_with_the_open_request() {
     assert_eq!(desktop.git(&["for-each-ref", "refs/carry"]), "");
     assert_eq!(desktop.carry(&["pull"]).ok(), "Nothing is new on origin.\n");
     assert!(laptop.carry(&["push"]).ok().starts_with("Nothing is new"));
-    assert!(desktop.carry(&["handoff", "--stdout"]).ok().contains(OPEN));
+    for command in ["handoff", "compact-all"] {
+        assert!(desktop.carry(&[command, "--stdout"]).ok().contains(OPEN));
+    }
+}
+
+#[test]
+fn work_goes_on_in_the_folder_that_it_began_in() {
+    let origin = Origin::new();
+    let (laptop, desktop) = (origin.machine(ADA), origin.machine(ADA));
+    for machine in [&laptop, &desktop] {
+        machine.write("pkg/api/main.py", "");
+    }
+    laptop.session(1, 50).cwd("pkg/api").user(GOAL).creates("refunds.py").rate_limit().save();
+    laptop.push(&[]);
+    desktop.pull();
+    desktop.stand_in("codex", "");
+    let command = desktop.carry(&["to", "codex", "--dry-run"]).ok();
+    assert!(command.starts_with(&format!("cd {} ", desktop.path("pkg/api").display())), "{command}");
+    assert!(desktop.page().contains("`./pkg/api/refunds.py`"));
 }
 
 #[test]
@@ -182,6 +200,17 @@ fn the_page_says_when_this_clone_lacks_its_commit_and_a_merge_brings_its_decisio
     desktop.git(&["merge", "-q", "--no-ff", "refunds"]);
     let page = desktop.page();
     assert!(section(&page, "Key decisions").contains("Refund to the original card"), "{page}");
+}
+
+#[test]
+fn the_reports_keep_their_fields() {
+    let origin = Origin::new();
+    let (laptop, desktop) = (origin.machine(ADA), origin.machine(ADA));
+    laptop.begin();
+    let pushed = laptop.carry(&["push", "--yes", "--json"]).json();
+    origin.git(&["update-ref", "refs/carry/source", "main"]);
+    let shapes = [pushed, desktop.pull()].map(|report| String::from_iter(crate::json::shape("", &report)));
+    insta::assert_snapshot!("shapes", shapes.join("\n"));
 }
 
 #[test]

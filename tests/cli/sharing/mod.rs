@@ -4,6 +4,7 @@ mod consent;
 mod forgetting;
 mod hostile;
 mod machines;
+mod remotes;
 mod server;
 mod teammates;
 mod trouble;
@@ -141,6 +142,14 @@ impl Machine {
         let log = self.carry(&["decisions", "--json"]).json();
         let entry = log.as_array().unwrap().iter().find(|entry| entry["text"] == text);
         entry.unwrap_or_else(|| panic!("{text} is not in {log}"))["id"].as_str().unwrap().to_owned()
+    }
+
+    /// Deletes the lines with these `words` from the handoff's file.
+    #[track_caller]
+    fn drop_line(&self, words: &str) {
+        let page = self.read(".carry/handoff.md");
+        assert!(page.contains(words), "{page}");
+        self.write(".carry/handoff.md", String::from_iter(page.split_inclusive('\n').filter(|it| !it.contains(words))));
     }
 
     /// Asserts that no file of carry's and no object of git's has `text`.

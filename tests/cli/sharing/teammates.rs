@@ -124,6 +124,47 @@ fn on_the_main_branch_a_teammates_newer_task_does_not_displace_the_users() {
 }
 
 #[test]
+fn a_teammates_merge_does_not_bring_out_the_users_own_branch_of_that_name() {
+    let origin = Origin::new();
+    let (ada, bob) = (origin.machine(ADA), origin.machine(BOB));
+    for (machine, decision) in [(&ada, "Sell the tulip division"), (&bob, "Use a queue")] {
+        machine.git(&["checkout", "-qb", "wip", "main"]);
+        machine.git(&["commit", "-q", "--allow-empty", "-m", decision]);
+        machine.carry(&["decide", decision]).ok();
+    }
+    bob.push(&[]);
+    for machine in [&ada, &bob] {
+        machine.git(&["checkout", "-q", "main"]);
+    }
+    bob.git(&["merge", "-q", "--no-ff", "wip"]);
+    bob.push(&[]);
+    ada.pull();
+    ada.carry(&["decide", "Keep amounts in cents"]).ok();
+    ada.push(&[]);
+    assert!(ada.page().contains("Use a queue") && !ada.page().contains("tulip"), "{}", ada.page());
+    assert!(!origin.text().contains("tulip"));
+}
+
+#[test]
+fn a_teammate_who_only_looks_at_a_task_neither_makes_it_stale_nor_hides_its_items() {
+    let origin = Origin::new();
+    let (ada, bob) = (origin.machine(ADA), origin.machine(BOB));
+    ada.begin();
+    ada.carry(&["handoff", "--brief", "-"]).stdin("## Pending\n- Tell finance\n- Write the docs\n").ok();
+    ada.push(&[]);
+    bob.git(&["commit", "-q", "--allow-empty", "-m", "Not pushed"]);
+    bob.pull();
+    bob.carry(&["handoff"]).ok();
+    bob.drop_line("Tell finance");
+    bob.carry(&["rules", "add", "Use tabs"]).ok();
+    bob.push(&[]);
+    let page = ada.page();
+    ada.pull();
+    assert_eq!(ada.page(), page);
+    assert!(!bob.page().contains("Tell finance"));
+}
+
+#[test]
 fn with_no_user_all_is_a_teammates_until_one_is_set() {
     let origin = Origin::new();
     let (laptop, container) = (origin.machine(ADA), origin.machine(ADA));

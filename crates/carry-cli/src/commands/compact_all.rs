@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use carry_core::Update;
 use carry_core::internal::counted;
+use carry_providers::LookupError;
 
-use super::handoff::Shared;
+use super::handoff::{Shared, has_task};
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::{output, progress};
@@ -29,7 +30,12 @@ impl Args {
         context.warn_of_problems(&catalog);
         let sessions = catalog.recent(&engine, self.since);
         if sessions.is_empty() && !self.shared.has_words() {
-            let newest = context.session(&catalog, &engine, None)?.session.updated.ago(context.host().now());
+            let newest = match context.session(&catalog, &engine, None) {
+                Err(LookupError::NoSessions { .. }) if has_task(&engine) => {
+                    return self.shared.finish(context, &engine, update);
+                }
+                found => found?.session.updated.ago(context.host().now()),
+            };
             return Err(CliError::failure(format_args!(
                 "this project has no session that recent; its last was {newest}"
             ))
@@ -41,7 +47,7 @@ impl Args {
     }
 }
 
-fn age(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn age(text: &str) -> Result<Duration, &'static str> {
     const WRONG: &str = "give a number and a unit, such as 90m, 12h, 7d or 2w, or `all`";
     let text = text.trim().to_lowercase();
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).ok_or(WRONG)?);

@@ -89,7 +89,6 @@ impl Args {
         let (catalog, engine) = (context.catalog()?, context.engine()?);
         let (last, others) = self.sessions.split_last().unzip();
         let last = match context.session(&catalog, &engine, last.map(String::as_str)) {
-            // A handoff that was pulled or imported has no session here.
             Err(LookupError::NoSessions { .. })
                 if self.from_turn.is_none()
                     && (self.shared.has_words() || self.goal.is_some() || has_task(&engine)) =>
@@ -193,7 +192,8 @@ impl Shared {
     }
 }
 
-fn has_task(engine: &Engine) -> bool {
+/// Whether the checked-out branch has a task. One that was pulled or imported has no session here.
+pub(super) fn has_task(engine: &Engine) -> bool {
     engine.handoff(None, &[]).is_ok_and(|handoff| !handoff.description.is_empty())
 }
 

@@ -2,6 +2,7 @@
 
 use carry_core::internal::counted;
 use carry_core::{Pulled, Remote, Rule, Timestamp};
+use carry_git::GitRemote;
 use serde::Serialize;
 
 use super::rules::rows;
@@ -61,7 +62,7 @@ struct PassedOverJson<'a> {
 impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let engine = context.engine()?;
-        let remote = context.remote(&engine, self.remote.as_deref())?;
+        let remote = context.remote(&engine, self.remote.as_deref(), GitRemote::to_pull_from)?;
         let pulled = context.heeding(&engine, engine.pull(&remote))?;
         for it in &pulled.passed_over {
             context.warn(format_args!("passed over {}: {}", it.reference, it.reason));

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use carry_core::internal::counted;
 use carry_core::{Contents, Engine, Error, Push, PushOptions, Remote, Update};
+use carry_git::GitRemote;
 use serde::Serialize;
 
 use crate::context::Context;
@@ -60,7 +61,7 @@ impl Args {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let context = &context.dry_run_if(self.dry_run);
         let engine = context.engine()?;
-        let remote = &context.remote(&engine, self.remote.as_deref())?;
+        let remote = &context.remote(&engine, self.remote.as_deref(), GitRemote::to_push_to)?;
         if self.delete {
             return self.delete(context, &engine, remote);
         }
@@ -176,7 +177,7 @@ fn preview(push: &Push, remote: &dyn Remote) -> String {
         text += &match transcripts {
             0 => "No transcript is sent.\n".to_owned(),
             _ => format!(
-                "The whole conversation goes too, with edits and output: {}.\n",
+                "Whole conversations go too, with output and the code of edits, committed or not: {}.\n",
                 counted(*transcripts, "transcript")
             ),
         };

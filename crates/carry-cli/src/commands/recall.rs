@@ -11,6 +11,7 @@ use carry_providers::Catalog;
 use clap::ValueHint;
 use serde::Serialize;
 
+use super::compact_all::age;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
@@ -118,13 +119,9 @@ const WRONG_MOMENT: &str =
 fn moment(text: &str, now: Timestamp) -> Option<Timestamp> {
     let text = text.trim();
     let ago = |age: Duration| Timestamp::from_millis(now.millis() - i64::try_from(age.as_millis()).unwrap_or(i64::MAX));
-    Timestamp::parse(text).or_else(|| Timestamp::parse(&format!("{text}T00:00:00Z"))).or_else(|| age(text).map(ago))
-}
-
-/// Reads an age as `carry compact-all --since` does.
-fn age(text: &str) -> Option<Duration> {
-    let command = <super::compact_all::Args as clap::Args>::augment_args(clap::Command::new("carry"));
-    command.try_get_matches_from(["carry", &format!("--since={text}")]).ok()?.get_one("since").copied()
+    Timestamp::parse(text)
+        .or_else(|| Timestamp::parse(&format!("{text}T00:00:00Z")))
+        .or_else(|| age(text).ok().map(ago))
 }
 
 /// Each session is searched through its own project's engine, which knows what to mask there and what was forgotten.

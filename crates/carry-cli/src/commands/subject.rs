@@ -113,7 +113,9 @@ impl Subject {
             context.warn(format_args!("this is the handoff of {branch}, and {head} is checked out"));
         }
         let session = handoff.session.as_ref().and_then(|key| catalog.get(key)).filter(|_| !here);
-        let folder = folder_or_cwd(session.and_then(|found| engine.folder_in_work_tree(&found.session)), &context);
+        let pulled = engine.pulled_folder(&handoff).filter(|_| !here);
+        let own = session.and_then(|found| engine.folder_in_work_tree(&found.session));
+        let folder = folder_or_cwd(own.or(pulled.as_deref()), &context);
         Ok(Saved { context, engine, catalog, handoff, folder })
     }
 

@@ -56,7 +56,14 @@ fn retire_reused(context: &Context, draft: &mut Draft, names: &[BranchId]) {
             let visit = context.git.first_visit(name).filter(|visit| visit.time < reused);
             if let Some(visit) = visit.filter(|_| lineage.branch(name).is_none_or(|known| known.since >= reused)) {
                 let parent = Some(visit.from.branch()).filter(|parent| parent != name);
-                retired.push(Branch { name: name.clone(), since: visit.time, parent, start: None, own_commit });
+                retired.push(Branch {
+                    name: name.clone(),
+                    since: visit.time,
+                    parent,
+                    start: None,
+                    own_commit,
+                    pulled_from: None,
+                });
             } else if let Some(known) =
                 lineage.branch(name).filter(|known| known.since < reused && own_commit.is_some())
             {
@@ -141,5 +148,5 @@ fn trace(context: &Context, lineage: &Lineage, name: &BranchId, history: &Branch
         _ => parent,
     });
     let parent = parent.filter(|parent| parent != name && name.name().is_some());
-    Branch { name: name.clone(), since, parent, start: history.start.clone(), own_commit: None }
+    Branch { name: name.clone(), since, parent, start: history.start.clone(), own_commit: None, pulled_from: None }
 }

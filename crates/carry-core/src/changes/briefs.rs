@@ -14,7 +14,7 @@ use crate::handoff::{Heading, ITEM_CHARS, description};
 use crate::language::{has_an_end, lasting_reach, own_prose, reach, rules_in};
 use crate::model::{BranchId, Brief, DecisionKind, EntryId, Origin, Scope, TaskRef, Timestamp};
 use crate::project::{Context, Project};
-use crate::record::{Entry, Index, Record, StoredBrief, Task, TaskChange};
+use crate::record::{Dismissals, Entry, Index, Record, StoredBrief, Task, TaskChange};
 use crate::store::Draft;
 use crate::text::{clip, key, one_line};
 
@@ -89,16 +89,19 @@ pub(super) fn take_edits(
     let decisions = std::mem::take(&mut stored.brief.decisions);
     if origin == Origin::Edited {
         let Brief { pending, questions, gotchas, .. } = &stored.brief;
-        let restored: HashSet<String> =
-            [pending, questions, gotchas, &stored.notes].into_iter().flatten().map(|item| key(item)).collect();
+        let restored: HashSet<String> = [pending, questions, gotchas, &stored.notes]
+            .into_iter()
+            .flatten()
+            .map(|item| Dismissals::mark(&key(item)))
+            .collect();
         remove_task_facts(
             draft,
             place,
-            |change| matches!(change, TaskChange::Dismissed(item) if restored.contains(item)),
+            |change| matches!(change, TaskChange::Dismissed(item) if restored.contains(&Dismissals::mark(item))),
         );
     }
     for item in edits.dismissed {
-        add_task_fact(draft, place, time, TaskChange::Dismissed(item));
+        add_task_fact(draft, place, time, TaskChange::Dismissed(Dismissals::mark(&item)));
     }
     if stored.brief != Brief::default() || !stored.notes.is_empty() {
         add_brief(draft, place, stored, time);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::copied::{Words, strike_copied};
 use super::take_backs::hear_since;
 use crate::handoff::description;
 use crate::model::{Origin, Scope, SessionKey, TaskId};
@@ -84,6 +85,9 @@ fn erase(draft: &mut Draft, session: &SessionSummary) -> Traces {
             draft.remove::<TaskFact>(&fact.id());
         }
     }
+    let mut words = Words::default();
+    words.add_session(draft, &session.key);
+    strike_copied(draft, |task| is_its_task(Some(task)), &words, &Words::default());
     for note in before.notes.iter().filter(|note| note.session == session.key) {
         draft.remove::<GivenNote>(&note.id());
     }

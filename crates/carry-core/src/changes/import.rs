@@ -163,8 +163,8 @@ fn take_additions(
     }
     let index = Index::new(draft.record());
     let Some(task) = index.task(place) else { return Ok(()) };
-    let (dismissed, known) = (HashSet::<&str>::from_iter(task.dismissed()), present.words());
-    let is_new = |text: &str| !known.contains(&key(text)) && !dismissed.contains(key(text).as_str());
+    let (dismissed, known) = (task.dismissed(), present.words());
+    let is_new = |text: &str| !known.contains(&key(text)) && !dismissed.has(text);
     let items = |heading| {
         Vec::from_iter(page.blocks(heading).iter().map(|item| item.words().to_owned()).filter(|text| is_new(text)))
     };

@@ -1,6 +1,6 @@
 //! Keeps away what the user has deleted from a page, when a word is erased from it.
 //!
-//! The record knows a dismissed item by its key and a deleted sentence by a hash. Neither fits the text once that has a
+//! The record knows a dismissed item and a deleted sentence by a hash. Neither fits the text once that has a
 //! mask in it, so the original is looked up while the revisions and digests still have it.
 
 use std::collections::HashMap;
@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use super::reword::replace_task_fact;
 use crate::handoff::sentence_hash;
 use crate::project::Eraser;
-use crate::record::{Deletion, TaskChange};
+use crate::record::{Deletion, Dismissals, TaskChange};
 use crate::store::{Draft, Snapshot};
 use crate::text::{item_text, key, sentences};
 
@@ -22,7 +22,7 @@ pub(crate) fn keep_edits(eraser: &Eraser, draft: &mut Draft) {
     visit_originals(draft, &mut |text| {
         for line in text.lines().filter(|line| eraser.finds_in(line)) {
             let item = item_text(line);
-            keys.insert(key(item), key(&eraser.erased(item)));
+            keys.insert(Dismissals::mark(&key(item)), Dismissals::mark(&key(&eraser.erased(item))));
             for sentence in sentences(line) {
                 hashes.insert(sentence_hash(sentence), sentence_hash(&eraser.erased(sentence)));
             }
@@ -30,8 +30,9 @@ pub(crate) fn keep_edits(eraser: &Eraser, draft: &mut Draft) {
     });
     for fact in record.task_facts.iter() {
         if let TaskChange::Dismissed(old) = &fact.change {
-            let new = keys.get(old).cloned().or_else(|| eraser.finds_in(old).then(|| key(&eraser.erased(old))));
-            replace_task_fact(draft, fact, TaskChange::Dismissed(new.unwrap_or_else(|| old.clone())));
+            // A store of format 1 has the item's words in the place of its hash.
+            let old = Dismissals::mark(old);
+            replace_task_fact(draft, fact, TaskChange::Dismissed(keys.get(&old).cloned().unwrap_or(old)));
         }
     }
     for deletion in record.deletions.iter() {
@@ -48,6 +49,11 @@ fn visit_originals(snapshot: &Snapshot, visit: &mut dyn FnMut(&str)) {
     for place in &snapshot.state().revisions {
         if let Ok(Some(revision)) = snapshot.revision(&place.id) {
             visit(&revision.markdown);
+        }
+    }
+    for mut fact in snapshot.record().task_facts.iter().cloned() {
+        for text in fact.change.texts_mut() {
+            visit(text);
         }
     }
     for session in snapshot.record().sessions.iter() {

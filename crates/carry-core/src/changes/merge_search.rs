@@ -59,8 +59,9 @@ pub(super) fn search(
 /// The other branches that have commits of their own to merge.
 fn candidates<'a>(git: &Git, lineage: &Lineage<'a>) -> Vec<Candidate<'a>> {
     let mut merged = HashSet::new();
-    for (name, until) in lineage.visibility(&git.head).iter() {
-        let merges = lineage.merges_into(name).iter().filter(|merge| merge.time <= until);
+    // Another clone's word for a merge may be taken away again, so this one looks for itself.
+    for (name, until) in lineage.own_visibility(&git.head).iter() {
+        let merges = lineage.merges_into(name).iter().filter(|merge| merge.time <= until && lineage.is_own(merge));
         merged.extend(merges.filter_map(|merge| merge.commit.as_ref()));
     }
     let is_unmerged = |commit: &&String| !merged.contains(commit);

@@ -4,6 +4,7 @@
 mod branches;
 mod briefs;
 mod continuations;
+mod copied;
 mod edited;
 mod forget;
 mod import;
@@ -27,6 +28,7 @@ mod tasks;
 
 pub(crate) use self::branches::{follow, stored_branch};
 pub(crate) use self::briefs::{ask, set_goal, take_brief, take_from_memory_file};
+pub(crate) use self::copied::{Words, strike_copied};
 pub(crate) use self::edited::take_edited;
 pub(crate) use self::forget::{Traces, clear_merged_items, forget, release_reversals, user_rules_from};
 pub(crate) use self::import::import;

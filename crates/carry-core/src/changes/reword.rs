@@ -84,7 +84,7 @@ fn reworded_merge(eraser: &Eraser, mut merge: Merge) -> Merge {
     merge
 }
 
-/// `keep_edits` sees to the key of a dismissed item.
+/// `keep_edits` sees to the mark of a dismissed item.
 fn reworded_change(eraser: &Eraser, mut change: TaskChange) -> TaskChange {
     for text in change.texts_mut() {
         eraser.erase(text);

@@ -55,6 +55,10 @@ impl Questions {
         open
     }
 
+    pub(crate) fn retain(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        self.0.retain(|question| is_wanted(&question.text));
+    }
+
     fn ask(&mut self, question: &str, time: Timestamp) {
         let text = clip(&one_line(question), 400).into_owned();
         self.0.retain(|earlier| earlier.text != text);

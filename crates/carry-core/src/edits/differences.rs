@@ -8,7 +8,7 @@ use super::lines::{Line, dedented, likeness, says_the_same};
 use super::sections::Sections;
 use super::warning::{Warning, warn_of};
 use crate::handoff::Heading;
-use crate::model::Brief;
+use crate::model::{Author, Brief};
 use crate::text::{key, list_item};
 
 /// The sections that carry fills from sessions and from git alone.
@@ -102,9 +102,9 @@ impl Comparison<'_> {
         // Unquoted lines that were there before are carry's own labels.
         let labels = self.base.lines(heading).iter().filter(|line| !line.is_quoted() && !line.is_blank());
         let labels: Known = labels.map(|line| likeness(&line.text)).collect();
-        prose(
-            self.text.lines(heading).iter().filter(|line| line.is_quoted() || !labels.contains(&likeness(&line.text))),
-        )
+        let lines = self.text.lines(heading).iter();
+        let text = prose(lines.filter(|line| line.is_quoted() || !labels.contains(&likeness(&line.text))));
+        if Author::without_credit(&text).is_empty() { String::new() } else { text }
     }
 
     fn added(&mut self, heading: Heading) -> Vec<String> {

@@ -1,10 +1,11 @@
 //! Which session a branch's handoff is about, even before that session has been taken in.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::Engine;
 use super::sessions::{is_pending, is_small_talk};
 use crate::error::Result;
+use crate::handoff::Handoff;
 use crate::model::{BranchId, Session, SessionKey};
 use crate::plugin::Found;
 use crate::project::{Context, last_branch};
@@ -51,6 +52,18 @@ impl Engine {
         let repository = self.project.repository.as_ref()?;
         let head_of = |root: &PathBuf| Some(repository.head_of(root).ok()??.branch());
         self.project.work_trees().iter().find(|root| head_of(root) == Some(BranchId::named(branch))).cloned()
+    }
+
+    /// The folder of this work tree that a handoff's last session worked in, if that was pulled from another of the user's
+    /// clones and is not the root.
+    pub fn pulled_folder(&self, handoff: &Handoff) -> Option<PathBuf> {
+        let (snapshot, key) = (self.store.snapshot().ok()?, handoff.session.as_ref()?);
+        let sessions = &snapshot.record().sessions;
+        sessions.source_of(key).filter(|source| !source.is_teammates)?;
+        let folder = Path::new(&sessions.get(key)?.spans.last()?.folder);
+        let is_plain = folder.components().all(|part| matches!(part, Component::Normal(_)));
+        let folder = Some(self.root().join(folder)).filter(|_| is_plain && folder != "")?;
+        (folder.canonicalize().ok()?.starts_with(self.root().canonicalize().ok()?)).then_some(folder)
     }
 
     /// The last of a session's folders that lies in this work tree, and not just in this project.

@@ -76,7 +76,7 @@ struct Pull<'a> {
     engine: &'a Engine,
     remote: &'a dyn Remote,
     /// What [`Received::remote`] is for its refs.
-    remote_key: String,
+    remote_key: [String; 2],
     transfer: Transfer,
     /// By the clone that each belongs to.
     offers: BTreeMap<String, Offer>,
@@ -105,7 +105,8 @@ impl Engine {
             let reading = names::hash(&[&commit, reader[0], reader[1]], 16);
             (names::hash(&[&name], 12), Offer { name, commit, reading })
         });
-        let (offers, remote_key) = (offers.collect(), names::hash(&[remote.name()], 12));
+        let (offers, remote_key) =
+            (offers.collect(), [remote.name(), remote.address()].map(|it| names::hash(&[it], 12)));
         let (refused, report) = (BTreeSet::new(), Pulled { has_no_user: user.is_none(), ..Pulled::default() });
         Pull { engine: self, remote, remote_key, transfer, offers, refused, report }.run()
     }
@@ -115,8 +116,9 @@ impl Pull<'_> {
     fn run(mut self) -> Result<Pulled> {
         let engine = self.engine;
         let received = &self.transfer.state.received;
-        let is_gone =
-            |(clone, it): &(&String, &Received)| it.remote == self.remote_key && !self.offers.contains_key(*clone);
+        let is_gone = |(clone, it): &(&String, &Received)| {
+            it.remote.iter().any(|key| self.remote_key.contains(key)) && !self.offers.contains_key(*clone)
+        };
         let gone = Vec::from_iter(received.iter().filter(is_gone).map(|(clone, _)| clone.clone()));
         let is_known =
             |(clone, offer): &(&String, &Offer)| received.get(*clone).is_some_and(|it| it.reading == offer.reading);
@@ -129,8 +131,12 @@ impl Pull<'_> {
             if held.get(&**clone).copied().unwrap_or_default() != received.facts {
                 received.reading.clear();
             }
+            if self.offers.contains_key(clone) {
+                received.remote.clone_from(&self.remote_key);
+            }
         }
         if gone.is_empty() && self.due().is_empty() {
+            self.transfer.save()?;
             return Ok(self.report);
         }
         let rules = BTreeSet::from_iter(engine.rules()?.into_iter().map(|rule| (rule.text, rule.in_force)));

@@ -1,6 +1,6 @@
 //! Sends this clone's part of the record to a remote, and takes it away again.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -99,19 +99,10 @@ impl Engine {
         let mut transfer = self.transfer()?;
         let refs = remote.refs(transfer.scratch())?;
         let (key, state) = (address_key(remote), &mut transfer.state);
-        let mut current = refs.get(&state.clone).map(String::as_str);
-        if current.take_if(|commit| !state.has_pushed(commit)).is_some() {
-            self.project.warn(format!(
-                "{} has been written by something else, such as a copy of this clone, so it was left as it is and this \
-                 clone has a new ref",
-                reference(&state.clone)
-            ));
-            state.clone.clear();
-        }
-        if state.clone.is_empty() {
-            let random = getrandom::u64().map_err(|error| Error::external(error.to_string()))?;
-            state.clone = format!("{random:016x}");
-        }
+        let (name, current) = match state.own_ref(&refs) {
+            Some((name, commit)) => (name.clone(), Some(commit.as_str())),
+            None => (self.free_name(state.sent.get(&key), &refs)?, None),
+        };
 
         // Another push may have added to the ref meanwhile, or by another address. A secret may have been scrubbed.
         let planned = push.selection.clone();
@@ -126,15 +117,18 @@ impl Engine {
             push = self.pack(push.selection, push.sessions)?;
         }
 
-        let (name, author) = (state.clone.clone(), Context::new(&self.project).git.author());
+        let author = Context::new(&self.project).git.author();
+        if author.is_none() {
+            self.project.warn("git has no user.email here, so your other clones will take this work for a teammate's");
+        }
         let content = fingerprint(author.as_deref(), &push.files);
-        state.sent.retain(|other, sent| *other == key || !is_this_ref(sent));
         let sent = state.sent.entry(key.clone()).or_default();
+        sent.name.clone_from(&name);
         sent.commits.extend(current.map(str::to_owned));
         let has_changed = current.is_none() || sent.commits.len() > 1 || sent.content != content;
         let mut commits = sent.commits.clone();
         if has_changed {
-            let commit = remote.commit(transfer.scratch(), author.as_deref(), &push.files)?;
+            let commit = remote.commit(transfer.scratch(), &name, author.as_deref(), &push.files)?;
             // If this process is killed, the commit may have arrived, and must then be known as this clone's.
             transfer.state.sent.entry(key.clone()).or_default().commits.insert(commit.clone());
             transfer.save()?;
@@ -142,27 +136,41 @@ impl Engine {
             commits = BTreeSet::from([commit]);
         }
         let (remote, erased) = (self.redactor().redact(remote.name()).into_string(), erasures(&push.base.0));
-        transfer.state.sent.insert(key, Sent { remote, commits, content, erased, selection: push.selection });
+        let pushed = Pushed { reference: reference(&name), has_changed };
+        transfer.state.sent.insert(key, Sent { remote, name, commits, content, erased, selection: push.selection });
         transfer.save()?;
-        Ok(Pushed { reference: reference(&name), has_changed })
+        Ok(pushed)
+    }
+
+    /// A name for this clone's ref, where none of a remote's `refs` is its own. `sent` says what it pushed there earlier.
+    fn free_name(&self, sent: Option<&Sent>, refs: &BTreeMap<String, String>) -> Result<String> {
+        match sent.map(|sent| &sent.name) {
+            Some(name) if !refs.contains_key(name) => return Ok(name.clone()),
+            Some(name) => self.project.warn(format!(
+                "{}, so it was left as it is and this clone has a new ref",
+                Error::ForeignRef { reference: reference(name) }
+            )),
+            None => {}
+        }
+        Ok(format!("{:016x}", getrandom::u64().map_err(|error| Error::external(error.to_string()))?))
     }
 
     /// Removes this clone's ref from `remote`, and gives its name. `None` if there was none. The next push counts as a
     /// first one.
     pub fn delete_pushed(&self, remote: &dyn Remote) -> Result<Option<String>> {
         let mut transfer = self.transfer()?;
-        let name = transfer.state.clone.clone();
-        let current = remote.refs(transfer.scratch())?.remove(&name);
-        if let Some(commit) = &current {
-            if !transfer.state.has_pushed(commit) {
-                return Err(Error::ForeignRef { reference: reference(&name) });
-            }
-            remote.update(transfer.scratch(), &name, Some(commit), None)?;
+        let (refs, key) = (remote.refs(transfer.scratch())?, address_key(remote));
+        let own = transfer.state.own_ref(&refs);
+        match (own, transfer.state.sent.get(&key).filter(|sent| refs.contains_key(&sent.name))) {
+            (Some((name, commit)), _) => remote.update(transfer.scratch(), name, Some(commit), None)?,
+            (None, Some(sent)) => return Err(Error::ForeignRef { reference: reference(&sent.name) }),
+            (None, None) => {}
         }
-        let is_this_ref = |sent: &Sent| current.as_ref().is_some_and(|commit| sent.commits.contains(commit));
-        transfer.state.sent.retain(|key, sent| *key != address_key(remote) && !is_this_ref(sent));
+        // The ref may have been pushed by other addresses of the same remote too.
+        let is_this_ref = |sent: &Sent| own.is_some_and(|(name, _)| sent.name == *name) && sent.remote == remote.name();
+        transfer.state.sent.retain(|other, sent| *other != key && !is_this_ref(sent));
         transfer.save()?;
-        Ok(current.map(|_| reference(&name)))
+        Ok(own.map(|(name, _)| reference(name)))
     }
 
     /// The names of the remotes that this clone has pushed to. Each keeps what was sent until the next push there.

@@ -3,7 +3,6 @@
 use super::view::{LogItem, View};
 use crate::model::{DecisionKind, EntryId, Origin, TaskRef};
 use crate::record::{Group, Index, Standing};
-use crate::text::key;
 
 /// Adds what is in force for a task, and the rules that no longer are.
 pub(super) fn add_log_items(view: &mut View, index: &Index, place: &TaskRef) {
@@ -19,8 +18,7 @@ pub(super) fn add_log_items(view: &mut View, index: &Index, place: &TaskRef) {
             DecisionKind::Rule => view.rules.push(item(group)),
             // What was deleted from the page does not come back as a note of its deletion.
             DecisionKind::Reversal
-                if matches!(entry.origin, Origin::Rewound | Origin::Edited)
-                    || view.dismissed.contains(&key(&entry.text)) => {}
+                if matches!(entry.origin, Origin::Rewound | Origin::Edited) || view.dismissed.has(&entry.text) => {}
             // A teammate's rules are not in force here, so neither is taking one back.
             DecisionKind::Reversal if entry.teammate.is_some() && !is_decision(entry.reverts.as_ref()) => {}
             _ => view.decisions.push(item(group)),

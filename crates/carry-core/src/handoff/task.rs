@@ -86,7 +86,7 @@ fn view_with_page(sources: &Sources, place: &TaskRef, spans: &[TaskSpan], import
         questions: questions(&digests),
         notes: Vec::from_iter(outdated_todos),
         reasoning: worked.map(|digest| digest.reasoning.clone()).unwrap_or_default(),
-        dismissed: task.dismissed().map(str::to_owned).collect(),
+        dismissed: task.dismissed(),
         summarizer_failure: task.summarizer_failure().map(str::to_owned),
         sessions,
         unread_sessions: unread.len(),

@@ -6,6 +6,7 @@ use super::imported::Imported;
 use crate::digest::{Activity, Commit, Failure, Files, LooseEnd, Plan, Progress, Request, SessionFacts, Undone};
 use crate::model::{Author, BranchId, EntryId, Origin, Scope, SessionKey, Stop, TaskId, Timestamp};
 use crate::plugin::RepositoryState;
+use crate::record::Dismissals;
 use crate::text::key;
 
 #[derive(Default)]
@@ -56,8 +57,8 @@ pub(crate) struct View {
     pub(crate) pending: Vec<ListItem>,
     pub(crate) questions: Vec<ListItem>,
     pub(crate) gotchas: Vec<ListItem>,
-    /// The keys of list items that the user deleted.
-    pub(crate) dismissed: BTreeSet<String>,
+    /// The list items that the user deleted.
+    pub(crate) dismissed: Dismissals,
     pub(crate) activity: Activity,
     pub(crate) repository: Option<RepositoryView>,
     pub(crate) background: Option<Background>,
@@ -138,7 +139,7 @@ impl View {
 
     /// Whether an open item was deleted from the page.
     pub(crate) fn is_dismissed(&self, item: &ListItem) -> bool {
-        self.dismissed.contains(&key(&item.text))
+        self.dismissed.has(&item.text)
     }
 }
 

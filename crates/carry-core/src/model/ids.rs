@@ -82,10 +82,19 @@ id! {
     Author
 }
 
+const CREDIT: &str = "from teammate ";
+
 impl Author {
     /// The words that mark something as a teammate's. Their name is what they claim, so it never stands alone.
     pub(crate) fn credit(&self) -> String {
-        format!("from teammate {}", self.0)
+        format!("{CREDIT}{}", self.0)
+    }
+
+    /// A quotation without the credit that a page has put before it.
+    pub(crate) fn without_credit(text: &str) -> &str {
+        let credited =
+            text.strip_prefix('(').filter(|rest| rest.starts_with(CREDIT)).and_then(|rest| rest.split_once(')'));
+        credited.map_or(text, |(_, words)| words.trim_start())
     }
 }
 

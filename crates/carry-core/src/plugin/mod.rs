@@ -1,6 +1,6 @@
 //! The traits by which assistants, version control and summarizers plug in, and the data that passes through them.
 
-pub(crate) mod blame;
+mod blame;
 mod handover;
 pub mod history;
 pub mod integration;
@@ -11,6 +11,7 @@ mod repository;
 mod summarizer;
 mod target;
 
+pub use self::blame::{FileDiff, FileVersion, LineOrigin};
 pub use self::handover::Handover;
 pub use self::provider::{Found, Provider, Source};
 pub use self::remote::{Listing, Remote};

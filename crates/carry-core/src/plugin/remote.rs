@@ -28,8 +28,14 @@ pub trait Remote {
     /// The content of those files of a commit that have these `names`, in their order.
     fn read(&self, scratch: &Path, commit: &str, names: &[&str]) -> Result<Vec<Vec<u8>>>;
 
-    /// Makes a commit of `files` that has no parent, and gives its id. Nothing is sent yet.
-    fn commit(&self, scratch: &Path, author: Option<&str>, files: &BTreeMap<String, Vec<u8>>) -> Result<String>;
+    /// Makes a commit of `files` for the ref `name`, and gives its id. It has no parent, and nothing is sent yet.
+    fn commit(
+        &self,
+        scratch: &Path,
+        name: &str,
+        author: Option<&str>,
+        files: &BTreeMap<String, Vec<u8>>,
+    ) -> Result<String>;
 
     /// Moves the ref `name` from the commit `from` to the commit `to`. `None` stands for its absence. It fails if the ref
     /// is not at `from`.

@@ -175,7 +175,7 @@ pub(crate) enum TaskChange {
     Asked(String),
     /// Its handoff is also to tell of the tasks of all sessions that went on until this time or later.
     Overview(Timestamp),
-    /// The open item with this key was deleted from its handoff.
+    /// The open item with this [mark](super::Dismissals::mark) was deleted from its handoff.
     Dismissed(String),
     Summarized(Summarized),
     /// The last summarizer gave no brief, for this reason.
@@ -185,7 +185,7 @@ pub(crate) enum TaskChange {
 }
 
 impl TaskChange {
-    /// Its texts. The key of a dismissed item is not one.
+    /// Its texts. The mark of a dismissed item is not one.
     pub(crate) fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Brief(stored) => {
@@ -296,13 +296,16 @@ pub(crate) struct Branch {
     pub(crate) start: Option<String>,
     /// The last commit known to have been made on it, by which a merge is found after the branch has been deleted.
     pub(crate) own_commit: Option<String>,
+    /// The clone whose account this is, if it was pulled. Two clones may have begun the branch in the same second.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pulled_from: Option<String>,
 }
 
 impl Fact for Branch {
-    type Id = (BranchId, Timestamp);
+    type Id = (BranchId, Timestamp, Option<String>);
 
     fn id(&self) -> Self::Id {
-        (self.name.clone(), self.since)
+        (self.name.clone(), self.since, self.pulled_from.clone())
     }
 }
 

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Record;
 use super::facts::{Branch, Merge, OpenItems, Rename, Span};
-use super::table::Fact;
-use crate::model::{BranchId, Timestamp};
+use super::table::{Fact, Source};
+use crate::model::{Author, BranchId, Timestamp};
 
 /// The branches of a record, each under its name today.
 pub(crate) struct Lineage<'a> {
+    record: &'a Record,
     /// Oldest first.
     renames: Vec<&'a Rename>,
     /// For each name, the places in `renames` of those that start from it.
@@ -30,27 +31,42 @@ struct Accounts<'a> {
 }
 
 /// The branches whose log one branch sees, each up to a time.
+///
+/// A teammate's branch may have the name of an unrelated one of the user's. So what a teammate says of parents and
+/// merges brings in only what teammates have stated.
 #[derive(Debug)]
-pub(crate) struct Visibility(HashMap<BranchId, Timestamp>);
+pub(crate) struct Visibility {
+    of_user: Reach,
+    of_teammates: Reach,
+}
+
+type Reach = HashMap<BranchId, Timestamp>;
 
 impl Visibility {
-    /// Whether it sees what was stated on `branch`, by its name today, at `time`.
+    /// Whether it sees what the user stated on `branch`, by its name today, at `time`.
     pub(crate) fn sees(&self, branch: &BranchId, time: Timestamp) -> bool {
-        self.0.get(branch).is_some_and(|until| time <= *until)
+        self.sees_from(None, branch, time)
+    }
+
+    /// The same for what a `teammate` stated, or with `None` the user.
+    pub(crate) fn sees_from(&self, teammate: Option<&Author>, branch: &BranchId, time: Timestamp) -> bool {
+        let reach = if teammate.is_some() { &self.of_teammates } else { &self.of_user };
+        reach.get(branch).is_some_and(|until| time <= *until)
     }
 
     pub(crate) fn includes(&self, branch: &BranchId) -> bool {
-        self.0.contains_key(branch)
+        self.of_user.contains_key(branch)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&BranchId, Timestamp)> {
-        self.0.iter().map(|(branch, until)| (branch, *until))
+        self.of_user.iter().map(|(branch, until)| (branch, *until))
     }
 }
 
 impl<'a> Lineage<'a> {
     pub(crate) fn new(record: &'a Record) -> Self {
         let mut lineage = Self {
+            record,
             renames: record.renames.iter().collect(),
             renames_from: HashMap::new(),
             branches: BTreeMap::new(),
@@ -181,7 +197,28 @@ impl<'a> Lineage<'a> {
 
     /// What a branch sees: all of its own log, its parent's up to its beginning, and each merged branch's up to the merge.
     pub(crate) fn visibility(&self, name: &BranchId) -> Visibility {
-        let mut seen = HashMap::<BranchId, Timestamp>::new();
+        let of_user = self.reach(name, |name| self.origin(name), |source| !source.is_teammates);
+        Visibility { of_user, of_teammates: self.reach(name, |name| self.origin(name), |_| true) }
+    }
+
+    /// The same by what this clone has recorded itself.
+    pub(crate) fn own_visibility(&self, name: &BranchId) -> Visibility {
+        Visibility { of_user: self.reach(name, |name| self.branch(name), |_| false), of_teammates: Reach::new() }
+    }
+
+    /// Whether this clone has recorded a merge itself.
+    pub(crate) fn is_own(&self, merge: &Merge) -> bool {
+        self.record.merges.source_of(&merge.id()).is_none()
+    }
+
+    /// `account` gives a branch's parent, and `believes` says which clones' parents and merges count.
+    fn reach(
+        &self,
+        name: &BranchId,
+        account: impl Fn(&BranchId) -> Option<&'a Branch>,
+        believes: fn(&Source) -> bool,
+    ) -> Reach {
+        let mut seen = Reach::new();
         // The latest goes first, so that a branch which is reached in many ways is worked through only once.
         let mut queue = std::collections::BinaryHeap::from([(Timestamp::END, name)]);
         while let Some((until, name)) = queue.pop() {
@@ -189,13 +226,17 @@ impl<'a> Lineage<'a> {
                 continue;
             }
             seen.insert(name.clone(), until);
-            if let Some((parent, since)) = self.parent(name) {
-                queue.push((since.min(until), parent));
+            let branch =
+                account(name).filter(|branch| self.record.branches.source_of(&branch.id()).is_none_or(believes));
+            if let Some(Branch { parent: Some(parent), since, .. }) = branch {
+                queue.push((until.min(*since), self.name_now(parent, *since)));
             }
             for merge in self.merges_into(name).iter().filter(|merge| merge.time <= until) {
-                queue.push((merge.until, self.source_of(merge)));
+                if self.record.merges.source_of(&merge.id()).is_none_or(believes) {
+                    queue.push((merge.until, self.source_of(merge)));
+                }
             }
         }
-        Visibility(seen)
+        seen
     }
 }

@@ -39,7 +39,7 @@ impl Logged<'_> {
     }
 
     pub(crate) fn is_seen(&self, visibility: &Visibility) -> bool {
-        self.scope.lasts() || visibility.sees(self.branch, self.entry.time)
+        self.scope.lasts() || visibility.sees_from(self.entry.outsider(), self.branch, self.entry.time)
     }
 }
 
@@ -176,7 +176,9 @@ impl<'a> Log<'a> {
     /// every branch at once.
     pub(crate) fn reverted_at(&self, logged: &Logged<'a>, visibility: &Visibility) -> Option<Timestamp> {
         let is_rule = logged.entry.kind == DecisionKind::Rule;
-        self.first_reversal(logged, |reversal| is_rule || visibility.sees(&reversal.branch, reversal.time))
+        self.first_reversal(logged, |reversal| {
+            is_rule || visibility.sees_from(reversal.teammate, &reversal.branch, reversal.time)
+        })
     }
 
     fn first_reversal(&self, logged: &Logged<'a>, is_seen: impl Fn(&Reversal) -> bool) -> Option<Timestamp> {

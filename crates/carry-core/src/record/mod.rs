@@ -4,6 +4,7 @@
 //! thing record the same fact. What follows from the facts, such as a branch's tasks or the rules in force, is never
 //! stored: an [`Index`] works it out.
 
+mod dismissals;
 mod entry;
 mod facts;
 mod index;
@@ -15,6 +16,7 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use self::dismissals::Dismissals;
 pub(crate) use self::entry::{Entry, Judgement};
 pub(crate) use self::facts::{
     Branch, Deletion, GivenNote, Join, Merge, OpenItems, Rename, SessionSummary, Span, StoredBrief, Summarized,

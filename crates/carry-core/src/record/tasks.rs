@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Record;
+use super::dismissals::Dismissals;
 use super::facts::{SessionSummary, Span, StoredBrief, Summarized, TaskChange, TaskFact};
 use super::lineage::Lineage;
 use crate::model::{Author, BranchId, SessionKey, TaskId, Timestamp};
@@ -84,10 +85,10 @@ impl<'a> Task<'a> {
         self.picked(|change| if let TaskChange::Overview(since) = change { Some(*since) } else { None }).next_back()
     }
 
-    /// The keys of the open items that were deleted from its handoff.
-    pub(crate) fn dismissed(&self) -> impl Iterator<Item = &'a str> {
+    /// The open items that were deleted from its handoff.
+    pub(crate) fn dismissed(&self) -> Dismissals {
         let keys = self.picked(|change| if let TaskChange::Dismissed(key) = change { Some(key) } else { None });
-        keys.map(|(_, key)| key.as_str())
+        keys.map(|(_, key)| key.as_str()).collect()
     }
 
     /// How far a summarizer has read in one of its sessions.

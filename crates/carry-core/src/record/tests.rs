@@ -61,7 +61,17 @@ fn apply(record: &mut Record, step: &Step) {
         7 => _ = record.put(Rename { from, to: into, time }, stamp),
         8 => _ = record.put(Merge { into, from, time, commit: None, until: time, open: None }, stamp),
         9 => {
-            _ = record.put(Branch { name: from, since: time, parent: Some(into), start: None, own_commit: None }, stamp)
+            _ = record.put(
+                Branch {
+                    name: from,
+                    since: time,
+                    parent: Some(into),
+                    start: None,
+                    own_commit: None,
+                    pulled_from: None,
+                },
+                stamp,
+            )
         }
         _ => {
             _ = record.put(TaskFact::new(task(step.subject), into, time, TaskChange::Asked("Go on.".to_owned())), stamp)

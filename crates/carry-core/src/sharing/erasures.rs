@@ -1,15 +1,16 @@
 //! Finds what another clone has forgotten or scrubbed, and removes it from all that was made of it here.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use crate::changes::{Traces, clear_merged_items, release_reversals, reverted_text};
+use super::incoming::Arrival;
+use crate::changes::{Traces, Words, clear_merged_items, release_reversals, reverted_text, strike_copied};
 use crate::error::Result;
 use crate::handoff::description;
-use crate::model::{EntryId, SessionKey};
+use crate::model::{EntryId, Origin, SessionKey, TaskId};
 use crate::project::Context;
 use crate::publish::purge;
-use crate::record::{Entry, Fact, Index, Lineage, Record, TaskChange};
-use crate::store::Transaction;
+use crate::record::{Entry, Fact, Index, Lineage, Record, TaskChange, TaskFact};
+use crate::store::{Snapshot, Transaction};
 use crate::text::key;
 
 const MASK: &str = "[REDACTED";
@@ -18,23 +19,23 @@ const LEAD: usize = 24;
 
 /// Whether `new` has a mask where `old` had something else.
 pub(super) fn has_new_mask(old: &str, new: &str) -> bool {
-    let mut seen = HashSet::new();
-    let leads = new.match_indices(MASK).map(|(at, _)| (&new[new.floor_char_boundary(at.saturating_sub(LEAD))..at], at));
-    !old.is_empty()
-        && old != new
-        && leads.filter(|(lead, _)| seen.insert(*lead)).any(|(lead, _)| {
-            let follow = |(at, _): (usize, &str)| old[at + lead.len()..].starts_with(MASK);
-            let masks_before = old.match_indices(lead).map(follow);
-            let (masked, plain) = masks_before
-                .fold((0, 0), |(masked, plain), is| if is { (masked + 1, plain) } else { (masked, plain + 1) });
-            plain > 0 && new.matches(&format!("{lead}{MASK}")).count() > masked
-        })
+    if old.is_empty() || old == new {
+        return false;
+    }
+    let lead = |(at, _): (usize, &str)| &new[new.floor_char_boundary(at.saturating_sub(LEAD))..at];
+    HashSet::<&str>::from_iter(new.match_indices(MASK).map(lead)).into_iter().any(|lead| {
+        let with_mask = format!("{lead}{MASK}");
+        let masked_before = old.matches(&with_mask).count();
+        old.matches(lead).count() > masked_before && new.matches(&with_mask).count() > masked_before
+    })
 }
 
 /// What has been taken back since the last pull.
 #[derive(Default)]
 pub(super) struct Erasures {
     traces: Traces,
+    /// The sessions that are gone, or have lost some of their words.
+    sessions: BTreeSet<SessionKey>,
     /// The entries that are gone.
     gone: HashSet<EntryId>,
     /// Those that have lost some of their words.
@@ -80,6 +81,7 @@ impl Erasures {
 
     /// Notes that a session of the `record` is gone, or has lost some of its words.
     pub(super) fn add_session(&mut self, record: &Record, session: &SessionKey) {
+        self.sessions.insert(session.clone());
         for span in record.sessions.get(session).into_iter().flat_map(|known| &known.spans) {
             self.traces.tasks.insert(record.task_now(&span.task).clone());
             self.traces.keys.push(key(&description(&span.gist)));
@@ -92,8 +94,15 @@ impl Erasures {
         self.masked.insert(old.id.clone());
     }
 
-    /// `before` is the record as it was before the pull.
-    pub(super) fn finish(mut self, context: &Context, transaction: &mut Transaction, before: &Record) -> Result<()> {
+    /// `old` is the store as it was before the `arrivals` were taken in.
+    pub(super) fn finish(
+        mut self,
+        context: &Context,
+        transaction: &mut Transaction,
+        old: &Snapshot,
+        arrivals: &[Arrival],
+    ) -> Result<()> {
+        let before = old.record();
         self.traces.keys.retain(|key| !key.is_empty());
         if self.traces.tasks.is_empty() && self.traces.keys.is_empty() {
             return Ok(());
@@ -108,6 +117,7 @@ impl Erasures {
             }
         }
         clear_merged_items(transaction, |task| self.traces.tasks.contains(before.task_now(task)));
+        self.erase_from_briefs(transaction, old, arrivals);
         let tasks = Vec::from_iter(self.traces.tasks.iter().map(|task| record.task_now(task).clone()));
         self.traces.tasks.extend(tasks);
         // The named copies of a task may be filed under an id that only the facts which are gone have joined to it.
@@ -118,5 +128,49 @@ impl Erasures {
             transaction.touch(branch);
         }
         purge(context.project, transaction, &self.traces)
+    }
+
+    /// This clone's briefs lose the sentences that they have copied. One that a model wrote goes whole if the task's
+    /// last session has been forgotten, since it can tell of nothing else.
+    fn erase_from_briefs(&self, transaction: &mut Transaction, old: &Snapshot, arrivals: &[Arrival]) {
+        let (before, record) = (old.record(), transaction.record().clone());
+        let is_meant = |task: &TaskId| self.traces.tasks.contains(before.task_now(task));
+        let [old_words, new_words] = [old, transaction].map(|snapshot| {
+            let (mut words, known) = (Words::default(), snapshot.record());
+            for session in self.sessions.iter().filter(|session| known.sessions.get(session).is_some()) {
+                words.add_session(snapshot, session);
+            }
+            // Another clone's edit may be a copy itself, so it is no sign that the words are still wanted.
+            let is_original = |fact: &&TaskFact| {
+                let is_edit = matches!(&fact.change, TaskChange::Brief(it) if it.origin == Origin::Edited);
+                known.task_facts.source_of(&fact.id()).is_some() && is_meant(&fact.task) && !is_edit
+            };
+            for mut fact in known.task_facts.iter().filter(is_original).cloned() {
+                for text in fact.change.texts_mut() {
+                    words.add(text);
+                }
+            }
+            words
+        });
+        strike_copied(transaction, is_meant, &old_words, &new_words);
+
+        let is_forgotten = |session: &&SessionKey| {
+            let source = before.sessions.source_of(session).filter(|_| record.sessions.get(session).is_none());
+            arrivals.iter().any(|arrival| Some(&arrival.source) == source)
+        };
+        let forgotten = self.sessions.iter().filter(is_forgotten).filter_map(|session| before.sessions.get(session));
+        let mut orphans: HashSet<&TaskId> =
+            forgotten.flat_map(|it| &it.spans).map(|span| before.task_now(&span.task)).collect();
+        for span in record.sessions.iter().flat_map(|session| &session.spans) {
+            orphans.remove(before.task_now(&span.task));
+        }
+        for fact in
+            transaction.record().clone().task_facts.iter().filter(|fact| orphans.contains(before.task_now(&fact.task)))
+        {
+            if matches!(&fact.change, TaskChange::Brief(it) if matches!(it.origin, Origin::Brief | Origin::Summarizer))
+            {
+                transaction.remove::<TaskFact>(&fact.id());
+            }
+        }
     }
 }

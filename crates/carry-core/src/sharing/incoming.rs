@@ -172,7 +172,7 @@ impl Reader<'_> {
                 }
                 *task = task.clone().of_clone(self.clone);
             }
-            Shared::Branch(branch) => branch.start = None,
+            Shared::Branch(branch) => (branch.start, branch.pulled_from) = (None, Some(self.clone.to_owned())),
             _ => {}
         }
         Ok(Some(line))

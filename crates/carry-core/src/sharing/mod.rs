@@ -6,11 +6,13 @@
 
 mod bounds;
 mod bundle;
+mod deleted;
 mod erasures;
 mod incoming;
 mod names;
 mod outgoing;
 mod personal;
+mod screen;
 mod selection;
 mod summary;
 mod take_in;

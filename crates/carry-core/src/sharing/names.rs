@@ -8,8 +8,6 @@ use crate::record::{Fact, Judgement, TaskChange};
 
 /// No name of a branch, a folder or a session is longer.
 pub(super) const NAME_CHARS: usize = 300;
-/// Nor is the key of a dismissed item.
-const KEY_BYTES: usize = 8_000;
 
 /// Whether they all have the form that carry gives them.
 pub(super) fn has_plain_names(fact: &mut Shared) -> bool {
@@ -47,7 +45,7 @@ pub(super) fn has_plain_names(fact: &mut Shared) -> bool {
                     && is_id(&fact.task)
                     && match &fact.change {
                         TaskChange::UpToDateAt(commit) => commit.is_empty() || is_id(commit),
-                        TaskChange::Dismissed(key) => key.len() <= KEY_BYTES,
+                        TaskChange::Dismissed(mark) => mark.strip_prefix('#').is_some_and(is_id),
                         change => !matches!(change, TaskChange::Summarized(_) | TaskChange::SummarizerFailed(_)),
                     }
             }

@@ -2,34 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use carry_redact::Redactor;
 use rayon::prelude::*;
 
 use super::bundle::{Bundle, Line, Shared, session_hash};
+use super::deleted::{strike_digest, strike_fact};
 use super::names::has_plain_names;
-use super::personal::PersonalRules;
+use super::screen::Screen;
 use super::selection::{entries, fact_key, merge_key, related, span_key};
 use super::transcripts::keep_shared;
-use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::handoff::{Deletions, Said, Sources};
-use crate::language::Piece;
-use crate::model::{BranchId, Conversation, SessionKey, TaskId, Timestamp};
-use crate::record::{Branch, Fact, Index, Merge, SessionSummary, Span, Table, TaskChange};
+use crate::model::{BranchId, Conversation, SessionKey, TaskId, TaskRef, Timestamp};
+use crate::record::{Branch, Dismissals, Fact, Index, Merge, SessionSummary, Span, Table, TaskChange};
 use crate::store::{Digests, Selection, Snapshot, change_texts};
-
-/// Hides what must not leave, in any text.
-struct Screen {
-    redactor: Redactor,
-    personal: PersonalRules,
-}
-
-impl Screen {
-    fn apply(&self, text: &mut String) {
-        self.redactor.redact_in_place(text);
-        self.personal.hide_in(text);
-    }
-}
 
 /// A session that goes, with only those of its spans that do.
 struct Part<'a> {
@@ -37,6 +22,8 @@ struct Part<'a> {
     is_whole: bool,
     /// What was deleted from the handoffs of each span's branch.
     deletions: Vec<&'a Deletions<'a>>,
+    /// The same for each span's task.
+    dismissed: Vec<Dismissals>,
 }
 
 /// `transcript` gives a session's transcript, if there still is one.
@@ -46,11 +33,15 @@ pub(crate) fn bundle(
     transcript: impl Fn(&SessionKey) -> Result<Option<Conversation>> + Sync,
 ) -> Result<Bundle> {
     let (index, snapshot, project) = (&sources.index, sources.snapshot, sources.context.project);
-    let roots = snapshot.state().roots.iter().filter(|root| **root != project.root);
-    let redactor =
-        roots.fold(project.redactor.clone(), |redactor, root| redactor.with_project(&root.to_string_lossy()));
-    let screen = Screen { redactor, personal: PersonalRules::of(index) };
+    let screen = Screen::of(sources);
     let deletions = BTreeMap::from_iter(index.lineage.names().map(|name| (name, Deletions::of(index, name))));
+    let mut dismissed = BTreeMap::new();
+    for name in index.lineage.names() {
+        dismissed.extend(index.tasks(name).iter().map(|task| ((name.clone(), task.id.clone()), task.dismissed())));
+    }
+    let dismissed_in = |branch: &BranchId, task: &TaskId| {
+        dismissed.get(&(branch.clone(), index.record.task_now(task).clone())).cloned().unwrap_or_default()
+    };
     let none = Deletions::default();
 
     let mut parts = Vec::new();
@@ -59,11 +50,13 @@ pub(crate) fn bundle(
         let spans = Box::from_iter(session.spans.iter().filter(goes).cloned());
         let deletions =
             spans.iter().map(|span| deletions.get(index.lineage.branch_of(span)).unwrap_or(&none)).collect();
+        let dismissed = spans.iter().map(|span| dismissed_in(index.lineage.branch_of(span), &span.task)).collect();
         let is_whole = spans.len() == session.spans.len();
         parts.extend((!spans.is_empty()).then(|| Part {
             session: SessionSummary { spans, ..session.clone() },
             is_whole,
             deletions,
+            dismissed,
         }));
     }
     let files = parts.par_iter().map(|part| {
@@ -89,6 +82,11 @@ pub(crate) fn bundle(
     bundle.lines = lines(index, selection, sessions);
     let mut masked = BTreeSet::new();
     for Line { fact, .. } in &mut bundle.lines {
+        if let Shared::Task(fact) = fact {
+            let branch = index.lineage.name_now(&fact.branch, fact.time).clone();
+            let dismissed = dismissed_in(&branch, &fact.task);
+            strike_fact(fact, deletions.get(&branch).unwrap_or(&none), &dismissed);
+        }
         for text in fact.texts_mut() {
             screen.apply(text);
         }
@@ -127,7 +125,14 @@ fn lines(index: &Index, selection: &Selection, sessions: Vec<SessionSummary>) ->
     let facts = Vec::from_iter(own(&record.task_facts).filter(|(_, fact)| {
         // How far a summarizer has read, and why it failed, matter only here.
         let is_local = matches!(fact.change, TaskChange::Summarized(_) | TaskChange::SummarizerFailed(_));
-        !is_local && selection.items.contains(&fact_key(fact))
+        // The commit that counts is that of the clone which worked on the task last.
+        let is_idle_mark = matches!(fact.change, TaskChange::UpToDateAt(_)) && {
+            let place =
+                TaskRef { branch: lineage.name_now(&fact.branch, fact.time).clone(), task: Some(fact.task.clone()) };
+            let last = index.task(&place).and_then(|task| task.spans.last());
+            last.is_some_and(|last| record.sessions.source_of(&last.session.key).is_some())
+        };
+        !is_local && !is_idle_mark && selection.items.contains(&fact_key(fact))
     }));
 
     let mut branches = BTreeSet::from_iter(spans.iter().map(|(_, span)| lineage.branch_of(span)));
@@ -173,7 +178,7 @@ fn lines(index: &Index, selection: &Selection, sessions: Vec<SessionSummary>) ->
     lines
 }
 
-fn shared_session(Part { mut session, is_whole, deletions }: Part) -> SessionSummary {
+fn shared_session(Part { mut session, is_whole, deletions, .. }: Part) -> SessionSummary {
     // These may tell of the turns that stay here.
     if !is_whole {
         (session.title, session.first_prompt) = (None, None);
@@ -192,32 +197,16 @@ fn shared_session(Part { mut session, is_whole, deletions }: Part) -> SessionSum
 fn shared_digests(snapshot: &Snapshot, screen: &Screen, part: &Part) -> Result<Option<Digests>> {
     let Some(stored) = snapshot.digests(&part.session.key)? else { return Ok(None) };
     let mut digests = Digests { facts: stored.facts.clone(), spans: BTreeMap::new() };
-    for (span, deletions) in part.session.spans.iter().zip(&part.deletions) {
+    for ((span, deletions), dismissed) in part.session.spans.iter().zip(&part.deletions).zip(&part.dismissed) {
         let Some(mut digest) = stored.of(span).cloned() else { continue };
         // What these say is in the log by now, and goes from there if it may.
         digest.statements.clear();
         digest.notes.unmatched.clear();
-        digests.spans.insert(span.id.clone(), without_deleted(digest, deletions)?);
+        strike_digest(&mut digest, deletions, dismissed)?;
+        digests.spans.insert(span.id.clone(), digest);
     }
     change_texts(&mut digests, &mut |text| screen.apply(text)).map_err(Error::external)?;
     Ok(Some(digests))
-}
-
-/// What the user has deleted from a handoff does not leave.
-fn without_deleted(mut digest: Digest, deletions: &Deletions) -> Result<Digest> {
-    if deletions.is_empty() {
-        return Ok(digest);
-    }
-    let typed = Vec::from_iter(digest.requests.iter_mut().map(|request| std::mem::take(&mut request.pieces)));
-    let said = Said::ByOther(digest.ended);
-    change_texts(&mut digest, &mut |text| deletions.strike(text, said)).map_err(Error::external)?;
-    for (request, mut pieces) in digest.requests.iter_mut().zip(typed) {
-        for Piece::Typed(text) | Piece::Pasted { start: text, .. } in &mut pieces {
-            deletions.strike(text, Said::ByUser(request.time));
-        }
-        request.pieces = pieces;
-    }
-    Ok(digest)
 }
 
 fn shared_transcript(
@@ -234,8 +223,6 @@ fn shared_transcript(
         Some(part.deletions[part.session.spans.iter().zip(&last_turns).position(goes)?])
     });
     all.redact_again(&screen.redactor);
-    if !screen.personal.is_empty() {
-        change_texts(&mut all, &mut |text| screen.personal.hide_in(text)).map_err(Error::external)?;
-    }
+    change_texts(&mut all, &mut |text| screen.hide_personal(text)).map_err(Error::external)?;
     Ok(all)
 }

@@ -30,13 +30,9 @@ impl PersonalRules {
         Self(rules.into_iter().map(lower).filter(|words| !words.is_empty()).collect())
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Puts a mark in the place of each rule, whatever its case, its spaces and its escapes.
     pub(super) fn hide_in(&self, text: &mut String) {
-        if self.is_empty() {
+        if self.0.is_empty() {
             return;
         }
         let words = words(text);

@@ -1,10 +1,10 @@
 //! Which of a clone's own facts a push sends.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::error::Result;
 use crate::handoff::{Sources, view};
-use crate::model::{BranchId, DecisionKind, Origin, Scope, SessionKey, TaskId, TaskRef};
+use crate::model::{BranchId, DecisionKind, Origin, Scope, SessionKey, TaskId, TaskRef, Timestamp};
 use crate::record::{Entry, Fact, Index, Logged, Merge, Span, Task, TaskChange, TaskFact};
 use crate::store::Selection;
 use crate::text::names;
@@ -40,22 +40,30 @@ pub(crate) fn select(sources: &Sources, selection: &mut Selection, all: bool, wi
         selection.items.extend(index.lineage.merges_into(branch).iter().map(|merge| merge_key(merge)));
     }
     let background = if all { None } else { view(sources, &sources.current_task(head))?.and_then(|it| it.background) };
-    let background = background.map(|it| TaskRef { branch: it.branch, task: it.task });
+    // What another clone says of parents and merges must not make this one send another branch's work.
+    let (visibility, own) = (index.lineage.visibility(head), index.lineage.own_visibility(head));
+    let background =
+        background.filter(|it| own.includes(&it.branch)).map(|it| TaskRef { branch: it.branch, task: it.task });
     if let Some(task) = background.and_then(|place| index.task(&place)) {
         add_task(selection, task, false);
     }
 
-    let (visibility, ancestors) = (index.lineage.visibility(head), index.lineage.ancestors(head));
+    let mut ancestors = index.lineage.ancestors(head);
+    ancestors.retain(|ancestor| own.includes(ancestor));
     let tasks: HashSet<&TaskId> = index.tasks(head).iter().map(|task| task.id).collect();
     let is_of_head = |logged: &Logged| {
-        let is_inherited = logged.scope == Scope::Branch && logged.is_seen(&visibility);
+        let is_inherited = logged.scope == Scope::Branch && logged.is_seen(&visibility) && logged.is_seen(&own);
         // A session that came from the parent brings along what was said in it there.
         let was_brought = ancestors.contains(&logged.branch) && logged.task.is_some_and(|task| tasks.contains(task));
         logged.branch == head || is_inherited || was_brought
     };
     for logged in index.log().entries() {
         let is_repositorys = logged.scope == Scope::Repository && index.log().is_standing_rule(logged);
-        if all || is_repositorys || is_of_head(logged) {
+        // Nobody needs to hear of a rule that was recorded and dropped again between two pushes.
+        let is_past = logged.entry.kind == DecisionKind::Rule
+            && logged.entry.session.is_none()
+            && !index.log().is_standing_rule(logged);
+        if (all || is_repositorys || is_of_head(logged)) && !is_past {
             selection.items.insert(logged.entry.id.to_string());
         }
     }
@@ -87,32 +95,35 @@ pub(super) fn entries(index: &Index, selection: &Selection, spans: &[(&SessionKe
         logged.scope == Scope::User
             || (logged.scope == Scope::Task && log.twins(logged.entry).any(|twin| twin.scope == Scope::User))
     };
-    let is_selected = |entry: &Entry| {
+    let by_edits =
+        log.entries().iter().filter(|logged| logged.entry.origin == Origin::Edited && logged.entry.teammate.is_none());
+    let deleted: HashMap<usize, Timestamp> = by_edits
+        .filter_map(|logged| Some((log.get(logged.entry.reverts.as_ref()?)?.wording, logged.entry.time)))
+        .collect();
+    let is_selected = |Logged { entry, wording, .. }: &Logged| {
         let is_in_a_span = entry.session.as_ref().zip(entry.turn).is_some_and(|turn| turns.contains(&turn));
-        selection.items.contains(&*entry.id) || is_in_a_span
+        let is_deleted =
+            entry.kind == DecisionKind::Decision && deleted.get(wording).is_some_and(|time| entry.time <= *time);
+        (selection.items.contains(&*entry.id) || is_in_a_span) && !is_deleted
     };
     let goes = |logged: &&Logged| {
-        let Some(target) = &logged.entry.reverts else { return is_selected(logged.entry) && !is_personal(logged) };
+        let Some(target) = &logged.entry.reverts else { return is_selected(logged) && !is_personal(logged) };
         // A reversal quotes its target, so it goes only where that is known. One that counts on every branch always does.
         let Some(target) = log.get(target).filter(|target| !is_personal(target)) else { return false };
         let counts_everywhere = target.entry.kind == DecisionKind::Rule || logged.entry.origin == Origin::Rewound;
         logged.scope != Scope::User
-            && (is_pulled(target.entry) || is_selected(target.entry))
-            && (counts_everywhere || is_selected(logged.entry))
+            && (is_pulled(target.entry) || is_selected(target))
+            && (counts_everywhere || is_selected(logged))
     };
     let own = log.entries().iter().filter(|logged| !is_pulled(logged.entry));
     own.filter(goes).map(|logged| Entry { scope: logged.scope, ..logged.entry.clone() }).collect()
 }
 
-/// These branches, and those whose decisions they see.
+/// These branches, and those whose decisions they see by this clone's own account.
 pub(super) fn related(index: &Index, branches: BTreeSet<&BranchId>) -> BTreeSet<BranchId> {
     let mut related = BTreeSet::new();
-    let mut due = Vec::from_iter(branches);
-    while let Some(branch) = due.pop() {
-        if related.insert(branch.clone()) {
-            due.extend(index.lineage.parent(branch).map(|(parent, _)| parent));
-            due.extend(index.lineage.merges_into(branch).iter().map(|merge| index.lineage.source_of(merge)));
-        }
+    for branch in branches {
+        related.extend(index.lineage.own_visibility(branch).iter().map(|(seen, _)| seen.clone()));
     }
     related
 }

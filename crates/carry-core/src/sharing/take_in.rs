@@ -15,8 +15,8 @@ use crate::error::Result;
 use crate::model::{BranchId, Scope, SessionKey, TaskId};
 use crate::project::Context;
 use crate::publish::purge;
-use crate::record::{Entry, Fact, Holds, Lineage, Record, Source, Stamp, Table, Tables, Version};
-use crate::store::{LocalSession, Staging, Transaction};
+use crate::record::{Entry, Fact, Holds, Lineage, Record, Source, Stamp, Table, Tables, TaskChange, TaskFact, Version};
+use crate::store::{LocalSession, Snapshot, Staging, Transaction};
 
 /// One step of a pull.
 pub(crate) struct Replacement<'a> {
@@ -47,7 +47,8 @@ pub(crate) fn take_in(
         let traces = forget(context, transaction, session, &user_rules);
         purge(context.project, transaction, &traces.unwrap_or_default())?;
     }
-    let before = transaction.record().clone();
+    let old = Snapshot::clone(transaction);
+    let before = old.record();
     let mut after = before.clone();
     after.drop_pulled(|source| replacement.clones.contains(&*source.clone));
     for arrival in replacement.arrivals {
@@ -57,11 +58,10 @@ pub(crate) fn take_in(
     }
     drop_foreign_joins(&mut after);
 
-    let mut erasures = Erasures::between(&before, &after);
+    let mut erasures = Erasures::between(before, &after);
     let lost = has_lost(&before.sessions, &after.sessions)
         || has_lost(&before.entries, &after.entries)
         || has_lost(&before.joins, &after.joins)
-        || has_lost(&before.branches, &after.branches)
         || has_lost(&before.merges, &after.merges)
         || has_lost(&before.deletions, &after.deletions);
     for session in before.sessions.iter().filter(|session| !after.sessions.has(&session.key)) {
@@ -72,12 +72,12 @@ pub(crate) fn take_in(
     transaction.replace_record(after);
     for arrival in replacement.arrivals {
         for session in store_files(context, transaction, staging, arrival) {
-            erasures.add_session(&before, session);
+            erasures.add_session(before, session);
         }
         follow_own_entries(transaction, arrival, &mut erasures);
         touch_branches(transaction, arrival);
     }
-    erasures.finish(context, transaction, &before)?;
+    erasures.finish(context, transaction, &old, replacement.arrivals)?;
     Ok(Replaced { has_lost: lost, forgotten })
 }
 
@@ -125,13 +125,15 @@ fn add(record: &mut Record, arrival: &Arrival, line: &Line, is_forgotten: impl F
     match &line.fact {
         Shared::Session(session) => insert(record, session, stamp, source),
         Shared::Entry(entry) => insert(record, entry, stamp, source),
+        // What a teammate deleted of their own was taken out before it was sent, and the user's is not theirs to hide.
+        Shared::Task(TaskFact { change: TaskChange::Dismissed(_), .. }) | Shared::Deletion(_)
+            if source.is_teammates => {}
         Shared::Task(fact) => insert(record, fact, stamp, source),
         Shared::Join(join) => insert(record, join, stamp, source),
         Shared::Branch(branch) => insert(record, branch, stamp, source),
         Shared::Merge(merge) => insert(record, merge, stamp, source),
-        // A teammate's own sentences were taken out before they were sent, and the user's are not theirs to hide.
-        Shared::Deletion(deletion) if !source.is_teammates => insert(record, deletion, stamp, source),
-        Shared::Deletion(_) | Shared::Forgotten(_) => {}
+        Shared::Deletion(deletion) => insert(record, deletion, stamp, source),
+        Shared::Forgotten(_) => {}
     }
 }
 

@@ -52,6 +52,9 @@ fn shared_event(mut event: Event, deletions: &Deletions) -> Event {
             if has_page || is_own(call) || call.tool.contains("carry") {
                 call.output.clear();
             }
+            if is_own(call) {
+                call.changes.retain(|change| !change.path.ends_with("handoff.md"));
+            }
         }
         _ => {}
     }

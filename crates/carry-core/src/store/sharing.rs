@@ -16,8 +16,6 @@ use crate::files::{create_private_folder, write_if_changed};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct SharingState {
-    /// The last part of the name of this clone's ref. It is empty until the first push.
-    pub(crate) clone: String,
     /// By a hash of the remote's address.
     pub(crate) sent: BTreeMap<String, Sent>,
     /// By the [clone](crate::record::Source::clone) that each ref belongs to.
@@ -30,6 +28,8 @@ pub(crate) struct SharingState {
 pub(crate) struct Sent {
     /// The remote's name.
     pub(crate) remote: String,
+    /// The last part of the name of this clone's ref. It has another on each remote, since those may hold different work.
+    pub(crate) name: String,
     /// The commits that the ref may be at: the last that arrived, and any that were on their way since.
     pub(crate) commits: BTreeSet<String>,
     /// A hash of the files that arrived last. It is empty until a push has succeeded.
@@ -63,8 +63,8 @@ impl Selection {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Received {
-    /// A hash of the name of the remote that it is on.
-    pub(crate) remote: String,
+    /// Hashes of the name and the address of the remote that it is on. The user may change either.
+    pub(crate) remote: [String; 2],
     /// A hash of its commit and of who the user was. It is empty if the ref has to be read again.
     pub(crate) reading: String,
     /// How many of its facts the record had afterwards. If it has fewer now, the ref is read again.
@@ -81,6 +81,12 @@ impl SharingState {
     /// Whether this clone put its ref at `commit`, by whichever address.
     pub(crate) fn has_pushed(&self, commit: &str) -> bool {
         self.sent.values().any(|sent| sent.commits.contains(commit))
+    }
+
+    /// The name of this clone's ref among a remote's `refs`, and its commit.
+    pub(crate) fn own_ref<'a>(&self, refs: &'a BTreeMap<String, String>) -> Option<(&'a String, &'a String)> {
+        refs.iter()
+            .find(|(name, commit)| self.sent.values().any(|sent| sent.name == **name && sent.commits.contains(*commit)))
     }
 
     /// The names of the remotes that hold a ref of this clone.

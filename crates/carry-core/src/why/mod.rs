@@ -19,7 +19,6 @@ use crate::model::{ChangeKind, SessionKey, Timestamp};
 use crate::plugin::Commit;
 
 pub(crate) use self::trace::why;
-pub use crate::model::{Extent, Hunk};
 
 /// What the record says of a line, a file or a commit. It is redacted, and displays as short plain text.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use super::replay::normalized;
 use super::touches::Touch;
 use crate::model::{ChangeKind, Extent, Timestamp};
 use crate::plugin::Commit;
-use crate::plugin::blame::{FileDiff, FileVersion};
+use crate::plugin::{FileDiff, FileVersion};
 use crate::project::Project;
 use crate::recall::recorded_path;
 

@@ -13,7 +13,7 @@ use super::{About, Evidence, Reason, Why};
 use crate::error::Result;
 use crate::model::{ChangeKind, Hunk, Timestamp};
 use crate::plugin::Commit;
-use crate::plugin::blame::{FileDiff, FileVersion, LineOrigin};
+use crate::plugin::{FileDiff, FileVersion, LineOrigin};
 use crate::project::Project;
 use crate::recall::{PastSession, recorded_path};
 use crate::store::Snapshot;

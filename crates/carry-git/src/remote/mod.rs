@@ -11,7 +11,7 @@ use std::path::Path;
 use carry_core::{Error, Head, Host, Listing, Remote, Repository};
 
 use self::runner::Runner;
-use self::settings::{ALIAS, Chosen, choose};
+use self::settings::{ALIAS, define_alias, settle_address};
 use crate::{GitRepository, Result};
 
 const PREFIX: &str = "refs/carry/";
@@ -28,15 +28,23 @@ pub struct GitRemote {
 }
 
 impl GitRemote {
-    /// The remote with this `name`, which may also be an address. By default it is the checked-out branch's remote, else
-    /// `origin`, else the only one.
-    pub fn new(repository: &GitRepository, host: &Host, name: Option<&str>) -> Result<Self, Error> {
+    /// The remote with this `name`, at the address that git fetches from. The name may also be an address. By default it
+    /// is the checked-out branch's remote, else `origin`, else the only one.
+    pub fn to_pull_from(repository: &GitRepository, host: &Host, name: Option<&str>) -> Result<Self, Error> {
+        Self::open(repository, host, name, false).map_err(Error::External)
+    }
+
+    /// The same at the first address that git pushes to. Its refs are read there too.
+    pub fn to_push_to(repository: &GitRepository, host: &Host, name: Option<&str>) -> Result<Self, Error> {
+        Self::open(repository, host, name, true).map_err(Error::External)
+    }
+
+    fn open(repository: &GitRepository, host: &Host, name: Option<&str>, pushes: bool) -> Result<Self> {
         let branch = if let Head::Branch(branch) = repository.head()? { Some(branch) } else { None };
-        let mut runner = Runner::new(repository, host).map_err(Error::External)?;
-        let Chosen { name, settings } = choose(&runner, name, branch.as_deref()).map_err(Error::External)?;
-        runner.settings.extend(settings);
-        let address = runner.ask(&["ls-remote", "--get-url", ALIAS]).map_err(Error::External)?;
-        Ok(Self { runner, name: without_credentials(&name), address: without_credentials(address.trim_end()) })
+        let mut runner = Runner::new(repository, host)?;
+        let name = define_alias(&mut runner, name, branch.as_deref())?;
+        let address = settle_address(&mut runner, pushes)?;
+        Ok(Self { runner, name: without_credentials(&name), address: without_credentials(&address) })
     }
 
     fn failed(&self, what: &str) -> impl FnOnce(crate::Failure) -> Error {
@@ -126,17 +134,23 @@ impl Remote for GitRemote {
         names.iter().map(|name| next().ok_or_else(|| Error::external(format!("{name} cannot be read")))).collect()
     }
 
-    fn commit(&self, scratch: &Path, author: Option<&str>, files: &BTreeMap<String, Vec<u8>>) -> Result<String, Error> {
+    fn commit(
+        &self,
+        scratch: &Path,
+        name: &str,
+        author: Option<&str>,
+        files: &BTreeMap<String, Vec<u8>>,
+    ) -> Result<String, Error> {
         const UNUSED: &str = "refs/carry/unsent";
-        const MESSAGE: &str = "Handoffs from carry\n";
+        let message = format!("Handoffs from carry, for {PREFIX}{name}\n");
         let address = author.unwrap_or_default().replace(['<', '>', '\n', '\0'], "");
-        let name = if address.is_empty() { "carry" } else { &address };
+        let committer = if address.is_empty() { "carry" } else { &address };
         let commit = || -> Result<String> {
             let mut stream = Vec::new();
             write!(
                 stream,
-                "commit {UNUSED}\nmark :1\ncommitter {name} <{address}> now\ndata {}\n{MESSAGE}",
-                MESSAGE.len()
+                "commit {UNUSED}\nmark :1\ncommitter {committer} <{address}> now\ndata {}\n{message}",
+                message.len()
             )?;
             for (name, content) in files {
                 write!(stream, "M 100644 inline {name}\ndata {}\n", content.len())?;

@@ -79,7 +79,7 @@ impl Runner {
 
     /// What a command prints that reads only settings. Finding none is no failure.
     pub(super) fn ask(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.command(arguments).stdin(Stdio::null()).output()?;
+        let output = self.command(arguments).env("LC_ALL", "C").stdin(Stdio::null()).output()?;
         if output.status.code().is_none_or(|code| code > 1) {
             return Err(complaint(arguments, &output.stderr).into());
         }

@@ -10,13 +10,8 @@ pub(super) const ALIAS: &str = "carry-transfer";
 /// The settings of a remote that say how it is reached, beside its address.
 const COPIED: [&str; 6] = ["proxy", "proxyauthmethod", "receivepack", "uploadpack", "vcs", "serveroption"];
 
-pub(super) struct Chosen {
-    pub(super) name: String,
-    /// Those that define [`ALIAS`].
-    pub(super) settings: Vec<(String, String)>,
-}
-
-pub(super) fn choose(runner: &Runner, name: Option<&str>, branch: Option<&str>) -> Result<Chosen> {
+/// Has [`ALIAS`] stand for the remote that is meant, and gives that remote's name.
+pub(super) fn define_alias(runner: &mut Runner, name: Option<&str>, branch: Option<&str>) -> Result<String> {
     let listed = runner.ask(&["config", "-z", "--get-regexp", r"^(remote|branch)\."])?;
     let all = Vec::from_iter(listed.split_terminator('\0').filter_map(|setting| setting.split_once('\n')));
     let values = |key: String| all.iter().filter(move |(name, _)| *name == key).map(|(_, value)| *value);
@@ -34,15 +29,32 @@ pub(super) fn choose(runner: &Runner, name: Option<&str>, branch: Option<&str>) 
     };
 
     let of_remote = |setting: &str| values(format!("remote.{name}.{setting}"));
-    // A pull has to find what a push has sent, so both use the one address.
-    let address = match of_remote("pushurl").chain(of_remote("url")).next() {
+    let address = match of_remote("url").next() {
         Some(address) => address,
         None if name.contains([':', '/', '\\']) => name,
         None if remotes.is_empty() => return Err(format!("there is no remote `{name}`").into()),
         None => return Err(format!("there is no remote `{name}`, only {}", remotes.join(", ")).into()),
     };
     let copied = COPIED.into_iter().flat_map(|setting| of_remote(setting).map(move |value| (setting, value)));
-    let settings =
-        copied.chain([("url", address)]).map(|(key, value)| (format!("remote.{ALIAS}.{key}"), value.to_owned()));
-    Ok(Chosen { name: name.to_owned(), settings: settings.collect() })
+    let addresses = of_remote("pushurl").take(1).map(|address| ("pushurl", address)).chain([("url", address)]);
+    runner
+        .settings
+        .extend(copied.chain(addresses).map(|(key, value)| (format!("remote.{ALIAS}.{key}"), value.to_owned())));
+    Ok(name.to_owned())
+}
+
+/// Gives the address that [`ALIAS`] has once git has rewritten it. One that `pushes` is then read where it is written.
+pub(super) fn settle_address(runner: &mut Runner, pushes: bool) -> Result<String> {
+    let listed = runner.ask(&["remote", "--verbose"])?;
+    let address = |role: &str| {
+        let found = listed.lines().find_map(|line| line.strip_prefix(ALIAS)?.strip_prefix('\t')?.strip_suffix(role));
+        found.ok_or("git gives the remote no address; carry needs git 2.31 or later")
+    };
+    let (fetch, push) = (address(" (fetch)")?, address(" (push)")?);
+    if pushes && push != fetch {
+        let url = format!("remote.{ALIAS}.url");
+        runner.settings.retain(|(key, _)| *key != url);
+        runner.settings.push((url, push.to_owned()));
+    }
+    Ok(if pushes { push } else { fetch }.to_owned())
 }

@@ -3,11 +3,10 @@
 //! Each item offers forms, from its shortest to its fullest, and each form has a rank. Forms are taken in order of rank
 //! for as long as they fit, so the least valuable text is what is missing, and every item is whole or cut by its owner.
 
-use std::collections::BTreeSet;
-
 use super::Heading;
 use super::rank::Rank;
-use crate::text::{clip, item_text, key, length};
+use crate::record::Dismissals;
+use crate::text::{clip, item_text, length};
 
 /// One paragraph or list item.
 #[derive(Default)]
@@ -53,22 +52,18 @@ struct Section {
 pub(super) struct Page<'a> {
     header: String,
     sections: [Section; Heading::ALL.len()],
-    dismissed: &'a BTreeSet<String>,
+    dismissed: &'a Dismissals,
 }
 
 impl<'a> Page<'a> {
-    pub(super) fn new(header: String, dismissed: &'a BTreeSet<String>) -> Self {
+    pub(super) fn new(header: String, dismissed: &'a Dismissals) -> Self {
         Self { header, sections: Default::default(), dismissed }
     }
 
     pub(super) fn add(&mut self, heading: Heading, item: Item) {
         let can_be_dismissed =
             matches!(heading, Heading::Pending | Heading::Questions | Heading::Gotchas | Heading::Notes);
-        if item
-            .forms
-            .first()
-            .is_some_and(|(_, text)| !(can_be_dismissed && self.dismissed.contains(&key(item_text(text)))))
-        {
+        if item.forms.first().is_some_and(|(_, text)| !(can_be_dismissed && self.dismissed.has(item_text(text)))) {
             self.sections[heading as usize].items.push(item);
         }
     }

@@ -101,6 +101,7 @@ impl Conversion {
     pub(super) fn add_branch(&mut self, file: BranchFile) {
         let name = branch(&file.name);
         let origin = Branch {
+            pulled_from: None,
             name: self.name_at(&name, file.since),
             since: file.since,
             parent: file.parent.as_deref().map(branch),
