@@ -21,6 +21,7 @@ fn a_teammates_requests_are_theirs_and_are_not_acted_on_unasked() {
     );
     insta::assert_snapshot!(ada.stable(&ada.page()));
     assert_eq!(ada.carry(&["status", "--json"]).json()["handoff"]["unanswered"], false);
+    assert!(ada.carry(&["status"]).ok().contains(&format!("Teammates  {BOB}")));
     assert!(!ada.carry(&["prompt", "codex"]).ok().contains("the request under Next step"));
     let given = context(hook(&ada, "claude", 7, start("startup")));
     assert!(given.contains(&format!("({CREDIT}) {OPEN}")) && section(&given, "Rules").is_empty(), "{given}");

@@ -74,6 +74,7 @@ impl Args {
             Some(handoff) => rows.extend([
                 ("Handoff", Some(handoff.path.display().to_string())),
                 ("Task", Some(handoff.description)),
+                ("Teammates", Some(handoff.teammates.join(", ")).filter(|names| !names.is_empty())),
                 ("Updated", Some(format!("{} ({})", handoff.updated.ago(now), handoff.updated.minute()))),
                 ("Session", handoff.session.map(|session| format!("{}:{}", session.source, session.id))),
                 ("Stopped", handoff.rate_limited.then(|| "by a rate limit".to_owned())),

@@ -59,6 +59,8 @@ pub struct Handoff {
     pub stale: Option<String>,
     /// The task's newest session.
     pub session: Option<SessionKey>,
+    /// The teammates whose pulled work it tells of.
+    pub teammates: Vec<String>,
     /// How full that session's context is.
     pub usage: Option<Usage>,
     /// Whether that session was stopped by a rate limit.
@@ -127,6 +129,7 @@ pub(crate) fn compose(sources: &Sources, place: &TaskRef, pending: &[Found]) -> 
         updated: sources.updated(&view, &place.branch),
         stale: view.stale.clone(),
         session: last_session.map(|facts| facts.key.clone()),
+        teammates: view.teammates.iter().map(|teammate| teammate.to_string()).collect(),
         usage: last_session.and_then(|facts| facts.usage),
         rate_limited: view.stop == Some(Stop::RateLimit),
         limit_resets: view.limit_resets,

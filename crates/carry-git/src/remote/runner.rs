@@ -144,8 +144,13 @@ fn size_of_files_in(folder: &Path) -> u64 {
 /// What git and the server said of a failure, in one line.
 fn complaint(arguments: &[&str], stderr: &[u8]) -> String {
     let text = String::from_utf8_lossy(stderr);
-    let lines = text.lines().map(|line| line.trim().trim_start_matches("fatal: ").trim_start_matches("error: "));
-    let lines = Vec::from_iter(lines.filter(|line| !line.is_empty() && !line.starts_with("To ")).take(LINES));
+    let mut lines =
+        Vec::from_iter(text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("To ")));
+    // What follows the last failure is general advice.
+    let last = lines.iter().rposition(|line| line.starts_with("fatal: ") || line.starts_with("error: "));
+    lines.truncate(last.map_or(LINES, |last| LINES.min(last + 1)));
+    let lines =
+        Vec::from_iter(lines.iter().map(|line| line.trim_start_matches("fatal: ").trim_start_matches("error: ")));
     let told = String::from_iter(lines.join("; ").chars().take(1_000));
     if told.is_empty() { format!("`git {}` failed", arguments[0]) } else { told }
 }
