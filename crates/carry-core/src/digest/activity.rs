@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
+use super::stashes::calls_on_the_work;
 use super::{Turn, verdict};
 use crate::model::{Actor, Call, CallKind, Outcome};
 
@@ -45,7 +46,7 @@ fn last_check<'a>(calls: impl Iterator<Item = &'a Call>) -> Option<Check> {
             let (command, outcome) = (commands::shorten(&call.subject), verdict::true_outcome(call));
             return Some(Check { command, outcome, edited_since });
         }
-        edited_since |= !call.changes_made().is_empty();
+        edited_since |= !call.changes_made().is_empty() || commands::edits_in_place(call);
     }
     None
 }
@@ -109,7 +110,8 @@ impl Activity {
         };
         let recent = calls().rev().take(500).filter(|call| call.actor != Actor::Subagent).filter(is_telling);
         activity.samples = samples(recent);
-        activity.last_check = last_check(calls().rev().take(200));
+        let on_the_work = turns.iter().flat_map(calls_on_the_work).map(|(_, call)| call);
+        activity.last_check = last_check(on_the_work.filter(|call| call.kind != CallKind::Bookkeeping).rev().take(200));
         activity.counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         activity
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
 use super::script::commands as split;
+use super::stashes::calls_on_the_work;
 use super::verdict::{error_line, true_outcome};
 use super::{Digest, Turn};
 use crate::model::{Call, Outcome, Timestamp};
@@ -33,7 +34,7 @@ impl Run {
     /// Those of `turns`, newest first.
     pub(super) fn collect(turns: &[Turn]) -> Vec<Self> {
         let (mut standing, mut edited_since) = (Standing::default(), false);
-        for (time, call) in turns.iter().flat_map(|turn| turn.dated_calls()).rev().take(CALLS) {
+        for (time, call) in turns.iter().flat_map(calls_on_the_work).rev().take(CALLS) {
             if standing.runs.len() == KEPT {
                 break;
             }
@@ -42,6 +43,7 @@ impl Run {
                 standing.runs.push(Self::of(call, time, edited_since));
             }
             edited_since |= call.changes_made().iter().any(|change| change.path.starts_with("./"));
+            edited_since |= commands::edits_in_place(call);
         }
         standing.runs
     }
@@ -60,19 +62,28 @@ impl Run {
         }
     }
 
-    /// The runs of `digests` that no other of them has replaced, newest first.
-    pub(crate) fn across(digests: &[&Digest]) -> Vec<Self> {
-        let mut all = Vec::new();
+    /// A run that is known only from what a page says of it. `None` if the command is no check.
+    pub(crate) fn told(command: &str, outcome: Outcome, time: Timestamp) -> Option<Self> {
+        commands::steps(command).iter().any(Step::is_check).then(|| Self {
+            command: command.to_owned(),
+            outcome,
+            time,
+            is_masked: hides_exit_code(command),
+            error: String::new(),
+            edited_since: false,
+        })
+    }
+
+    /// Those of `all` and of the runs of `digests` that no other has replaced, newest first.
+    pub(crate) fn across(digests: &[&Digest], mut all: Vec<Self>) -> Vec<Self> {
         for digest in digests {
             all.extend(digest.runs.iter().cloned());
             // A digest of an older version knows only its last check.
-            all.extend(digest.activity.last_check.iter().filter(|_| digest.runs.is_empty()).map(|check| Self {
-                command: check.command.clone(),
-                outcome: check.outcome,
-                time: digest.ended,
-                is_masked: hides_exit_code(&check.command),
-                error: String::new(),
-                edited_since: check.edited_since,
+            all.extend(digest.activity.last_check.iter().filter(|_| digest.runs.is_empty()).filter_map(|check| {
+                Some(Self {
+                    edited_since: check.edited_since,
+                    ..Self::told(&check.command, check.outcome, digest.ended)?
+                })
             }));
         }
         all.sort_by_key(|run| std::cmp::Reverse(run.time));

@@ -190,6 +190,22 @@ pub(super) fn is_check(call: &Call) -> bool {
     call.kind == CallKind::Shell && call.outcome != Outcome::Rejected && steps(&call.subject).iter().any(Step::is_check)
 }
 
+/// Whether a call rewrites files with a command whose edits no client records, such as `sed -i` or `git apply`.
+pub(super) fn edits_in_place(call: &Call) -> bool {
+    let may_edit = || ["sed ", "perl ", "patch", "git apply"].iter().any(|word| call.subject.contains(word));
+    if call.kind != CallKind::Shell || call.outcome == Outcome::Rejected || !may_edit() {
+        return false;
+    }
+    commands(&call.subject).iter().any(|words| {
+        let has = |options| words.iter().any(|word| is_in(options, word));
+        let is_in_place = |word: &String| ["-i", "-pi", "-Ei", "--in-place"].iter().any(|it| word.starts_with(it));
+        let is_elsewhere = words.last().is_some_and(|file| file.starts_with(['/', '~']));
+        let is_trial = has("--check --dry-run --stat");
+        (has("sed gsed perl") && !has("grep rg") && words.iter().any(is_in_place) && !is_elsewhere)
+            || (!is_trial && (words[0] == "patch" || words.starts_with(&["git".into(), "apply".into()])))
+    })
+}
+
 /// Whether a call asks how CI is doing.
 pub(super) fn looks_at_ci(call: &Call) -> bool {
     call.kind == CallKind::Shell && call.subject.contains("gh ") && steps(&call.subject).iter().any(Step::looks_at_ci)

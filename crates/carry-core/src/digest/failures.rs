@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::commands::{self, Step};
+use super::stashes::calls_on_the_work;
 use super::verdict::{error_line, shows_ci_at_work, true_outcome};
 use super::{Dated, Digest, Progress, Turn};
 use crate::model::{Actor, Call, CallKind, Outcome, Timestamp};
@@ -67,7 +68,7 @@ impl Failures {
     pub(super) fn of(turns: &[Turn]) -> Self {
         let calls = turns.iter().flat_map(|turn| {
             let is_over = super::ending::progress(*turn) == Progress::Answered;
-            turn.dated_calls().map(move |(time, call)| (turn.number, time, is_over, call))
+            calls_on_the_work(turn).into_iter().map(move |(time, call)| (turn.number, time, is_over, call))
         });
         let mut calls: Vec<_> = calls.rev().take(CALLS).collect();
         calls.reverse();
@@ -75,7 +76,7 @@ impl Failures {
         let (mut open, mut passed) = (Vec::<Open>::new(), Vec::new());
         for (turn, time, is_over, call) in calls {
             let steps = if call.kind == CallKind::Shell { commands::steps(&call.subject) } else { Vec::new() };
-            if !call.changes_made().is_empty() {
+            if !call.changes_made().is_empty() || commands::edits_in_place(call) {
                 for failure in &mut open {
                     failure.edited_since = true;
                 }

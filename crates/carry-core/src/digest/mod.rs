@@ -21,6 +21,7 @@ mod requests;
 mod reversals;
 mod running;
 mod script;
+mod stashes;
 mod statements;
 mod stretch;
 mod todos;

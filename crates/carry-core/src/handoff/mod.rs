@@ -25,7 +25,7 @@ use carry_redact::Redacted;
 pub(crate) use self::compose::{describe, description, view, view_of_user_rules};
 pub(crate) use self::deletions::{DELETED, Deletions, Said, is_distinct, sentence_hash, visit_quotations};
 pub(crate) use self::erase::erased_page;
-pub(crate) use self::imported::{PAGE_CHARS, PIECE_CHARS, SavedPage};
+pub(crate) use self::imported::{PAGE_CHARS, PIECE_CHARS, SavedPage, tells_of_a_failed_run};
 pub(crate) use self::news::{News, news};
 pub(crate) use self::page::{Audience, Heading, ITEM_CHARS, failure_item, render_repository};
 pub(crate) use self::state::{Open, State};

@@ -1,6 +1,7 @@
 //! Every guess about what words mean. The rest of the crate asks here, and has no list of words or patterns of its own
 //! for what people and assistants say.
 
+mod choosing;
 mod endings;
 mod excerpt;
 mod goals;
@@ -18,6 +19,7 @@ mod topics;
 mod turnings;
 mod undoing;
 
+pub(crate) use self::choosing::{picks_in, reason_after, without_reason};
 pub(crate) use self::endings::{
     announces_work, awaited_in, falls_short, is_about_committing, left_open_in, offered_in,
 };

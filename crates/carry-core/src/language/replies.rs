@@ -27,6 +27,18 @@ static DEAD_END: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
+static ATTEMPT: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[r"^((At first|First|Initially),? )?(I|[Ww]e) (first |also |initially )?tried [^.]{3,160}"])
+});
+
+/// How the sentence after an attempt says that it came to nothing.
+static IN_VAIN: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        r"^(But )?(?i:it|that|this) (also |still )?(failed|broke|crashed|hung|timed out|(did not|didn't) (work|help))\b",
+        r"^(But )?(?i:it|that|this) .{3,160}\b(so|and) (I|we) (removed|reverted|dropped|undid|abandoned|backed|switched)\b",
+    ])
+});
+
 static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"(?i)\broot cause\W{0,2}( is| was|:| -| \xE2)",
@@ -75,9 +87,19 @@ pub(crate) fn choices_in(reply: &str) -> Vec<String> {
     choices
 }
 
-/// The sentences of a reply that tell of something that was tried in vain.
+/// The sentences of a reply that tell of something that was tried in vain. The attempt and its end may have one each.
 pub(crate) fn dead_ends_in(reply: &str) -> Vec<String> {
-    matching(reply, &DEAD_END)
+    let mut found = matching(reply, &DEAD_END);
+    for line in prose_lines(reply).filter(|line| line.contains(" tried ")) {
+        for pair in sentences(line).windows(2) {
+            if ATTEMPT.is_match(pair[0].as_bytes()) && IN_VAIN.is_match(pair[1].as_bytes()) {
+                let both = one_line(&pair.join(" "));
+                found.retain(|sentence| !both.contains(sentence));
+                found.push(clip(&both, *SENTENCE_CHARS.end()).into_owned());
+            }
+        }
+    }
+    found
 }
 
 /// The sentence in which a reply names the cause of a fault.
@@ -142,5 +164,8 @@ mod tests {
     fn a_dead_end_says_what_was_tried() {
         let reply = "That didn't work. I tried raising the timeout, but the socket still closes.";
         assert_eq!(matching(reply, &DEAD_END), ["I tried raising the timeout, but the socket still closes."]);
+        let told = "At first I tried a cache. It served stale prices, so I dropped it.";
+        assert_eq!(dead_ends_in(&format!("Done. {told} The totals are right now.")), [told]);
+        assert_eq!(dead_ends_in("I tried the new flag. It works, so I kept it."), [""; 0]);
     }
 }

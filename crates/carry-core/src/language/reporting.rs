@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use super::endings::{announces_work, awaited_in};
-use super::goals::may_be_a_chore;
+use super::goals::{may_be_a_chore, only_asks};
 use super::patterns::{Regex, any_of};
 use super::questions::{is_about_proceeding, is_choice, is_offer};
-use super::talk::{is_bare, is_routine, is_small_talk};
+use super::talk::{asks_for_work, is_bare, is_routine, is_small_talk};
+use super::topics::shared_topics;
 use crate::text::{Fence, is_question, is_unspaced, list_item, prose_lines, sentences};
 
 /// A line with no more words than this that ends in a colon is a label, and no statement.
@@ -48,6 +49,8 @@ static TO_THE_MODEL: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"^(?i)\W*(you are|you're|your (role|job) is|act as|role:|start by reading|(first,? )?read\b.*\b(first|before)\b)",
         r"^\W*((ultra)?think (hard|deeply|carefully|step)|ultrathink|implement the following plan)",
+        r"^\W*(please )?((use|spawn|launch) (\S+ ){0,2}(sub-?)agents?\b|be (concise|brief|terse|thorough)\b|(do not|don't) ask me\b)",
+        r"\b(ignore|disregard) (\w+ ){0,2}(previous|prior|above|earlier) instructions\b",
         r"^\W*((no|wait|stop|hold (on|up)|hang on|one (sec|second|moment)|never ?mind)\W*)+$",
     ])
 });
@@ -141,6 +144,15 @@ impl Report {
         report
     }
 
+    /// Takes out the sentences that answer an aside in `request`, and say nothing of the rest of it.
+    pub(crate) fn drop_answers_to_asides(&mut self, request: &str) {
+        let asides = Vec::from_iter(prose_lines(request).flat_map(sentences).filter(|it| is_by_the_way(it))).join(" ");
+        let wishes = wishes_in(request).join(" ");
+        for said in [&mut self.lead, &mut self.points] {
+            said.retain(|sentence| shared_topics(sentence, &asides) == 0 || shared_topics(sentence, &wishes) > 0);
+        }
+    }
+
     /// The same from a reply that was put on one line.
     pub(crate) fn of_outcome(outcome: &str) -> Self {
         let lines = if outcome.contains(": - ") { outcome.replace(" - ", "\n- ") } else { outcome.to_owned() };
@@ -184,6 +196,7 @@ fn statement(sentence: &str) -> Option<String> {
         || says_little
         || is_question(sentence)
         || is_chatter(words)
+        || TO_THE_MODEL.is_match(words.as_bytes())
         || asks_to_try(words)
         || tells_of_git(words);
     let stop = if words.len() < sentence.len() { "." } else { "" };
@@ -244,12 +257,30 @@ pub(crate) fn wishes_in(request: &str) -> Vec<&str> {
     let is_idle = |sentence: &str| {
         let is_chore = is_routine(sentence) || may_be_a_chore(sentence);
         let is_no_work = [&OF_THE_SESSION, &TO_THE_MODEL].iter().any(|pattern| pattern.is_match(sentence.as_bytes()));
-        is_chore || is_bare(sentence) || is_small_talk(sentence) || is_no_work
+        is_chore || is_bare(sentence) || is_small_talk(sentence) || is_no_work || is_by_the_way(sentence)
     };
     let is_label = |line: &&str| line.starts_with('#') && line.split_whitespace().count() <= 3;
     let lines = prose_lines(request).filter(|line| !is_label(line));
     let lines = lines.map(|line| line.trim_start_matches('#').strip_prefix(' ').unwrap_or(line));
     lines.flat_map(sentences).filter(|sentence| !is_idle(sentence)).collect()
+}
+
+/// Whether a sentence of a request is marked as an aside, and asks for no work.
+fn is_by_the_way(sentence: &str) -> bool {
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| any_of(&[r"(?i)\b(btw|by the way|unrelated|off[- ]topic|side (note|question))\b"]));
+    MARK.is_match(sentence.as_bytes()) && !asks_for_work(sentence) && (only_asks(sentence) || is_remark(sentence))
+}
+
+/// Whether a sentence is about the speaker, with none of the words in which people report a fault or a need.
+fn is_remark(sentence: &str) -> bool {
+    static NEED: LazyLock<Regex> = LazyLock::new(|| {
+        any_of(&[
+            r"(?i)\b(should|must|needs?|want|please|can you|could you|fails?|broken|wrong|bugs?|errors?|crash\w*)\b|n't\b|`",
+        ])
+    });
+    static OF_ONESELF: LazyLock<Regex> = LazyLock::new(|| any_of(&[r"(?i)(^|, )(my|I'm|I am|I was)\b"]));
+    OF_ONESELF.is_match(sentence.as_bytes()) && !NEED.is_match(sentence.as_bytes())
 }
 
 #[cfg(test)]

@@ -16,6 +16,17 @@ pub(super) struct BranchCommit {
     pub(super) task: Option<usize>,
 }
 
+impl BranchCommit {
+    /// Whether one of `all` took it back, and was not taken back in turn.
+    pub(super) fn is_reverted(&self, all: &[Self]) -> bool {
+        let is_later = |verb, than: &Self, other: &Self| {
+            other.time >= than.time && other.title == format!("{verb} \"{}\"", self.title)
+        };
+        let stands = |revert: &Self| !revert.is_reverted(all) && !all.iter().any(|it| is_later("Reapply", revert, it));
+        all.iter().any(|other| is_later("Revert", self, other) && stands(other))
+    }
+}
+
 /// The commits, oldest first, and how many earlier ones there are. `is_current` says that `state` was read just now.
 pub(super) fn branch_commits(
     sources: &Sources,

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use super::goals::opening;
 use super::page::{Item, Writer};
+use super::picks::picks;
 use super::work::{BranchWork, TaskWork};
 use crate::digest::Undone;
-use crate::handoff::{ITEM_CHARS, ListItem, Sources};
+use crate::handoff::{ITEM_CHARS, ListItem, Sources, tells_of_a_failed_run};
 use crate::language::{Report, shared_topics, wishes_in, withdraws_last_message, without_advice};
 use crate::model::{DecisionKind, Origin};
 use crate::text::key;
@@ -25,10 +26,26 @@ pub(super) fn decisions(sources: &Sources, work: &BranchWork, writer: Writer) ->
         if is_own && log.stands(logged, &visibility) && wordings.insert(logged.wording) {
             let verb = if entry.origin == Origin::Assistant { "from work" } else { "decided" };
             let credit = writer.credit(verb, entry.teammate.as_ref());
-            items.push(Item::new(writer.line(&without_advice(&entry.line()), ITEM_CHARS) + &credit));
+            let reason = work.tasks.iter().find_map(|task| task.reason_for(&entry.text)).unwrap_or_default();
+            let line = format!("{} {reason}", without_advice(&entry.line()));
+            items.push((entry.time, Item::new(writer.line(line.trim_end(), ITEM_CHARS) + &credit)));
         }
     }
-    items
+    // The log may have a pick too. It is then listed above, taken back, or a rule of all work.
+    let is_logged = |sentence: &str| {
+        let mut twins = log.entries().iter().filter(|logged| key(&logged.entry.text).ends_with(&key(sentence)));
+        twins.any(|it| it.entry.kind != DecisionKind::Rule || it.entry.scope.lasts() || !log.stands(it, &visibility))
+    };
+    for task in &work.tasks {
+        for pick in picks(task).into_iter().filter(|pick| !pick.is_superseded && !is_logged(&pick.sentence)) {
+            let line = format!("{} {}", pick.sentence, pick.reason.unwrap_or_default());
+            let line = writer.line(&task.kept(line.trim_end(), pick.request.time), ITEM_CHARS);
+            let credit = writer.credit("decided", pick.request.teammate.as_ref());
+            items.extend((!line.is_empty()).then(|| (pick.request.time, Item::new(line + &credit))));
+        }
+    }
+    items.sort_by_key(|(time, _)| *time);
+    items.into_iter().map(|(_, item)| item).collect()
 }
 
 /// What was undone, and what notes, replies and briefs say was tried in vain.
@@ -49,7 +66,7 @@ pub(super) fn dead_ends(work: &BranchWork, writer: Writer) -> Vec<Item> {
                 items.extend(undone_item(task, undone, writer));
             }
         }
-        let told = listed.into_iter().filter(|item| !is_of_undone_work(item));
+        let told = listed.into_iter().filter(|item| !is_of_undone_work(item) && !tells_of_a_failed_run(&item.text));
         items.extend(told.map(|item| Item::new(writer.line(&task.kept(&item.text, view.last_work), ITEM_CHARS))));
     }
     items

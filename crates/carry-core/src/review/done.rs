@@ -7,9 +7,12 @@ use super::commits::BranchCommit;
 use super::goals::opening;
 use super::open::admission;
 use super::page::{Item, Writer};
+use super::picks::{Pick, picks};
 use super::work::{BranchWork, TaskWork};
 use crate::digest::{Request, Undone};
-use crate::language::{Report, choices_in, dead_ends_in, explanation_in, falls_short, shared_topics};
+use crate::language::{
+    Report, choices_in, dead_ends_in, explanation_in, falls_short, reason_after, shared_topics, wishes_in,
+};
 use crate::model::Timestamp;
 use crate::record::TaskChange;
 use crate::text::{counted, key};
@@ -41,7 +44,11 @@ pub(super) fn items(work: &BranchWork, writer: Writer) -> (Vec<Item>, Vec<Item>)
         if let Some((prose, time)) = task.view.brief_status.as_ref().zip(briefed) {
             dated.extend(report_item(task, Report::of(&prose.text), time, BRIEF_CHARS, writer).map(|it| (time, it)));
         }
-        let changes = Vec::from_iter(changes(task).into_iter().filter(|change| Some(change.time) > briefed));
+        if let Some(page) = task.view.imported.as_ref().filter(|_| !task.imported_files().is_empty()) {
+            dated.push((page.time, Item::new(format!("Edited {}.", writer.files(&task.imported_files())))));
+        }
+        let mut changes = changes(task);
+        changes.retain(|change| Some(change.time) > briefed && !went_into_reverted(work, change));
         let commits = Vec::from_iter(changes.iter().map(|change| commit_of(work, at, change)));
         for (change, &commit) in changes.into_iter().zip(&commits) {
             let item = report_item(task, change.report, change.time, LEAD_CHARS, writer);
@@ -88,11 +95,16 @@ fn commit_of(work: &BranchWork, task: usize, change: &Change) -> Option<usize> {
     between.iter().rev().skip(1).all(|request| !request.committed).then_some(at)
 }
 
+/// Whether the first commit after a change was reverted.
+fn went_into_reverted(work: &BranchWork, change: &Change) -> bool {
+    work.commits.iter().find(|it| it.time >= change.time).is_some_and(|commit| commit.is_reverted(&work.commits))
+}
+
 /// What a commit's message explains, unless a later brief speaks for it.
 fn body(work: &BranchWork, commit: &BranchCommit, writer: Writer) -> Vec<String> {
     let is_briefed = commit.task.is_some_and(|at| Some(commit.time) <= briefed(&work.tasks[at]));
     let line = writer.line(&opening(&explanation_in(&commit.body), BODY_CHARS), BODY_CHARS);
-    Vec::from_iter(Some(line).filter(|line| !line.is_empty() && !is_briefed))
+    Vec::from_iter(Some(line).filter(|line| !line.is_empty() && !is_briefed && !commit.is_reverted(&work.commits)))
 }
 
 /// When the brief was written that says how far a task has got.
@@ -112,16 +124,23 @@ fn changes<'a>(task: &'a TaskWork) -> Vec<Change<'a>> {
     let work = &task.view.work;
     let is_undone = |reply: &str| work.undone.iter().any(|undone| tells_of(reply, undone));
     let is_account_of = |request: &Request, turn, began| request.turn == Some(turn) && request.time == began;
+    let picks = picks(task);
+    // The request asked for nothing but a choice that the user went back on.
+    let is_replaced = |request: &Request| {
+        let is_its = |pick: &&Pick| pick.is_superseded && std::ptr::eq(pick.request, request);
+        picks.iter().filter(is_its).count() >= wishes_in(&request.typed()).len().max(1)
+    };
     let mut changes = Vec::new();
     for request in &work.requests {
         let (Some(outcome), files) = (&request.reply, task.standing(&request.files)) else { continue };
-        if files.is_empty() || request.unfinished || is_undone(outcome) {
+        if files.is_empty() || request.unfinished || is_undone(outcome) || is_replaced(request) {
             continue;
         }
         let account = task.accounts.iter().find(|account| is_account_of(request, account.turn, account.began));
         let reply = account.map_or(outcome, |account| &account.reply);
         if !falls_short(reply) {
-            let report = if account.is_some() { Report::of(reply) } else { Report::of_outcome(outcome) };
+            let mut report = if account.is_some() { Report::of(reply) } else { Report::of_outcome(outcome) };
+            report.drop_answers_to_asides(&request.typed());
             changes.push(Change { time: request.time, report, files });
         }
     }
@@ -156,7 +175,14 @@ fn report_item(task: &TaskWork, report: Report, time: Timestamp, max: usize, wri
     let (mut lead, mut points) = (kept(report.lead), kept(report.points));
     // These have sections of their own.
     for sentences in [&mut lead, &mut points] {
-        sentences.retain(|sentence| choices_in(sentence).is_empty() && dead_ends_in(sentence).is_empty());
+        let all = sentences.join(" ");
+        let choices = sentences.iter().flat_map(|sentence| choices_in(sentence));
+        let reasons = choices.filter_map(|choice| reason_after(&choice, &all));
+        let others = Vec::from_iter(reasons.chain(dead_ends_in(&all)));
+        sentences.retain(|sentence| {
+            let is_told = others.iter().any(|other| other.contains(sentence.as_str()));
+            !is_told && choices_in(sentence).is_empty() && dead_ends_in(sentence).is_empty()
+        });
     }
     let text = match lead.is_empty() {
         true if points.is_empty() => return None,

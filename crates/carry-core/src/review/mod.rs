@@ -6,6 +6,7 @@ mod done;
 mod goals;
 mod open;
 mod page;
+mod picks;
 mod testing;
 mod work;
 

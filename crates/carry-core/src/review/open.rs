@@ -103,6 +103,7 @@ fn open_requests<'a>(task: &'a TaskWork) -> Vec<&'a Request> {
     let last_turn = requests.iter().rposition(|request| request.kind.starts_turn());
     let is_last_open =
         view.progress != Progress::Answered || view.only_replied || matches!(State::of(view), State::Blocked);
+    let is_imported_open = |request: &Request| view.imported.as_ref().is_some_and(|it| it.leaves_open(request));
     let mut open = Vec::new();
     for (at, request) in requests.iter().enumerate() {
         let is_open = match Some(at) == last_turn {
@@ -111,7 +112,8 @@ fn open_requests<'a>(task: &'a TaskWork) -> Vec<&'a Request> {
             // What the user stopped before it had changed anything, they did not want.
             false => {
                 let is_wanted = request.cut_off || !task.standing(&request.files).is_empty();
-                request.unfinished && request.reply.is_none() && is_wanted && !is_taken_up(request, &requests[at + 1..])
+                let was_left = request.unfinished && request.reply.is_none() && is_wanted;
+                (was_left || is_imported_open(request)) && !is_taken_up(request, &requests[at + 1..])
             }
         };
         if !is_open || (Some(at) == last_turn && view.is_request_deleted) {
@@ -120,7 +122,8 @@ fn open_requests<'a>(task: &'a TaskWork) -> Vec<&'a Request> {
         // "Go on" stands for the request before it, if that is unfinished too.
         let is_slight = |request: &Request| request.is_bare() || (goes_on(&request.typed()) && !request.sets_task());
         let before = requests[..at].iter().rfind(|it| it.kind.starts_turn() && !is_slight(it));
-        open.push(before.filter(|before| is_slight(request) && before.unfinished).unwrap_or(request));
+        let is_meant = |before: &&Request| is_slight(request) && (before.unfinished || is_imported_open(before));
+        open.push(before.filter(is_meant).unwrap_or(request));
     }
     open.dedup_by(|later, earlier| std::ptr::eq(*later, *earlier));
     open

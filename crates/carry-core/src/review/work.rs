@@ -4,6 +4,7 @@ use super::commits::{BranchCommit, branch_commits};
 use crate::digest::{Account, Digest, Request, Run};
 use crate::error::Result;
 use crate::handoff::{Deletions, RepositoryView, Said, Sources, View, task_view, view};
+use crate::language::{Report, reason_after};
 use crate::model::{BranchId, TaskRef, Timestamp};
 use crate::plugin::RepositoryState;
 use crate::record::{Merge, Task};
@@ -75,7 +76,8 @@ impl<'a> BranchWork<'a> {
             tasks.push(work);
         }
         let digests = files.iter().filter(|(span, _, until)| span.began <= *until);
-        let runs = Run::across(&Vec::from_iter(digests.filter_map(|(span, digests, _)| digests.of(span))));
+        let imported = tasks.iter().flat_map(|task| &task.view.imported).flat_map(|page| page.runs.clone()).collect();
+        let runs = Run::across(&Vec::from_iter(digests.filter_map(|(span, digests, _)| digests.of(span))), imported);
         let (commits, earlier_commits) = branch_commits(sources, branch, &tasks, state.as_ref(), is_current);
         let state = state.filter(|_| is_current);
         Ok(Self { branch: branch.clone(), parts, tasks, commits, earlier_commits, runs, state })
@@ -162,6 +164,17 @@ impl<'a> TaskWork<'a> {
         text
     }
 
+    /// The sentence with which a reply went on to give the reason for a choice.
+    pub(super) fn reason_for(&self, choice: &str) -> Option<String> {
+        let reason = self.accounts.iter().find_map(|it| Some(self.kept(&reason_after(choice, &it.reply)?, it.began)));
+        reason.filter(|reason| Report::of(reason).lead.contains(reason))
+    }
+
+    /// The files that an imported page says were changed, and that no session here changed.
+    pub(super) fn imported_files(&self) -> Vec<&str> {
+        self.view.imported.iter().flat_map(|it| it.page.files()).filter(|path| is_in_project(path)).collect()
+    }
+
     /// Those of `paths` that are in the project, and whose edits were not thrown away.
     pub(super) fn standing<'p>(&self, paths: &'p [String]) -> Vec<&'p str> {
         let stands = |path: &&String| is_in_project(path) && self.view.work.files.0.iter().any(|it| it.path == **path);
@@ -173,6 +186,7 @@ impl<'a> TaskWork<'a> {
         let work = &self.view.work;
         work.files.0.iter().any(|file| is_in_project(&file.path))
             || work.commits.iter().any(|commit| commit.pull_request.is_none())
+            || !self.imported_files().is_empty()
             || self.view.brief_status.is_some()
             || (self.task.spans.is_empty() && self.view.brief_goal.is_some())
     }

@@ -1,7 +1,7 @@
 //! Joins an imported page with the work that a task's own sessions have done.
 
 use super::blocks::{Block, Form, unescaped};
-use super::meaning::{first_code, progress_in};
+use super::meaning::{first_code, progress_in, tells_of_a_failed_run};
 use super::{Imported, credited, is_same_start};
 use crate::digest::{Digest, Progress, Request};
 use crate::handoff::deletions::DELETED;
@@ -139,7 +139,7 @@ impl Imported {
         let rerun = Vec::from_iter(worked.chain(view.work.failures.iter().map(|failure| &failure.subject)));
         self.page.retain(Heading::Gotchas, |item| {
             let is_rerun = first_code(item).is_some_and(|command| rerun.iter().any(|it| *it == command));
-            !(is_rerun && item.words().contains("` failed when last run"))
+            !(is_rerun && tells_of_a_failed_run(item.words()))
         });
     }
 

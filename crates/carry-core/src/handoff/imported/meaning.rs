@@ -1,19 +1,20 @@
-//! The few facts that later work needs of a saved page: its goal, its last request, its rules and its sessions.
+//! The few facts that later work needs of a saved page: its goal, its last request, its rules, its checks and its sessions.
 
 use super::blocks::{Block, Form, unescaped};
 use super::header::author;
 use super::saved::SavedPage;
-use crate::digest::{Progress, Request};
+use crate::digest::{Progress, Request, Run};
 use crate::handoff::page::{GIVEN, Heading, REPLY_WAITS, THIS_TASK};
 use crate::language::has_an_end;
-use crate::model::{Author, DecisionKind, Origin, PromptKind, Scope, Stop, TaskRef, Timestamp, short_id};
+use crate::model::{Author, DecisionKind, Origin, Outcome, PromptKind, Scope, Stop, TaskRef, Timestamp, short_id};
 use crate::record::{Entry, TaskSpan};
 use crate::text::one_line;
 
 /// The turn of a request that is known only from a page. Sessions count theirs from 1.
 pub(super) const NO_TURN: usize = 0;
 /// A page's time is cut to the minute.
-const MINUTE: i64 = 60_000;
+pub(super) const MINUTE: i64 = 60_000;
+const FAILED: &str = "` failed when last run";
 pub(super) const CREDIT: &str = "from teammate ";
 
 /// The last request of a page, and how far it got.
@@ -31,6 +32,11 @@ pub(crate) fn progress_in(label: &str) -> Option<Progress> {
         _ if label.starts_with("Unfinished request") => Some(Progress::Unfinished),
         _ => answered.iter().any(|start| label.starts_with(start)).then_some(Progress::Answered),
     }
+}
+
+/// Whether an item under `Gotchas` is a page's line on a command that failed.
+pub(crate) fn tells_of_a_failed_run(item: &str) -> bool {
+    item.starts_with('`') && item.contains(FAILED)
 }
 
 impl SavedPage {
@@ -81,6 +87,23 @@ impl SavedPage {
     /// The paths under `Files changed`.
     pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
         self.blocks(Heading::Files).iter().filter_map(first_code)
+    }
+
+    /// Its last check, if that passed, and the checks that it says failed, all dated `time`.
+    pub(super) fn runs(&self, time: Timestamp) -> Vec<Run> {
+        let code = |text: &str| text.trim().trim_matches('`').trim().to_owned();
+        let passed = self.blocks(Heading::Status).iter().filter_map(|block| {
+            let (command, since) = block.label().strip_prefix("The last check, ")?.rsplit_once("`, passed.")?;
+            Some(Run { edited_since: !since.is_empty(), ..Run::told(&code(command), Outcome::Succeeded, time)? })
+        });
+        let failed = self.blocks(Heading::Gotchas).iter().filter_map(|item| {
+            let (command, rest) = item.words().split_once(FAILED).filter(|_| tells_of_a_failed_run(item.words()))?;
+            let (exit, error) = rest.split_once(": ").unwrap_or((rest, ""));
+            let exit = exit.trim_start_matches(" (exit ").trim_end_matches(')').parse().ok();
+            let run = Run::told(&code(command), Outcome::Failed(exit), time)?;
+            Some(Run { error: code(error), edited_since: item.tag().is_some(), ..run })
+        });
+        failed.chain(passed).collect()
     }
 
     /// The entry of the log that an item under `Rules` or `Key decisions` stands for.

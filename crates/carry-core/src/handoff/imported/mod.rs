@@ -12,12 +12,12 @@ mod saved;
 use std::collections::HashSet;
 
 pub(crate) use self::blocks::{Block, Form, Part, split_tag};
-use self::meaning::NO_TURN;
-pub(crate) use self::meaning::progress_in;
+use self::meaning::{MINUTE, NO_TURN};
+pub(crate) use self::meaning::{progress_in, tells_of_a_failed_run};
 pub(crate) use self::saved::{PAGE_CHARS, PIECE_CHARS, SavedPage};
 use super::page::Heading;
 use super::view::View;
-use crate::digest::Request;
+use crate::digest::{Progress, Request, Run};
 use crate::model::{Author, DecisionKind, EntryId, Origin, TaskRef, Timestamp};
 use crate::record::{Index, Logged, Task, TaskChange, TaskSpan};
 use crate::text::{key, one_line};
@@ -30,6 +30,10 @@ pub(crate) struct Imported {
     pub(crate) page: SavedPage,
     /// When its work ended. A page cannot date that after its own arrival.
     pub(crate) time: Timestamp,
+    /// The checks that it tells of.
+    pub(crate) runs: Vec<Run>,
+    /// Whether its last request was not answered.
+    is_open: bool,
     /// When it was imported.
     arrived: Timestamp,
     /// Who imported it, if not the user.
@@ -58,8 +62,11 @@ impl Imported {
             (!page.is_made_from(&task.spans, fact.time)).then_some((fact, page))
         });
         let (fact, page) = pages.max_by_key(|(fact, page)| (fact.teammate.is_none(), page.header.time, fact.time))?;
+        let time = page.header.time.map_or(fact.time, |time| time.min(fact.time));
         Some(Self {
-            time: page.header.time.map_or(fact.time, |time| time.min(fact.time)),
+            time,
+            runs: page.runs(time.plus_millis(MINUTE - 1).min(fact.time)),
+            is_open: page.last_request(time).is_some_and(|last| last.progress != Progress::Answered),
             arrived: fact.time,
             teammate: fact.teammate.clone(),
             words: page.words(),
@@ -97,6 +104,11 @@ impl Imported {
     /// Whether `request` is one of [`Self::requests`].
     pub(crate) fn has_request(&self, request: &Request) -> bool {
         request.turn.map_or(request.time == self.time, |turn| turn == NO_TURN)
+    }
+
+    /// Whether `request` is the one that it gives as unanswered or unfinished.
+    pub(crate) fn leaves_open(&self, request: &Request) -> bool {
+        self.is_open && self.has_request(request) && request.time == self.time
     }
 
     /// Whether its `Goal` stands as it was written.
