@@ -9,6 +9,7 @@ mod bundle;
 mod deleted;
 mod erasures;
 mod incoming;
+mod lines;
 mod names;
 mod outgoing;
 mod personal;
