@@ -12,6 +12,7 @@
 
 mod edit;
 mod ends;
+mod fragments;
 mod known;
 mod outputs;
 mod paths;
@@ -26,6 +27,7 @@ mod typed;
 mod vocabulary;
 
 pub use crate::ends::Ends;
+pub use crate::fragments::{Start, shows_nameless_secret};
 pub use crate::known::{Findings, Fingerprint, Key, KnownValues, NoFingerprint, SHORTEST_KNOWN, secrets_in_settings};
 pub use crate::printable::printable;
 pub use crate::redacted::Redacted;

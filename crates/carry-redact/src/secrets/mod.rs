@@ -16,6 +16,7 @@ macro_rules! keywords_of {
 mod calls;
 mod commands;
 pub(crate) mod cues;
+mod declarations;
 pub(crate) mod files;
 mod headers;
 mod infixed;
@@ -36,6 +37,7 @@ mod takers;
 mod url;
 pub(crate) mod value;
 pub(crate) mod words;
+mod wrapped;
 
 use std::collections::BTreeSet;
 use std::ops::Range;

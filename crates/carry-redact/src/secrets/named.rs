@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::looks::{Look, is_hex, look};
 use super::names::{Class, Name};
-use super::spaces;
 use super::value::{self, Value};
 use super::words::words_after;
+use super::{declarations, spaces, wrapped};
 use crate::edit::MASK;
 use crate::text::{byte, byte_before, eat, ends_line, is_listed, skip, skip_back, skip_blanks};
 use crate::vocabulary::is_common;
@@ -88,18 +88,21 @@ fn is_before_noun(text: &str, keyword: &Range<usize>) -> bool {
             next,
             "" | "is" | "was" | "ist" | "for" | "of" | "on" | "to" | "in" | "should" | "will" | "set" | "changed"
         );
-        !leads_on && next.len() < SHORTEST_LOOSE && byte(text, keyword.end + 1 + next.len()) == b' '
+        let is_type = matches!(next, "string" | "text");
+        !leads_on && !is_type && next.len() < SHORTEST_LOOSE && byte(text, keyword.end + 1 + next.len()) == b' '
     }
 }
 
 fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>> {
     let name = Name::around(text, keyword)?;
-    if !b" \t\"'`\\]*:=>(\r\n\xef".contains(&byte(text, name.range.end)) {
+    if !b" \t\"'`\\[]*:=>(\r\n\xef".contains(&byte(text, name.range.end)) {
         return None;
     }
     let in_query = matches!(byte_before(text, name.range.start), b'?' | b'&') && byte(text, name.range.end) == b'=';
     let (link, at) = link(text, &name)?;
-    let mut value = Value::at(text, at);
+    let wrapped = if link == Link::Loose { None } else { wrapped::after_sign(text, name.range.start, at) };
+    let wrapped_end = wrapped.as_ref().map(|wrapped| wrapped.end);
+    let mut value = wrapped.map_or_else(|| Value::at(text, at), |wrapped| wrapped.first);
     // Most keywords stand in prose, before an ordinary word.
     if class == Class::Secret && link == Link::Loose && value.range.len() < SHORTEST_LOOSE && !value.quoted {
         return None;
@@ -169,6 +172,9 @@ fn find(text: &str, keyword: Range<usize>, class: Class) -> Option<Range<usize>>
         (_, true, _) if is_data => !value::is_call(found) && !value::is_label(found),
         (_, true, _) => value::looks_like_password(found) || is_plain_setting(text, &name, link, &value),
     };
+    if let Some(end) = wrapped_end {
+        return is_secret.then_some(value.range.start..end);
+    }
     let may_go_on = !value.quoted && link != Link::Loose && !in_query && certain;
     is_secret.then(|| if may_go_on { spaces::of_setting(text, name.range.start, value.range) } else { value.range })
 }
@@ -200,6 +206,16 @@ fn link(text: &str, name: &Name) -> Option<(Link, usize)> {
     let sign = skip_blanks(text, closed);
     if let Some(at) = value_on_next_line(text, name, sign) {
         return Some((Link::Tight, at));
+    }
+    if closed == end
+        && let Some(at) = declarations::literal(text, end)
+    {
+        return Some((Link::Equals, at));
+    }
+    if (byte(text, sign) == b'(' || byte(text, sign) == b',' && closed > end)
+        && let Some(at) = wrapped::last_argument(text, sign + 1)
+    {
+        return Some((Link::Loose, at));
     }
     let after = |length| skip_blanks(text, eat(text, sign + length, &["** "]).unwrap_or(sign + length));
     match text.as_bytes()[sign..] {

@@ -123,7 +123,7 @@ fn is_made_up(words: &[Word]) -> bool {
 }
 
 /// Whether it is three or more rare words with dashes between them, as password managers make them.
-pub(super) fn is_dashed_phrase(word: &str) -> bool {
+pub(crate) fn is_dashed_phrase(word: &str) -> bool {
     value::is_words(word) && word.split('-').filter(|part| is_uncommon(part)).count() >= 3
 }
 

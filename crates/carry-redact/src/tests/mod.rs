@@ -2,6 +2,7 @@ mod context;
 mod contract;
 mod conversation;
 mod examples;
+mod fragments;
 mod known;
 mod paths;
 mod properties;

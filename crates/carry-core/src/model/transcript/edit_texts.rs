@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use carry_redact::{Ends, Findings, Redactor};
+use carry_redact::{Ends, Findings, Redactor, Start, shows_nameless_secret};
 
 use super::change::{Change, Extent, Hunk};
 
@@ -104,12 +104,28 @@ fn weight(hunks: &[HeldHunk]) -> usize {
 
 /// Whether a hunk replaces a value without the name that would tell if it is a secret.
 fn is_bare_value(hunk: &Hunk) -> bool {
-    hunk.extent == Extent::Part && !hunk.new.trim().is_empty() && !hunk.new.trim().contains(['\n', '=', ' '])
+    hunk.extent == Extent::Part && is_one_word(&hunk.new)
 }
 
-/// A bare value that takes the place of a secret is one too, although no rule knows it.
+fn is_one_word(text: &str) -> bool {
+    !text.trim().is_empty() && !text.trim().contains(['\n', '=', ' '])
+}
+
+/// Whether a redacted hunk may show a secret that no rule knows, since its name lies outside the hunk.
+fn may_show_secret(hunk: &Hunk) -> bool {
+    let shows_secret = |start| shows_nameless_secret(&hunk.old, &hunk.new, start);
+    match hunk.extent {
+        // A whole file has all its names, unless it holds nothing but the value.
+        Extent::File => is_one_word(hunk.new.trim_end().trim_end_matches('=')) && shows_secret(Start::Line),
+        Extent::Lines | Extent::Sketch => shows_secret(Start::Line),
+        // A bare value that takes the place of a secret is one too, however it looks.
+        Extent::Part => (is_bare_value(hunk) && hunk.old.contains("[REDACTED")) || shows_secret(Start::Anywhere),
+    }
+}
+
+/// Drops the redacted text of a change that may still show a secret.
 pub(super) fn drop_replaced_secrets(change: &mut Change) {
-    if change.hunks.iter().any(|hunk| is_bare_value(hunk) && hunk.old.contains("[REDACTED")) {
+    if change.hunks.iter().any(may_show_secret) {
         change.hunks.clear();
     }
 }
@@ -175,6 +191,25 @@ mod tests {
         let conversation = transcript.redact(&Redactor::new());
         assert_eq!(new_texts(&conversation), [None, None, Some("password = \"[REDACTED:password]\""), None]);
         assert!(!format!("{conversation:?}").contains(SECRET));
+    }
+
+    #[test]
+    fn a_credential_without_its_name_loses_its_text_and_ordinary_values_keep_theirs() {
+        let random = ["kQ7zx9Rb", "Vw3nJq5T"].concat();
+        let mut transcript = Transcript::new("", Session::default());
+        for hunk in [
+            Hunk::new(Extent::Part, "changeme", "orchard"),
+            Hunk::new(Extent::Part, format!("\"{random}\""), "read(\"a\", 1)"),
+            Hunk::new(Extent::Lines, "  value: old\n", format!("  value: {random}\n")),
+            Hunk::new(Extent::Lines, "", format!("{}\n", random.repeat(4))),
+            Hunk::new(Extent::File, "", format!("{random}==\n")),
+            Hunk::new(Extent::Part, "5", "30"),
+            Hunk::new(Extent::Part, "load_user", "fetch_user"),
+        ] {
+            edit(&mut transcript, "app.py", hunk);
+        }
+        let conversation = transcript.redact(&Redactor::new());
+        assert_eq!(new_texts(&conversation), [None, None, None, None, None, Some("30"), Some("fetch_user")]);
     }
 
     #[test]
