@@ -3,6 +3,7 @@
 mod commits;
 mod lines;
 mod records;
+mod rivals;
 
 use std::fs;
 use std::path::Path;

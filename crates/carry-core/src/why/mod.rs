@@ -1,8 +1,11 @@
 //! Finds the request, the edit and the reply behind a line, a file or a commit.
 //!
 //! Git says which change brought a line in. The sessions' edits are then played in order, and matched with that change
-//! by their content. No commit id or line number links the two, so a squash or a rebase loses nothing.
+//! by their content. No commit id or line number links the two, so a squash or a rebase loses nothing. Branches only
+//! choose among edits that fit, and rule out a match that may be chance.
 
+mod branches;
+mod claims;
 mod credit;
 mod diff;
 mod placing;

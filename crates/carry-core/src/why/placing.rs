@@ -47,7 +47,7 @@ fn words(line: &str) -> usize {
 }
 
 /// Whether a line says too little to be known alone, as a blank, `}` or `else:` does.
-fn is_slight(line: &str) -> bool {
+pub(super) fn is_slight(line: &str) -> bool {
     words(line) < 2 && weight(line) < 8
 }
 
@@ -67,6 +67,44 @@ impl<'a> Lines<'a> {
 
     pub(super) fn has(&self, line: &str) -> bool {
         self.places.contains_key(line)
+    }
+
+    pub(super) fn count(&self, line: &str) -> usize {
+        self.places.get(line).map_or(0, Vec::len)
+    }
+
+    /// Whether the neighbours of an edit's line `at` show that the edit was made somewhere other than at `place`.
+    /// Neighbours that the file no longer has show nothing.
+    pub(super) fn is_elsewhere(&self, edit: &[&str], at: usize, place: Place) -> bool {
+        // The nearest neighbour on one side that the file has: how far it is in the edit, and its places.
+        let nearest = |side: &mut dyn Iterator<Item = usize>| {
+            let mut worded = side.filter(|other| !is_slight(edit[*other]) && edit[*other] != edit[at]).take(GAP);
+            worded.find_map(|other| Some((other.abs_diff(at), self.places.get(edit[other])?)))
+        };
+        let (above, below, line) = (nearest(&mut (0..at).rev()), nearest(&mut (at + 1..edit.len())), place.line);
+        let is_above = |places: &[usize], within: usize| places.iter().any(|it| *it < line && line - it <= within);
+        let is_below = |places: &[usize], within: usize| places.iter().any(|it| *it > line && it - line <= within);
+        // With nothing on its other side to go by, a line has to be near its one neighbour.
+        let reach = |distance: usize, other_side: &[&str]| match other_side.iter().all(|line| is_slight(line)) {
+            true => distance + GAP - 1,
+            false => usize::MAX,
+        };
+        let is_at_same_end = (at == 0 && line == 0) || (at + 1 == edit.len() && line + 1 == self.all.len());
+        match (above, below) {
+            (Some((up, above)), Some((down, below))) => {
+                let is_between = is_above(above, up) && is_below(below, down);
+                let have_closed_up = above.iter().any(|first| {
+                    (first + 1..first + up + down)
+                        .any(|it| below.binary_search(&it).is_ok() && !(*first..it).contains(&line))
+                });
+                let is_in_order = is_above(above, usize::MAX) && is_below(below, usize::MAX);
+                !is_between && (have_closed_up || !(place.has_company || is_in_order))
+            }
+            _ if place.has_company || is_at_same_end => false,
+            (Some((up, above)), None) => !is_above(above, reach(up, &edit[at + 1..])),
+            (None, Some((down, below))) => !is_below(below, reach(down, &edit[..at])),
+            (None, None) => false,
+        }
     }
 
     /// The place of each line of `edit`. A line has none if two places are as good as each other.

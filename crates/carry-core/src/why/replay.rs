@@ -3,6 +3,8 @@
 //! A tool may record only a part of a line, or a whole file of which most was there before. What the file held at the
 //! time is known from the edits before, and from git.
 
+use std::collections::HashSet;
+
 use super::placing::lines_of;
 use crate::model::{ChangeKind, Extent, Hunk};
 
@@ -18,12 +20,15 @@ pub(super) struct Step {
     pub(super) new: String,
 }
 
+#[derive(Clone)]
 pub(super) struct Replay<'a> {
     /// The file before and after the change that is being explained.
     before: &'a str,
     after: &'a str,
     /// The file as the edits so far leave it.
     text: String,
+    /// The lines that the edits so far have replaced.
+    replaced: HashSet<String>,
 }
 
 /// `text` without what git and the clients change on their own: the form of line ends, and of tabs that indent.
@@ -38,7 +43,12 @@ pub(super) fn normalized(text: &str) -> String {
 
 impl<'a> Replay<'a> {
     pub(super) fn new(before: &'a str, after: &'a str) -> Self {
-        Self { before, after, text: before.to_owned() }
+        Self { before, after, text: before.to_owned(), replaced: HashSet::new() }
+    }
+
+    /// The file as the edits so far leave it.
+    pub(super) fn text(&self) -> &str {
+        &self.text
     }
 
     /// The ways in which the next hunk can be read. The file will bear out at most those that are true.
@@ -47,6 +57,7 @@ impl<'a> Replay<'a> {
         match hunk.extent {
             Extent::File => {
                 let known = std::mem::replace(&mut self.text, new.clone());
+                self.replaced.extend(only_in(&known, &new).into_iter().map(str::to_owned));
                 vec![Step { old: if kind == ChangeKind::Created { old } else { known }, new }]
             }
             Extent::Sketch => {
@@ -73,11 +84,18 @@ impl<'a> Replay<'a> {
 
     fn replace(&mut self, old: String, new: String, has_whole_lines: bool) -> Vec<Step> {
         let mut steps = in_context(&self.text, &old, &new);
+        let replaced = Vec::from_iter(steps.iter().flat_map(|it| only_in(&it.old, &it.new)).map(str::to_owned));
         // A person may have changed the file between the edits, and committed that.
         if self.text != self.before {
-            let others = in_context(self.before, &old, &new);
-            steps.extend(Vec::from_iter(others.into_iter().filter(|step| !steps.contains(step))));
+            let mut others = in_context(self.before, &old, &new);
+            others.retain(|step| !steps.contains(step));
+            // To find a line that was replaced, the edit needs someone to have put it back. Any better reading wins.
+            if steps.iter().any(|step| self.is_likely(step)) || only_cuts_words(self.before, &old) {
+                others.retain(|step| !only_in(&step.old, &step.new).iter().any(|line| self.replaced.contains(*line)));
+            }
+            steps.extend(others);
         }
+        self.replaced.extend(replaced);
         let count = if has_whole_lines { 1 } else { MOST_PLACES };
         match self.text.contains(&old) {
             true => self.text = self.text.replacen(&old, &new, count),
@@ -92,6 +110,24 @@ impl<'a> Replay<'a> {
         }
         steps
     }
+
+    /// Whether a step changes a line that git had before the change, or writes one that it has after.
+    fn is_likely(&self, step: &Step) -> bool {
+        let has_any = |text: &str, lines: Vec<&str>| text.lines().any(|line| lines.contains(&line.trim_end()));
+        has_any(self.before, only_in(&step.old, &step.new)) || has_any(self.after, only_in(&step.new, &step.old))
+    }
+}
+
+/// The lines of `text` that `other` lacks.
+fn only_in<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
+    let other: HashSet<&str> = HashSet::from_iter(lines_of(other));
+    lines_of(text).into_iter().filter(|line| !line.is_empty() && !other.contains(line)).collect()
+}
+
+/// Whether `part` begins or ends inside a word or a number wherever `text` has it.
+fn only_cuts_words(text: &str, part: &str) -> bool {
+    let cuts = |at: usize| text[..at].ends_with(char::is_alphanumeric) && text[at..].starts_with(char::is_alphanumeric);
+    text.match_indices(part).all(|(at, _)| cuts(at) || cuts(at + part.len()))
 }
 
 /// The replacement at each place where `text` has `old`, with the lines around it.

@@ -30,6 +30,8 @@ impl fmt::Display for Why {
         let is_shown = |reason: &Reason| reason.evidence == Evidence::Edit || matches!(self.about, About::File(_));
         if !self.reasons.iter().any(is_shown) {
             blocks[0] += &format!("\n{nothing}");
+        } else if matches!(self.about, About::Line(..)) && self.reasons.len() + self.more > 1 {
+            blocks[0] += "\nTurns on different branches wrote this line. The record does not show which was kept.";
         }
         blocks.extend(self.reasons.iter().map(|reason| reason.write(&self.about)));
         blocks.extend((self.more > 0).then(|| format!("{} not shown.", counted(self.more, "more turn"))));

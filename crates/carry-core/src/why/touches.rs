@@ -20,11 +20,20 @@ pub(super) struct Touch {
     /// How many of the turn's requests had been made by then.
     pub(super) requests: usize,
     pub(super) time: Timestamp,
+    /// The branch that the session records for it.
+    pub(super) branch: Option<Arc<str>>,
     pub(super) tool: String,
     /// Its path is from the project's root.
     pub(super) change: Change,
     pub(super) moved_from: Option<String>,
     pub(super) is_confirmed: bool,
+}
+
+impl Touch {
+    /// Whether nothing says that the two were made on different branches.
+    pub(super) fn shares_branch(&self, other: &Self) -> bool {
+        self.branch.is_none() || other.branch.is_none() || self.branch == other.branch
+    }
 }
 
 /// What to look for.
@@ -101,6 +110,7 @@ fn touches_in(past: &PastSession, wanted: &Arc<Wanted>) -> Result<Vec<Touch>> {
                     turn: Arc::clone(&account.reason),
                     requests: account.asked_at.partition_point(|asked| *asked < place),
                     time,
+                    branch: event.branch.clone().or_else(|| conversation.session.branch.as_deref().map(Arc::from)),
                     tool: call.tool.clone(),
                     change,
                     moved_from: source.and_then(|path| in_project(path)).map(str::to_owned),

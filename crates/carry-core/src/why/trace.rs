@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::branches::Branches;
 use super::credit::credit;
 use super::reasons::Reasons;
 use super::subject::Subject;
@@ -77,8 +78,13 @@ impl Trace<'_> {
         let touches = self.touches(&mut targets);
         let [target] = &targets;
         let (edits, mut reasons) = (target.edits(&touches), Reasons::new(self.project));
-        match credit(self.project, target, &edits, Some(line)).added.get(&line) {
-            Some(credit) => reasons.add_hunk(credit.touch, credit.hunk, target.file.after.lines().nth(line)),
+        let mut branches = Branches::new(self.project, commit.as_ref());
+        match credit(self.project, &mut branches, target, &edits, Some(line)).added.get(&line) {
+            Some(credits) => {
+                for credit in credits {
+                    reasons.add_hunk(credit.touch, credit.hunk, target.file.after.lines().nth(line));
+                }
+            }
             None => self.add_unshown(&mut reasons, &touches, &[(target, Timestamp::BEGINNING)]),
         }
         Ok((commit, reasons.finish()))
@@ -118,6 +124,7 @@ impl Trace<'_> {
         }
         let touches = self.touches(&mut targets);
         let (mut reasons, mut unexplained) = (Reasons::new(self.project), Vec::new());
+        let mut branches = Branches::new(self.project, Some(commit));
         for target in &targets {
             let (edits, file) = (target.edits(&touches), &target.file);
             let since = target.versions.first().map_or(Timestamp::BEGINNING, |version| version.commit.time);
@@ -134,10 +141,10 @@ impl Trace<'_> {
             if file.kind == ChangeKind::Deleted {
                 continue;
             }
-            let credits = credit(self.project, target, &edits, None);
+            let credits = credit(self.project, &mut branches, target, &edits, None);
             let (lines, mut seen) = (Vec::from_iter(file.after.lines()), HashSet::new());
-            let added = credits.added.iter().map(|(line, credit)| (credit, Some(lines[*line])));
-            for (credit, line) in added.chain(credits.removed.values().map(|credit| (credit, None))) {
+            let added = credits.added.iter().flat_map(|(line, all)| all.iter().map(|it| (it, Some(lines[*line]))));
+            for (credit, line) in added.chain(credits.removed.values().flatten().map(|credit| (credit, None))) {
                 if seen.insert((std::ptr::from_ref(credit.touch), credit.hunk)) {
                     reasons.add_hunk(credit.touch, credit.hunk, line);
                 }
