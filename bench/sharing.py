@@ -11,7 +11,7 @@ SESSIONS_EACH = 100
 
 
 class Team(Project):
-    """A project whose remote has the refs of several clones. Every other clone is a teammate's."""
+    """A project whose remote has the refs of several clones. Every other clone is a teammate's, but not the last."""
 
     def __init__(self, carry: Path, home: Path, clones: int) -> None:
         self.remote = home.with_name(f"{home.name}.git")
@@ -22,7 +22,7 @@ class Team(Project):
         unread = self.sessions.rename(home.with_name(f"{home.name}-sessions"))
         for clone in range(clones):
             self.reset()
-            self.run(["git", "config", "user.email", f"dev{clone}@example.test" if clone % 2 else "dev@example.test"])
+            self.run(["git", "config", "user.email", "dev@example.test" if clone % 2 else f"dev{clone}@example.test"])
             for file in files[clone::clones]:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 (unread / file.relative_to(self.sessions)).rename(file)
@@ -59,7 +59,7 @@ def report(carry: Path, scratch: Path) -> bool:
     rows = [
         first,
         Row("Pull with nothing new", measure(teams, ["pull"], "Nothing is new"), linear),
-        Row("Pull with one ref changed", measure(teams, ["pull"], "From teammate", Team.change_one_ref), linear),
+        Row("Pull with one ref changed", measure(teams, ["pull"], "From ", Team.change_one_ref), linear),
         Row("Start hook afterwards", measure(teams, ["hook", "claude"], NEWEST_REQUEST, Team.new_session), linear),
     ]
     sizes = [f"{clones} clones, {clones * SESSIONS_EACH:,} sessions" for clones in CLONES]
