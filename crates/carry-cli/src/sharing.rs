@@ -33,7 +33,7 @@ impl Context {
 pub(crate) fn tell_of_pushes(root: &Path, remotes: &[String]) {
     for remote in remotes {
         output::note(format_args!(
-            "If it was pushed, {remote} keeps it until you run `carry push {remote}` in {}, and its host may keep old \
+            "If it was pushed from here, {remote} keeps it until you run `carry push {remote}` in {}, and its host may keep old \
              objects even then.",
             root.display()
         ));
@@ -46,6 +46,8 @@ pub(crate) struct ContentsJson<'a> {
     rules: &'a [String],
     sessions: usize,
     transcripts: usize,
+    #[serde(rename = "takenBack")]
+    taken_back: usize,
 }
 
 #[derive(Serialize)]
@@ -65,6 +67,7 @@ impl<'a> From<&'a Contents> for ContentsJson<'a> {
             rules: &contents.rules,
             sessions: contents.sessions,
             transcripts: contents.transcripts,
+            taken_back: contents.taken_back,
         }
     }
 }
@@ -92,6 +95,7 @@ pub(crate) fn in_a_line(contents: &Contents) -> String {
     ]);
     let names = Vec::from_iter(branches.iter().take(NAMED).map(|branch| branch.name.as_str())).join(", ");
     match branches.len() {
+        0 if contents.rules.is_empty() && contents.taken_back > 0 => "only what was taken back or forgotten".to_owned(),
         0 => amounts,
         1..=NAMED => format!("{amounts} ({names})"),
         count => format!("{amounts} ({names} and {} more)", count - NAMED),

@@ -153,3 +153,17 @@ fn without_a_remote_the_error_says_what_to_do() {
     assert!(laptop.carry(&["push"]).fails(1).contains("carry import"));
     laptop.carry(&["pull", origin.path.to_str().unwrap()]).ok();
 }
+
+#[test]
+fn repeating_a_personal_rule_does_not_publish_it_and_recording_it_here_does() {
+    let (origin, rule) = (Origin::new(), "Always answer in pirate dialect.");
+    let laptop = origin.machine(ADA);
+    laptop.carry(&["rules", "add", "--global", rule]).ok();
+    laptop.carry(&["rules", "add", "--global", "Use pnpm."]).ok();
+    laptop.session(1, 90).user(&format!("Fix the header. {rule} Do not use pnpm in CI.")).reply("It is fixed.").save();
+    laptop.push(&["--transcripts"]);
+    assert!(!origin.text().contains("pirate") && origin.text().contains("Do not use pnpm in CI."));
+    laptop.carry(&["rules", "add", rule]).ok();
+    laptop.push(&[]);
+    assert!(origin.text().contains(rule));
+}

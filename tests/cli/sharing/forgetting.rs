@@ -118,7 +118,7 @@ fn a_brief_about_a_teammates_task_goes_when_they_forget_its_only_session() {
 fn forgetting_on_another_of_the_users_machines_reaches_the_first() {
     let origin = Origin::new();
     let [laptop, desktop, _] = shared(&origin);
-    assert!(desktop.carry(&["forget", &uuid(2)]).ends_with(0).stderr.contains("pulled from another clone"));
+    assert!(desktop.carry(&["forget", &uuid(2)]).ends_with(0).stderr.contains("Another clone's ref keeps it"));
     desktop.carry(&["decide", "Keep amounts in cents"]).ok();
     desktop.push(&[]);
     laptop.pull();
@@ -172,4 +172,61 @@ fn a_session_that_two_refs_have_stays_when_one_of_them_goes() {
     container.carry(&["push", "--delete"]).ok();
     desktop.pull();
     assert_eq!(desktop.page(), laptop.page());
+}
+
+#[test]
+fn a_clone_that_has_only_taken_things_back_can_push() {
+    let origin = Origin::new();
+    let laptop = origin.machine(ADA);
+    laptop.begin();
+    laptop.push(&[]);
+    for (change, text) in [("drop", RULE), ("delete", OPEN), ("forget", GOAL)] {
+        let desktop = origin.machine(ADA);
+        desktop.pull();
+        match change {
+            "drop" => _ = desktop.carry(&["rules", "drop", &desktop.id_of(RULE)]).ok(),
+            "delete" => desktop.drop_line(OPEN),
+            _ => _ = desktop.carry(&["forget", &uuid(1)]).ok(),
+        }
+        assert!(desktop.carry(&["push", "--yes"]).ok().contains("Pushed only what was taken back"), "{change}");
+        laptop.pull();
+        match change {
+            "drop" => assert_eq!(laptop.rules(true), [""; 0]),
+            "delete" => assert!(!laptop.page().contains(text), "{}", laptop.page()),
+            _ => laptop.assert_lacks(text),
+        }
+    }
+}
+
+#[test]
+fn forgetting_in_a_new_clone_counts_for_the_ref_of_the_old_one() {
+    let origin = Origin::new();
+    let [old, new, bob, latecomer] = [ADA, ADA, BOB, BOB].map(|author| origin.machine(author));
+    old.begin();
+    let old_ref = old.push(&[]);
+    new.begin();
+    new.pull();
+    let new_ref = new.push(&[]);
+    bob.pull();
+    assert!(new.carry(&["forget", &uuid(1)]).ends_with(0).stderr.contains(&format!("--delete {old_ref}")));
+    new.push(&[]);
+    for teammate in [&bob, &latecomer] {
+        teammate.pull();
+        teammate.assert_lacks(GOAL);
+        teammate.assert_lacks(RULE);
+    }
+    origin.git(&["update-ref", "-d", &new_ref]);
+    bob.pull();
+    assert!(bob.page().contains(GOAL));
+}
+
+#[test]
+fn scrubbing_a_pulled_secret_says_where_it_stays() {
+    let origin = Origin::new();
+    let (laptop, desktop) = (origin.machine(ADA), origin.machine(ADA));
+    laptop.session(1, 90).user("Connect the cart as bluegrouse.").reply("It is connected.").save();
+    laptop.push(&[]);
+    desktop.pull();
+    let told = desktop.carry(&["scrub"]).stdin("bluegrouse").ends_with(0).stderr;
+    assert!(told.contains("its ref keeps it until you run `carry scrub` and `carry push` there"), "{told}");
 }

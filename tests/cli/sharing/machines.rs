@@ -224,3 +224,25 @@ fn a_store_of_format_1_is_pushed_whole() {
     assert!(!laptop.rules(true).is_empty());
     assert_eq!(desktop.rules(true), laptop.rules(true));
 }
+
+#[test]
+fn a_rename_in_the_clone_that_pulled_keeps_the_task_whole() {
+    let origin = Origin::new();
+    let (laptop, desktop) = (origin.machine(ADA), origin.machine(ADA));
+    laptop.begin();
+    laptop.push(&[]);
+    desktop.pull();
+    let prompt = desktop.carry(&["prompt", "claude"]).ok();
+    desktop.git(&["branch", "-m", "paybacks"]);
+    let session = desktop.session(2, -1).branch("paybacks").user(&prompt).reply("I have the handoff.");
+    session.user("continue").creates("tests/refunds.py").reply("Half of the tests are written.").save();
+    desktop.git(&["push", "-q", "-u", "origin", "paybacks"]);
+    desktop.push(&[]);
+    assert!(desktop.page().contains(GOAL));
+    for clone in [&laptop, &origin.machine(ADA)] {
+        clone.git(&["fetch", "-q"]);
+        clone.git(&["checkout", "-q", "paybacks"]);
+        clone.pull();
+        assert_eq!(clone.page(), desktop.page());
+    }
+}

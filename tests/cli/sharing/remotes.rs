@@ -1,6 +1,6 @@
 //! Several remotes, and remotes with several addresses.
 
-use super::{ADA, GOAL, Origin};
+use super::{ADA, BOB, GOAL, Origin};
 use crate::harness::section;
 
 #[test]
@@ -64,4 +64,17 @@ fn an_older_ref_on_one_remote_does_not_replace_the_newer_on_another() {
         assert!(section(&desktop.page(), "Next step").contains("partial refunds"));
         assert_eq!(desktop.page(), laptop.page());
     }
+}
+
+#[test]
+fn the_remote_for_pushes_is_not_the_one_for_pulls() {
+    let (origin, fork) = (Origin::new(), Origin::new());
+    let (ada, bob) = (origin.machine(ADA), origin.machine(BOB));
+    ada.begin();
+    ada.push(&[]);
+    bob.git(&["remote", "add", "fork", fork.path.to_str().unwrap()]);
+    bob.git(&["config", "remote.pushDefault", "fork"]);
+    assert_eq!(bob.pull()["remote"], "origin");
+    bob.carry(&["decide", "Refunds are ledger entries."]).ok();
+    assert_eq!(Vec::from([bob.push(&[])]), fork.refs());
 }

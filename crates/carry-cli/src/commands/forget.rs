@@ -28,7 +28,7 @@ impl Args {
         let found = match catalog.find(&self.session, context.cwd()) {
             // The assistant may have deleted the session, while carry still has its transcript or its rules.
             Err(LookupError::Unknown { .. }) => {
-                let logged = engine.decisions()?.into_iter().filter_map(|entry| entry.session).chain(pulled.clone());
+                let logged = engine.decisions()?.into_iter().filter_map(|entry| entry.session).chain(pulled);
                 let logged = logged.map(|key| Session::new(key.source, key.id, Locator::default()));
                 catalog.find_among(&self.session, engine.saved_sessions()?.into_iter().chain(logged))?
             }
@@ -48,10 +48,11 @@ impl Args {
             context.warn_of(engine);
         }
         forgotten?;
-        if pulled.contains(&key) {
-            output::note(
-                "It was pulled from another clone, whose ref keeps it until that clone has forgotten it and pushed.",
-            );
+        for reference in located.engine.pulled_refs(Some(&key))? {
+            output::note(format_args!(
+                "Another clone's ref keeps it until that clone has forgotten it and pushed. If the clone is gone, run \
+                 `git push REMOTE --delete {reference}`."
+            ));
         }
         for engine in engines {
             tell_of_pushes(engine.root(), &engine.pushed_remotes()?);

@@ -159,7 +159,7 @@ impl Args {
 
 /// All that the ref will hold, and who can read it.
 fn preview(push: &Push, remote: &dyn Remote) -> String {
-    let Contents { branches, rules, sessions, transcripts, .. } = &push.contents;
+    let Contents { branches, rules, sessions, transcripts, taken_back, .. } = &push.contents;
     let address = if remote.address() == remote.name() { String::new() } else { format!(" ({})", remote.address()) };
     let mut text =
         format!("This goes to {}{address}, redacted, in {} KB:\n", remote.name(), push.bytes.div_ceil(1_000));
@@ -170,6 +170,9 @@ fn preview(push: &Push, remote: &dyn Remote) -> String {
     }
     if !rules.is_empty() {
         text += &format!("\nThe repository's rules\n{}", list(rules));
+    }
+    if *taken_back > 0 {
+        text += &format!("\nIt tells of {} taken back, deleted or forgotten.\n", counted(*taken_back, "item"));
     }
     if *sessions > 0 {
         text += "\nA task has your requests as you typed them, the assistant's main replies, its commands, and the\n\

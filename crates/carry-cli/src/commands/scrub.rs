@@ -68,6 +68,13 @@ impl Args {
         for (root, remotes) in &scrubbed.pushed {
             tell_of_pushes(root, remotes);
         }
+        for root in &scrubbed.pulled {
+            output::note(format_args!(
+                "{} has pulled from other clones. If one of them has the secret, its ref keeps it until you run `carry \
+                 scrub` and `carry push` there, or delete that ref.",
+                root.display()
+            ));
+        }
         for problem in &scrubbed.problems {
             context.warn(problem);
         }

@@ -18,6 +18,7 @@ pub(crate) fn follow(context: &Context, draft: &mut Draft, names: impl IntoItera
         context.git.load_histories(&due);
         retire_reused(context, draft, &due);
         follow_renames(context, draft, &due);
+        follow_renames_elsewhere(context, draft, &due);
         let lineage = Lineage::new(draft.record());
         let branches: Vec<Branch> = due.iter().filter_map(|name| branch_fact(context, &lineage, name)).collect();
         for branch in branches {
@@ -63,6 +64,7 @@ fn retire_reused(context: &Context, draft: &mut Draft, names: &[BranchId]) {
                     start: None,
                     own_commit,
                     pulled_from: None,
+                    former_names: Vec::new(),
                 });
             } else if let Some(known) =
                 lineage.branch(name).filter(|known| known.since < reused && own_commit.is_some())
@@ -107,6 +109,31 @@ fn follow_renames(context: &Context, draft: &mut Draft, names: &[BranchId]) {
     }
 }
 
+/// Follows a rename in another of the user's clones, once git has brought the new name here.
+fn follow_renames_elsewhere(context: &Context, draft: &mut Draft, names: &[BranchId]) {
+    let renamed = draft.record().branches.iter().filter(|it| !it.former_names.is_empty() && names.contains(&it.name));
+    // A branch that was made here has a parent, and only happens to have that name.
+    let has_come = |branch: &&Branch| {
+        let history = context.git.history(&branch.name);
+        history.tip.is_some() && history.parent.is_none()
+    };
+    let renames = renamed.filter(has_come).flat_map(|branch| {
+        branch.former_names.iter().map(|(from, time)| Rename {
+            from: from.clone(),
+            to: branch.name.clone(),
+            time: *time,
+        })
+    });
+    for rename in Vec::from_iter(renames) {
+        let lineage = Lineage::new(draft.record());
+        let is_due =
+            lineage.origin(&rename.from).is_some() && *lineage.name_now(&rename.from, rename.time) == rename.from;
+        if is_due && rename.from != rename.to {
+            draft.rename(rename);
+        }
+    }
+}
+
 /// The fact that is due for a branch. `None` if the record has it as it is, or has it under a later name.
 fn branch_fact(context: &Context, lineage: &Lineage, name: &BranchId) -> Option<Branch> {
     let history = context.git.history(name);
@@ -148,5 +175,13 @@ fn trace(context: &Context, lineage: &Lineage, name: &BranchId, history: &Branch
         _ => parent,
     });
     let parent = parent.filter(|parent| parent != name && name.name().is_some());
-    Branch { name: name.clone(), since, parent, start: history.start.clone(), own_commit: None, pulled_from: None }
+    Branch {
+        name: name.clone(),
+        since,
+        parent,
+        start: history.start.clone(),
+        own_commit: None,
+        pulled_from: None,
+        former_names: Vec::new(),
+    }
 }

@@ -10,8 +10,8 @@ use crate::model::SessionKey;
 use crate::plugin::Remote;
 use crate::project::Context;
 use crate::record::Tables;
-use crate::sharing::{Arrival, Contents, REF_BYTES, Replacement, facts_by_clone, receive, take_in};
-use crate::store::{Received, Transfer};
+use crate::sharing::{Arrival, Contents, REF_BYTES, Replacement, facts_by_clone, receive, session_mark, take_in};
+use crate::store::{Received, SharingState, Transfer};
 use crate::text::{clip, names, safe_line};
 
 /// A remote may have this many refs of clones.
@@ -109,6 +109,13 @@ impl Engine {
             (offers.collect(), [remote.name(), remote.address()].map(|it| names::hash(&[it], 12)));
         let (refused, report) = (BTreeSet::new(), Pulled { has_no_user: user.is_none(), ..Pulled::default() });
         Pull { engine: self, remote, remote_key, transfer, offers, refused, report }.run()
+    }
+
+    /// The names of the other clones' refs that held `session` at the last pull. With `None`, those of all.
+    pub fn pulled_refs(&self, session: Option<&SessionKey>) -> Result<Vec<String>> {
+        let (received, mark) = (SharingState::read(self.store.layout())?.received, session.map(session_mark));
+        let holders = received.into_values().filter(|it| mark.as_ref().is_none_or(|mark| it.sessions.contains(mark)));
+        Ok(holders.map(|received| received.reference).collect())
     }
 }
 
@@ -231,17 +238,31 @@ impl Pull<'_> {
         if arrivals.is_empty() && gone.is_empty() {
             return Ok(false);
         }
-        let (engine, received) = (self.engine, &mut self.transfer.state.received);
-        received.retain(|clone, _| !gone.contains(clone));
+        let engine = self.engine;
+        let withdrawn = |state: &SharingState| {
+            BTreeSet::from_iter(state.received.values().flat_map(|received| received.withdrawn.iter().cloned()))
+        };
+        let withdrawn_before = withdrawn(&self.transfer.state);
+        self.transfer.state.received.retain(|clone, _| !gone.contains(clone));
         for arrival in arrivals {
-            let (remote, reading) = (self.remote_key.clone(), self.offers[&arrival.source.clone].reading.clone());
-            let forgotten = arrival.forgotten().collect();
-            received.insert(arrival.source.clone.clone(), Received { remote, reading, facts: 0, forgotten });
+            let clone = &arrival.source.clone;
+            let received = Received {
+                remote: self.remote_key.clone(),
+                reading: self.offers[clone].reading.clone(),
+                facts: 0,
+                forgotten: arrival.forgotten().collect(),
+                withdrawn: arrival.withdrawn().collect(),
+                reference: self.reference(clone),
+                sessions: arrival.sessions().collect(),
+            };
+            self.transfer.state.received.insert(clone.clone(), received);
         }
+        let (withdrawn, received) = (withdrawn(&self.transfer.state), &mut self.transfer.state.received);
         let replacement = Replacement {
             arrivals,
             clones: arrivals.iter().map(|arrival| &arrival.source.clone).chain(gone).map(String::as_str).collect(),
             forgotten: received.values().flat_map(|received| received.forgotten.iter().cloned()).collect(),
+            withdrawn,
         };
         let staging = engine.store.staging();
         let options = CommitOptions { staging: Some(&staging), patience: None };
@@ -264,6 +285,6 @@ impl Pull<'_> {
             });
         }
         self.report.forgotten.extend(changed.value.forgotten);
-        Ok(changed.value.has_lost)
+        Ok(changed.value.has_lost || !withdrawn_before.is_subset(&replacement.withdrawn))
     }
 }

@@ -31,6 +31,8 @@ pub struct Scrubbed {
     /// The projects that a secret was erased from and that have been pushed, each by its folder and with its remotes.
     /// Those keep the secret until the next push.
     pub pushed: Vec<(PathBuf, Vec<String>)>,
+    /// The projects that a secret was erased from and that have pulled. The refs of other clones may keep it.
+    pub pulled: Vec<PathBuf>,
     /// A line on each project or file that could not be swept. The user should be told.
     pub problems: Vec<String>,
 }
@@ -87,7 +89,9 @@ pub fn scrub(
         let remotes = engine.pushed_remotes().ok().filter(|remotes| !remotes.is_empty())?;
         Some((masked(&engine.root().to_owned()), remotes.iter().map(|remote| mask.erased(remote)).collect()))
     });
+    let pulled = engines.iter().filter(had_it).filter(|it| it.pulled_refs(None).is_ok_and(|refs| !refs.is_empty()));
     Ok(Scrubbed {
+        pulled: pulled.map(|engine| masked(&engine.root().to_owned())).collect(),
         pushed: pushed.collect(),
         changed: before.keys().filter(|file| after.get(*file) != before.get(*file)).map(masked).collect(),
         remaining: after.keys().map(masked).collect(),

@@ -69,6 +69,7 @@ fn apply(record: &mut Record, step: &Step) {
                     start: None,
                     own_commit: None,
                     pulled_from: None,
+                    former_names: Vec::new(),
                 },
                 stamp,
             )

@@ -102,6 +102,16 @@ pub(super) fn session_hash(session: &SessionKey) -> String {
     names::hash(&[&session.source, &session.id], 32)
 }
 
+/// A shorter hash, for a list of a ref's sessions.
+pub(crate) fn session_mark(session: &SessionKey) -> String {
+    names::hash(&[&session.source, &session.id], 12)
+}
+
+/// Stands for the session with this [hash](session_hash), as far as it is `author`'s.
+pub(super) fn withdrawal(author: &Author, session: &str) -> String {
+    names::hash(&[&author.to_lowercase(), session], 32)
+}
+
 pub(super) fn digests_file(session: &SessionKey) -> String {
     session_hash(session) + ".digests.json"
 }

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::bounds::{Refusal, bounded, damaged, hold_times, typed, unreadable};
 use super::bundle::{
-    Bundle, FACTS, FILE_BYTES, FORMAT, Line, REF_BYTES, Shared, VERSION, clear_places, digests_file, transcript_file,
+    Bundle, FACTS, FILE_BYTES, FORMAT, Line, REF_BYTES, Shared, VERSION, clear_places, digests_file, session_mark,
+    transcript_file, withdrawal,
 };
 use super::names::{NAME_CHARS, has_plain_names};
 use crate::handoff::{DELETED, ITEM_CHARS};
@@ -39,8 +40,22 @@ impl Arrival {
 
     /// Hashes of the sessions that the user has had forgotten in its clone.
     pub(crate) fn forgotten(&self) -> impl Iterator<Item = String> {
-        let lines = self.bundle.lines.iter().filter(|_| !self.source.is_teammates);
-        lines.filter_map(|line| if let Shared::Forgotten(hash) = &line.fact { Some(hash.clone()) } else { None })
+        self.forgotten_hashes().filter(|_| !self.source.is_teammates).cloned()
+    }
+
+    /// The [marks](withdrawal) of the sessions that a teammate has had forgotten in its clone.
+    pub(crate) fn withdrawn(&self) -> impl Iterator<Item = String> {
+        self.forgotten_hashes().filter(|_| self.source.is_teammates).map(|hash| withdrawal(&self.author, hash))
+    }
+
+    /// The [marks](session_mark) of the sessions that it holds.
+    pub(crate) fn sessions(&self) -> impl Iterator<Item = String> {
+        self.bundle.digests.keys().map(session_mark)
+    }
+
+    fn forgotten_hashes(&self) -> impl Iterator<Item = &String> {
+        let facts = self.bundle.lines.iter().map(|line| &line.fact);
+        facts.filter_map(|fact| if let Shared::Forgotten(hash) = fact { Some(hash) } else { None })
     }
 }
 
@@ -172,7 +187,11 @@ impl Reader<'_> {
                 }
                 *task = task.clone().of_clone(self.clone);
             }
-            Shared::Branch(branch) => (branch.start, branch.pulled_from) = (None, Some(self.clone.to_owned())),
+            Shared::Branch(branch) => {
+                (branch.start, branch.pulled_from) = (None, Some(self.clone.to_owned()));
+                // A rename moves the user's work to another branch, from which it may be pushed.
+                branch.former_names.retain(|_| self.teammate.is_none());
+            }
             _ => {}
         }
         Ok(Some(line))

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::bundle::{Line, Shared, session_hash};
-use super::selection::{entries, fact_key, merge_key, related};
+use super::selection::{deletion_key, entries, fact_key, merge_key, related};
 use crate::model::{BranchId, TaskId, TaskRef, Timestamp};
-use crate::record::{Branch, Fact, Index, Merge, SessionSummary, Table, TaskChange};
+use crate::record::{Branch, Deletion, Fact, Index, Merge, SessionSummary, Table, TaskChange};
 use crate::store::Selection;
 
 /// The facts that this clone wrote, each with its time.
@@ -57,13 +57,18 @@ pub(super) fn lines(index: &Index, selection: &Selection, sessions: Vec<SessionS
         add(written, Shared::Join(join.clone()));
     }
     for (written, branch) in own(&record.branches).filter(|(_, branch)| is_related(&branch.name, branch.since)) {
-        add(written, Shared::Branch(Branch { start: None, ..branch.clone() }));
+        let name = lineage.name_now(&branch.name, branch.since);
+        let renames =
+            record.renames.iter().filter(|it| it.from.name().is_some() && lineage.name_now(&it.from, it.time) == name);
+        let former_names = renames.map(|rename| (rename.from.clone(), rename.time)).collect();
+        add(written, Shared::Branch(Branch { start: None, former_names, ..branch.clone() }));
     }
     for (written, merge) in own(&record.merges).filter(|(_, merge)| is_related(&merge.into, merge.time)) {
         let open = merge.open.clone().filter(|_| selection.items.contains(&merge_key(merge)));
         add(written, Shared::Merge(Merge { open, ..merge.clone() }));
     }
-    for (written, deletion) in own(&record.deletions).filter(|(_, it)| is_related(&it.branch, it.until)) {
+    let goes = |it: &Deletion| is_related(&it.branch, it.until) || selection.items.contains(&deletion_key(it));
+    for (written, deletion) in own(&record.deletions).filter(|(_, deletion)| goes(deletion)) {
         add(written, Shared::Deletion(deletion.clone()));
     }
     for version in record.sessions.versions().filter(|version| version.fact().is_none()) {

@@ -19,7 +19,7 @@ mod summary;
 mod take_in;
 mod transcripts;
 
-pub(crate) use self::bundle::{Files, REF_BYTES};
+pub(crate) use self::bundle::{Files, REF_BYTES, session_mark};
 pub(crate) use self::incoming::{Arrival, receive};
 pub(crate) use self::outgoing::bundle;
 pub(crate) use self::selection::select;

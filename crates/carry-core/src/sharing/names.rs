@@ -50,7 +50,10 @@ pub(super) fn has_plain_names(fact: &mut Shared) -> bool {
                     }
             }
             Shared::Join(join) => is_id(&join.task) && is_id(&join.into),
-            Shared::Branch(branch) => branch.own_commit.as_deref().is_none_or(is_id),
+            Shared::Branch(branch) => {
+                branch.own_commit.as_deref().is_none_or(is_id)
+                    && branch.former_names.iter().all(|(former, _)| former.name().is_some_and(is_name))
+            }
             Shared::Merge(merge) => merge
                 .commit
                 .as_deref()

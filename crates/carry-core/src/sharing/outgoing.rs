@@ -93,6 +93,9 @@ pub(crate) fn bundle(
             let dismissed = dismissed_in(&branch, &fact.task);
             strike_fact(fact, deletions.get(&branch).unwrap_or(&none), &dismissed);
         }
+        if let Shared::Branch(branch) = fact {
+            branch.former_names.retain(|(name, _)| screen.redactor.redact(&name.to_string()).masks() == 0);
+        }
         for text in fact.texts_mut() {
             screen.apply(text);
         }

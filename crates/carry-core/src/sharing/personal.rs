@@ -3,11 +3,28 @@
 use std::ops::Range;
 
 use crate::model::{DecisionKind, Scope};
-use crate::record::{Index, Logged};
+use crate::record::{Index, Judgement, Logged};
 
 const MARK: &str = "[a personal rule]";
-/// A text that was cut short in the middle of a rule gives it away once it has this many of its words.
+/// This many words of a rule give it away, also in the middle of a sentence or where a text was cut short. Fewer, as in
+/// "use pnpm", are the rule only if they are a whole clause.
 const TELLING_WORDS: usize = 4;
+
+/// Whether an entry is a rule for all projects, or would give one away by having its words.
+///
+/// A prompt that repeats such a rule does not make it the repository's to publish. Recording or keeping it here does.
+pub(super) fn is_personal(index: &Index, logged: &Logged) -> bool {
+    let log = index.log();
+    let mut for_all = log.twins(logged.entry).filter(|twin| twin.scope == Scope::User);
+    let is_pulled = || index.record.entries.source_of(&logged.entry.id).is_some();
+    let is_chosen = logged.entry.is_by_hand() || matches!(logged.entry.judgement, Some(Judgement::Kept(_)));
+    match logged.scope {
+        Scope::User => true,
+        Scope::Repository => for_all.any(|twin| log.is_standing_rule(twin)) && !is_chosen && !is_pulled(),
+        Scope::Task => for_all.next().is_some(),
+        Scope::Branch => false,
+    }
+}
 
 /// The words of each rule, in lower case.
 pub(super) struct PersonalRules(Vec<Vec<String>>);
@@ -16,7 +33,8 @@ impl PersonalRules {
     /// The rules for all projects, but for those that are this repository's as well.
     pub(super) fn of(index: &Index) -> Self {
         let log = index.log();
-        let is_repositorys = |twin: &Logged| twin.scope == Scope::Repository && log.is_standing_rule(twin);
+        let is_repositorys =
+            |twin: &Logged| twin.scope == Scope::Repository && log.is_standing_rule(twin) && !is_personal(index, twin);
         let rules = log.entries().iter().filter(|logged| {
             logged.scope == Scope::User
                 && logged.entry.kind == DecisionKind::Rule
@@ -48,7 +66,12 @@ impl PersonalRules {
                     same >= TELLING_WORDS
                         && rest[same - 1..].iter().take(2).any(|word| text[word.end..].starts_with('…'))
                 };
-                (same == rule.len() || is_cut()).then_some(same)
+                let is_clause = || {
+                    let goes_on = |next: Option<char>| next.is_some_and(char::is_alphanumeric);
+                    !goes_on(text[..first.start].trim_end_matches(' ').chars().next_back())
+                        && !goes_on(text[rest[same - 1].end..].trim_start_matches(' ').chars().next())
+                };
+                ((same == rule.len() && (same >= TELLING_WORDS || is_clause())) || is_cut()).then_some(same)
             };
             let length = self.0.iter().filter_map(length).max();
             found.extend(length.map(|length| first.start..rest[length - 1].end));
@@ -78,13 +101,14 @@ mod tests {
 
     #[test]
     fn a_rule_is_hidden_however_it_is_written_and_other_words_stay() {
-        let rules = PersonalRules::new(["Never use snake_case in my commit messages.", "用中文回答"]);
+        let rules = PersonalRules::new(["Never use snake_case in my commit messages.", "用中文回答", "Use pnpm."]);
         for (text, hidden) in [
             ("Add refunds. never use\n  snake\\_case in MY commit messages!", "Add refunds. [a personal rule]!"),
             ("Never use snake_case in my com…", "[a personal rule] com…"),
             ("好。用中文回答。", "好。[a personal rule]。"),
             ("Never use snake_case in my tests.", "Never use snake_case in my tests."),
             ("Never use…", "Never use…"),
+            ("Set up CI, use pnpm. Do not use pnpm here.", "Set up CI, [a personal rule]. Do not use pnpm here."),
         ] {
             let mut text = text.to_owned();
             rules.hide_in(&mut text);

@@ -12,7 +12,8 @@ pub(super) struct Screen {
     /// It knows all of the project's work trees.
     pub(super) redactor: Redactor,
     personal: PersonalRules,
-    /// Each folder as clients spell it in the names of their own folders, with what stands for it. The longest is first.
+    /// Each folder in the spellings that redaction does not know, such as that in the names of clients' folders, with
+    /// what stands for it. The longest is first.
     folders: Vec<(String, &'static str)>,
 }
 
@@ -31,6 +32,9 @@ impl Screen {
         };
         let mut folders =
             Vec::from_iter(roots.chain([(project.host.home(), "<home>")]).filter(is_distinct).map(dashed));
+        // A session in one work tree has the others' paths from the home folder.
+        let at_home = sources.snapshot.state().roots.iter().filter_map(|it| it.strip_prefix(project.host.home()).ok());
+        folders.extend(at_home.filter(|it| it.parent().is_some()).map(|it| (format!("~/{}/", it.display()), "./")));
         folders.sort_by_key(|(name, _)| Reverse(name.len()));
         Self { redactor, personal: PersonalRules::of(&sources.index), folders }
     }

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::personal::is_personal;
 use crate::error::Result;
 use crate::handoff::{Sources, view};
 use crate::model::{BranchId, DecisionKind, Origin, Scope, SessionKey, TaskId, TaskRef, Timestamp};
-use crate::record::{Entry, Fact, Index, Logged, Merge, Span, Task, TaskChange, TaskFact};
+use crate::record::{Deletion, Entry, Fact, Index, Logged, Merge, Span, Task, TaskChange, TaskFact};
 use crate::store::Selection;
 use crate::text::names;
 
@@ -27,6 +28,10 @@ pub(super) fn merge_key(merge: &Merge) -> String {
     names::hash(&[&merge.into.to_string(), &merge.from.to_string(), &merge.time.to_string()], 16)
 }
 
+pub(super) fn deletion_key(deletion: &Deletion) -> String {
+    names::hash(&[&deletion.sentence, &deletion.until.to_string()], 16)
+}
+
 /// Adds to `selection` the repository's rules, and all that the handoffs of the checked-out branch are made from, or
 /// those of all branches.
 pub(crate) fn select(sources: &Sources, selection: &mut Selection, all: bool, with_transcripts: bool) -> Result<()> {
@@ -39,6 +44,8 @@ pub(crate) fn select(sources: &Sources, selection: &mut Selection, all: bool, wi
         }
         selection.items.extend(index.lineage.merges_into(branch).iter().map(|merge| merge_key(merge)));
     }
+    let is_of_these = |it: &&Deletion| branches.contains(&index.lineage.name_now(&it.branch, it.until));
+    selection.items.extend(index.record.deletions.iter().filter(is_of_these).map(deletion_key));
     let background = if all { None } else { view(sources, &sources.current_task(head))?.and_then(|it| it.background) };
     // What another clone says of parents and merges must not make this one send another branch's work.
     let (visibility, own) = (index.lineage.visibility(head), index.lineage.own_visibility(head));
@@ -90,11 +97,7 @@ pub(super) fn entries(index: &Index, selection: &Selection, spans: &[(&SessionKe
         })
         .collect();
     let is_pulled = |entry: &Entry| table.source_of(&entry.id).is_some();
-    // A task's rule with the words of one for all projects would give that away.
-    let is_personal = |logged: &Logged| {
-        logged.scope == Scope::User
-            || (logged.scope == Scope::Task && log.twins(logged.entry).any(|twin| twin.scope == Scope::User))
-    };
+    let is_personal = |logged: &Logged| is_personal(index, logged);
     let by_edits =
         log.entries().iter().filter(|logged| logged.entry.origin == Origin::Edited && logged.entry.teammate.is_none());
     let deleted: HashMap<usize, Timestamp> = by_edits

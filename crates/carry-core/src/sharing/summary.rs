@@ -19,6 +19,8 @@ pub struct Contents {
     pub sessions: usize,
     /// How many of those have their transcript in it.
     pub transcripts: usize,
+    /// How many rules, decisions, sentences and sessions it says were taken back, deleted or forgotten.
+    pub taken_back: usize,
 }
 
 /// What a ref holds of one branch.
@@ -41,6 +43,12 @@ impl Bundle {
         let reverted: HashSet<&EntryId> = entries().filter_map(|entry| entry.reverts.as_ref()).collect();
         let mut contents =
             Contents { sessions: self.digests.len(), transcripts: self.transcripts.len(), ..Contents::default() };
+        let takes_back = |fact: &&Shared| match fact {
+            Shared::Entry(entry) => entry.reverts.is_some(),
+            Shared::Task(fact) => matches!(fact.change, TaskChange::Dismissed(_)),
+            other => matches!(other, Shared::Deletion(_) | Shared::Forgotten(_)),
+        };
+        contents.taken_back = facts().filter(takes_back).count();
         let mut branches = BTreeMap::<String, SharedBranch>::new();
         let mut seen = HashSet::new();
         for entry in entries().filter(|entry| !reverted.contains(&entry.id)) {

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::bundle::{Line, Shared, session_hash};
+use super::bundle::{Line, Shared, session_hash, withdrawal};
 use super::erasures::{Erasures, has_new_mask};
 use super::incoming::Arrival;
 use crate::changes::{forget, is_masked_form, user_rules_from};
 use crate::error::Result;
-use crate::model::{BranchId, Scope, SessionKey, TaskId};
+use crate::model::{Author, BranchId, Scope, SessionKey, TaskId};
 use crate::project::Context;
 use crate::publish::purge;
 use crate::record::{Entry, Fact, Holds, Lineage, Record, Source, Stamp, Table, Tables, TaskChange, TaskFact, Version};
@@ -25,6 +25,8 @@ pub(crate) struct Replacement<'a> {
     pub(crate) clones: BTreeSet<&'a str>,
     /// Hashes of the sessions that the user has had forgotten in any of their other clones.
     pub(crate) forgotten: BTreeSet<String>,
+    /// The [marks](withdrawal) of those that teammates have had forgotten.
+    pub(crate) withdrawn: BTreeSet<String>,
 }
 
 /// What came of a [`Replacement`].
@@ -57,6 +59,7 @@ pub(crate) fn take_in(
         }
     }
     drop_foreign_joins(&mut after);
+    drop_withdrawn(&mut after, &replacement.withdrawn);
 
     let mut erasures = Erasures::between(before, &after);
     let lost = has_lost(&before.sessions, &after.sessions)
@@ -142,6 +145,16 @@ fn drop_foreign_joins(record: &mut Record) {
     let users = record.sessions.iter().filter(|session| session.teammate.is_none());
     let tasks: HashSet<&TaskId> = users.flat_map(|session| &session.spans).map(|span| &span.task).collect();
     record.joins.drop_pulled(|source, join| source.is_teammates && tasks.contains(&join.task));
+}
+
+/// A teammate may have pushed a session from two clones, as after cloning anew. Forgetting it in one counts for both.
+fn drop_withdrawn(record: &mut Record, withdrawn: &BTreeSet<String>) {
+    let is_withdrawn = |source: &Source, author: Option<&Author>, session: Option<&SessionKey>| {
+        let theirs = author.zip(session).filter(|_| source.is_teammates && !withdrawn.is_empty());
+        theirs.is_some_and(|(author, session)| withdrawn.contains(&withdrawal(author, &session_hash(session))))
+    };
+    record.sessions.drop_pulled(|source, it| is_withdrawn(source, it.teammate.as_ref(), Some(&it.key)));
+    record.entries.drop_pulled(|source, it| is_withdrawn(source, it.teammate.as_ref(), it.session.as_ref()));
 }
 
 fn has_lost<T: Fact>(before: &Table<T>, after: &Table<T>) -> bool {

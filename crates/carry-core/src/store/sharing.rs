@@ -71,6 +71,12 @@ pub(crate) struct Received {
     pub(crate) facts: usize,
     /// Hashes of the sessions that the user has had forgotten in that clone.
     pub(crate) forgotten: BTreeSet<String>,
+    /// The same if it is a teammate's, each hashed with their name. Those sessions are left out of their other refs too.
+    pub(crate) withdrawn: BTreeSet<String>,
+    /// Its full name.
+    pub(crate) reference: String,
+    /// Short hashes of the sessions that it holds.
+    pub(crate) sessions: BTreeSet<String>,
 }
 
 impl SharingState {

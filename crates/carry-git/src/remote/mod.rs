@@ -42,7 +42,7 @@ impl GitRemote {
     fn open(repository: &GitRepository, host: &Host, name: Option<&str>, pushes: bool) -> Result<Self> {
         let branch = if let Head::Branch(branch) = repository.head()? { Some(branch) } else { None };
         let mut runner = Runner::new(repository, host)?;
-        let name = define_alias(&mut runner, name, branch.as_deref())?;
+        let name = define_alias(&mut runner, name, branch.as_deref(), pushes)?;
         let address = settle_address(&mut runner, pushes)?;
         Ok(Self { runner, name: without_credentials(&name), address: without_credentials(&address) })
     }

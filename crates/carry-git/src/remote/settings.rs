@@ -11,7 +11,12 @@ pub(super) const ALIAS: &str = "carry-transfer";
 const COPIED: [&str; 6] = ["proxy", "proxyauthmethod", "receivepack", "uploadpack", "vcs", "serveroption"];
 
 /// Has [`ALIAS`] stand for the remote that is meant, and gives that remote's name.
-pub(super) fn define_alias(runner: &mut Runner, name: Option<&str>, branch: Option<&str>) -> Result<String> {
+pub(super) fn define_alias(
+    runner: &mut Runner,
+    name: Option<&str>,
+    branch: Option<&str>,
+    pushes: bool,
+) -> Result<String> {
     let listed = runner.ask(&["config", "-z", "--get-regexp", r"^(remote|branch)\."])?;
     let all = Vec::from_iter(listed.split_terminator('\0').filter_map(|setting| setting.split_once('\n')));
     let values = |key: String| all.iter().filter(move |(name, _)| *name == key).map(|(_, value)| *value);
@@ -20,8 +25,9 @@ pub(super) fn define_alias(runner: &mut Runner, name: Option<&str>, branch: Opti
     remotes.dedup();
 
     let of_branch = |setting: &str| values(format!("branch.{}.{setting}", branch?)).next_back();
-    let usual = [of_branch("pushremote"), values("remote.pushdefault".into()).next_back(), of_branch("remote")];
-    let usual = usual.into_iter().flatten().chain(["origin"]).find(|name| remotes.contains(name));
+    let for_pushes = of_branch("pushremote").into_iter().chain(values("remote.pushdefault".into()).next_back());
+    let usual =
+        for_pushes.filter(|_| pushes).chain(of_branch("remote")).chain(["origin"]).find(|name| remotes.contains(name));
     let name = match (name.or(usual), &remotes[..]) {
         (Some(name), _) | (None, &[name]) => name,
         (None, []) => return Err("this repository has no remote".into()),

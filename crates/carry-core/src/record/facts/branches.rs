@@ -19,6 +19,9 @@ pub(crate) struct Branch {
     /// The clone whose account this is, if it was pulled. Two clones may have begun the branch in the same second.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) pulled_from: Option<String>,
+    /// In an account from another of the user's clones: what the branch was called there before, and until when.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) former_names: Vec<(BranchId, Timestamp)>,
 }
 
 impl Fact for Branch {

@@ -102,6 +102,7 @@ impl Conversion {
         let name = branch(&file.name);
         let origin = Branch {
             pulled_from: None,
+            former_names: Vec::new(),
             name: self.name_at(&name, file.since),
             since: file.since,
             parent: file.parent.as_deref().map(branch),
