@@ -246,3 +246,23 @@ fn a_rename_in_the_clone_that_pulled_keeps_the_task_whole() {
         assert_eq!(clone.page(), desktop.page());
     }
 }
+
+#[test]
+fn renaming_main_elsewhere_leaves_its_work_here() {
+    let origin = Origin::new();
+    let (laptop, desktop) = (origin.machine(ADA), origin.machine(ADA));
+    for (clone, number, request) in [(&laptop, 1, "Tidy the imports."), (&desktop, 2, GOAL)] {
+        clone.git_at(minutes_ago(95), &["checkout", "-q", "main"]);
+        clone.session(number, 90).branch("main").user(request).reply("It is done.").save();
+        clone.carry(&["handoff"]).ok();
+    }
+    desktop.git(&["branch", "-m", "topic"]);
+    desktop.git(&["push", "-q", "origin", "topic"]);
+    desktop.push(&[]);
+    laptop.git(&["fetch", "-q"]);
+    laptop.git(&["checkout", "-q", "topic"]);
+    laptop.pull();
+    assert!(laptop.page().contains(GOAL));
+    laptop.git(&["checkout", "-q", "main"]);
+    assert!(laptop.page().contains("Tidy the imports."));
+}

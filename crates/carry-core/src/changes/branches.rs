@@ -126,8 +126,9 @@ fn follow_renames_elsewhere(context: &Context, draft: &mut Draft, names: &[Branc
     });
     for rename in Vec::from_iter(renames) {
         let lineage = Lineage::new(draft.record());
+        // People rename `main` to move their commits off it, and it then goes on everywhere under its old name.
         let is_due =
-            lineage.origin(&rename.from).is_some() && *lineage.name_now(&rename.from, rename.time) == rename.from;
+            lineage.parent(&rename.from).is_some() && *lineage.name_now(&rename.from, rename.time) == rename.from;
         if is_due && rename.from != rename.to {
             draft.rename(rename);
         }
