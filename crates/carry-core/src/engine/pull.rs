@@ -127,9 +127,7 @@ impl Pull<'_> {
             it.remote.iter().any(|key| self.remote_key.contains(key)) && !self.offers.contains_key(*clone)
         };
         let gone = Vec::from_iter(received.iter().filter(is_gone).map(|(clone, _)| clone.clone()));
-        let is_known =
-            |(clone, offer): &(&String, &Offer)| received.get(*clone).is_some_and(|it| it.reading == offer.reading);
-        let known = BTreeSet::from_iter(self.offers.iter().filter(is_known).map(|(clone, _)| clone.clone()));
+        let known = BTreeSet::from_iter(self.offers.keys().filter(|clone| self.is_read(clone)).cloned());
         (self.report.removed, self.report.unchanged) = (gone.len(), known.len());
 
         let snapshot = engine.store.snapshot()?;
@@ -159,13 +157,14 @@ impl Pull<'_> {
         Ok(self.report)
     }
 
+    /// Whether the ref that a clone offers has been taken in as it is.
+    fn is_read(&self, clone: &str) -> bool {
+        self.transfer.state.received.get(clone).is_some_and(|received| received.reading == self.offers[clone].reading)
+    }
+
     /// The clones whose refs have yet to be read.
     fn due(&self) -> Vec<String> {
-        let is_read = |clone: &String, offer: &Offer| {
-            self.transfer.state.received.get(clone).is_some_and(|received| received.reading == offer.reading)
-        };
-        let due = self.offers.iter().filter(|(clone, offer)| !is_read(clone, offer) && !self.refused.contains(*clone));
-        due.map(|(clone, _)| clone.clone()).collect()
+        self.offers.keys().filter(|clone| !self.is_read(clone) && !self.refused.contains(*clone)).cloned().collect()
     }
 
     /// Says whether the other refs are due now. Those of the `known` clones are no news to the user.

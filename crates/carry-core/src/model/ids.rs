@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::names;
+use crate::text::{clip, names, one_line};
 
 /// A branch, by name. A folder outside git has one branch, which has no name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -82,18 +82,26 @@ id! {
     Author
 }
 
-const CREDIT: &str = "from teammate ";
-
 impl Author {
+    /// What stands before a teammate's name on a page.
+    pub(crate) const CREDIT: &str = "from teammate ";
+
+    /// A name as it may stand in a tag: short, and with nothing that could end the tag or pose as other words.
+    pub(crate) fn plain(claimed: &str) -> Self {
+        let is_plain = |c: char| c.is_alphanumeric() || "@.+-_ …".contains(c);
+        let name = one_line(&claimed.replace(|c| !is_plain(c), " "));
+        Self::new(if name.is_empty() { "with no name".into() } else { clip(&name, 60) })
+    }
+
     /// The words that mark something as a teammate's. Their name is what they claim, so it never stands alone.
     pub(crate) fn credit(&self) -> String {
-        format!("{CREDIT}{}", self.0)
+        format!("{}{}", Self::CREDIT, self.0)
     }
 
     /// A quotation without the credit that a page has put before it.
     pub(crate) fn without_credit(text: &str) -> &str {
         let credited =
-            text.strip_prefix('(').filter(|rest| rest.starts_with(CREDIT)).and_then(|rest| rest.split_once(')'));
+            text.strip_prefix('(').filter(|rest| rest.starts_with(Self::CREDIT)).and_then(|rest| rest.split_once(')'));
         credited.map_or(text, |(_, words)| words.trim_start())
     }
 }

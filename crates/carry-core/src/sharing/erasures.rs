@@ -30,6 +30,12 @@ pub(super) fn has_new_mask(old: &str, new: &str) -> bool {
     })
 }
 
+/// Whether a fact is gone, or has a mask where it had something else.
+fn has_lost_words<T: PartialEq + serde::Serialize>(old: &T, new: Option<&T>) -> bool {
+    let json = |fact| serde_json::to_string(fact).unwrap_or_default();
+    new.is_none_or(|new| new != old && has_new_mask(&json(old), &json(new)))
+}
+
 /// What has been taken back since the last pull.
 #[derive(Default)]
 pub(super) struct Erasures {
@@ -45,25 +51,15 @@ pub(super) struct Erasures {
 impl Erasures {
     pub(super) fn between(before: &Record, after: &Record) -> Self {
         let mut erasures = Self::default();
-        let is_masked = |old: serde_json::Result<String>, new: serde_json::Result<String>| {
-            has_new_mask(&old.unwrap_or_default(), &new.unwrap_or_default())
-        };
         for old in before.sessions.iter() {
-            let has_lost = after
-                .sessions
-                .get(&old.key)
-                .is_none_or(|new| new != old && is_masked(serde_json::to_string(old), serde_json::to_string(new)));
-            if has_lost {
+            if has_lost_words(old, after.sessions.get(&old.key)) {
                 erasures.add_session(before, &old.key);
             }
         }
         for old in
             before.task_facts.iter().filter(|it| matches!(it.change, TaskChange::Brief(_) | TaskChange::Asked(_)))
         {
-            let has_lost = after
-                .task_facts
-                .get(&old.id())
-                .is_none_or(|new| new != old && is_masked(serde_json::to_string(old), serde_json::to_string(new)));
+            let has_lost = has_lost_words(old, after.task_facts.get(&old.id()));
             erasures.traces.tasks.extend(has_lost.then(|| before.task_now(&old.task).clone()));
         }
         for old in before.entries.iter() {

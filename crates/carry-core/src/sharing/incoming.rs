@@ -124,11 +124,9 @@ pub(crate) fn receive(
     Ok(Arrival { source, author, bundle: Bundle { lines, digests, transcripts }, bytes })
 }
 
-/// An author's name as it may stand in a tag: short, and with nothing that could end the tag or pose as other words.
+/// The name that a ref gives. Only carry may mark a name as cut short.
 fn name_of_author(redactor: &Redactor, claimed: &str) -> Author {
-    let is_plain = |c: char| c.is_alphanumeric() || "@.+-_ ".contains(c);
-    let name = one_line(&safe_line(redactor, claimed).replace(|c| !is_plain(c), " "));
-    Author::new(if name.is_empty() { "with no name".into() } else { clip(&name, 60) })
+    Author::plain(&safe_line(redactor, claimed).replace('…', " "))
 }
 
 struct Reader<'a> {

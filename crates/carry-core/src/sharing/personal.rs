@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::model::{DecisionKind, Scope};
-use crate::record::{Index, Judgement, Logged};
+use crate::record::{Index, Logged};
 
 const MARK: &str = "[a personal rule]";
 /// This many words of a rule give it away, also in the middle of a sentence or where a text was cut short. Fewer, as in
@@ -17,10 +17,11 @@ pub(super) fn is_personal(index: &Index, logged: &Logged) -> bool {
     let log = index.log();
     let mut for_all = log.twins(logged.entry).filter(|twin| twin.scope == Scope::User);
     let is_pulled = || index.record.entries.source_of(&logged.entry.id).is_some();
-    let is_chosen = logged.entry.is_by_hand() || matches!(logged.entry.judgement, Some(Judgement::Kept(_)));
     match logged.scope {
         Scope::User => true,
-        Scope::Repository => for_all.any(|twin| log.is_standing_rule(twin)) && !is_chosen && !is_pulled(),
+        Scope::Repository => {
+            for_all.any(|twin| log.is_standing_rule(twin)) && !logged.entry.is_by_hand() && !is_pulled()
+        }
         Scope::Task => for_all.next().is_some(),
         Scope::Branch => false,
     }

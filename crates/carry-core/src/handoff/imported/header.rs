@@ -3,7 +3,7 @@
 use super::blocks::unescaped;
 use crate::handoff::page::{RESET_TIME, TEAMMATES, stop_in_words};
 use crate::model::{Author, Stop, Timestamp};
-use crate::text::{clip, one_line};
+use crate::text::one_line;
 
 const ERROR: &str = "**Stopped by an error:** ";
 
@@ -46,7 +46,7 @@ impl Header {
             let line = one_line(&rest[..length].join(" "));
             let is_known = if let Some(names) = line.strip_prefix(TEAMMATES) {
                 let names = names.split(". Their requests").next().unwrap_or_default();
-                self.teammates = names.split(", ").take(20).map(author).collect();
+                self.teammates = names.split(", ").take(20).map(Author::plain).collect();
                 true
             } else {
                 GUIDANCE.iter().any(|start| line.starts_with(start)) || self.read_facts(&line)
@@ -67,7 +67,7 @@ impl Header {
         let Some(time) = minute(time).filter(|_| self.time.is_none()) else { return false };
         let whose = assistant.and_then(|name| name.strip_prefix("teammate ")?.split_once("'s "));
         self.time = Some(time);
-        self.last_teammate = whose.map(|(teammate, _)| author(teammate));
+        self.last_teammate = whose.map(|(teammate, _)| Author::plain(teammate));
         self.assistant = whose.map(|(_, name)| name).or(assistant).map(str::to_owned);
 
         let (stop, resets) = rest.rsplit_once(RESET_TIME).unwrap_or((rest, ""));
@@ -100,11 +100,4 @@ impl Header {
 /// Reads `2026-01-01 10:00`.
 fn minute(text: &str) -> Option<Timestamp> {
     Timestamp::parse(&format!("{}:00Z", text.replacen(' ', "T", 1)))
-}
-
-/// The teammate whom a page names, with only the characters that a pulled name may have.
-pub(super) fn author(name: &str) -> Author {
-    let is_plain = |c: char| c.is_alphanumeric() || "@.+-_ …".contains(c);
-    let name = one_line(&name.replace(|c| !is_plain(c), " "));
-    Author::new(if name.is_empty() { "with no name".into() } else { clip(&name, 60) })
 }

@@ -1,7 +1,6 @@
 //! The few facts that later work needs of a saved page: its goal, its last request, its rules, its checks and its sessions.
 
 use super::blocks::{Block, Form, unescaped};
-use super::header::author;
 use super::saved::SavedPage;
 use crate::digest::{Progress, Request, Run};
 use crate::handoff::page::{GIVEN, Heading, REPLY_WAITS, THIS_TASK};
@@ -15,7 +14,6 @@ pub(super) const NO_TURN: usize = 0;
 /// A page's time is cut to the minute.
 pub(super) const MINUTE: i64 = 60_000;
 const FAILED: &str = "` failed when last run";
-pub(super) const CREDIT: &str = "from teammate ";
 
 /// The last request of a page, and how far it got.
 pub(crate) struct LastRequest {
@@ -52,9 +50,9 @@ impl SavedPage {
         let last_named = text.lines().rev().find_map(credit_in);
         let named = last_named.or(self.header.last_teammate.clone().filter(|_| is_of_plan));
         request.teammate = match progress {
-            _ if label.contains("a teammate's") => named.or_else(|| Some(author(""))),
+            _ if label.contains("a teammate's") => named.or_else(|| Some(Author::plain(""))),
             Progress::Answered => named,
-            _ => request.teammate.filter(|_| text.matches(CREDIT).count() > text.matches("\n\n").count()),
+            _ => request.teammate.filter(|_| text.matches(Author::CREDIT).count() > text.matches("\n\n").count()),
         };
         if request.teammate.is_none() {
             request.pieces = Request::new(None, time, PromptKind::Typed, &unescaped(text)).pieces;
@@ -79,8 +77,8 @@ impl SavedPage {
     pub(super) fn goal(&self, time: Timestamp) -> Option<Request> {
         let block = self.blocks(Heading::Goal).first()?;
         let mut goal = request(block.quotation().unwrap_or(&block.text()), time);
-        let tag = block.label().split_once(CREDIT).and_then(|(_, rest)| rest.split(')').next());
-        goal.teammate = goal.teammate.or(tag.map(author));
+        let tag = block.label().split_once(Author::CREDIT).and_then(|(_, rest)| rest.split(')').next());
+        goal.teammate = goal.teammate.or(tag.map(Author::plain));
         Some(goal)
     }
 
@@ -112,7 +110,7 @@ impl SavedPage {
         let text = format!("{} {}", block.words(), Vec::from_iter(details).join("; "));
         let text = one_line(&unescaped(&text));
         let tags = Vec::from_iter(block.tag().unwrap_or_default().split(" · "));
-        let teammate = tags.iter().find_map(|tag| tag.strip_prefix(CREDIT)).map(author);
+        let teammate = tags.iter().find_map(|tag| tag.strip_prefix(Author::CREDIT)).map(Author::plain);
         if heading != Heading::Rules {
             return Entry { teammate, ..Entry::new(DecisionKind::Decision, text, time, place, Origin::Imported) };
         }
@@ -161,14 +159,14 @@ pub(super) fn first_code(block: &Block) -> Option<&str> {
 }
 
 fn request(quoted: &str, time: Timestamp) -> Request {
-    let credited = quoted.strip_prefix('(').and_then(|rest| rest.strip_prefix(CREDIT)?.split_once(')'));
+    let credited = quoted.strip_prefix('(').and_then(|rest| rest.strip_prefix(Author::CREDIT)?.split_once(')'));
     let text = credited.map_or(quoted, |(_, text)| text.trim_start());
-    let teammate = credited.map(|(name, _)| author(name));
+    let teammate = credited.map(|(name, _)| Author::plain(name));
     Request { teammate, ..Request::new(Some(NO_TURN), time, PromptKind::Typed, &unescaped(text)) }
 }
 
 /// The teammate whom the asides at the start of a request's line name.
 fn credit_in(line: &str) -> Option<Author> {
-    let (_, rest) = line.split_once(&format!("({CREDIT}")).filter(|_| line.starts_with('('))?;
-    rest.split(')').next().map(author)
+    let (_, rest) = line.split_once(&format!("({}", Author::CREDIT)).filter(|_| line.starts_with('('))?;
+    rest.split(')').next().map(Author::plain)
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::blocks::{Block, Form, add_line, split_tag};
 use super::header::Header;
-use super::meaning::CREDIT;
 use crate::handoff::page::Heading;
+use crate::model::Author;
 use crate::text::{Fence, bare_item, clip, key, list_item};
 
 /// No more of a page than this is read.
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
         let is_struck = is_list && (is_ticked || (words.starts_with("~~") && words.ends_with("~~")));
         if let Some(count) = count {
             self.page.sections.entry(heading).or_default().more = count.min(MOST_LEFT_OUT);
-        } else if self.is_added && !is_struck && split_tag(line).1.is_some_and(|tag| tag.contains(CREDIT)) {
+        } else if self.is_added && !is_struck && split_tag(line).1.is_some_and(|tag| tag.contains(Author::CREDIT)) {
             // A brief has no tags, and would make it the user's.
             let heading = if is_list { heading } else { Heading::Notes };
             add_line(&mut self.page.sections.entry(heading).or_default().blocks, line, true);
