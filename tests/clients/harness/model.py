@@ -35,6 +35,8 @@ class Model:
 
     def __init__(self, log: Path) -> None:
         self.requests: list[Request] = []
+        #: Whether each answer ends with a mark, by which `Client.wait_for_answer` finds it on the screen.
+        self.marks_answers = True
         self._rules: list[Rule] = []
         self._log = log
         self._lock = threading.Lock()
@@ -88,7 +90,7 @@ class Model:
         request.chore = _chore(request, schema)
         with self._lock:
             reply = next(filter(None, (rule(request) for rule in self._rules)), None) or _default(request, schema)
-            if isinstance(reply, Say) and not request.chore:
+            if isinstance(reply, Say) and not request.chore and self.marks_answers:
                 request.mark = f"reply-{len(self.requests)}-end"
                 reply = replace(reply, text=f"{reply.text} {request.mark}\n\n{reply.note}".rstrip())
             request.reply = reply

@@ -82,7 +82,7 @@ def main() -> int:
     path = install(cache)
     scratch = Path(tempfile.mkdtemp(prefix="carry-clients-"))
     try:
-        run = Run(Seal(_pack_kit(scratch / "kit"), cache, path), scratch, options.tries, options.verbose)
+        run = Run(Seal(pack_kit(scratch / "kit"), cache, path), scratch, options.tries, options.verbose)
         pool = ThreadPoolExecutor(options.jobs)
         try:
             results = dict(zip(names, pool.map(run.test, names), strict=True))
@@ -110,7 +110,7 @@ def _test_names() -> list[str]:
     return names
 
 
-def _pack_kit(kit: Path) -> Path:
+def pack_kit(kit: Path) -> Path:
     """Copies what the tests need to where the sealed user can read it, and no later build or edit can change it."""
     (kit / "bin").mkdir(parents=True)
     shutil.copy(os.environ.get("CARRY_BIN") or _build_carry(), kit / "bin/carry")

@@ -35,6 +35,13 @@ class Terminal:
         """What is in the window now."""
         return self._tmux("capture-pane", "-p", "-J")
 
+    def styled_screen(self) -> str:
+        """The window's rows, with the escape sequences for their colours."""
+        return self._tmux("capture-pane", "-p", "-e", "-N")
+
+    def resize(self, columns: int, rows: int) -> None:
+        self._tmux("resize-window", "-x", str(columns), "-y", str(rows))
+
     def shows(self, pattern: str) -> bool:
         return re.search(pattern, self.screen()) is not None
 
