@@ -1,5 +1,6 @@
 //! Passes a command's choice of session to the catalog, and tells the user what came of it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -69,6 +70,34 @@ impl Context {
         };
         let past = engine.past_sessions(live)?.into_iter().find(|past| past.session().key() == key);
         read(past.ok_or_else(|| CliError::failure("the session's saved transcript has just been removed"))?)
+    }
+
+    /// Hands `read` the sessions of this project, or of `all`. Each is read through its own project's engine, which knows
+    /// what to mask there and what was forgotten.
+    pub(crate) fn with_past_sessions<T>(
+        &self,
+        catalog: &Catalog,
+        all: bool,
+        read: impl FnOnce(Vec<PastSession>) -> T,
+    ) -> Result<T> {
+        let engine = self.engine()?;
+        let mut others = Vec::new();
+        let elsewhere = if all { catalog.elsewhere(&engine) } else { BTreeMap::new() };
+        for (folder, sessions) in elsewhere {
+            match self.at(folder).engine() {
+                Ok(engine) => others.push((engine, sessions)),
+                Err(error) => self.warn(format_args!("a project was not searched: {error}")),
+            }
+        }
+        let is_own = |found: &&Found| engine.owns(&found.session) || (all && found.session.folders().next().is_none());
+        let mut sessions = engine.past_sessions(catalog.sessions().iter().filter(is_own).cloned())?;
+        for (engine, found) in &mut others {
+            match engine.past_sessions(std::mem::take(found)) {
+                Ok(past) => sessions.extend(past),
+                Err(error) => self.warn(format_args!("a project was not searched: {error}")),
+            }
+        }
+        Ok(read(sessions))
     }
 }
 

@@ -10,6 +10,7 @@ pub use crate::project::{
     FolderSecrets, folder_name, forgotten_sessions, hooks_log, is_work_tree, known_roots, note_forgotten,
     note_worktrees, session_index,
 };
+pub use crate::recall::{Listed, Rank, Said, SessionMatch, SessionQuery, SessionSearch, Verdict};
 pub use crate::text::marker::opens_written_session;
 pub use crate::text::{Fence, counted, one_line};
 

@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::picker::{self, Action, Outcome};
 
-/// Choose a session while looking at its handoff, then resume it or hand it over
+/// Search the sessions while looking at their handoffs, then resume one or hand it over
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carry\n  carry pick -s codex")]
 pub(super) struct Args {
@@ -37,9 +37,12 @@ impl Flags {
         let source = self.source.as_deref().map(|id| context.source(id)).transpose()?;
         let catalog = if self.rebuild { context.catalog()?.rebuilding() } else { context.catalog()? };
         context.warn_of_problems(&catalog);
-        // With no session at all, this fails and says where carry looked.
-        catalog.current(|_| true)?;
-        let (found, action) = match picker::pick(context, catalog.sessions(), source.map(|source| source.id()))? {
+        if catalog.sessions().is_empty() {
+            return Err(CliError::failure("there is no session to pick: carry found none on this machine")
+                .hint("carry reads the sessions that assistants save, so work in one first")
+                .hint("`carry scan` shows where carry looked, and `carry --help` what it can do"));
+        }
+        let (found, action) = match picker::pick(context, catalog, source.map(|source| source.id()))? {
             Outcome::Chosen(found, action) => (found, action),
             Outcome::Left => return Ok(()),
             Outcome::Interrupted => return Err(CliError::interrupted()),

@@ -1,13 +1,11 @@
 //! `carry recall`
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use carry_core::{Found, Hit, Query, Recall, SessionKey, Timestamp};
-use carry_providers::Catalog;
+use carry_core::{Hit, Query, Recall, SessionKey, Timestamp};
 use clap::ValueHint;
 use serde::Serialize;
 
@@ -103,7 +101,7 @@ impl Args {
             context.with_past_session(&catalog, self.session.as_deref(), |past| Ok(query.run(&[past])))?
         } else {
             context.warn_of_problems(&catalog);
-            search_projects(context, &catalog, &query, self.all)?
+            context.with_past_sessions(&catalog, self.all, |sessions| query.run(&sessions))?
         };
         for problem in &recall.problems {
             context.warn(problem);
@@ -122,28 +120,6 @@ fn moment(text: &str, now: Timestamp) -> Option<Timestamp> {
     Timestamp::parse(text)
         .or_else(|| Timestamp::parse(&format!("{text}T00:00:00Z")))
         .or_else(|| age(text).ok().map(ago))
-}
-
-/// Each session is searched through its own project's engine, which knows what to mask there and what was forgotten.
-fn search_projects(context: &Context, catalog: &Catalog, query: &Query, all: bool) -> Result<Recall> {
-    let engine = context.engine()?;
-    let mut others = Vec::new();
-    let elsewhere = if all { catalog.elsewhere(&engine) } else { BTreeMap::new() };
-    for (folder, sessions) in elsewhere {
-        match context.at(folder).engine() {
-            Ok(engine) => others.push((engine, sessions)),
-            Err(error) => context.warn(format_args!("a project was not searched: {error}")),
-        }
-    }
-    let is_own = |found: &&Found| engine.owns(&found.session) || (all && found.session.folders().next().is_none());
-    let mut sessions = engine.past_sessions(catalog.sessions().iter().filter(is_own).cloned())?;
-    for (engine, found) in &mut others {
-        match engine.past_sessions(std::mem::take(found)) {
-            Ok(past) => sessions.extend(past),
-            Err(error) => context.warn(format_args!("a project was not searched: {error}")),
-        }
-    }
-    Ok(query.run(&sessions))
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,8 @@
 //! The full-screen choice of a session, and of what to do with it.
 
 mod preview;
+mod rows;
+mod search;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -10,10 +12,11 @@ use std::io;
 use std::time::Duration;
 
 use carry_core::Found;
-use carry_providers::is_installed;
+use carry_providers::{Catalog, is_installed};
 use crossterm::event::{self, Event};
 
 use self::preview::Previews;
+use self::search::Searcher;
 pub(crate) use self::state::{Action, Outcome};
 use self::state::{Picker, Row};
 use self::view::Look;
@@ -21,27 +24,30 @@ use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::screen::Screen;
 
-/// How often to look for a preview that is being made.
+/// How often to look for a preview that is being made, and for what a search has found.
 const TICK: Duration = Duration::from_millis(30);
 
-/// Lets the user choose among `sessions`, which are newest first. The terminal is as it was when this returns.
-pub(crate) fn pick(context: &Context, sessions: &[Found], source: Option<&str>) -> Result<Outcome> {
+/// Lets the user choose among the catalog's sessions. The terminal is as it was when this returns.
+pub(crate) fn pick(context: &Context, catalog: Catalog, source: Option<&str>) -> Result<Outcome> {
     let engine = context.engine()?;
-    let rows = sessions.iter().map(|found| Row::new(found.clone(), engine.owns(&found.session))).collect();
+    let row = |found: &Found| Row::new(found.clone(), engine.owns(&found.session), engine.redactor());
+    let rows = catalog.sessions().iter().map(row).collect();
     let can_start = context.registry().providers().iter().filter(|one| is_installed(context.host(), one.as_ref()));
     let mut picker = Picker::new(rows, can_start.cloned().collect(), source);
     let look = Look { now: context.host().now(), color: context.host().var("NO_COLOR").is_none() };
-    run(&mut picker, &mut Previews::start(context), look).map_err(|error| {
+    let searcher = Searcher::start(context, catalog, &picker);
+    run(&mut picker, &mut Previews::start(context), &searcher, look).map_err(|error| {
         CliError::failure(format_args!("the terminal cannot be used: {error}")).hint("`carry list` prints the sessions")
     })
 }
 
-fn run(picker: &mut Picker, previews: &mut Previews, look: Look) -> io::Result<Outcome> {
+fn run(picker: &mut Picker, previews: &mut Previews, searcher: &Searcher, look: Look) -> io::Result<Outcome> {
     let mut screen = Screen::open()?;
     loop {
+        searcher.serve(picker);
         let preview = picker.selected().map(|row| previews.get(&row.found));
         screen.draw(|frame| view::draw(frame, picker, preview.flatten(), look))?;
-        if matches!(preview, Some(None)) && !event::poll(TICK)? {
+        if (picker.is_searching || matches!(preview, Some(None))) && !event::poll(TICK)? {
             continue;
         }
         if let Event::Key(key) = event::read()?

@@ -1,11 +1,10 @@
 //! What the picker holds, and what each key does to it.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
-use carry_core::{Found, Provider};
+use carry_core::internal::{Listed, SessionMatch, SessionQuery, Verdict};
+use carry_core::{Found, Provider, Redactor, printable};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
-use frizbee::{Config, Matcher};
 use ratatui::widgets::ListState;
 
 use crate::table::project_name;
@@ -32,19 +31,25 @@ pub(crate) enum Action {
 pub(super) struct Row {
     pub(super) found: Found,
     pub(super) project: String,
+    /// Redacted, and empty if the session names none.
+    pub(super) branch: String,
     /// Whether it is of the working folder's project.
     pub(super) here: bool,
+    pub(super) listed: Listed,
+    /// `None` unless it is known to have the words that were typed.
+    pub(super) fit: Option<SessionMatch>,
+    /// Whether the search could not read what was said in it.
+    pub(super) is_unread: bool,
 }
 
 impl Row {
-    pub(super) fn new(found: Found, here: bool) -> Self {
-        Self { project: project_name(&found.session), found, here }
-    }
-
-    fn searched_text(&self) -> String {
-        let session = &self.found.session;
-        let (name, branch) = (session.name().unwrap_or_default(), session.branch.as_deref().unwrap_or_default());
-        [name, &self.project, branch, &session.source, session.short_id()].join(" ")
+    pub(super) fn new(found: Found, here: bool, redactor: &Redactor) -> Self {
+        let session = &found.session;
+        let project = project_name(session);
+        let branch = redactor.redact(&printable(session.branch.as_deref().unwrap_or_default())).into_string();
+        let label = [session.name().unwrap_or(session.short_id()), &project, &branch, &session.source].join("\n");
+        let listed = Listed { key: session.key(), label };
+        Self { found, project, branch, here, listed, fit: None, is_unread: false }
     }
 }
 
@@ -58,6 +63,14 @@ pub(super) struct Picker {
     /// The first position in `shown` that is on the screen.
     pub(super) top: usize,
     pub(super) query: String,
+    /// The query's words. `None` if they are too many or too long to search for.
+    pub(super) words: Option<SessionQuery>,
+    /// Counts the changes of the query, so that what an older search finds can be told apart.
+    pub(super) search_number: usize,
+    /// Whether more sessions may yet turn out to have the words in what was said.
+    pub(super) is_searching: bool,
+    /// Whether the user has moved to the selected session, which then stays selected as others are found.
+    has_moved: bool,
     /// The one assistant whose sessions are shown.
     pub(super) source: Option<String>,
     pub(super) preview_scroll: u16,
@@ -74,11 +87,48 @@ pub(super) struct Menu {
 impl Picker {
     pub(super) fn new(mut rows: Vec<Row>, can_start: Vec<Arc<dyn Provider>>, source: Option<&str>) -> Self {
         rows.sort_by_key(|row| !row.here);
-        let (source, shown, query) = (source.map(str::to_owned), Vec::new(), String::new());
-        let mut picker =
-            Self { rows, shown, cursor: 0, top: 0, query, source, preview_scroll: 0, menu: None, can_start };
-        picker.filter();
+        let mut picker = Self {
+            rows,
+            shown: Vec::new(),
+            cursor: 0,
+            top: 0,
+            query: String::new(),
+            words: None,
+            search_number: 0,
+            is_searching: false,
+            has_moved: false,
+            source: source.map(str::to_owned),
+            preview_scroll: 0,
+            menu: None,
+            can_start,
+        };
+        picker.begin_search();
         picker
+    }
+
+    /// Takes in what the current search has made of some rows.
+    pub(super) fn take_in(&mut self, verdicts: Vec<(usize, Verdict)>) {
+        if verdicts.is_empty() {
+            return;
+        }
+        let selected = self.shown.get(self.cursor).copied();
+        for (at, verdict) in verdicts {
+            match verdict {
+                Verdict::Fits(found) => self.rows[at].fit = Some(found),
+                Verdict::Differs => self.rows[at].fit = None,
+                Verdict::Unread => self.rows[at].is_unread = true,
+            }
+        }
+        self.arrange();
+        let position = self.shown.iter().position(|&at| Some(at) == selected);
+        match position.filter(|&position| position == 0 || self.has_moved || self.menu.is_some()) {
+            Some(position) => self.cursor = position,
+            None => {
+                // A menu must never act on another session than the one that it was opened for.
+                self.menu = None;
+                self.select_best();
+            }
+        }
     }
 
     pub(super) fn selected(&self) -> Option<&Row> {
@@ -119,8 +169,11 @@ impl Picker {
             KeyCode::Char(c) if !control && !c.is_control() => self.query.push(c),
             _ => {}
         }
-        if (&before.0, &before.1) != (&self.query, &self.source) {
-            self.filter();
+        if before.0 != self.query {
+            self.begin_search();
+        } else if before.1 != self.source {
+            self.arrange();
+            self.select_best();
         }
         None
     }
@@ -155,7 +208,11 @@ impl Picker {
 
     fn select(&mut self, position: usize) {
         self.cursor = position.min(self.shown.len().saturating_sub(1));
-        self.preview_scroll = 0;
+        (self.preview_scroll, self.has_moved) = (0, true);
+    }
+
+    fn select_best(&mut self) {
+        (self.cursor, self.preview_scroll, self.has_moved) = (0, 0, false);
     }
 
     /// Steps through the assistants that have sessions, and then all of them.
@@ -169,12 +226,24 @@ impl Picker {
         self.source = sources[(at + step) % sources.len()].map(str::to_owned);
     }
 
-    fn filter(&mut self) {
-        let texts: Vec<_> = self.rows.iter().map(Row::searched_text).collect();
-        let mut matches = Matcher::from_query(&self.query, &Config::default()).match_list(&texts);
-        matches.sort_by_key(|hit| (Reverse(hit.score), hit.index));
-        let is_wanted = |at: &usize| self.source.as_ref().is_none_or(|id| *id == self.rows[*at].found.session.source);
-        self.shown = matches.iter().map(|hit| hit.index as usize).filter(is_wanted).collect();
-        self.select(0);
+    /// Matches what is at hand: each row's label, and what it quotes for the last query, so that it does not flicker.
+    fn begin_search(&mut self) {
+        self.words = SessionQuery::new(&self.query).ok();
+        self.search_number += 1;
+        self.is_searching = self.words.is_some() && !self.query.trim().is_empty();
+        for row in &mut self.rows {
+            let quotes = row.fit.take().map(|fit| fit.quotes).unwrap_or_default();
+            (row.fit, row.is_unread) = (self.words.as_ref().and_then(|words| words.fit(&row.listed, &quotes)), false);
+        }
+        self.arrange();
+        self.select_best();
+    }
+
+    fn arrange(&mut self) {
+        let is_wanted = |row: &Row| self.source.as_ref().is_none_or(|id| *id == row.found.session.source);
+        let wanted = self.rows.iter().enumerate().filter(|(_, row)| is_wanted(row));
+        let mut ranked = Vec::from_iter(wanted.filter_map(|(at, row)| Some((row.fit.as_ref()?.rank, at))));
+        ranked.sort_unstable();
+        self.shown = ranked.into_iter().map(|(_, at)| at).collect();
     }
 }

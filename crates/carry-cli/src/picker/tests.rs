@@ -1,12 +1,17 @@
-use carry_core::{Found, Locator, Session, Timestamp};
+use carry_core::internal::{Said, Verdict};
+use carry_core::{Found, Host, Limit, Locator, Redactor, Session, Timestamp, Voice};
 use carry_providers::Registry;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
-use ratatui::style::Color;
+use ratatui::style::{Color, Modifier};
+use serde_json::{Value, json};
 
+use super::search::Searcher;
 use super::state::{Action, Outcome, Picker, Row};
 use super::view::{self, Look};
+use crate::Cli;
+use crate::context::Context;
 
 const NOW: i64 = 1_800_000_000_000;
 const PREVIEW: &str = "<!-- carry:handoff -->\n# Handoff: shop · main\n\nFrom Codex.\n\nWords for the model.\n\n\
@@ -25,7 +30,13 @@ fn picker() -> Picker {
         let mut session = Session::new(source, format!("{source}-{minutes}"), Locator::default());
         (session.cwd, session.title) = (Some(format!("/work/{project}").into()), Some(title.to_owned()));
         session.updated = Timestamp::from_millis(NOW - minutes * 60_000);
-        Row::new(Found::new(registry.get(source).unwrap().clone(), session), project == "shop")
+        session.branch = match source {
+            "codex" => Some("refunds".to_owned()),
+            "gemini" => Some("feature/discount-codes-at-checkout".to_owned()),
+            _ => (minutes == 0).then(|| "main".to_owned()),
+        };
+        session.limit = (source == "gemini").then(|| Limit::new(session.updated, None));
+        Row::new(Found::new(registry.get(source).unwrap().clone(), session), project == "shop", &Redactor::new())
     });
     Picker::new(rows.into(), ["claude", "codex", "clipboard"].map(|id| registry.get(id).unwrap().clone()).into(), None)
 }
@@ -45,15 +56,25 @@ fn draw(picker: &mut Picker, width: u16, height: u16, color: bool) -> TestBacken
     terminal.backend().clone()
 }
 
+/// Has the search report that the user said `text` in a row's session.
+fn find_in(picker: &mut Picker, row: usize, text: &str) {
+    let said = [Said { voice: Voice::User, text: text.to_owned() }];
+    let found = picker.words.as_ref().unwrap().fit(&picker.rows[row].listed, &said);
+    picker.take_in(vec![(row, found.map_or(Verdict::Differs, Verdict::Fits))]);
+}
+
 #[test]
 fn this_project_comes_first_and_keys_narrow_the_list() {
     let mut picker = picker();
     assert_eq!(shown(&picker), ["codex-5", "gemini-130", "claude-0", "claude-3000"]);
     press(&mut picker, [KeyCode::Tab]);
     assert_eq!(shown(&picker), ["claude-0", "claude-3000"]);
-    press(&mut picker, [KeyCode::BackTab].into_iter().chain("dscnt cart".chars().map(KeyCode::Char)));
+    press(&mut picker, [KeyCode::BackTab].into_iter().chain("CART disc".chars().map(KeyCode::Char)));
     assert_eq!(shown(&picker), ["gemini-130"]);
     picker.press(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL));
+    press(&mut picker, "dscnt".chars().map(KeyCode::Char));
+    assert_eq!(shown(&picker), [""; 0]);
+    picker.press(KeyEvent::new(KeyCode::Char('w'), KeyModifiers::CONTROL));
     press(&mut picker, "返金".chars().map(KeyCode::Char));
     assert_eq!(shown(&picker), ["codex-5"]);
     assert!(press(&mut picker, [KeyCode::Char('§'), KeyCode::Down, KeyCode::Enter, KeyCode::Enter]).is_none());
@@ -79,7 +100,8 @@ fn a_session_is_resumed_only_where_its_assistant_is_installed() {
 fn the_layout_follows_the_window() {
     let mut picker = picker();
     insta::assert_snapshot!("wide", draw(&mut picker, 120, 11, true));
-    insta::assert_snapshot!("narrow", draw(&mut picker, 36, 17, true));
+    insta::assert_snapshot!("one_line_each", draw(&mut picker, 80, 6, true));
+    insta::assert_snapshot!("narrow", draw(&mut picker, 36, 20, true));
     press(&mut picker, [KeyCode::Enter]);
     insta::assert_snapshot!("menu", draw(&mut picker, 60, 14, true));
 }
@@ -89,9 +111,106 @@ fn any_size_can_be_drawn_and_no_color_means_none() {
     for keys in [vec![KeyCode::End, KeyCode::PageDown, KeyCode::Enter], vec![KeyCode::Char('金'); 30]] {
         let mut picker = picker();
         press(&mut picker, keys);
+        find_in(&mut picker, 3, &"金".repeat(40));
         for (width, height) in [0, 1, 2, 7, 50, 130].into_iter().flat_map(|w| [0, 1, 2, 3, 15].map(|h| (w, h))) {
             let screen = draw(&mut picker, width, height, false);
             assert!(screen.buffer().content().iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
         }
     }
+}
+
+#[test]
+fn a_limit_that_still_holds_says_until_when_if_there_is_room() {
+    let mut picker = picker();
+    let now = Timestamp::from_millis(NOW);
+    picker.rows[0].found.session.limit = Some(Limit::new(now, Some(Timestamp::from_millis(NOW + 600_000))));
+    assert!(draw(&mut picker, 60, 9, true).to_string().contains("› [limit until "));
+    assert!(draw(&mut picker, 24, 9, true).to_string().contains("› [limit] 返"));
+}
+
+#[test]
+fn the_words_are_in_sight_and_stand_out_in_a_narrow_window() {
+    let mut picker = picker();
+    press(&mut picker, "ROUNDING".chars().map(KeyCode::Char));
+    find_in(&mut picker, 3, "The totals are one cent short, and I suspect the rounding of the tax on each line.");
+    let screen = draw(&mut picker, 36, 6, false);
+    let underlined = screen.buffer().content().iter().filter(|cell| cell.modifier.contains(Modifier::UNDERLINED));
+    assert_eq!(String::from_iter(underlined.map(|cell| cell.symbol())), "rounding");
+    assert!(screen.to_string().contains("    you: … I suspect the rounding o…"), "{screen}");
+}
+
+#[test]
+fn what_is_found_late_never_changes_the_users_choice() {
+    let selected = |keys: &[KeyCode]| {
+        let mut picker = picker();
+        press(&mut picker, "ar".chars().map(KeyCode::Char).chain(keys.iter().copied()));
+        find_in(&mut picker, 2, "Use ar to pack it.");
+        assert_eq!(shown(&picker), ["claude-0", "gemini-130", "claude-3000"]);
+        picker.selected().unwrap().found.session.id.clone()
+    };
+    assert_eq!(selected(&[]), "claude-0");
+    assert_eq!(selected(&[KeyCode::Down]), "claude-3000");
+    assert_eq!(selected(&[KeyCode::Enter]), "gemini-130");
+
+    let mut picker = picker();
+    press(&mut picker, "ar".chars().map(KeyCode::Char).chain([KeyCode::Enter]));
+    picker.take_in(vec![(1, Verdict::Differs)]);
+    assert!(picker.menu.is_none());
+}
+
+#[test]
+fn the_search_finds_what_was_said_and_no_output_context_or_secret() {
+    let home = tempfile::tempdir().unwrap();
+    let secret = ["Vq7", "hTzk", "Lw92", "xRp"].concat();
+    let user = |content: Value| json!({"type": "user", "message": {"role": "user", "content": content}});
+    let reply = |block: Value| json!({"type": "assistant", "message": {"role": "assistant", "content": [block]}});
+    let says = |text: &str| reply(json!({"type": "text", "text": text}));
+    let call = reply(json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "grep refund"}}));
+    let output = user(json!([{"type": "tool_result", "tool_use_id": "t", "content": "refund"}]));
+    let injected = user(json!("<system-reminder>Mind the refund.</system-reminder>"));
+    let sessions = [
+        ("shop", vec![user(json!("Review the feed and fund the drafts")), injected, call, output]),
+        ("shop", vec![user(json!("Fix the cart")), says("The \x1b]0;x\x07Refund of a café\nbill works.")]),
+        ("blog", vec![user(json!("Fix the feed")), says("Fixed."), user(json!("Now the refund of TICKET-4471."))]),
+        ("shop", vec![user(json!("Try it")), says(&format!("It took {secret} at once."))]),
+        ("shop", vec![user(json!("Deploy")), says("How?"), user(json!(format!("With DB_PASSWORD={secret}")))]),
+    ];
+    let write = |path: &str, text: &str| {
+        let path = home.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, text)).unwrap();
+    };
+    write("shop/README.md", "");
+    write("blog/.carry.toml", "[redact]\nextra_patterns = ['TICKET-[0-9]+']\n");
+    for (number, (project, records)) in sessions.into_iter().enumerate() {
+        let id = format!("0000000{number}-0000-4000-8000-000000000000");
+        let lines = records.into_iter().enumerate().map(|(at, mut record)| {
+            (record["sessionId"], record["cwd"]) = (json!(id), json!(home.path().join(project)));
+            (record["uuid"], record["parentUuid"]) =
+                (json!(format!("u{at}")), json!(at.checked_sub(1).map(|at| format!("u{at}"))));
+            record["timestamp"] = json!(format!("2026-11-1{}T10:00:0{at}Z", 9 - number));
+            format!("{record}\n")
+        });
+        write(&format!(".claude/projects/{project}/{id}.jsonl"), &String::from_iter(lines));
+    }
+    let context = Context::new(Cli::new(Registry::builtin()), Host::new(home.path()), home.path().join("shop"));
+    let catalog = context.dry_run_if(true).catalog().unwrap();
+    let rows = catalog.sessions().iter().map(|found| Row::new(found.clone(), false, &Redactor::new()));
+    let mut picker = Picker::new(rows.collect(), Vec::new(), None);
+    let searcher = Searcher::start(&context, catalog, &picker);
+    let mut search = |words: &str| {
+        picker.press(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL));
+        press(&mut picker, words.chars().map(KeyCode::Char));
+        while picker.is_searching {
+            searcher.serve(&mut picker);
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        assert!(picker.rows.iter().all(|row| !row.is_unread));
+        let quotes = picker.shown.iter().map(|&at| &picker.rows[at].fit.as_ref().unwrap().quotes);
+        Vec::from_iter(quotes.map(|quotes| String::from_iter(quotes.iter().map(|quote| quote.text.as_str()))))
+    };
+    assert_eq!(search(&secret[..8]), [""; 0]);
+    assert_eq!(search("took"), ["It took [REDACTED:secret] at once."]);
+    assert_eq!(search("refund"), ["Now the refund of [REDACTED:custom].", "The Refund of a café bill works."]);
+    assert_eq!(search("cart CAFÉ"), ["The Refund of a café bill works."]);
+    assert_eq!(search("4471"), [""; 0]);
 }

@@ -8,9 +8,9 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Clear, List, Padding, Paragraph, Wrap};
 use unicode_width::UnicodeWidthStr;
 
-use super::state::{Action, Picker, Row};
-use crate::limits;
-use crate::table::{clip, pad};
+use super::rows::Columns;
+use super::state::{Action, Picker};
+use crate::table::clip;
 
 /// From this many columns on, the preview stands beside the list.
 const WIDE: u16 = 120;
@@ -24,8 +24,12 @@ pub(super) struct Look {
 }
 
 impl Look {
-    fn accent(self) -> Style {
-        if self.color { Style::new().fg(Color::Cyan) } else { Style::new() }
+    pub(super) fn accent(self) -> Style {
+        self.tinted(Color::Cyan)
+    }
+
+    pub(super) fn tinted(self, color: Color) -> Style {
+        if self.color { Style::new().fg(color) } else { Style::new() }
     }
 }
 
@@ -37,7 +41,9 @@ pub(super) fn draw(frame: &mut Frame, picker: &mut Picker, preview: Option<&str>
         let [list, pane] = body.layout(&Layout::horizontal([Constraint::Fill(1); 2]));
         (list, pane, Block::new().borders(Borders::LEFT).padding(Padding::left(1)))
     } else {
-        let wanted = picker.rows.len().try_into().unwrap_or(u16::MAX).clamp(1, (body.height * 2 / 5).max(1));
+        let columns = Columns::new(picker, body.width, look);
+        let all: usize = picker.rows.iter().map(|row| columns.height(row)).sum();
+        let wanted = all.try_into().unwrap_or(u16::MAX).clamp(1, (body.height / 2).max(1));
         let lines = if frame.area().height < TALL { body.height } else { wanted };
         let [list, pane] = body.layout(&Layout::vertical([Constraint::Length(lines), Constraint::Fill(1)]));
         (list, pane, Block::new().borders(Borders::TOP))
@@ -53,7 +59,13 @@ pub(super) fn draw(frame: &mut Frame, picker: &mut Picker, preview: Option<&str>
 }
 
 fn draw_search(frame: &mut Frame, area: Rect, picker: &Picker, look: Look) {
-    let count = format!(" {} {}/{}", picker.source.as_deref().unwrap_or("all"), picker.shown.len(), picker.rows.len());
+    let state = match picker.rows.iter().filter(|row| row.is_unread).count() {
+        _ if picker.is_searching => " searching…".to_owned(),
+        0 => String::new(),
+        unread => format!(" {unread} unreadable ·"),
+    };
+    let source = picker.source.as_deref().unwrap_or("all");
+    let count = format!("{state} {source} {}/{}", picker.shown.len(), picker.rows.len());
     let [input, tally] = area.layout(&Layout::horizontal([Constraint::Fill(1), Constraint::Length(columns(&count))]));
     let query = if picker.query.is_empty() { "Type to search".dim() } else { Span::raw(&picker.query) };
     let end = columns(&picker.query).saturating_add(2);
@@ -66,28 +78,30 @@ fn draw_search(frame: &mut Frame, area: Rect, picker: &Picker, look: Look) {
 }
 
 fn draw_list(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
-    let height = usize::from(area.height).max(1);
-    picker.top = picker.top.clamp((picker.cursor + 1).saturating_sub(height), picker.cursor);
-    let widest = |text: fn(&Row) -> &str| picker.rows.iter().map(|row| text(row).width()).max().unwrap_or(0);
-    let (source, project) = (widest(|row| &row.found.session.source), widest(|row| &row.project).min(14));
-    let line = |(position, &at): (usize, &usize)| {
-        let (row, is_selected) = (&picker.rows[at], position == picker.cursor);
-        let session = &row.found.session;
-        let mut line = Line::from(if is_selected { "› " } else { "  " });
-        line += Span::raw(pad(session.updated.ago(look.now).replace("just ", "").trim_end_matches(" ago"), 5));
-        line +=
-            Span::styled(pad(&session.source, source) + " ", if is_selected { Style::new() } else { look.accent() });
-        if area.width >= 50 {
-            let name = Span::raw(pad(&row.project, project) + "  ");
-            line += if row.here { name.bold() } else { name };
-        }
-        let room = usize::from(area.width).saturating_sub(line.width());
-        line += Span::raw(pad(&limits::marked(session, session.name().unwrap_or(session.short_id()), look.now), room));
-        if is_selected { line.reversed() } else { line }
+    let (height, columns) = (usize::from(area.height), Columns::new(picker, area.width, look));
+    let row = |position: usize| &picker.rows[picker.shown[position]];
+    let mut used = 0;
+    let fits = |position: &usize| {
+        used += columns.height(row(*position));
+        used <= height
     };
-    let mut lines: Vec<_> = picker.shown.iter().enumerate().skip(picker.top).take(height).map(line).collect();
+    let highest = (0..picker.shown.len().min(picker.cursor + 1)).rev().take_while(fits).last();
+    let top = picker.top.clamp(highest.unwrap_or(picker.cursor), picker.cursor);
+    let mut lines = Vec::new();
+    for position in top..picker.shown.len() {
+        if position > top && lines.len() + columns.height(row(position)) > height {
+            break;
+        }
+        lines.extend(columns.lines(row(position), picker.words.as_ref(), position == picker.cursor));
+    }
+    picker.top = top;
     if lines.is_empty() {
-        lines.push("  No session matches.".dim().into());
+        let reason = match picker.words {
+            None => "  That is too much to search for.",
+            Some(_) if picker.is_searching => "  Searching what was said…",
+            Some(_) => "  No session matches.",
+        };
+        lines.push(reason.dim().into());
     }
     frame.render_widget(Paragraph::new(lines), area);
 }

@@ -1,8 +1,10 @@
 //! Finds again what a handoff left out: searches past sessions, tool output included.
 
+mod choosing;
 mod export;
 mod files;
 mod history;
+mod matching;
 mod passages;
 mod past;
 mod retelling;
@@ -19,8 +21,10 @@ use crate::model::{SessionKey, Timestamp, short_id};
 use crate::project::folder_name;
 use crate::text::{counted, one_line};
 
+pub use self::choosing::{SessionSearch, Verdict};
 pub(crate) use self::files::{in_project, path_from_root, recorded_path, working_path};
 pub(crate) use self::history::history;
+pub use self::matching::{Listed, Rank, Said, SessionMatch, SessionQuery};
 pub use self::past::PastSession;
 pub(crate) use self::past::{Keep, teammate_of};
 pub(crate) use self::terms::Terms;

@@ -74,7 +74,7 @@ fn call_line(event: &Event, excerpt: &str) -> Option<String> {
 }
 
 /// The texts of an event, the most telling first.
-fn passages(kind: &EventKind) -> Option<(Voice, Vec<Cow<'_, str>>)> {
+pub(super) fn passages(kind: &EventKind) -> Option<(Voice, Vec<Cow<'_, str>>)> {
     Some(match kind {
         EventKind::Prompt(prompt) => match &prompt.kind {
             PromptKind::Answer(question) => (Voice::User, vec![format!("{question} → {}", prompt.text).into()]),

@@ -49,8 +49,7 @@ pub(crate) struct Terms {
 
 impl Terms {
     pub(crate) fn new(text: &str) -> Result<Self> {
-        let unquoted = text.split_whitespace().map(|word| word.trim_matches(['"', '\'', '`', '“', '”']));
-        let mut words: Vec<_> = unquoted.filter(|word| !word.is_empty()).collect();
+        let mut words = split_words(text);
         if !(1..=MOST_WORDS).contains(&words.len()) {
             return Err(Error::WordCount { words: words.len(), most: MOST_WORDS });
         }
@@ -91,6 +90,11 @@ impl Terms {
     /// False only if `text` cannot hold all the words once it is redacted.
     pub(super) fn may_be_in(&self, text: &str) -> bool {
         self.needles.iter().all(|needle| needle.is_match(text.as_bytes()))
+    }
+
+    /// Every place of each word in `text`.
+    pub(super) fn places<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+        self.words.iter().flat_map(|word| word.find_iter(text)).map(|found| found.range())
     }
 
     /// How well an excerpt holds the words.
@@ -145,12 +149,17 @@ impl Terms {
     }
 }
 
-/// Whether a word begins or ends at `at`, also within `camelCase`. Other scripts may have no spaces to tell by.
-fn is_edge(text: &str, at: usize) -> bool {
-    match text.as_bytes().get(at.wrapping_sub(1)..=at) {
-        Some([before, after]) if before.is_ascii_alphanumeric() && after.is_ascii_alphanumeric() => {
-            before.is_ascii_lowercase() && after.is_ascii_uppercase()
-        }
+/// The words of a query, without the quotation marks around them.
+pub(super) fn split_words(text: &str) -> Vec<&str> {
+    let unquoted = text.split_whitespace().map(|word| word.trim_matches(['"', '\'', '`', '“', '”']));
+    unquoted.filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether a word begins or ends at `at`, also within `camelCase`. Scripts without case may have no spaces to tell by.
+pub(super) fn is_edge(text: &str, at: usize) -> bool {
+    let in_word = |c: &char| c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase();
+    match (text[..at].chars().next_back().filter(in_word), text[at..].chars().next().filter(in_word)) {
+        (Some(before), Some(after)) => before.is_lowercase() && after.is_uppercase(),
         _ => true,
     }
 }
