@@ -33,7 +33,11 @@ pub(super) struct ManArgs {
 impl CompletionsArgs {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let mut script = Vec::new();
-        let mut interface = with_names(super::interface(context.registry()), context);
+        let interface = super::offered_interface(context.registry());
+        let commands = Vec::from_iter(interface.get_subcommands().map(|command| command.get_name().to_owned()));
+        let interface =
+            interface.mut_subcommand("help", |help| help.mut_arg("topic", |arg| arg.value_parser(commands)));
+        let mut interface = with_names(interface, context);
         clap_complete::generate(self.shell, &mut interface, "carry", &mut script);
         output::bytes(&script)
     }
@@ -56,7 +60,7 @@ fn with_names(command: clap::Command, context: &Context) -> clap::Command {
 
 impl ManArgs {
     pub(super) fn run(self, context: &Context) -> Result<()> {
-        let interface = super::interface(context.registry());
+        let interface = super::offered_interface(context.registry());
         if let Some(folder) = self.folder.map(|folder| context.cwd().join(folder)) {
             let written = fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(interface, &folder));
             return Ok(written.map_err(Error::io(folder))?);

@@ -7,6 +7,7 @@ mod doctor;
 mod export;
 mod forget;
 mod handoff;
+mod help;
 pub(crate) mod hook;
 mod import;
 mod install;
@@ -42,7 +43,7 @@ use crate::error::{CliError, Result};
 
 /// Hand an AI coding session over to a fresh one, in the same assistant or another
 #[derive(Parser)]
-#[command(name = "carry", bin_name = "carry", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "carry", bin_name = "carry", version, max_term_width = MAX_WIDTH, after_help = EXAMPLES)]
 struct Arguments {
     /// Run as if started in this folder
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath, display_order = 100)]
@@ -53,13 +54,16 @@ struct Arguments {
     command: Option<Command>,
 }
 
+/// The most columns that a line of the help takes.
+const MAX_WIDTH: usize = 100;
+
 const EXAMPLES: &str = "Examples:
   carry run claude codex   Work in Claude Code, and go on in Codex at a usage limit
   carry handoff            Write a handoff of this branch's newest session
   carry to codex           Go on with it in Codex
   carry                    Pick a session";
 
-/// In the order of the help. Each command's words are on its `Args`.
+/// Each command's words are on its `Args`, and [`help`] has its group.
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
@@ -101,12 +105,26 @@ enum Command {
     Man(manual::ManArgs),
 }
 
-/// Every command and flag, for parsing, completions and the manual.
+/// Every command and flag that is accepted.
 pub(crate) fn interface(registry: &Registry) -> clap::Command {
-    resume::add_shortcuts(Arguments::command(), registry)
+    help::shorten(help::add_command(resume::add_shortcuts(Arguments::command(), registry, true)))
+}
+
+/// [`interface`] without its hidden commands, which completion scripts would offer all the same.
+fn offered_interface(registry: &Registry) -> clap::Command {
+    help::add_command(resume::add_shortcuts(Arguments::command(), registry, false))
+}
+
+/// The assistants whose names `interface` offers as commands.
+fn shortcuts(interface: &clap::Command) -> impl Iterator<Item = &str> {
+    let offered = interface.get_subcommands().filter(|command| !command.is_hide_set()).map(clap::Command::get_name);
+    offered.filter(|name| *name != help::NAME && !Command::has_subcommand(name))
 }
 
 pub(crate) fn run(cli: Cli, matches: &ArgMatches) -> Result<()> {
+    if let Some(result) = help::run_if_asked(|| interface(&cli.registry), matches) {
+        return result;
+    }
     if let Some(name) = matches.subcommand_name()
         && pick::Flags::from_arg_matches(matches)? != pick::Flags::default()
     {

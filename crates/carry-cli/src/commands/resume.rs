@@ -69,16 +69,17 @@ fn reopen(context: &Context, found: &Found, launch: &LaunchArgs) -> Result<()> {
     launch.run(context, &invocation)
 }
 
-/// Adds a command for each assistant, unless its name is a command's. It is hidden where it could only refuse.
-pub(super) fn add_shortcuts(interface: clap::Command, registry: &Registry) -> clap::Command {
+/// Adds a command for each assistant, unless its name is a command's. One that could only refuse is hidden, or
+/// left out unless `with_hidden`.
+pub(super) fn add_shortcuts(interface: clap::Command, registry: &Registry, with_hidden: bool) -> clap::Command {
     let providers = registry.providers().iter().filter(|provider| provider.launcher().is_some());
     providers.fold(interface, |interface, provider| {
         let (id, label) = (provider.id(), provider.label());
-        if id == "help" || interface.find_subcommand(id).is_some() {
+        let reopens = provider.source().is_some() && provider.launcher().is_some_and(|it| it.may_resume());
+        if id == "help" || interface.find_subcommand(id).is_some() || !(reopens || with_hidden) {
             return interface;
         }
-        let shortcut =
-            <NthArgs as clap::Args>::augment_args(clap::Command::new(id.to_owned()).hide(provider.source().is_none()));
+        let shortcut = <NthArgs as clap::Args>::augment_args(clap::Command::new(id.to_owned()).hide(!reopens));
         let example = format!("Examples:\n  carry {id}\n  carry {id} 3");
         interface.subcommand(
             shortcut.about(format!("Reopen this branch's {label} session, or the Nth newest")).after_help(example),

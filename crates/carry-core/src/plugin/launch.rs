@@ -54,6 +54,11 @@ pub trait Launcher: Send + Sync {
         Ok(None)
     }
 
+    /// False if it is known that [`Self::resume`] reopens no session at all. The help then does not offer that.
+    fn may_resume(&self) -> bool {
+        true
+    }
+
     /// Refuses `args` that `program`, one of [`Self::programs`], would not obey. Every launch is checked.
     fn check(&self, _program: &str, _args: &[OsString]) -> Result<()> {
         Ok(())

@@ -237,6 +237,10 @@ impl Launcher for Program {
         Ok(Some(Launch::new().args(self.leading_args).args(own).args(args)))
     }
 
+    fn may_resume(&self) -> bool {
+        !self.resume_args.is_empty() || self.choose_resume_args.is_some()
+    }
+
     fn check(&self, program: &str, args: &[OsString]) -> Result<()> {
         (self.check)(program, args)
     }
