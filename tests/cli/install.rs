@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{World, fake_secret, uuid};
+use crate::harness::{World, fake_secret, minutes_ago, uuid};
 
 fn assistant(report: &Value, id: &str) -> Value {
     report["assistants"].as_array().unwrap().iter().find(|one| one["id"] == id).unwrap().clone()
@@ -31,6 +31,76 @@ fn one_broken_file_fails_the_command_but_not_the_other_assistants() {
     let output = world.carry(&["install", "claude", "qwen"]).ends_with(1);
     assert!(output.stderr.contains("settings.json: line 2"), "{}", output.stderr);
     assert!(world.path("~/.qwen/settings.json").exists() && !world.path("~/.claude.json").exists());
+    assert!(output.stdout.contains("Claude Code: failed") && output.stdout.contains("sessions in Qwen Code now start"));
+    assert!(!output.stdout.contains("Next"), "{}", output.stdout);
+
+    let report = world.carry(&["install", "claude", "codex", "--json"]).ends_with(1).stdout;
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert!(assistant(&report, "claude")["error"].as_str().unwrap().contains("line 2"));
+    assert_eq!(assistant(&report, "codex")["files"][0]["outcome"], "created");
+}
+
+#[cfg(unix)]
+#[test]
+fn it_says_what_it_found_and_one_thing_to_try() {
+    let world = World::with_git();
+    let mut said = String::new();
+    let mut install = |case: &str, folder: &str, args: &[&str]| {
+        let output = world.carry(&[&["install"], args].concat()).cwd(world.path(folder)).ok();
+        assert_eq!(output.matches("\nNext").count(), 1, "{output}");
+        said += &format!("# {case}\n{}\n", output.split_once("\n\n").unwrap().1);
+    };
+    world.stand_in("claude", "");
+    install("a dry run", ".", &["claude", "--mod", "--dry-run"]);
+    install("one assistant and no sessions", ".", &[]);
+    world.stand_in("codex", "");
+    install("two, outside a project", "~/", &[]);
+    install("hooks that wait for trust", ".", &["codex"]);
+    world.claude(&uuid(1)).cwd(world.path("~/blog")).user("Fix the feed.").reply("Fixed.").save();
+    install("sessions elsewhere", ".", &["claude"]);
+    install("the same, outside a project", "~/", &["claude"]);
+    world.claude(&uuid(2)).at(minutes_ago(60 * 24 * 30)).user("Add a cart.").reply("Added.").save();
+    install("a session too old for a hook to deliver", ".", &["claude"]);
+    let request = format!("Add \x1b[31mrefunds with {}", fake_secret());
+    world.claude(&uuid(3)).user(&request).reply("Added.").save();
+    install("a session here, and one assistant", ".", &["claude"]);
+    install("the same, and two", ".", &[]);
+    install("an assistant that is not on PATH", ".", &["qwen"]);
+    world.git(&["checkout", "-qb", "other"]);
+    install("a branch with no session", ".", &["claude"]);
+    insta::assert_snapshot!(said);
+}
+
+#[test]
+fn faulty_settings_of_its_own_do_not_stop_it() {
+    let world = World::new();
+    world.write("~/.config/carry/config.toml", "budget = ");
+    let output = world.carry(&["install", "claude"]).ends_with(0);
+    assert!(output.stderr.contains("config.toml") && output.stdout.ends_with("  carry doctor\n"), "{}", output.stdout);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_user_is_told_what_to_do() {
+    let world = World::with_git();
+    let to_do = || world.carry(&["doctor"]).ok().rsplit("\n\n").next().unwrap().to_owned();
+    assert!(to_do().contains("No assistant was found"));
+    assert!(world.carry(&["run"]).fails(2).contains("none is on PATH"));
+    assert_eq!(world.carry(&["handoff"]).fails(1).lines().count(), 3);
+
+    world.stand_in("qwen", "");
+    assert_eq!(to_do(), "To do\n  Qwen Code: run `carry install qwen`\n");
+    assert!(world.carry(&["run"]).fails(2).contains("`carry run qwen`"));
+    world.carry(&["install"]).ok();
+    assert_eq!(to_do(), "Nothing is left to set up.\n");
+
+    world.stand_in("codex", "");
+    world.carry(&["install"]).ok();
+    assert!(to_do().starts_with("To do\n  Codex: Start `codex` and trust"));
+    assert!(world.carry(&["run"]).fails(2).contains("`carry run codex qwen`"));
+    world.claude(&uuid(1)).cwd(world.path("~/blog")).user("Fix the feed.").reply("Fixed.").save();
+    let said = world.carry(&["handoff"]).fails(1);
+    assert!(said.contains(".claude/projects") && !said.contains(".gemini"), "{said}");
 }
 
 #[test]

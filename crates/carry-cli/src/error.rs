@@ -125,14 +125,20 @@ impl From<LookupError> for CliError {
                 failure.hint("give more of the id, or one of these names")
             }
             LookupError::NoSessions { searched, elsewhere, .. } => {
-                failure.message += ". carry looked in:";
-                for root in &searched {
-                    failure.message += &format!("\n  {}", root.display());
+                // Most people have one or two of the assistants, and the others' folders would bury theirs.
+                for (position, root) in searched.iter().filter(|root| root.exists()).enumerate() {
+                    let opening = if position == 0 { ". carry looked in:" } else { "" };
+                    failure.message += &format!("{opening}\n  {}", root.display());
                 }
-                failure.hint(match elsewhere {
-                    0 => "name a session file: `carry handoff FILE`".to_owned(),
-                    _ => format!("`carry list` shows the {} of other projects", counted(elsewhere, "session")),
-                })
+                let failure = failure.hint("carry reads the sessions that assistants save, so work here in one first");
+                match elsewhere {
+                    0 => failure
+                        .hint("`carry scan` shows every place searched; `carry handoff FILE` takes a session file"),
+                    _ => failure.hint(format_args!(
+                        "`carry list` shows the {} of other projects",
+                        counted(elsewhere, "session")
+                    )),
+                }
             }
             LookupError::Unknown { .. } => failure.hint("`carry list` shows the sessions and their ids"),
             LookupError::UnknownFormat { .. } => failure

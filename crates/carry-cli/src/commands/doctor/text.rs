@@ -20,7 +20,7 @@ impl DoctorJson<'_> {
             );
         }
         if !absent.is_empty() {
-            lines.push("\nNot on PATH, and no sessions in".to_owned());
+            lines.push("\nNot found (no program on PATH, and no sessions in these places)".to_owned());
             let roots = |assistant: &AssistantJson| assistant.store.as_ref().map(|store| store.roots.join(", "));
             lines.extend(absent.iter().map(|one| format!("  {:14} {}", one.label, roots(one).unwrap_or_default())));
         }
@@ -28,11 +28,44 @@ impl DoctorJson<'_> {
         lines.push(format!("\nSettings ({files})"));
         lines.extend(self.settings.iter().flat_map(|settings| setting_lines("", settings)));
         lines.extend(self.settings_problems.iter().map(|problem| row(("problem", problem.clone()))));
+        lines.push(format!("\n{}", self.verdict()));
         lines
+    }
+
+    /// What needs doing. It comes last, since the assistants that were found have scrolled out of sight by then.
+    fn verdict(&self) -> String {
+        let found = Vec::from_iter(self.assistants.iter().filter(|one| one.store.is_some() && one.is_found()));
+        let mut steps = Vec::new();
+        if !self.settings_problems.is_empty() {
+            steps.push("Settings: mend the problem above.".to_owned());
+        }
+        if found.is_empty() {
+            steps.push("No assistant was found. Install one of those above, and then run `carry install`.".to_owned());
+        }
+        steps.extend(found.iter().filter_map(|one| Some(format!("{}: {}", one.label, one.step()?))));
+        if steps.is_empty() {
+            "Nothing is left to set up.".to_owned()
+        } else {
+            format!("To do\n  {}", steps.join("\n  "))
+        }
     }
 }
 
 impl AssistantJson<'_> {
+    /// The first thing that keeps its sessions from being saved or from getting the handoff.
+    fn step(&self) -> Option<String> {
+        let hooks = self.hooks.as_ref()?;
+        let is_missing =
+            if hooks.takes_hooks { hooks.trusted.is_none() } else { hooks.user.is_empty() && hooks.project.is_empty() };
+        if let Some(problem) = hooks.problems.first() {
+            Some(format!("mend {problem}"))
+        } else if is_missing {
+            Some(format!("run `carry install {}`", self.id))
+        } else {
+            hooks.trust_step.clone()
+        }
+    }
+
     /// Whether this machine has any sign of it. An assistant with no store has none to go by.
     fn is_found(&self) -> bool {
         let is_set_up = |hooks: &HooksJson| {

@@ -12,7 +12,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use carry_core::{Provider, Timestamp};
-use carry_providers::{Invocation, LaunchOptions, Lookout, Rota, Stopped, WorkTreeClaim, check_installed};
+use carry_providers::{
+    Invocation, LaunchOptions, Lookout, Rota, Stopped, WorkTreeClaim, check_installed, is_installed,
+};
 
 use self::baton::Baton;
 use self::client::Ending;
@@ -117,11 +119,26 @@ impl Args {
             seats.push(seat);
         }
         if seats.is_empty() {
-            return Err(CliError::usage("no assistant is named")
-                .hint("name them in their order, as in `carry run claude codex`, or set `order` under `[run]`"));
+            return Err(none_named(context));
         }
         Ok(seats)
     }
+}
+
+/// Advises the assistants that this machine has.
+fn none_named(context: &Context) -> CliError {
+    let can_run =
+        |provider: &&Arc<dyn Provider>| provider.source().is_some() && is_installed(context.host(), &***provider);
+    let mut installed = Vec::from_iter(context.registry().providers().iter().filter(can_run));
+    // A run ends at an assistant whose limits carry cannot tell.
+    installed.sort_by_key(|provider| !provider.launcher().is_some_and(|launcher| launcher.tells_of_limits()));
+    let ids = Vec::from_iter(installed.iter().take(3).map(|provider| provider.id()));
+    let advice = match ids[..] {
+        [] => "name them in their order, as in `carry run claude codex`; none is on PATH yet".to_owned(),
+        [only] => format!("`carry run {only}` works in the one that is installed, and waits out its limits"),
+        _ => format!("name them in the order in which they take over: `carry run {}`", ids.join(" ")),
+    };
+    CliError::usage("no assistant is named").hint(advice).hint("`order` under `[run]` in your settings saves an order")
 }
 
 impl Seat {

@@ -1,5 +1,7 @@
 //! `carry install` and `carry uninstall`
 
+mod findings;
+
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +12,7 @@ use carry_git::GitRepository;
 use carry_providers::{FileOutcome, FileReport, Installer, setup_for};
 use serde::Serialize;
 
+use self::findings::Findings;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
@@ -88,8 +91,9 @@ impl Args {
         let setup = self.choice.setup(context)?;
         let assistants = self.choice.assistants(context, |integration| integration.is_present(context.host()))?;
         if assistants.is_empty() {
-            let hint = "name one to install for it anyway: `carry install claude`";
-            return Err(CliError::failure("no assistant was found on this machine").hint(hint));
+            return Err(CliError::failure("no assistant was found on this machine")
+                .hint("carry works with an assistant such as Claude Code or Codex; `carry doctor` lists them all")
+                .hint("install one and run this again, or name one to install for it anyway: `carry install claude`"));
         }
         let has_mod =
             |(_, integration): &Hookable| Installer::new(*integration, &setup).parts().contains(&Part::Extra(MOD));
@@ -105,12 +109,34 @@ impl Args {
         });
         let reports: Vec<_> = reports.collect();
         self.choice.print(&reports, "already installed")?;
-        if !self.choice.dry_run && reports.iter().any(|report| !report.files.is_empty() && !report.only_on_request) {
-            let is_ready = reports.iter().all(|report| report.trust_step.is_none());
-            let when = if is_ready { "From now on" } else { "Once each \"to do\" is done" };
-            output::note(format_args!("{when}, new sessions start with the handoff. `carry doctor` checks on it."));
+        if !self.choice.json && has_any_succeeded(&reports) {
+            output::text(format_args!("\n{}", self.summary(context, &reports)))?;
         }
-        Ok(())
+        check(&reports)
+    }
+
+    /// What carry found, and one thing to do next. After a failure that is to mend it, which the error says.
+    fn summary(&self, context: &Context, reports: &[AssistantJson]) -> String {
+        let findings = Findings::gather(context, reports);
+        let findings =
+            findings.inspect_err(|error| context.warn(format_args!("no sessions were counted: {error}"))).ok();
+        let mut parts = Vec::from_iter(findings.as_ref().map(Findings::sessions));
+        parts.extend(findings.as_ref().filter(|_| !self.choice.dry_run).and_then(Findings::effect));
+        parts.extend(match findings {
+            _ if reports.iter().any(|report| report.error.is_some()) => None,
+            _ if self.choice.dry_run => Some(findings::command("make these changes", &self.without_dry_run())),
+            Some(findings) => Some(findings.next_step()),
+            None => Some(findings::command("see what keeps carry from reading sessions", "carry doctor")),
+        });
+        parts.join("\n\n")
+    }
+
+    fn without_dry_run(&self) -> String {
+        let mut words = vec!["carry install"];
+        words.extend(self.choice.assistants.iter().map(String::as_str));
+        words.extend(self.choice.project.then_some("--project"));
+        words.extend(self.with_mod.then_some("--mod"));
+        words.join(" ")
     }
 }
 
@@ -127,7 +153,8 @@ impl UninstallArgs {
                 if self.choice.project { "in this project" } else { "for this user (a project's takes --project)" };
             return output::text(format_args!("carry is not installed {other}."));
         }
-        self.choice.print(&reports, "not installed")
+        self.choice.print(&reports, "not installed")?;
+        check(&reports)
     }
 }
 
@@ -155,10 +182,13 @@ impl Choice {
         named.collect()
     }
 
-    /// Fails if any assistant did.
     fn print(&self, reports: &[AssistantJson], unchanged: &str) -> Result<()> {
         let mut lines = Vec::new();
-        for report in reports.iter().filter(|report| report.error.is_none()) {
+        for report in reports {
+            if report.error.is_some() {
+                lines.push(format!("{}: failed, and was left as it is", report.label));
+                continue;
+            }
             lines.push(if report.files.is_empty() {
                 format!("{}: {unchanged}", report.label)
             } else {
@@ -182,17 +212,26 @@ impl Choice {
         }
         if self.json {
             output::json(&ReportJson { dry_run: self.dry_run, assistants: reports })?;
-        } else if !lines.is_empty() {
+        } else if has_any_succeeded(reports) {
             lines.extend(self.dry_run.then(|| "This was a dry run: nothing was changed.".to_owned()));
             output::text(lines.join("\n"))?;
         }
-        let failures =
-            reports.iter().filter_map(|report| Some(format!("{}: {}", report.label, report.error.as_ref()?)));
-        match failures.collect::<Vec<_>>() {
-            failures if failures.is_empty() => Ok(()),
-            failures => Err(CliError::failure(failures.join("\nerror: "))
-                .hint("none of that assistant's files was changed; put this right and run the command again")),
-        }
+        Ok(())
+    }
+}
+
+/// Where none has, the error says all that there is to say.
+fn has_any_succeeded(reports: &[AssistantJson]) -> bool {
+    reports.iter().any(|report| report.error.is_none())
+}
+
+/// Fails if any assistant did.
+fn check(reports: &[AssistantJson]) -> Result<()> {
+    let failures = reports.iter().filter_map(|report| Some(format!("{}: {}", report.label, report.error.as_ref()?)));
+    match failures.collect::<Vec<_>>() {
+        failures if failures.is_empty() => Ok(()),
+        failures => Err(CliError::failure(failures.join("\nerror: "))
+            .hint("none of that assistant's files was changed; put this right and run the command again")),
     }
 }
 
