@@ -16,6 +16,7 @@ mod rules;
 mod scrub;
 mod staleness;
 mod store;
+mod stored_edits;
 mod sweep;
 mod targets;
 mod tasks;

@@ -61,12 +61,20 @@ pub(crate) fn take_from_memory_file(context: &Context, draft: &mut Draft, news: 
 pub(super) fn warn(context: &Context, draft: &mut Draft, origin: Origin, warnings: Vec<Warning>) {
     for warning in warnings {
         let message = warning.message(&context.project.redactor);
-        context.project.warn(&message);
-        let untold = &mut draft.state_mut().untold.warnings;
-        if origin == Origin::Edited && !untold.contains(&message) {
-            untold.push(message);
-            untold.drain(..untold.len().saturating_sub(UNTOLD_WARNINGS));
+        match origin {
+            Origin::Edited => warn_of_edit(context, draft, message),
+            _ => context.project.warn(message),
         }
+    }
+}
+
+/// Gives a warning about an edit, which must have been redacted, and keeps it until the user has seen it.
+pub(crate) fn warn_of_edit(context: &Context, draft: &mut Draft, message: String) {
+    context.project.warn(&message);
+    let untold = &mut draft.state_mut().untold.warnings;
+    if !untold.contains(&message) {
+        untold.push(message);
+        untold.drain(..untold.len().saturating_sub(UNTOLD_WARNINGS));
     }
 }
 

@@ -27,7 +27,7 @@ mod task_starts;
 mod tasks;
 
 pub(crate) use self::branches::{follow, stored_branch};
-pub(crate) use self::briefs::{ask, set_goal, take_brief, take_from_memory_file};
+pub(crate) use self::briefs::{ask, set_goal, take_brief, take_from_memory_file, warn_of_edit};
 pub(crate) use self::copied::{Words, strike_copied};
 pub(crate) use self::edited::take_edited;
 pub(crate) use self::forget::{Traces, clear_merged_items, forget, release_reversals, user_rules_from};

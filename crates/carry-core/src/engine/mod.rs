@@ -50,7 +50,7 @@ use crate::store::{Store, Untold};
 /// Makes, keeps and hands over the handoffs of one project.
 ///
 /// Any number of engines and processes may work on one project at once. Every method that changes something first
-/// takes in what has been edited in `.carry/handoff.md`, and leaves the checked-out branch's handoff there.
+/// takes in what has been edited in a saved handoff, and leaves the checked-out branch's in `.carry/handoff.md`.
 ///
 /// | To | Call |
 /// |---|---|

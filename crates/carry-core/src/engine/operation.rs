@@ -11,7 +11,7 @@ use crate::handoff::{Handoff, Sources, compose};
 use crate::model::TaskRef;
 use crate::plugin::Found;
 use crate::project::{Context, Project};
-use crate::publish::{Access, EditableFiles, Publication, active_file, keep_copy, rename_copies};
+use crate::publish::{EditableFiles, Publication, TakenEdits, active_file, keep_copy, rename_copies};
 use crate::record::Stamp;
 use crate::store::{Draft, LocalState, Snapshot, Staging, Transaction};
 
@@ -20,7 +20,7 @@ pub(super) struct Operation<'a> {
     pub(super) context: &'a Context<'a>,
     pub(super) transaction: Transaction,
     files: &'a EditableFiles,
-    access: Access,
+    edits: TakenEdits,
     publication: Option<Publication>,
 }
 
@@ -41,7 +41,7 @@ pub(super) struct Changed<T> {
 }
 
 /// A draft of `snapshot` with what has happened outside the store: in git, and in the files that people edit.
-fn observe(context: &Context, snapshot: &Snapshot, files: &EditableFiles) -> (Draft, Access) {
+fn observe(context: &Context, snapshot: &Snapshot, files: &EditableFiles) -> (Draft, TakenEdits) {
     for warning in &snapshot.warnings {
         context.project.warn(warning);
     }
@@ -50,15 +50,16 @@ fn observe(context: &Context, snapshot: &Snapshot, files: &EditableFiles) -> (Dr
     begin_if_due(context, &mut draft);
     judge_branch_rules(&mut draft);
     follow(context, &mut draft, [context.git.head.clone()]);
-    let access = files.take_in(context, &mut draft);
-    (draft, access)
+    let edits = files.take_in(context, &mut draft);
+    (draft, edits)
 }
 
 impl Engine {
     /// The store as the next change would find it, with edits, renames and merges that nothing has recorded yet.
     pub(super) fn read(&self, context: &Context) -> Result<(Draft, EditableFiles)> {
-        let files = EditableFiles::read(&self.project);
-        let (mut draft, _) = observe(context, &*self.store.snapshot()?, &files);
+        let snapshot = self.store.snapshot()?;
+        let files = EditableFiles::read(&self.project, &snapshot);
+        let (mut draft, _) = observe(context, &snapshot, &files);
         find_merges(context, &mut draft)?;
         self.tell(Notices::of(&self.project, &draft));
         Ok((draft, files))
@@ -75,7 +76,7 @@ impl Engine {
     ) -> Result<Changed<T>> {
         let project = context.project;
         let base = self.store.snapshot()?;
-        let files = EditableFiles::read(project);
+        let files = EditableFiles::read(project, &base);
         let secrets_version = project.secrets.version();
         let (value, mut transaction, mut publication) = Operation::plan(context, &base, &files, &plan)?;
         let mut outcome = Changed { value, is_in_work_tree: true };
@@ -92,7 +93,7 @@ impl Engine {
             project.secrets.reload()?;
             project.or_warn(project.save_secrets());
             let has_new_secrets = project.secrets.version() != secrets_version;
-            let files_now = EditableFiles::read(project);
+            let files_now = EditableFiles::read(project, replacement.as_ref().unwrap_or(&base));
             if replacement.is_some() || switched.is_some() || has_new_secrets || files_now != files {
                 let context = switched.as_ref().unwrap_or(context);
                 (outcome.value, transaction, publication) =
@@ -143,8 +144,8 @@ impl<'a> Operation<'a> {
         files: &'a EditableFiles,
         plan: impl Fn(&mut Operation) -> Result<T>,
     ) -> Result<(T, Transaction, Publication)> {
-        let (draft, access) = observe(context, snapshot, files);
-        let mut operation = Self { context, transaction: Transaction::new(draft), files, access, publication: None };
+        let (draft, edits) = observe(context, snapshot, files);
+        let mut operation = Self { context, transaction: Transaction::new(draft), files, edits, publication: None };
         if context.is_sweep_due(&operation.transaction) {
             rename_copies(&context.project.erasers().own, &mut operation.transaction);
         }
@@ -168,7 +169,7 @@ impl<'a> Operation<'a> {
         }
         let snapshot = Snapshot::clone(&self.transaction);
         let sources = Sources::new(self.context, &snapshot);
-        let publication = Publication::plan(&sources, &mut self.transaction, self.files, self.access, pending)?;
+        let publication = Publication::plan(&sources, &mut self.transaction, self.files, &self.edits, pending)?;
         then(&sources, &mut self.transaction, self.publication.insert(publication))
     }
 
@@ -187,7 +188,7 @@ impl<'a> Operation<'a> {
             let is_current = sources.current_task(&place.branch) == *place;
             let Some(mut handoff) = handoff else { return Ok(Err(sources.context.project.no_handoff(&place.branch))) };
             if wants_copy || !is_current {
-                let copy = keep_copy(sources.context, transaction, &handoff);
+                let copy = keep_copy(sources.context, transaction, &handoff)?;
                 if !is_current {
                     handoff.path.clone_from(&copy);
                 }

@@ -47,7 +47,10 @@ impl Engine {
             pending.retain(is_other);
         }
         let context = Context::new(&self.project);
-        if pending.is_empty() && snapshot.is_empty() && !EditableFiles::read(&self.project).has_shared_memory() {
+        if pending.is_empty()
+            && snapshot.is_empty()
+            && !EditableFiles::read(&self.project, &snapshot).has_shared_memory()
+        {
             let delivery = start.is_fresh().then(|| Delivery::of_user_rules(&Sources::new(&context, &snapshot)));
             return Ok(delivery.and_then(|delivery| delivery.announce(&self.project)));
         }

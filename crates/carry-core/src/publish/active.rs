@@ -4,6 +4,7 @@ use carry_redact::Redacted;
 
 use super::Access;
 use super::folder::{ACTIVE, active_file, may_use_folder, write_in_folder};
+use super::stored::revision_id;
 use crate::changes::take_edited;
 use crate::error::{Error, Result};
 use crate::files::{read_text, remove_if_present};
@@ -13,7 +14,7 @@ use crate::project::{Context, Project};
 use crate::store::{Draft, RevisionPlace, Snapshot, Transaction};
 use crate::text::{marker, names};
 
-/// An editor's copy that is more revisions behind than this is put aside instead of compared.
+/// An editor's copy that is more revisions behind than this may be put aside instead of compared.
 const REVISIONS: usize = 200;
 
 /// The file as a command found it.
@@ -109,8 +110,7 @@ impl ActiveFile {
     /// Keeps a handoff that is about to be written, for edits to be compared with.
     fn record_revision(&self, context: &Context, transaction: &mut Transaction, handoff: &Handoff) -> Result<Action> {
         let project = context.project;
-        let id =
-            marker::revision(&handoff.markdown).map_or_else(|| names::hash(&[&handoff.markdown], 12), str::to_owned);
+        let id = revision_id(&handoff.markdown);
         if transaction.state().last_revision_in(&project.root) == Some(&id) {
             return Ok(Action::Write);
         }
@@ -122,27 +122,22 @@ impl ActiveFile {
         let revisions = &mut transaction.state_mut().revisions;
         revisions.retain(|known| *known != place);
         revisions.push(place);
-        for id in expire(revisions) {
-            let file = transaction.layout.revision(&id);
-            transaction.remove_file(file);
-        }
+        expire(revisions);
         Ok(Action::Write)
     }
 }
 
-/// Drops the oldest revisions, but never the one that a work tree still shows. Gives the ids that are needed no more.
-fn expire(revisions: &mut Vec<RevisionPlace>) -> Vec<String> {
+/// Drops the oldest revisions, but never the one that a work tree still shows. Their files go later, since a page
+/// in the store may show one too.
+fn expire(revisions: &mut Vec<RevisionPlace>) {
     let is_shown = |revisions: &[RevisionPlace], at: usize| {
         revisions[at + 1..].iter().all(|later| later.root != revisions[at].root) && revisions[at].root.exists()
     };
-    let mut expired = Vec::new();
     while revisions.len() > REVISIONS
         && let Some(at) = (0..revisions.len()).find(|&at| !is_shown(revisions, at))
     {
-        expired.push(revisions.remove(at).id);
+        revisions.remove(at);
     }
-    expired.retain(|id| revisions.iter().all(|kept| kept.id != *id));
-    expired
 }
 
 impl ActiveChange {

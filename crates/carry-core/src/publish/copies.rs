@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use crate::handoff::{Handoff, Sources, describe};
-use crate::model::{BranchId, Session, Timestamp};
+use super::stored::write_page;
+use crate::error::Result;
+use crate::handoff::{Handoff, Sources, compose, describe};
+use crate::model::{BranchId, Session, TaskRef, Timestamp};
 use crate::project::{Context, Eraser};
 use crate::record::{Fact, Lineage, Task};
 use crate::store::{NamedCopy, Snapshot, Transaction};
@@ -31,7 +33,7 @@ pub struct SavedHandoff {
 }
 
 /// Adds a copy of a handoff, named after its session and its task, to `transaction`. Gives its path.
-pub(crate) fn keep_copy(context: &Context, transaction: &mut Transaction, handoff: &Handoff) -> PathBuf {
+pub(crate) fn keep_copy(context: &Context, transaction: &mut Transaction, handoff: &Handoff) -> Result<PathBuf> {
     let session = handoff.session.as_ref().and_then(|key| transaction.session(key));
     let source = session.as_ref().map_or("brief", |session| &session.source);
     let title = session.as_ref().and_then(Session::name).unwrap_or(&handoff.description);
@@ -55,10 +57,29 @@ pub(crate) fn keep_copy(context: &Context, transaction: &mut Transaction, handof
         }
     };
     let path = transaction.layout.named_copy(branch, &copy.file);
-    transaction.write_file(path.clone(), handoff.markdown.as_bytes());
+    write_page(context, transaction, path.clone(), handoff)?;
     transaction.put_local(copy);
     transaction.state_mut().last_kept = handoff.session.clone().map(|session| (session, context.now));
-    path
+    Ok(path)
+}
+
+/// Puts its task's present handoff in a copy that was `found` when the command began. A sweep may have renamed the copy
+/// since, and forgetting may have removed it.
+pub(super) fn renew_copy(sources: &Sources, transaction: &mut Transaction, found: &NamedCopy) -> Result<()> {
+    let is_same =
+        |copy: &&NamedCopy| (&copy.branch, copy.saved, &copy.task) == (&found.branch, found.saved, &found.task);
+    let Some(copy) = transaction.named_copies().iter().find(is_same).cloned() else { return Ok(()) };
+    let branch = sources.index.lineage.name_now(&copy.branch, copy.saved);
+    let place = match &copy.task {
+        Some(task) => TaskRef { branch: branch.clone(), task: Some(sources.index.record.task_now(task).clone()) },
+        None => sources.current_task(branch),
+    };
+    if let Some((handoff, _)) = compose(sources, &place, &[])? {
+        let path = transaction.layout.named_copy(branch, &copy.file);
+        write_page(sources.context, transaction, path, &handoff)?;
+        transaction.put_local(NamedCopy { task: place.task, updated: handoff.updated, ..copy });
+    }
+    Ok(())
 }
 
 /// The name of a copy's file, without its ending. A pattern may match it in lower case and not as it was typed.

@@ -10,6 +10,7 @@ mod launches;
 mod memory_file;
 mod purge;
 mod rules;
+mod stored;
 mod sweep;
 mod targets;
 
@@ -27,6 +28,7 @@ pub(crate) use self::launches::plan_launch_copy;
 pub(crate) use self::memory_file::{MemoryFile, keep_memory_lines};
 pub(crate) use self::purge::purge;
 pub(crate) use self::rules::publish_rules;
+use self::stored::{EditedPages, StoredPages, write_page};
 pub(crate) use self::sweep::{Places, sweep_files, sweep_user_files};
 use self::targets::{Site, sync_assistants};
 use crate::error::Result;
@@ -34,18 +36,29 @@ use crate::files::write_if_changed;
 use crate::handoff::{Handoff, RepositoryView, Sources, View, compose};
 use crate::plugin::{Found, Target};
 use crate::project::{Context, Project};
-use crate::store::{Draft, Lock, SavedRepository, Transaction};
+use crate::store::{Draft, Lock, SavedRepository, Snapshot, Transaction};
 
-/// The files outside the store that people and other agents edit, as a command found them.
+/// The files that people and other agents edit, as a command found them.
 #[derive(PartialEq)]
 pub(crate) struct EditableFiles {
     pub(crate) active: ActiveFile,
     memory: Option<MemoryFile>,
+    stored: StoredPages,
+}
+
+/// What taking in the edits has left for the [`Publication`] to do.
+pub(crate) struct TakenEdits {
+    access: Access,
+    stored: EditedPages,
 }
 
 impl EditableFiles {
-    pub(crate) fn read(project: &Project) -> Self {
-        Self { active: ActiveFile::read(project), memory: MemoryFile::read(project) }
+    pub(crate) fn read(project: &Project, snapshot: &Snapshot) -> Self {
+        Self {
+            active: ActiveFile::read(project),
+            memory: MemoryFile::read(project),
+            stored: StoredPages::read(project, snapshot),
+        }
     }
 
     /// Whether the shared memory file is a target and has text, which another agent may have left for this project.
@@ -53,19 +66,20 @@ impl EditableFiles {
         self.memory.as_ref().is_some_and(|memory| !memory.is_empty())
     }
 
-    /// Takes in what has been written in them since carry last wrote them. Says what may be done with the active one.
-    pub(crate) fn take_in(&self, context: &Context, draft: &mut Draft) -> Access {
+    /// Takes in what has been written in them since carry last wrote them.
+    pub(crate) fn take_in(&self, context: &Context, draft: &mut Draft) -> TakenEdits {
+        let stored = self.stored.take_in(context, draft);
         let access = self.active.take_in(context, draft);
         if let Some(memory) = &self.memory {
             memory.take_in(context, draft);
         }
-        access
+        TakenEdits { access, stored }
     }
 }
 
 /// What may be done with the work tree's handoff.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Access {
+enum Access {
     /// It is not carry's to touch.
     None,
     Replace,
@@ -91,7 +105,7 @@ impl Publication {
         sources: &Sources,
         transaction: &mut Transaction,
         files: &EditableFiles,
-        access: Access,
+        edits: &TakenEdits,
         pending: &[Found],
     ) -> Result<Self> {
         let context = sources.context;
@@ -100,15 +114,17 @@ impl Publication {
         let mut pages = Vec::new();
         for branch in transaction.touched().iter().filter(|branch| *branch != head) {
             let page = compose(sources, &sources.current_task(branch), pending)?;
-            pages.push((branch.clone(), page.map(|(handoff, _)| handoff.markdown)));
+            pages.push((branch.clone(), page.map(|(handoff, _)| handoff)));
         }
         let (mut handoff, view) = compose(sources, &sources.current_task(head), pending)?.unzip();
-        pages.push((head.clone(), handoff.as_ref().map(|handoff| handoff.markdown.clone())));
+        pages.push((head.clone(), handoff.clone()));
 
-        for (branch, markdown) in pages {
+        files.stored.expire_revisions(context, transaction);
+        edits.stored.plan(sources, transaction)?;
+        for (branch, page) in pages {
             let file = transaction.layout.handoff(&branch);
-            match markdown {
-                Some(markdown) => transaction.write_file(file, markdown.into_string()),
+            match page {
+                Some(page) => write_page(context, transaction, file, &page)?,
                 None => transaction.remove_file(file),
             }
         }
@@ -118,7 +134,7 @@ impl Publication {
         let copies = project.options.targets.iter().filter_map(Target::copy);
         transaction.state_mut().target_copies.extend(copies.map(|copy| project.root.join(copy)));
         let memory = files.memory.as_ref().and_then(|memory| memory.plan(context, transaction, view.as_ref()));
-        let active = files.active.plan(context, transaction, access, handoff.as_ref())?;
+        let active = files.active.plan(context, transaction, edits.access, handoff.as_ref())?;
         if let Some(handoff) = handoff.as_mut().filter(|_| active.writes_handoff()) {
             handoff.path = active_file(&project.root);
         }

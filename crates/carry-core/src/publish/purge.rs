@@ -1,24 +1,31 @@
 //! Removes a forgotten session's words from the pages that were written before.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::folder::{FOLDER, active_file};
+use super::stored::revision_id;
 use crate::changes::Traces;
 use crate::error::Result;
 use crate::files::{list_folder, read_text};
 use crate::handoff::Heading;
 use crate::project::Project;
 use crate::record::{Fact, Lineage};
-use crate::store::{NamedCopy, Snapshot, Transaction};
-use crate::text::{item_text, key, marker};
+use crate::store::{NamedCopy, Revision, Snapshot, Transaction};
+use crate::text::{item_text, key, marker, names};
 
 /// A key shorter than this turns up inside other lines by chance.
 const DISTINCT_KEY: usize = 12;
 
 pub(crate) fn purge(project: &Project, transaction: &mut Transaction, traces: &Traces) -> Result<()> {
-    purge_named_copies(transaction, traces)?;
-    for file in frozen_pages(project, transaction) {
+    // Each branch's page is written anew. Left without its revision by a kill, it would seem to have been edited.
+    let branches = Vec::from_iter(transaction.touched().iter().map(|branch| transaction.layout.handoff(branch)));
+    for file in branches {
+        transaction.remove_file(file);
+    }
+    let of_copies = purge_named_copies(transaction, traces)?;
+    for file in frozen_pages(project, transaction).into_iter().filter(|file| !of_copies.contains(file)) {
         transaction.remove_file(file);
     }
     let state = transaction.state_mut();
@@ -29,18 +36,19 @@ pub(crate) fn purge(project: &Project, transaction: &mut Transaction, traces: &T
 }
 
 /// Removes the copies of the session's tasks. Those of other tasks lose the lines that quote its rules or name its
-/// task, and all that they say of other tasks.
-fn purge_named_copies(transaction: &mut Transaction, traces: &Traces) -> Result<()> {
+/// task, and all that they say of other tasks. Gives the files of the revisions that those then show.
+fn purge_named_copies(transaction: &mut Transaction, traces: &Traces) -> Result<HashSet<PathBuf>> {
     let record = transaction.record();
     let lineage = Lineage::new(record);
     let copies = transaction.named_copies().iter().map(|copy| {
         let file = transaction.layout.named_copy(lineage.name_now(&copy.branch, copy.saved), &copy.file);
-        (copy.id(), file, copy.task.as_ref().is_some_and(|task| traces.tasks.contains(record.task_now(task))))
+        (copy.clone(), file, copy.task.as_ref().is_some_and(|task| traces.tasks.contains(record.task_now(task))))
     });
-    for (id, file, is_of_its_task) in Vec::from_iter(copies) {
+    let mut revisions = HashSet::new();
+    for (copy, file, is_of_its_task) in Vec::from_iter(copies) {
         if is_of_its_task {
             transaction.remove_file(file);
-            transaction.remove_local::<NamedCopy>(&id);
+            transaction.remove_local::<NamedCopy>(&copy.id());
         } else if let Some(text) = read_text(&file)? {
             let mut tells_of_others = false;
             let clean = text.split_inclusive('\n').filter(|line| {
@@ -49,10 +57,32 @@ fn purge_named_copies(transaction: &mut Transaction, traces: &Traces) -> Result<
                 }
                 !tells_of_others && !has_trace(line, &traces.keys)
             });
-            transaction.write_file(file, String::from_iter(clean));
+            revisions.insert(write_clean_copy(transaction, copy, file, String::from_iter(clean))?);
         }
     }
-    Ok(())
+    Ok(revisions)
+}
+
+/// Gives the file of the revision that the copy then shows. One that has lost lines becomes a new revision, since an
+/// editor's copy of the old one would seem to add them again.
+fn write_clean_copy(
+    transaction: &mut Transaction,
+    copy: NamedCopy,
+    file: PathBuf,
+    mut text: String,
+) -> Result<PathBuf> {
+    let mut id = revision_id(&text);
+    let old = transaction.revision(&id).ok().flatten();
+    if old.as_ref().is_none_or(|old| old.markdown != text) {
+        let new_id = names::hash(&[&text], 12);
+        text = text.replacen(&id, &new_id, 1);
+        id = new_id;
+        let NamedCopy { branch, task, saved: time, .. } = copy;
+        let entries = old.map(|old| old.entries).unwrap_or_default();
+        transaction.put_revision(&id, Revision { branch, task, time, entries, markdown: text.clone() })?;
+    }
+    transaction.write_file(file, text);
+    Ok(transaction.layout.revision(&id))
 }
 
 fn has_trace(line: &str, traces: &[String]) -> bool {

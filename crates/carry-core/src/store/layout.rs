@@ -24,6 +24,10 @@ pub(super) enum Format {
 pub(crate) struct Layout(PathBuf);
 
 impl Layout {
+    /// In a branch's folder, its own handoff and the folder of its named copies.
+    pub(crate) const HANDOFF: &str = "handoff.md";
+    pub(crate) const NAMED_COPIES: &str = "handoffs";
+
     pub(crate) fn new(folder: PathBuf) -> Self {
         Self(folder)
     }
@@ -136,11 +140,11 @@ impl Layout {
     }
 
     pub(crate) fn handoff(&self, branch: &BranchId) -> PathBuf {
-        self.branch(branch).join("handoff.md")
+        self.branch(branch).join(Self::HANDOFF)
     }
 
     pub(crate) fn named_copy(&self, branch: &BranchId, file: &str) -> PathBuf {
-        self.branch(branch).join("handoffs").join(file)
+        self.branch(branch).join(Self::NAMED_COPIES).join(file)
     }
 
     pub(crate) fn saved_repository(&self, branch: &BranchId) -> PathBuf {

@@ -120,6 +120,9 @@ pub(crate) struct LocalState {
     pub(crate) last_skipped: Option<(String, Timestamp)>,
     /// The handoffs that were put in a work tree, oldest first.
     pub(crate) revisions: Vec<RevisionPlace>,
+    /// A handoff in the store that was last saved before this time has no edit to take in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) pages_read_until: Option<Timestamp>,
     /// The files that targets have had copies in, even those that are targets no longer.
     pub(crate) target_copies: BTreeSet<PathBuf>,
     pub(crate) shared: SharedLines,
@@ -145,6 +148,7 @@ impl LocalState {
         self.last_kept = self.last_kept.take().or(earlier.last_kept);
         self.skip_next_start |= earlier.skip_next_start;
         put_first(&mut self.revisions, earlier.revisions);
+        self.pages_read_until = None;
         self.target_copies.extend(earlier.target_copies);
         put_first(&mut self.shared.written, earlier.shared.written);
         put_first(&mut self.shared.taken, earlier.shared.taken);
@@ -249,7 +253,7 @@ impl Swept {
     }
 }
 
-/// A handoff as it was put in a work tree. Edits are found by comparing with it.
+/// A handoff as it was put in a work tree or in the store. Edits are found by comparing with it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Revision {
     pub(crate) branch: BranchId,

@@ -78,6 +78,17 @@ impl Transaction {
         self.files.push((path, FileChange::Remove));
     }
 
+    /// Whether one of the changes so far is to the file at `path`.
+    pub(crate) fn changes(&self, path: &Path) -> bool {
+        self.files.iter().any(|(changed, _)| changed == path)
+    }
+
+    /// Whether there will be a file at `path` once the changes so far have been written.
+    pub(crate) fn will_have(&self, path: &Path) -> bool {
+        let last = self.files.iter().rfind(|(changed, _)| changed == path);
+        last.map_or_else(|| path.exists(), |(_, change)| !matches!(change, FileChange::Remove))
+    }
+
     /// Gives the snapshot of the store as it then is.
     pub(super) fn write(self, staging: &Staging, user: &Layout, _lock: &Lock) -> Result<Snapshot> {
         let Draft { mut snapshot, renames, .. } = self.draft;

@@ -61,7 +61,7 @@ fn take_files(earlier: &Layout, layout: &Layout) -> Result<()> {
     // The file that declares its format goes last, since the work is taken up again for as long as that is there.
     format1::remove_files(earlier)?;
     append_lines(&layout.secrets(), &read_if_present(&earlier.secrets())?.unwrap_or_default())?;
-    for folder in [Layout::transcripts, Layout::branches, Layout::launches] {
+    for folder in [Layout::transcripts, Layout::branches, Layout::launches, Layout::revisions] {
         move_files(&folder(earlier), &folder(layout))?;
     }
     for file in files_under(earlier.folder()).into_iter().filter(|file| *file != earlier.version()) {
