@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-const WINDOW: usize = 16;
+use super::window::places_of;
+
+const WINDOW: usize = 64;
 
 /// What the letter after a backslash stands for, or 0 if it does not stand alone for anything.
 const SHORT: [u8; 256] = {
@@ -17,61 +19,68 @@ const SHORT: [u8; 256] = {
     table
 };
 
-/// The place of the first `byte` in `word`, or 8 if there is none.
-#[inline(always)]
-pub(super) fn first_in(word: [u8; 8], byte: u8) -> usize {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let zero_at_byte = u64::from_le_bytes(word) ^ (ONES * u64::from(byte));
-    (zero_at_byte.wrapping_sub(ONES) & !zero_at_byte & (ONES << 7)).trailing_zeros() as usize / 8
-}
-
 /// The text of what stood between a string's quotes. An escape that stands for no character becomes U+FFFD.
 #[inline]
-pub(super) fn unescape(escaped: &str) -> Cow<'_, str> {
-    if escaped.contains('\\') { decode(escaped).into() } else { escaped.into() }
+pub(crate) fn unescape(escaped: &str) -> Cow<'_, str> {
+    if memchr::memchr(b'\\', escaped.as_bytes()).is_some() { decode(escaped).into() } else { escaped.into() }
 }
 
 fn decode(escaped: &str) -> String {
-    let bytes = escaped.as_bytes();
-    let mut text = Vec::with_capacity(escaped.len() + WINDOW);
-    let mut at = 0;
-    while at < bytes.len() {
-        if let Some(window) = bytes[at..].first_chunk::<{ WINDOW + 2 }>() {
-            // No branch here depends on where the escapes are, since that cannot be predicted.
-            let words = window.as_chunks().0;
-            let first = first_in(words[0], b'\\');
-            let second = first_in(words[1], b'\\');
-            let plain = (first + (first / 8) * second).min(WINDOW);
-            let is_escape = usize::from(plain < WINDOW);
-            let meaning = SHORT[usize::from(window[plain + 1])];
-            let start = text.len();
-            text.extend_from_slice(window);
-            text[start + plain] = meaning;
-            if usize::from(meaning) >= is_escape {
-                text.truncate(start + plain + is_escape);
-                at += plain + 2 * is_escape;
-                continue;
+    // Whole windows are copied, so there is room beyond the end.
+    let mut text = vec![0; escaped.len() + 2 * WINDOW];
+    let (mut at, mut length) = (0, 0);
+    while at < escaped.len() {
+        let rest = &escaped.as_bytes()[at..];
+        let room = text[length..].first_chunk_mut().expect("there is room beyond the end");
+        let (read, written) = match rest.first_chunk() {
+            Some(source) => decode_window(source, room),
+            None => {
+                let mut padded = [0; 2 * WINDOW];
+                padded[..rest.len()].copy_from_slice(rest);
+                let (read, written) = decode_window(&padded, room);
+                (read.min(rest.len()), written - read.saturating_sub(rest.len()))
             }
-            text.truncate(start + plain);
-            at += plain;
-        }
-        if bytes[at] == b'\\' {
-            let (character, length) = escape(&escaped[at..]);
-            text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-            at += length;
-        } else {
-            text.push(bytes[at]);
-            at += 1;
+        };
+        (at, length) = (at + read, length + written);
+        while read < WINDOW && starts_long_escape(&escaped.as_bytes()[at..]) {
+            let (character, read) = escape(&escaped[at..]);
+            // A stray backslash is shorter than the U+FFFD that takes its place.
+            text.resize(text.len() + character.len_utf8().saturating_sub(read), 0);
+            (at, length) = (at + read, length + character.encode_utf8(&mut text[length..]).len());
         }
     }
+    text.truncate(length);
     String::from_utf8(text).expect("only whole characters were replaced")
 }
 
-/// The character of the escape that `text` starts with, and that escape's length.
-fn escape(text: &str) -> (char, usize) {
-    if let Some(meaning @ 1..) = text.as_bytes().get(1).map(|letter| SHORT[usize::from(*letter)]) {
-        return (meaning.into(), 2);
+/// Decodes the first window of `source`, or up to an escape that is not a short one. Gives the bytes read and written.
+#[inline(always)]
+fn decode_window(source: &[u8; 2 * WINDOW], text: &mut [u8; 2 * WINDOW]) -> (usize, usize) {
+    let mut backslashes = places_of::<WINDOW>(b'\\', source.first_chunk().expect("it is two windows long"));
+    let mut escapes = 0;
+    let mut end = WINDOW;
+    text[..WINDOW].copy_from_slice(&source[..WINDOW]);
+    while backslashes != 0 {
+        let at = backslashes.trailing_zeros() as usize;
+        let (meaning, place) = (SHORT[usize::from(source[at + 1])], (at - escapes) % WINDOW);
+        if meaning == 0 {
+            return (at, place);
+        }
+        text[place] = meaning;
+        text[place + 1..][..WINDOW - 1].copy_from_slice(&source[at + 2..][..WINDOW - 1]);
+        escapes += 1;
+        end = end.max(at + 2);
+        backslashes &= !(0b11 << at);
     }
+    (end, end - escapes)
+}
+
+fn starts_long_escape(text: &[u8]) -> bool {
+    text.first() == Some(&b'\\') && text.get(1).is_none_or(|letter| SHORT[usize::from(*letter)] == 0)
+}
+
+/// The character of the `\u` escape that `text` starts with, and that escape's length.
+fn escape(text: &str) -> (char, usize) {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     match char::decode_utf16([0, 6].into_iter().map_while(unit)).next() {
         Some(Ok(character)) => (character, 6 * character.len_utf16()),
@@ -88,12 +97,18 @@ mod tests {
     fn every_escape_is_decoded_at_every_place_in_a_window() {
         for escape in [r"\n", r"\t", r"\r", r"\b", r"\f", r#"\""#, r"\\", r"\/", r"\u0000", r"\u00e9", r"\ud83d\ude00"]
         {
-            for (before, after) in (0..3 * WINDOW).flat_map(|before| (0..2 * WINDOW).map(move |after| (before, after)))
+            for (before, after) in
+                (0..2 * WINDOW + 4).flat_map(|before| (0..2 * WINDOW + 4).step_by(3).map(move |after| (before, after)))
             {
                 let escaped = format!("é{}{escape}{escape}{}", "n".repeat(before), "]".repeat(after));
                 assert_eq!(unescape(&escaped), serde_json::from_str::<String>(&format!("\"{escaped}\"")).unwrap());
             }
         }
+    }
+
+    #[test]
+    fn stray_backslashes_may_make_a_text_longer() {
+        assert_eq!(unescape(&format!("{}\\", r"\q".repeat(500))), "\u{fffd}q".repeat(500) + "\u{fffd}");
     }
 
     #[test]

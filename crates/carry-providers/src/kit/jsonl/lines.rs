@@ -239,7 +239,7 @@ pub(super) fn offer<'a>(
     mut each: impl FnMut(&str) -> serde_json::Result<bool>,
 ) -> bool {
     lines.any(|line| {
-        let parsed = str::from_utf8(line).ok().and_then(|line| each(line).ok());
+        let parsed = simdutf8::basic::from_utf8(line).ok().and_then(|line| each(line).ok());
         parsed.unwrap_or_else(|| retry(line, lost, &mut each))
     })
 }

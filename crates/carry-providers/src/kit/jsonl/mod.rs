@@ -12,8 +12,10 @@ mod merge;
 mod parallel;
 mod salvage;
 mod scanner;
+mod window;
 
 pub use self::ends::{search_head, search_last, search_tail};
+pub(crate) use self::escapes::unescape;
 pub use self::json::Json;
 pub use self::lenient::{Fields, List, Object};
 pub use self::lines::{Lines, Lost, opens_with};

@@ -1,10 +1,13 @@
 //! Parses a large file on several cores, and still hands over its records in order.
 //!
-//! While the sink takes in the records of one chunk, the next chunk is read and parsed. No thread ever waits on a lock,
-//! and no more than two chunks are in memory.
+//! Each thread reads a chunk, parses it, waits for the sink, gives it the records and passes it on to the thread with the
+//! next chunk. So a chunk stays in one core's cache from the read until it is done with.
+
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::{Mutex, PoisonError};
+use std::{mem, panic, thread};
 
 use carry_core::Result;
-use rayon::prelude::*;
 
 use super::lines::{Lines, Lost, offer, retry, split};
 
@@ -14,8 +17,8 @@ const LARGE_BYTES: u64 = 16 << 20;
 const HUGE_CHUNK_BYTES: usize = 4 << 20;
 /// A parsed record takes about a kilobyte however short its line is, so only this many of a chunk are parsed ahead.
 const PARSED_AHEAD: usize = 2_048;
-/// Fewer lines than this are not worth handing to another thread.
-const LINES_PER_TASK: usize = 16;
+/// A third of the work is the sink's, so more threads would only wait for it.
+const MOST_THREADS: usize = 3;
 
 /// What takes in the records of one format. See [`Lines::feed`].
 pub trait Sink: Send {
@@ -29,79 +32,68 @@ pub trait Sink: Send {
     fn accept(&mut self, record: &Self::Record<'_>);
 }
 
-/// The lines of one chunk, on their way to the sink.
-enum Batch<'a, S: Sink> {
-    /// The lines, and the records of the first of them. `None` is a line that did not parse.
-    Parsed {
-        lines: Vec<&'a [u8]>,
-        records: Vec<Option<S::Record<'a>>>,
-    },
-    Huge(Vec<u8>),
-    End,
+/// What the threads share.
+struct Relay<'s, S> {
+    lines: Lines,
+    /// Where the sink arrives, with what has been lost so far, once it has had every chunk that has been read.
+    arrival: Receiver<(&'s mut S, Lost)>,
 }
 
 impl Lines {
-    /// Gives every record to `sink`, in order. A large file is parsed on rayon's threads.
+    /// Gives every record to `sink`, in order. A large file is parsed on several threads.
     ///
-    /// A caller that is itself on one of rayon's threads is taken to be reading many sessions side by side, and its
-    /// file is read on that thread alone. A thread that waited for help would start on other sessions in the meantime,
-    /// and any number of them could then be in memory at once.
+    /// A caller that is on one of rayon's threads is taken to be reading many sessions side by side, and its file is
+    /// read on that thread alone.
     pub fn feed<S: Sink>(self, sink: &mut S) -> Result<Lost> {
         if self.size() < LARGE_BYTES || rayon::current_thread_index().is_some() {
             return self.until(|line| take_in(sink, line));
         }
-        rayon::scope(|_| self.feed_in_parallel(sink))
+        self.feed_on(thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS), sink)
     }
 
-    fn feed_in_parallel<S: Sink>(mut self, sink: &mut S) -> Result<Lost> {
-        let mut lost = Lost::default();
-        // Records borrow from their chunk, so two chunks take turns.
-        let mut first_chunk = Vec::new();
-        let mut second_chunk = Vec::new();
-        let mut first = self.next_batch::<S>(&mut first_chunk)?;
-        while !matches!(first, Batch::End) {
-            let second = self.advance(first, sink, &mut lost, &mut second_chunk)?;
-            first = self.advance(second, sink, &mut lost, &mut first_chunk)?;
-        }
-        lost += self.lost();
+    /// The threads are not rayon's, since one of those that waits for help may start on the next chunk meanwhile, and
+    /// would then wait for itself.
+    fn feed_on<S: Sink>(self, threads: usize, sink: &mut S) -> Result<Lost> {
+        let (start, arrival) = sync_channel(1);
+        _ = start.send((sink, Lost::default()));
+        let relay = Mutex::new(Relay { lines: self, arrival });
+        thread::scope(|scope| {
+            let others = Vec::from_iter((1..threads).map(|_| scope.spawn(|| take_turns(&relay))));
+            take_turns(&relay)?;
+            others.into_iter().try_for_each(|other| other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+        })?;
+        let Relay { lines, arrival } = relay.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut lost = lines.lost();
+        lost += arrival.recv().expect("the last thread has passed the sink on").1;
         Ok(lost)
-    }
-
-    /// Gives `batch` to the sink, and reads the next one into `chunk`.
-    fn advance<'a, S: Sink>(
-        &mut self,
-        batch: Batch<'_, S>,
-        sink: &mut S,
-        lost: &mut Lost,
-        chunk: &'a mut Vec<u8>,
-    ) -> Result<Batch<'a, S>> {
-        match batch {
-            Batch::End => Ok(Batch::End),
-            Batch::Huge(huge) => {
-                offer(split(&huge), lost, |line| take_in(sink, line));
-                drop(huge);
-                self.next_batch(chunk)
-            }
-            Batch::Parsed { lines, records } => {
-                rayon::join(move || deliver(&lines, &records, sink, lost), || self.next_batch(chunk)).1
-            }
-        }
-    }
-
-    fn next_batch<'a, S: Sink>(&mut self, chunk: &'a mut Vec<u8>) -> Result<Batch<'a, S>> {
-        if !self.fill(chunk)? {
-            return Ok(Batch::End);
-        }
-        if chunk.len() > HUGE_CHUNK_BYTES {
-            return Ok(Batch::Huge(std::mem::take(chunk)));
-        }
-        let lines: Vec<&[u8]> = split(chunk).collect();
-        let ahead = lines[..lines.len().min(PARSED_AHEAD)].par_iter().with_min_len(LINES_PER_TASK);
-        let records = ahead.map(|line| S::parse(str::from_utf8(line).ok()?).ok()).collect();
-        Ok(Batch::Parsed { lines, records })
     }
 }
 
+/// Takes chunks until the file ends, or until another thread has panicked and so never passes the sink on.
+fn take_turns<S: Sink>(relay: &Mutex<Relay<S>>) -> Result<()> {
+    let mut chunk = Vec::new();
+    while let Ok(mut shared) = relay.lock() {
+        if !shared.lines.fill(&mut chunk)? {
+            break;
+        }
+        let (onward, next_arrival) = sync_channel(1);
+        let arrival = mem::replace(&mut shared.arrival, next_arrival);
+        let held = (chunk.len() > HUGE_CHUNK_BYTES).then_some(shared);
+        let lines = Vec::from_iter(split(&chunk));
+        let ahead = lines.iter().take(PARSED_AHEAD);
+        let records = Vec::from_iter(ahead.map(|line| S::parse(simdutf8::basic::from_utf8(line).ok()?).ok()));
+        let Ok((sink, mut lost)) = arrival.recv() else { break };
+        deliver(&lines, &records, sink, &mut lost);
+        _ = onward.send((sink, lost));
+        drop(records);
+        if held.is_some() {
+            chunk = Vec::new();
+        }
+    }
+    Ok(())
+}
+
+/// Gives `sink` the records of the first lines, where `None` is one that did not parse, and then the other lines.
 fn deliver<S: Sink>(lines: &[&[u8]], records: &[Option<S::Record<'_>>], sink: &mut S, lost: &mut Lost) {
     for (line, record) in lines.iter().zip(records) {
         match record {
@@ -121,6 +113,7 @@ fn take_in<S: Sink>(sink: &mut S, line: &str) -> serde_json::Result<bool> {
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
+    use rayon::prelude::*;
     use tempfile::NamedTempFile;
 
     use super::super::{Json, parse};
@@ -156,10 +149,19 @@ mod tests {
     #[test]
     fn records_come_in_order_with_the_salvaged_and_the_huge_ones_among_them() {
         let file = file(20_000, |n| if matches!(n, 7_001 | 7_002 | 19_999) { 6 << 20 } else { n % 200 });
-        let mut numbers = Numbers::default();
-        let lost = Lines::open(file.path()).unwrap().feed(&mut numbers).unwrap();
-        assert!(numbers.0.into_iter().eq(0..20_000));
-        assert_eq!(lost, Lost { damaged: 20, oversized: 0 });
+        for threads in 1..=MOST_THREADS {
+            let mut numbers = Numbers::default();
+            let lost = Lines::open(file.path()).unwrap().feed_on(threads, &mut numbers).unwrap();
+            assert!(numbers.0.into_iter().eq(0..20_000));
+            assert_eq!(lost, Lost { damaged: 20, oversized: 0 });
+        }
+    }
+
+    #[test]
+    fn a_panic_in_the_sink_reaches_the_caller_and_leaves_no_thread_waiting() {
+        let file = file(5_000, |_| 200);
+        let feed = || Lines::open(file.path()).unwrap().feed_on(MOST_THREADS, &mut Count(usize::MAX - 2_500));
+        assert!(panic::catch_unwind(feed).is_err());
     }
 
     #[test]
@@ -191,7 +193,7 @@ mod tests {
         }
 
         fn accept(&mut self, _: &Json) {
-            self.0 += 1;
+            self.0 = self.0.strict_add(1);
         }
     }
 }

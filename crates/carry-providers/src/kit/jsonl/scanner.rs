@@ -10,7 +10,8 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::{Error, Result};
 
-use super::escapes::{first_in, unescape};
+use super::escapes::unescape;
+use super::window::places_of;
 
 /// A newtype of this name is given the source text of its value.
 pub(super) const SOURCE: &str = "carry::source";
@@ -57,21 +58,16 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over the string that begins here, and gives what is between its quotes.
-    #[inline]
+    #[inline(always)]
     fn string(&mut self) -> Option<&'a str> {
         let bytes = self.text.as_bytes();
         let start = self.at + 1;
-        let mut end = start;
-        loop {
-            end += find(b'"', bytes.get(end..)?)?;
-            let escaped = bytes[end - 1] == b'\\'
-                && bytes[..end].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
-            if !escaped {
-                self.at = end + 1;
-                return self.text.get(start..end);
-            }
-            end += 1;
-        }
+        // Most strings are keys and ids, which end at the first quote.
+        let first = bytes.get(start..)?.first_chunk::<32>().map_or(0, |window| places_of(b'"', window));
+        let near = start + first.trailing_zeros() as usize;
+        let end = if first != 0 && bytes[near - 1] != b'\\' { near } else { closing_quote(bytes, start)? };
+        self.at = end + 1;
+        self.text.get(start..end)
     }
 
     /// Passes over the next value, and gives its source text.
@@ -128,17 +124,25 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Keys, ids and lines of code are too short for `memchr` to pay for its call, so the first words are tested here.
-#[inline(always)]
-fn find(byte: u8, bytes: &[u8]) -> Option<usize> {
-    let mut tested = 0;
-    for word in bytes.as_chunks().0.iter().take(6) {
-        if let at @ ..8 = first_in(*word, byte) {
-            return Some(tested + at);
+/// The first quote from `start` on that is not escaped.
+#[inline(never)]
+fn closing_quote(bytes: &[u8], mut start: usize) -> Option<usize> {
+    let closes = |at: &usize| bytes[..*at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
+    while let Some(window) = bytes[start..].first_chunk::<64>() {
+        let backslashes = places_of(b'\\', window);
+        // What stands before the window is not known here.
+        let follows_one_backslash = backslashes << 1 & !(backslashes << 2) & !0b11;
+        let mut quotes = places_of(b'"', window) & !follows_one_backslash;
+        while quotes != 0 {
+            let at = start + quotes.trailing_zeros() as usize;
+            if closes(&at) {
+                return Some(at);
+            }
+            quotes &= quotes - 1;
         }
-        tested += 8;
+        start += window.len();
     }
-    memchr::memchr(byte, &bytes[tested..]).map(|at| tested + at)
+    (start..bytes.len()).filter(|at| bytes[*at] == b'"').find(closes)
 }
 
 impl<'de> Deserializer<'de> for &mut Scanner<'de> {
@@ -258,6 +262,18 @@ mod tests {
             let members = prop::collection::vec(("[a-c]{0,3}", inner.clone()), 0..4);
             prop_oneof![prop::collection::vec(inner, 0..4).prop_map(Value::from), members.prop_map(Value::from_iter)]
         })
+    }
+
+    #[test]
+    fn a_quote_is_escaped_by_an_odd_number_of_backslashes_at_every_place_in_a_window() {
+        for (before, backslashes) in (0..140).flat_map(|before| (0..5).map(move |backslashes| (before, backslashes))) {
+            let string = format!("\"{}{}\"", "a".repeat(before), "\\".repeat(backslashes));
+            for rest in ["b\"".to_owned(), format!("{}\"{}", "b".repeat(70), " ".repeat(70))] {
+                let text = format!("{string}{rest}");
+                let expected = if backslashes % 2 == 0 { &string } else { text.trim_end() };
+                assert_eq!(Scanner::new(&text).value(), Some(expected));
+            }
+        }
     }
 
     proptest! {

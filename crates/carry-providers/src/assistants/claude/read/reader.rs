@@ -151,7 +151,7 @@ impl<'r> Reader<'r> {
         if let Some(time) = time {
             self.catch_up(time);
         }
-        if !self.turns.add(record, link, self.transcript.next_id()) {
+        if !self.turns.add(record, time, link, self.transcript.next_id()) {
             return false;
         }
         self.transcript.set_time(time);

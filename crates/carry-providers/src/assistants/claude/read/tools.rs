@@ -1,10 +1,11 @@
 //! What each of the client's tools is for.
 
 use carry_core::{Call, CallKind, Change, ChangeKind, Hunk};
+use serde::Deserialize;
 
 use super::record::Record;
 use crate::kit::hunks::marked_hunks;
-use crate::kit::jsonl::{Fields, Json};
+use crate::kit::jsonl::{Fields, Json, unescape};
 use crate::kit::tools::{Tool, Tools};
 
 const FILE: &[&str] = &["file_path", "notebook_path", "filePath", "relative_path", "pathInProject", "path"];
@@ -74,6 +75,13 @@ pub(super) fn shell_changes(diff: Json) -> Vec<Change> {
 
 /// The hunks of a patch that the client made of a change.
 pub(super) fn hunks(patch: Json) -> Vec<Hunk> {
-    let lines = |hunk: Json| marked_hunks(hunk.get("lines").items().into_iter().map(Json::text));
-    patch.items().into_iter().flat_map(lines).collect()
+    #[derive(Default, Deserialize)]
+    #[serde(default, bound(deserialize = "'de: 'a"))]
+    struct Part<'a> {
+        lines: Vec<Json<'a>>,
+    }
+    // No mark needs an escape, so the lines are decoded together once they are sorted.
+    let escaped = |part: Json| marked_hunks(part.parse::<Part>().lines.into_iter().map(Json::word));
+    let decoded = |hunk: Hunk| Hunk::new(hunk.extent, unescape(&hunk.old), unescape(&hunk.new));
+    patch.items().into_iter().flat_map(escaped).map(decoded).collect()
 }

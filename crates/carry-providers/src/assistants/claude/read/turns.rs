@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use std::ops::Range;
 
-use carry_core::EventId;
+use carry_core::{EventId, Timestamp};
 
 use super::record::Record;
 
@@ -54,11 +54,41 @@ impl Hasher for Hashed {
     }
 }
 
+/// The records so far, by the hashes of their ids.
+///
+/// In a long session each visit to the table misses the processor's cache. So records enter it many at a time, and one
+/// that is later than all of those is not looked for there.
+#[derive(Default)]
+struct Records {
+    recent: Vec<(u64, Seen)>,
+    older: HashMap<u64, Seen, BuildHasherDefault<Hashed>>,
+    latest: Option<Timestamp>,
+    latest_of_older: Option<Timestamp>,
+}
+
+impl Records {
+    const RECENT: usize = 32;
+
+    fn insert(&mut self, id: u64, time: Option<Timestamp>, seen: Seen) {
+        if self.recent.len() == Self::RECENT {
+            self.older.extend(self.recent.drain(..));
+            self.latest_of_older = self.latest;
+        }
+        self.recent.push((id, seen));
+        self.latest = self.latest.max(time);
+    }
+
+    /// The last record with this id, unless it is sure to be from before `since`.
+    fn get(&self, id: u64, since: Option<Timestamp>) -> Option<&Seen> {
+        let recent = self.recent.iter().rfind(|(known, _)| *known == id).map(|(_, seen)| seen);
+        recent.or_else(|| (since <= self.latest_of_older).then(|| self.older.get(&id))?)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Turns {
     hasher: RandomState,
-    /// By the hash of the id, to keep it small.
-    seen: HashMap<u64, Seen, BuildHasherDefault<Hashed>>,
+    seen: Records,
     /// The last record's id and message. It is nearly always the next one's parent.
     last: (String, Position),
     turns: Vec<Turn>,
@@ -67,12 +97,12 @@ pub(super) struct Turns {
 }
 
 impl Turns {
-    /// Notes a record whose events will begin at `start`. False if it was there before.
-    pub(super) fn add(&mut self, record: &Record, link: Link, start: EventId) -> bool {
+    /// Notes a record of this `time`, whose events will begin at `start`. False if it was there before.
+    pub(super) fn add(&mut self, record: &Record, time: Option<Timestamp>, link: Link, start: EventId) -> bool {
         let id = self.hasher.hash_one(record.uuid.word());
         let fingerprint =
             record.timestamp.raw().bytes().fold(link as u32, |sum, byte| sum.rotate_left(5) ^ u32::from(byte));
-        if record.uuid.exists() && self.seen.get(&id).is_some_and(|seen| seen.fingerprint == fingerprint) {
+        if record.uuid.exists() && self.seen.get(id, time).is_some_and(|seen| seen.fingerprint == fingerprint) {
             return false;
         }
         self.position = self.position.saturating_add(1);
@@ -85,7 +115,7 @@ impl Turns {
             }
             Link::Reply | Link::Result => self.position,
         };
-        self.seen.insert(id, Seen { message, fingerprint });
+        self.seen.insert(id, time, Seen { message, fingerprint });
         record.uuid.word().clone_into(&mut self.last.0);
         self.last.1 = message;
         true
@@ -101,7 +131,7 @@ impl Turns {
         if parent == self.last.0 {
             return self.last.1;
         }
-        self.seen.get(&self.hasher.hash_one(parent)).map_or(self.position, |seen| seen.message)
+        self.seen.get(self.hasher.hash_one(parent), None).map_or(self.position, |seen| seen.message)
     }
 
     /// The events of the turns that were rewound, last first.
@@ -117,5 +147,21 @@ impl Turns {
             }
         }
         rewound
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_is_found_again_however_many_have_followed_and_whatever_their_times() {
+        let time = |id: u64| (!id.is_multiple_of(5)).then(|| Timestamp::from_millis((id + id * 7 % 40) as i64));
+        let mut records = Records::default();
+        for id in 0..200 {
+            assert!(records.get(id, time(id)).is_none());
+            records.insert(id, time(id), Seen { message: id as Position, fingerprint: 0 });
+            assert!((0..=id).all(|id| records.get(id, time(id)).is_some_and(|seen| u64::from(seen.message) == id)));
+        }
     }
 }
