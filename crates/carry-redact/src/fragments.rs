@@ -174,6 +174,11 @@ fn has_random_word(line: &str) -> bool {
 
 /// Whether a line as long as those of a PEM, OpenSSH or PGP key comes before any line that says what it belongs to.
 fn has_key_line(text: &str) -> bool {
+    // Such a line fills one of these blocks wherever it starts. Nearly all code is ruled out by a few bytes of each.
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
+    if !text.as_bytes().as_chunks::<32>().0.iter().any(|block| block.iter().all(is_base64)) {
+        return false;
+    }
     let unlabelled = text.find("-----BEGIN").map_or(text, |label| &text[..label]);
     base64_runs(unlabelled).any(|run| matches!(run.len(), 64 | 70 | 76) && is_random(run))
 }

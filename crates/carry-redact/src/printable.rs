@@ -60,10 +60,11 @@ fn is_unseen(c: char) -> bool {
 
 /// All that is redacted passes through here, so it looks at bytes: the unseen characters beyond ASCII start with one of three.
 fn has_unseen(text: &str) -> bool {
-    // Without a branch the loop is vectorized.
     let is_control = |byte: u8| ((byte < b' ') & (byte != b'\t') & (byte != b'\n') & (byte != b'\r')) | (byte == 0x7f);
-    text.bytes().fold(false, |found, byte| found | is_control(byte))
-        || memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes()).any(|at| text[at..].starts_with(is_unseen))
+    // With no branch the loop is vectorized. The top bit tells of a byte beyond ASCII, and the lowest of a control one.
+    let found = text.bytes().fold(0, |found, byte| found | (byte & 0x80) | u8::from(is_control(byte)));
+    let mut starts = memchr::memchr3_iter(0xc2, 0xe2, 0xef, text.as_bytes());
+    found & 1 != 0 || (found != 0 && starts.any(|at| text[at..].starts_with(is_unseen)))
 }
 
 /// The end of the colour or cursor code, title or link that starts at `start`, if one does.

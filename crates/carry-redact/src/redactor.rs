@@ -121,6 +121,10 @@ impl Redactor {
 
     /// `is_searched` says that the text is known to hold no secret.
     fn redact_fully(&self, text: &mut String, is_searched: bool) {
+        // Most calls of a long session have no output any more.
+        if text.is_empty() {
+            return;
+        }
         for round in 0..ROUNDS {
             let mut edits = if round == 0 && is_searched { Vec::new() } else { self.secrets(text) };
             if edits.is_empty() {

@@ -43,13 +43,12 @@ pub(crate) fn ends_with_any(text: &str, options: &[&str]) -> bool {
 /// Whether `word` is in a list that is separated by spaces, in any case.
 pub(crate) fn is_listed(word: &str, list: &str) -> bool {
     let (word, list) = (word.as_bytes(), list.as_bytes());
-    let Some(first) = word.first() else { return false };
-    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), list).any(|at| {
-        let end = at + word.len();
-        (at == 0 || list[at - 1] == b' ')
-            && list.get(end).is_none_or(|&next| next == b' ')
-            && list.get(at..end).is_some_and(|listed| listed.eq_ignore_ascii_case(word) && !listed.contains(&b' '))
-    })
+    let (Some(first), Some(last)) = (word.first(), word.last()) else { return false };
+    // Nearly every word is ruled out by its two ends, in a loop that has no branch and so is vectorized.
+    let is_like = |one: &u8, other: &u8| one | 0x20 == other | 0x20;
+    let ends = list.iter().zip(list.get(word.len() - 1..).unwrap_or_default());
+    ends.fold(false, |found, (start, end)| found | (is_like(start, first) & is_like(end, last)))
+        && list.split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// Whether no letter or digit stands before `at`. The last letter of an escape or a colour code is none.

@@ -101,6 +101,10 @@ pub(crate) fn hands_over_request(text: &str) -> bool {
 /// What is left of `text` without the handoffs, resume prompts and requests for notes in it.
 pub(crate) fn without_own_text(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
+    // Each of their marks has this word, and nearly no other text does.
+    if !text.contains("carry") {
+        return text;
+    }
     while let Some((before, handoff)) = text.split_once(OPEN).filter(|_| revision(&text).is_some()) {
         let after = handoff.split_once(CLOSE).map_or_else(|| after_unclosed(handoff), |(_, after)| after);
         text = Cow::Owned(format!("{before}{after}"));

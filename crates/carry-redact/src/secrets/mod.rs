@@ -44,7 +44,7 @@ use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::Anchored;
-use aho_corasick::automaton::Automaton;
+use aho_corasick::automaton::{Automaton, StateID};
 use aho_corasick::dfa::DFA;
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -98,21 +98,41 @@ static KEYWORDS: LazyLock<Keywords> = LazyLock::new(|| {
 impl Keywords {
     /// Each keyword in `text`, with its rule's index.
     ///
-    /// All text passes through here, and stepping the automaton is quicker than its own overlapping search.
+    /// All text passes through here. Each step of the automaton waits for the one before, so it goes through the
+    /// quarters of a text side by side. The keywords therefore come in no order.
     fn find(&self, text: &str) -> Vec<(usize, Range<usize>)> {
         let mut hits = Vec::new();
-        let mut state = self.automaton.start_state(Anchored::No).expect("the automaton is not anchored");
-        for (at, &byte) in text.as_bytes().iter().enumerate() {
-            state = self.automaton.next_state(Anchored::No, state, byte);
-            if self.automaton.is_match(state) {
-                for index in 0..self.automaton.match_len(state) {
-                    let (rule, keyword) = self.all[self.automaton.match_pattern(state, index)];
-                    let start = at + 1 - keyword.len().min(KEYWORD_START);
-                    hits.extend(eat(text, start, &[keyword]).map(|end| (rule, start..end)));
-                }
+        let (bytes, quarter) = (text.as_bytes(), text.len() / 4);
+        let opening = self.automaton.start_state(Anchored::No).expect("the automaton is not anchored");
+        let step = |state, byte: &u8| self.automaton.next_state(Anchored::No, state, *byte);
+        // No state depends on more bytes than the start of a keyword has.
+        let state_at = |at: usize| bytes[at.saturating_sub(KEYWORD_START)..at].iter().fold(opening, step);
+        let mut advance = |state: &mut StateID, at: usize| {
+            *state = step(*state, &bytes[at]);
+            if self.automaton.is_match(*state) {
+                self.add_hits(text, at + 1, *state, &mut hits);
+            }
+        };
+        let mut states = [0, 1, 2, 3].map(|part| state_at(part * quarter));
+        for at in 0..quarter {
+            for (part, state) in states.iter_mut().enumerate() {
+                advance(state, part * quarter + at);
             }
         }
+        for at in 4 * quarter..text.len() {
+            advance(&mut states[3], at);
+        }
         hits
+    }
+
+    /// Adds the keywords whose start, which ends at `end`, has brought the automaton to `state`.
+    #[cold]
+    fn add_hits(&self, text: &str, end: usize, state: StateID, hits: &mut Vec<(usize, Range<usize>)>) {
+        for index in 0..self.automaton.match_len(state) {
+            let (rule, keyword) = self.all[self.automaton.match_pattern(state, index)];
+            let start = end - keyword.len().min(KEYWORD_START);
+            hits.extend(eat(text, start, &[keyword]).map(|end| (rule, start..end)));
+        }
     }
 }
 
@@ -134,7 +154,7 @@ pub(crate) fn find(text: &str, edits: &mut Vec<Edit>) {
         return;
     }
     let mut hits = KEYWORDS.find(text);
-    hits.sort_by_key(|(rule, keyword)| (*rule, keyword.start));
+    hits.sort_by_key(|(rule, keyword)| (*rule, keyword.start, keyword.len().min(KEYWORD_START)));
     for hits in hits.chunk_by(|one, next| one.0 == next.0) {
         apply_rule(text, hits, edits);
     }
@@ -231,4 +251,19 @@ fn has_keyword(text: &str) -> bool {
 
 fn compile(shape: &str) -> Regex {
     RegexBuilder::new(&format!("^(?:{shape})")).unicode(false).build().expect("the contract suite compiles every rule")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_keyword_is_found_once_wherever_the_quarters_of_a_text_meet() {
+        let found = |text: &str| Vec::from_iter(KEYWORDS.find(text).into_iter().map(|(_, keyword)| keyword.len()));
+        let alone = found("Password");
+        assert!(!alone.is_empty());
+        for (before, after) in (0..40).flat_map(|before| (0..40).map(move |after| (before, after))) {
+            assert_eq!(found(&format!("{}Password{}", "~".repeat(before), "~".repeat(after))), alone);
+        }
+    }
 }
