@@ -167,4 +167,8 @@ impl Source for Guarded {
     fn text_files(&self, host: &Host, locator: &Locator) -> Vec<PathBuf> {
         self.own_source().map(|source| source.text_files(host, locator)).unwrap_or_default()
     }
+
+    fn signs_of_more_files(&self) -> &'static [&'static str] {
+        self.provider.source().map(Source::signs_of_more_files).unwrap_or_default()
+    }
 }

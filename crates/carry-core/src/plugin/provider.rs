@@ -89,6 +89,13 @@ pub trait Source: Send + Sync {
     fn text_files(&self, _host: &Host, _locator: &Locator) -> Vec<PathBuf> {
         Vec::new()
     }
+
+    /// Texts by which one of the [`Self::text_files`] shows that there are more, as where it names a subagent's file.
+    ///
+    /// A search reads any session that has one. It looks for them as it looks for its words, so the file is read once.
+    fn signs_of_more_files(&self) -> &'static [&'static str] {
+        &[]
+    }
 }
 
 /// A session together with the provider that can read it.

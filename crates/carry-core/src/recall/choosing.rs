@@ -99,8 +99,8 @@ impl Entry<'_> {
         let (mut messages, is_kept) = match self.messages.take() {
             Some(messages) => (messages, true),
             None => {
-                let files = Vec::from_iter(self.parts.iter().flat_map(PastSession::text_files));
-                if !query.lacking(&self.listed).all(|word| word.may_be_in_files(&files, buffer)) {
+                let parts = Vec::from_iter(self.parts.iter().map(PastSession::text_files));
+                if !query.lacking(&self.listed).all(|word| parts.iter().any(|it| word.may_be_in_files(it, buffer))) {
                     return Ok(Verdict::Differs);
                 }
                 let messages = self.read()?;

@@ -10,6 +10,7 @@ mod past;
 mod retelling;
 mod search;
 mod terms;
+mod text_files;
 
 use std::fmt;
 use std::path::PathBuf;

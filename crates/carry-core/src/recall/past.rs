@@ -1,15 +1,15 @@
 //! Reads a session again, from its client's store or else from the transcript that carry saved.
 
 use std::fmt;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use carry_redact::Ends;
 
 use super::export::write_turn;
+use super::text_files::TextFiles;
 use crate::error::{Error, Result};
 use crate::model::{Conversation, EditFilter, OutputFilter, Session, SessionKey, Transcript};
-use crate::plugin::Found;
+use crate::plugin::{Found, Source};
 use crate::project::{Project, Reading, restore_beginning, saved_conversation};
 use crate::store::Snapshot;
 use crate::text::{clip, safe_line};
@@ -82,11 +82,10 @@ impl<'a> PastSession<'a> {
         self.found.is_some() || self.snapshot.transcript_file(&self.session.key()).exists()
     }
 
-    /// Files that between them hold all of its text. With none, it must be read to tell what it says.
-    pub(crate) fn text_files(&self) -> Vec<PathBuf> {
+    pub(crate) fn text_files(&self) -> TextFiles {
         let key = self.session.key();
         let saved = self.snapshot.transcript_file(&key);
-        let Some(found) = &self.found else { return vec![saved] };
+        let Some(found) = &self.found else { return TextFiles { paths: vec![saved], signs_of_more: &[] } };
         let source = found.provider.source();
         let mut files =
             source.map(|source| source.text_files(&self.project.host, &self.session.locator)).unwrap_or_default();
@@ -96,7 +95,7 @@ impl<'a> PastSession<'a> {
         {
             files.push(saved);
         }
-        files
+        TextFiles { paths: files, signs_of_more: source.map(Source::signs_of_more_files).unwrap_or_default() }
     }
 
     /// Whose prompts it has, if it was pulled from someone other than the user.

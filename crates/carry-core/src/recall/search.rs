@@ -125,8 +125,8 @@ fn search(query: &Query, past: &PastSession, buffer: &mut Vec<u8>) -> Result<Sea
         return Ok(Searched::default());
     }
     let (files, path) = (past.text_files(), query.file.as_ref().map(|file| recorded_path(past.project, file)));
-    let name = Terms::any_of(path.as_deref().and_then(|path| path.rsplit('/').next()));
-    if !query.words.may_be_in_files(&files, buffer) || (path.is_some() && !name.may_be_in_files(&files, buffer)) {
+    let name = path.as_deref().map(|path| Terms::any_of(path.rsplit('/').next()));
+    if ![&query.words].into_iter().chain(&name).all(|terms| terms.may_be_in_files(&files, buffer)) {
         return Ok(Searched::default());
     }
     // An output is redacted whole before any of it is cut, since a secret is often known only by what is around it.
@@ -143,6 +143,6 @@ fn search(query: &Query, past: &PastSession, buffer: &mut Vec<u8>) -> Result<Sea
     let conversation = past.read_own(Keep { outputs: Some(outputs), edits: Some(edits) })?;
     let hits = find(query, path.as_deref(), &conversation);
     // A session that had to be read to rule it out is no reason to stop sooner.
-    let bytes_read = if files.is_empty() && hits.is_empty() { 0 } else { past.session().locator.bytes };
+    let bytes_read = if hits.is_empty() && !files.tell_all() { 0 } else { past.session().locator.bytes };
     Ok(Searched { hits, bytes_read, problem: None })
 }

@@ -1,12 +1,10 @@
 //! Looks for a query's words: quickly in files as they are stored, and exactly in redacted text.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use regex::{Regex, RegexBuilder, bytes};
 
+use super::text_files::TextFiles;
 use crate::error::{Error, Result};
 
 const MOST_WORDS: usize = 32;
@@ -14,10 +12,6 @@ const MOST_WORDS: usize = 32;
 const GAP: &str = " …\n… ";
 /// A longer needle would rule out no more files.
 const NEEDLE_CHARS: usize = 24;
-/// Small enough to stay in the processor's cache between the read and the search.
-const CHUNK_BYTES: usize = 128 << 10;
-/// More than any needle takes, however it is escaped.
-const OVERLAP_BYTES: usize = 1 << 10;
 /// How many places of the longest word are compared for the company that they keep.
 const PLACES: usize = 64;
 
@@ -44,6 +38,7 @@ pub(crate) struct Terms {
     /// The words in their order, with nothing between them but space and punctuation.
     phrase: Option<Regex>,
     /// For each word that has one, a part that is the same before redaction and can be found in JSON. Longest first.
+    /// They match text whose ASCII letters are in lower case.
     needles: Vec<bytes::Regex>,
 }
 
@@ -82,13 +77,13 @@ impl Terms {
     }
 
     /// False only if these files, between them, cannot hold all the words.
-    pub(crate) fn may_be_in_files(&self, files: &[PathBuf], buffer: &mut Vec<u8>) -> bool {
-        let mut has = |needle, file: &PathBuf| file_has(file, needle, buffer).unwrap_or(true);
-        files.is_empty() || self.needles.iter().all(|needle| files.iter().any(|file| has(needle, file)))
+    pub(crate) fn may_be_in_files(&self, files: &TextFiles, buffer: &mut Vec<u8>) -> bool {
+        self.needles.iter().all(|needle| files.may_match(needle, buffer))
     }
 
     /// False only if `text` cannot hold all the words once it is redacted.
     pub(super) fn may_be_in(&self, text: &str) -> bool {
+        let text = text.to_ascii_lowercase();
         self.needles.iter().all(|needle| needle.is_match(text.as_bytes()))
     }
 
@@ -182,64 +177,21 @@ fn needle(word: &str) -> Option<String> {
     let stretch = stretches.map(|stretch| stretch.trim_matches('.')).max_by_key(|stretch| stretch.len())?;
     let pattern = stretch.chars().take(NEEDLE_CHARS).map(|c| {
         if c.is_ascii() {
-            return format!("(?i-u:{})", regex::escape(c.encode_utf8(&mut [0; 4])));
+            return regex::escape(c.to_ascii_lowercase().encode_utf8(&mut [0; 4]));
         }
         // JSON may spell it `\u00e9`, and JSON within JSON `\\u00e9`.
         let escaped = |c: char| -> String {
             c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\\\?u{unit:04x}")).collect()
         };
         let cases: Vec<_> = [c].into_iter().chain(c.to_lowercase()).chain(c.to_uppercase()).map(escaped).collect();
-        format!("(?:(?i:{c})|(?i-u:{}))", cases.join("|"))
+        format!("(?:(?i:{c})|{})", cases.join("|"))
     });
     (!stretch.is_empty()).then(|| pattern.collect())
-}
-
-fn file_has(path: &Path, needle: &bytes::Regex, buffer: &mut Vec<u8>) -> io::Result<bool> {
-    let mut file = File::open(path)?;
-    buffer.resize(OVERLAP_BYTES + CHUNK_BYTES, 0);
-    let mut kept = 0;
-    loop {
-        let end = kept + file.read(&mut buffer[kept..kept + CHUNK_BYTES])?;
-        if end == kept {
-            return Ok(false);
-        }
-        if needle.is_match(&buffer[..end]) {
-            return Ok(true);
-        }
-        kept = end.min(OVERLAP_BYTES);
-        buffer.copy_within(end - kept..end, 0);
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn may_be_in_file(query: &str, content: &str) -> bool {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, content).unwrap();
-        Terms::new(query).unwrap().may_be_in_files(&[file.path().to_owned()], &mut Vec::new())
-    }
-
-    #[test]
-    fn no_spelling_in_a_file_hides_a_word() {
-        for (query, stored) in [
-            ("REFUND", "a Refund"),
-            ("CAFÉ", "café"),
-            ("CAFÉ 返金😀", r"caf\u00e9 \u8FD4\\u91d1\ud83d\ude00"),
-            ("./src/cart.py", r"\/home\/dev\/shop\/src\/cart.py"),
-            (r#"Vec<"T"> C:\tmp"#, r#"Vec\u003c\"T\"\u003e C:\\tmp"#),
-            ("=>", "anything"),
-        ] {
-            assert!(may_be_in_file(query, stored), "{query}");
-        }
-        assert!(!may_be_in_file("refund shipping", "a refund"));
-    }
-
-    #[test]
-    fn a_word_is_found_across_two_reads() {
-        assert!((0..8).all(|shift| may_be_in_file("refund", &format!("{}refund", " ".repeat(CHUNK_BYTES - shift)))));
-    }
 
     #[test]
     fn an_excerpt_shows_the_words_together_or_else_each_of_them() {

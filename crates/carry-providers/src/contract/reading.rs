@@ -92,7 +92,8 @@ fn one_session(provider: &str, source: &dyn Source, host: &Host, session: &Sessi
     let text = String::from_utf8_lossy(&text);
     let mut plain_words = typed.iter().flat_map(|prompt| prompt.split(' '));
     let missed = plain_words.find(|word| word.chars().all(|c| c.is_ascii_alphabetic()) && !text.contains(word));
-    if let Some(word) = missed.filter(|_| !files.is_empty()) {
+    let is_always_read = files.is_empty() || source.signs_of_more_files().iter().any(|sign| text.contains(sign));
+    if let Some(word) = missed.filter(|_| !is_always_read) {
         return Err(format!("the user's word `{word}` is in none of the `text_files`, so a search would miss it"));
     }
 

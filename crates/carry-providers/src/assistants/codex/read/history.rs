@@ -15,7 +15,7 @@ use crate::kit::jsonl::{Json, Lines};
 const LONGEST_CHAIN: usize = 1_000;
 
 /// How a rollout points to an earlier part of its history, or to a subagent's file.
-const OTHER_FILES: &[&str] = &[r#""end_ordinal_exclusive""#, r#""spawn_agent""#, r#""agent_thread_id""#];
+pub(super) const OTHER_FILES: &[&str] = &[r#""end_ordinal_exclusive""#, r#""spawn_agent""#, r#""agent_thread_id""#];
 
 /// One file of a history.
 pub(super) struct Part {
@@ -76,12 +76,6 @@ impl Store {
 
     pub(super) fn thread(&self, id: &str) -> Option<PathBuf> {
         self.best(|name| name.thread == id)
-    }
-
-    /// The rollout, if it holds the whole thread as plain text.
-    pub(super) fn text_files(&self) -> Option<Vec<PathBuf>> {
-        let is_whole = Name::of(&self.rollout).plain && !Lines::open(&self.rollout).ok()?.mentions(OTHER_FILES).ok()?;
-        is_whole.then(|| vec![self.rollout.clone()])
     }
 
     /// The files that come before the rollout, oldest first, and whether they are all there. `base` is from its header.

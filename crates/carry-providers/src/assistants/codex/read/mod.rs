@@ -66,7 +66,11 @@ impl Source for Sessions {
         holder_of(&super::home(host).join("thread-writer-locks").join(format!("{}.lock", session.id)))
     }
 
-    fn text_files(&self, host: &Host, locator: &Locator) -> Vec<PathBuf> {
-        Store::around(&locator.path, super::home(host)).text_files().unwrap_or_default()
+    fn text_files(&self, _: &Host, locator: &Locator) -> Vec<PathBuf> {
+        Vec::from_iter(store::Name::of(&locator.path).plain.then(|| locator.path.clone()))
+    }
+
+    fn signs_of_more_files(&self) -> &'static [&'static str] {
+        history::OTHER_FILES
     }
 }
