@@ -167,7 +167,7 @@ fn a_saved_plan_mode_passes_on_or_the_run_is_refused() {
         recorder(&world, assistant);
     }
     let settings = "launch.claude.args = '--permission-mode plan'\nlaunch.gemini.args = '-y'\n";
-    for args in ["[]", "'--dangerously-bypass-approvals-and-sandbox'"] {
+    for args in ["[]", "'--dangerously-bypass-approvals-and-sandbox'", "'--yolo'"] {
         world.write("~/.config/carry/config.toml", format!("{settings}launch.codex.args = {args}"));
         let refusal = world.carry(&["run", "claude", "codex"]).fails(2);
         assert!(refusal.contains("starts in plan mode") && refusal.contains("`[launch.codex]`"), "{refusal}");

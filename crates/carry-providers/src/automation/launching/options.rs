@@ -64,13 +64,17 @@ impl LaunchOptions {
         if mode.is_none() && has_flag(first, Switch::Plan, &self.saved_args) {
             if !flags_of(next, Switch::Plan).is_empty() {
                 mode = Some(Switch::Plan);
-            } else if saved_args.is_empty() || has_flag(next, Switch::Yolo, &saved_args) {
+            } else if saved_args.is_empty() || approves_all(next, &saved_args) {
                 let (first, label, id) = (first.label().to_owned(), next.label().to_owned(), next.id().to_owned());
                 return Err(LaunchError::WiderThanFirst { first, label, id });
             }
         }
         Ok(Self { mode, saved_args, ..Self::default() })
     }
+}
+
+fn approves_all(provider: &dyn Provider, args: &[OsString]) -> bool {
+    has_flag(provider, Switch::Yolo, args) || args.iter().any(|arg| APPROVING.iter().any(|flag| arg == flag))
 }
 
 /// Whether `args` have the flag by which `provider` goes into a `mode`.
