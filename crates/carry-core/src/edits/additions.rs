@@ -96,9 +96,9 @@ fn introduces(item: &Item, next: Option<&Item>) -> bool {
 
 /// Whether the item at `at` is a last paragraph after a list, and is not worded as a rule.
 fn is_afterword(items: &[Item], at: usize) -> bool {
-    let [.., before, last] = items else { return false };
+    let [earlier @ .., last] = items else { return false };
     at + 1 == items.len()
-        && before.kind == Kind::Bullet
+        && earlier.iter().rfind(|item| item.kind != Kind::Quotation).is_some_and(|item| item.kind == Kind::Bullet)
         && last.kind == Kind::Plain
         && rules_in(&last.text(), &|_| false).is_empty()
 }

@@ -185,6 +185,7 @@ fn the_last_words_of_a_chat_are_no_rule() {
     let afterwords = texts(&["Let me know if you need more!"]);
     assert_eq!((edits.rules, &edits.notes), (texts(&["Use tabs."]), &afterwords));
     assert_eq!(warnings, [Warning::Afterwords(afterwords)]);
+    assert_eq!(read("## Rules\n- Use tabs.\n\n> Quoted.\n\nThat is all for today.").0.rules, texts(&["Use tabs."]));
     assert_rules("- Use tabs.\n\nNever push to main.", &["Use tabs.", "Never push to main."]);
 }
 
