@@ -110,3 +110,18 @@ fn an_embedder_can_work_under_the_same_settings() {
     world.write(USERS, "keep_days = true");
     assert!(cli.engine(host, &world.project).err().unwrap().to_string().contains("config.toml:1"));
 }
+
+#[test]
+fn the_settings_that_doctor_shows_can_be_saved_as_they_are() {
+    let world = World::with_git();
+    world.write(USERS, "run.order = ['codex']\nsummarizer.id = 'ollama'");
+    let shown = || {
+        let report = world.carry(&["doctor"]).ok();
+        let settings = report.lines().skip_while(|line| !line.starts_with("Settings")).skip(1);
+        Vec::from_iter(settings.take_while(|line| line.starts_with("  "))).join("\n")
+    };
+    let before = shown();
+    assert!(before.contains(r#"run.order = ["codex"]"#), "{before}");
+    world.write(USERS, &before);
+    assert_eq!(shown(), before);
+}

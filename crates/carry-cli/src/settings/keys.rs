@@ -45,7 +45,7 @@ pub(super) const KEYS: &[Key] = &[
         set: |to, value| put(&mut to.summarizer.timeout_seconds, value.number(1..=86_400).map(Some)),
     },
     Key { name: "redact.extra_patterns", set: |to, value| value.patterns().map(|new| to.extra_patterns.extend(new)) },
-    Key { name: "run.order", set: |to, value| put(&mut to.run_order, value.names()) },
+    Key { name: "run.order", set: |to, value| put(&mut to.run.order, value.names()) },
     Key { name: "mod.offer_percent", set: |to, value| put(&mut to.r#mod.offer_percent, value.number(1..=100)) },
     Key { name: "mod.auto", set: |to, value| put(&mut to.r#mod.auto, value.switch()) },
     Key { name: "mod.auto_tokens", set: |to, value| put(&mut to.r#mod.auto_tokens, value.number(POSITIVE)) },

@@ -39,8 +39,7 @@ pub(crate) struct Settings {
     #[serde(skip)]
     pub(crate) project_patterns: Vec<String>,
     pub(crate) r#mod: ModSettings,
-    /// The assistants of `carry run`.
-    pub(crate) run_order: Vec<String>,
+    pub(crate) run: RunSettings,
     /// The arguments for every launch, by assistant. They may spell out a key, so they are never shown.
     #[serde(skip)]
     pub(crate) launch_args: BTreeMap<String, Vec<String>>,
@@ -65,6 +64,13 @@ pub(crate) struct SummarizerSettings {
     pub(crate) key_command: Option<String>,
     pub(crate) context_tokens: Option<usize>,
     pub(crate) timeout_seconds: Option<u64>,
+}
+
+/// The `[run]` table.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct RunSettings {
+    /// The assistants of `carry run`.
+    pub(crate) order: Vec<String>,
 }
 
 /// The `[mod]` table, which the Claude Code mod reads from `carry status --json`.
@@ -92,7 +98,7 @@ impl Default for Settings {
             extra_patterns: Vec::new(),
             project_patterns: Vec::new(),
             r#mod: ModSettings { offer_percent: 70, auto: false, auto_tokens: 600_000, away: false },
-            run_order: Vec::new(),
+            run: RunSettings::default(),
             launch_args: BTreeMap::new(),
             files: Vec::new(),
             warnings: Vec::new(),

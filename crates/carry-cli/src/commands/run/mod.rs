@@ -96,7 +96,7 @@ impl Args {
 
     /// Whatever could stop a later assistant from starting is found before the first does.
     fn seats(&self, context: &Context) -> Result<Vec<Seat>> {
-        let names = if self.assistants.is_empty() { &context.settings()?.run_order } else { &self.assistants };
+        let names = if self.assistants.is_empty() { &context.settings()?.run.order } else { &self.assistants };
         let mut seats = Vec::<Seat>::new();
         for name in names {
             let provider = context.source(name)?;
