@@ -164,13 +164,17 @@ class Bench:
         cache = home / ".cache"
         listing, peer = self.measure(home, cold(ours, cache / "carry"), cold(theirs, cache / "fast-resume"))
         yield Row(f"List {sessions:,} sessions, no index", listing, "fast-resume", peer, 20, 40)
-        indexed, peer = self.measure(home, ours, theirs)
-        yield Row("The same with an index", indexed, "fast-resume", peer, 4)
+        # A session grows with no change to its folder, so no index spares a look at each file. `find` does only that.
+        stores = [home / ".claude", home / ".codex"]
+        floor = [Job([self.carry, "--version"], "carry"), Job(["find", *stores, "-type", "f", "-size", "0"])]
+        indexed, start, checks = self.measure(home, ours, *floor)
+        least = Cost(start.seconds + checks.seconds, start.megabytes)
+        yield Row("The same with an index", indexed, "`carry --version` and `find -size`", least, 1 / 2)
 
         ripgrep = shutil.which("rg") or sys.exit("ripgrep is not on the PATH")
         recall = Job([self.carry, "recall", "--all", RARE_WORD], f"Where is {RARE_WORD}")
-        search, peer = self.measure(home, recall, Job([ripgrep, "-c", RARE_WORD, home / ".claude", home / ".codex"]))
-        yield Row("`recall --all` over them", search, "`rg -c`", peer, 1 / 4)
+        search, peer = self.measure(home, recall, Job([ripgrep, "-c", RARE_WORD, *stores]))
+        yield Row("`recall --all` over them", search, "`rg -c`", peer, 1 / 1.5)
 
         small_listing, small_search = self.measure(small, cold(ours, small / ".cache"), recall)
         yield from [growth("listing", listing, small_listing), growth("search", search, small_search)]
@@ -181,7 +185,10 @@ class Bench:
             ours = Job([self.carry, "handoff", file.resolve(), "--stdout"], "## Next step")
             cost, peer = self.measure(home, ours, Job([self.peer("claude-handoff"), file.resolve(), "-o", "-"], "## "))
             costs.append(cost)
-            yield Row(f"Handoff of {file.stat().st_size / 1e6:,.0f} MB", cost, "claude-handoff", peer, 5, 100)
+            megabytes = file.stat().st_size / 1e6
+            # The cost of a start counts for less in a longer session.
+            speed = 8 if megabytes < 500 else 10
+            yield Row(f"Handoff of {megabytes:,.0f} MB", cost, "claude-handoff", peer, speed, 60)
         if not self.options.long:
             yield growth("handoff", costs[1], costs[0])
 
