@@ -26,6 +26,7 @@ pub const FILES: &[(&str, &str)] = embed![
     "hooks/report.ts",
     "hooks/say.ts",
     "hooks/state.ts",
+    "hooks/suggestion.ts",
     "hooks/waiting.ts",
 ];
 

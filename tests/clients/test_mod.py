@@ -1,5 +1,6 @@
 """The mod in the real Claude Code, whose compaction point is set far below the model's window of a million tokens."""
 
+import json
 import shutil
 
 from harness import NOTE_REQUEST, PASSWORD, PROMPT, RULE, Call, Case, Claude, Request, Say
@@ -104,6 +105,23 @@ class Mod(Case):
         self.claude.terminal.wait_for(r"A handoff is waiting: Add refunds to the cart")
         self.claude.terminal.press("9")
         self.resumed()
+
+    def test_one_key_keeps_a_suggested_rule(self) -> None:
+        rule = "Don't add comments to the code."
+        self.carry("install", "claude", "--mod")
+        for prompt in (f"Add discount codes to the cart. {rule}", "Build a newsletter signup form."):
+            self.claude.start()
+            self.claude.ask(prompt)
+            self.claude.quit()
+        self.claude.start()
+        self.claude.terminal.wait_for(rf'Keep this rule from an earlier task\? "{rule}".*8: Keep')
+        self.claude.terminal.press("8")
+        self.claude.terminal.wait_for("Kept for every later session")
+        rules = json.loads(self.carry("rules", "--json"))
+        self.assertEqual([(it["text"], it["scope"], it["inForce"]) for it in rules], [(rule, "repository", True)])
+
+        self.claude.clear()
+        self.assertIn(rule, self.claude.ask("What is left to do?").text)
 
     def test_a_rate_limit_shows_a_command_that_works(self) -> None:
         self.carry("install", "claude", "--mod")

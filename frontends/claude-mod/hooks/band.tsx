@@ -3,10 +3,14 @@ import type { EngineInterface, RenderElement, RenderInput } from 'claude-code'
 import { isWorthOffering, percent } from './fill'
 import { countDown, save, skip } from './handoff'
 import { state } from './state'
+import { answerSuggestion, ruleText } from './suggestion'
 
 // A digit typed into an empty prompt presses its button, and people answer questions with 1, 2 and 3.
 const ACCEPT_KEY = '9'
 const DECLINE_KEY = '0'
+// A rule has keys of its own, so that the habit of accepting a handoff keeps none.
+const KEEP_KEY = '8'
+const DROP_KEY = '7'
 
 interface Action {
   label: string
@@ -17,7 +21,20 @@ interface Offer {
   text: string
   command?: string
   accept?: Action
+  keep?: Action
+  drop?: Action
   decline?: Action
+}
+
+function offerOfRule($: EngineInterface): Offer | undefined {
+  const rule = state.suggestion
+  if (!rule) return undefined
+  return {
+    text: `Keep this rule from ${rule.teammate ?? 'an earlier task'}? "${ruleText(rule)}"`,
+    keep: { label: 'Keep', run: () => answerSuggestion($, rule, 'keep') },
+    drop: { label: 'Drop', run: () => answerSuggestion($, rule, 'drop') },
+    decline: { label: 'Not now', run: () => answerSuggestion($, rule, 'pass') },
+  }
 }
 
 function offer($: EngineInterface): Offer | undefined {
@@ -47,7 +64,7 @@ function offer($: EngineInterface): Offer | undefined {
       decline: { label: 'Hide', run },
     }
   }
-  if (!isWorthOffering()) return undefined
+  if (!isWorthOffering()) return offerOfRule($)
   const text = `Context is at ${percent()}% of the compaction point.`
   const accept = { label: 'Handoff', run: () => save($) }
   if (session.deferredSince !== undefined) return { text: `${text} The automatic handoff is waiting.`, accept, decline }
@@ -73,6 +90,8 @@ export function drawBand($: EngineInterface, e: RenderInput<'AbovePrompt'>): Ren
         {shown.command === undefined ? '' : <Text weight="semibold">{` ${shown.command}`}</Text>}
       </Text>
       {button('accept', ACCEPT_KEY, shown.accept)}
+      {button('keep', KEEP_KEY, shown.keep)}
+      {button('drop', DROP_KEY, shown.drop)}
       {button('decline', DECLINE_KEY, shown.decline)}
     </Box>
   )

@@ -39,6 +39,14 @@ export interface Handover {
   notice: string
 }
 
+export interface Rule {
+  id: string
+  text: string
+  path: string | null
+  inForce: boolean
+  teammate: string | null
+}
+
 interface Doctor {
   assistants: { id: string; installed: boolean }[]
 }
@@ -106,6 +114,15 @@ export async function lastHandoffs($: EngineInterface, count: number): Promise<L
     .filter(entry => !entry.current)
     .sort((a, b) => Date.parse(b.updated) - Date.parse(a.updated))
     .slice(0, count)
+}
+
+/** Newest first. */
+export async function suggestedRules($: EngineInterface): Promise<Rule[]> {
+  return (await json<Rule[]>($, ['rules'])).filter(rule => !rule.inForce)
+}
+
+export async function changeRule($: EngineInterface, change: 'keep' | 'drop', rule: Rule): Promise<void> {
+  await json($, ['rules', change, rule.id])
 }
 
 /** The command that moves this session to another installed assistant, or else to the clipboard. */

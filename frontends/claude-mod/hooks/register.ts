@@ -9,6 +9,7 @@ import { open, withdraw } from './handoff'
 import { limitReached, reviewLimits } from './limits'
 import { reason, say } from './say'
 import { enter, newSession, state } from './state'
+import { suggestRule } from './suggestion'
 
 function later($: EngineInterface, work: () => Promise<void>): void {
   $.clock.after(0, () => {
@@ -25,7 +26,8 @@ async function afterTurn($: EngineInterface, ending: TurnCompleteReason, wasResu
   if (ending !== 'answer') return
   await reviewLimits($)
   // With a threshold below the size of a fresh session, handing off after the resume turn would never end.
-  if (!wasResuming) await considerAuto($)
+  if (wasResuming) await suggestRule($)
+  else await considerAuto($)
 }
 
 export const register: Register = on => {
@@ -33,7 +35,7 @@ export const register: Register = on => {
     state.isInteractive = e.isInteractive
     if (e.isInteractive) {
       await announceCommands($)
-      later($, () => open($))
+      later($, () => open($).then(() => suggestRule($)))
     }
     return next(e)
   })
@@ -43,7 +45,10 @@ export const register: Register = on => {
     stopAway()
     state.session = newSession()
     state.rateLimit = undefined
+    state.suggestion = undefined
     const { phase } = state
+    // After the mod's own clear, the offer waits for the resume turn.
+    if (e.reason === 'clear' && phase.kind !== 'starting') later($, () => suggestRule($))
     if (phase.kind === 'saved' && e.reason === 'clear') enter($, { ...phase, isOwn: false })
     else if (phase.kind !== 'starting') enter($, { kind: 'idle' })
     return next(e)
@@ -62,6 +67,7 @@ export const register: Register = on => {
   on('turn.start', async ($, e, next) => {
     if (state.isInteractive && e.agentId === undefined) {
       state.isTurnRunning = true
+      state.suggestion = undefined
       stopAuto()
       stopAway()
       await withdraw($)

@@ -1,6 +1,6 @@
 // What the mod remembers in this window. Module variables outlive /clear.
 import type { EngineInterface, Timer } from 'claude-code'
-import type { Settings } from './carry'
+import type { Rule, Settings } from './carry'
 import type { Waiting } from './waiting'
 
 export type Phase =
@@ -35,6 +35,8 @@ interface State {
   phase: Phase
   session: Session
   rateLimit?: { text: string; command: string; isDismissed: boolean }
+  /** The suggested rule that is on offer. */
+  suggestion?: Rule
 }
 
 export function newSession(): Session {

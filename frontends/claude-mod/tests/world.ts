@@ -32,6 +32,7 @@ export class World {
   agents: AgentInfo[] = []
   branchHandoff: { stale: string | null; session: { id: string } } | null = null
   savedLog: unknown[] = []
+  rules: unknown[] = []
   answer: string | undefined
   draft = ''
   warning = ''
@@ -100,6 +101,7 @@ export class World {
       handoff: { path: '/shop/.carry/handoff.md', description: 'Add refunds' },
       prompt: { markdown: HANDOFF, delivered: RESUME, prompt: RESUME_FROM_FILE, notice: NOTICE },
       log: this.savedLog,
+      rules: this.rules,
       doctor: { assistants: ['claude', 'codex', 'gemini'].map(id => ({ id, installed: id !== 'codex' })) },
     }
     return outputs[command ?? ''] ?? null
