@@ -1,7 +1,8 @@
 // API keys, kept in the editor's secret storage by the name of the variable that carry reads.
 import { window } from 'vscode'
 import type { SecretStorage } from 'vscode'
-import type { Doctor } from './carry'
+import type { Doctor } from './json'
+import { inform } from './notify'
 
 const SECRET = 'apiKeys'
 
@@ -23,7 +24,7 @@ export class Keys {
     )?.trim()
     if (value === undefined) return
     await this.secrets.store(SECRET, JSON.stringify({ ...keys, [variable]: value || undefined }))
-    void window.showInformationMessage(
+    inform(
       value
         ? `${variable} is saved. It is used when carry's settings name a summarizer that needs it.`
         : `${variable} is removed.`,

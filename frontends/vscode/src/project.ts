@@ -1,6 +1,7 @@
 // One workspace folder, and what carry last said about it.
-import { MissingProgram } from './carry'
-import type { Carry, SavedHandoff, Session, Status } from './carry'
+import type { Carry } from './carry'
+import type { Rule, SavedHandoff, Session, Status } from './json'
+import { MissingProgram } from './run'
 import { reason } from './text'
 import { Watcher } from './watcher'
 import type { Listener } from './watcher'
@@ -9,7 +10,7 @@ export type View =
   | { kind: 'loading' }
   | { kind: 'missing' }
   | { kind: 'failed'; message: string }
-  | { kind: 'ready'; status: Status; handoffs: SavedHandoff[]; sessions: Session[] }
+  | { kind: 'ready'; status: Status; handoffs: SavedHandoff[]; sessions: Session[]; rules: Rule[] }
 
 export type Ready = Extract<View, { kind: 'ready' }>
 
@@ -37,6 +38,14 @@ export class Project {
     return this.queued
   }
 
+  /** The project as it is now. It throws what kept carry from saying. */
+  async ready(): Promise<Ready> {
+    await this.refresh()
+    const { view } = this
+    if (view.kind === 'ready') return view
+    throw view.kind === 'failed' ? new Error(view.message) : new MissingProgram()
+  }
+
   dispose(): void {
     this.isDisposed = true
     this.watcher?.dispose()
@@ -45,8 +54,13 @@ export class Project {
   private async read(): Promise<void> {
     const { carry, listener } = this
     try {
-      const [status, handoffs, sessions] = await Promise.all([carry.status(), carry.log(), carry.sessions()])
-      this.view = { kind: 'ready', status, handoffs, sessions }
+      const [status, handoffs, sessions, rules] = await Promise.all([
+        carry.status(),
+        carry.log(),
+        carry.sessions(),
+        carry.rules(),
+      ])
+      this.view = { kind: 'ready', status, handoffs, sessions, rules }
     } catch (error) {
       this.view = error instanceof MissingProgram ? { kind: 'missing' } : { kind: 'failed', message: reason(error) }
     }

@@ -1,9 +1,12 @@
 // The workspace's folders, each a project of its own.
 import { EventEmitter, window, workspace } from 'vscode'
-import type { LogOutputChannel, WorkspaceFolder } from 'vscode'
-import { Carry, programAt } from './carry'
+import type { LogOutputChannel, Uri, WorkspaceFolder } from 'vscode'
+import { Carry } from './carry'
 import type { Keys } from './keys'
+import * as notify from './notify'
+import { NothingYet } from './picks'
 import { Project } from './project'
+import { programAt } from './run'
 import { plain } from './text'
 
 export class Projects {
@@ -29,16 +32,20 @@ export class Projects {
     await Promise.all(this.all.map(project => project.refresh()))
   }
 
+  holding(file: Uri): Project | undefined {
+    const folder = file.scheme === 'file' ? workspace.getWorkspaceFolder(file) : undefined
+    return this.all.find(project => project.folder === folder?.uri.fsPath)
+  }
+
   /** The project of the file being edited, or else the first. */
   active(): Project | undefined {
     const uri = window.activeTextEditor?.document.uri
-    const folder = uri && workspace.getWorkspaceFolder(uri)
-    return this.all.find(project => project.folder === folder?.uri.fsPath) ?? this.all[0]
+    return (uri && this.holding(uri)) ?? this.all[0]
   }
 
   /** Asks only if there are several. */
   async pick(): Promise<Project | undefined> {
-    if (this.all.length === 0) throw new Error('Open a folder first: carry works on one project at a time.')
+    if (this.all.length === 0) throw new NothingYet('Open a folder first: carry works on one project at a time.')
     if (this.all.length === 1) return this.all[0]
     const active = this.active()
     const items = this.all.map(project => ({ project, label: plain(project.name), description: plain(project.folder) }))
@@ -54,7 +61,7 @@ export class Projects {
   private create({ name, uri }: WorkspaceFolder): Project {
     const warn = (text: string) => this.log.warn(plain(`${name}: ${text}`))
     const changed = () => this.changes.fire()
-    const tell = (text: string) => void window.showWarningMessage(plain(text))
+    const tell = (text: string, isWarning: boolean) => (isWarning ? notify.warn(text) : notify.inform(text))
     const carry = new Carry({
       program: programAt(workspace.getConfiguration('carry').get('path', '')),
       folder: uri.fsPath,

@@ -1,5 +1,5 @@
-// What the sidebar and the status bar show, as data. Every text in it has been through `plain`.
-import type { SavedHandoff, Session, Status } from './carry'
+// What the Handoffs and Sessions views show, as data. Every text in it has been through `plain`.
+import type { Rule, SavedHandoff, Session, Status } from './json'
 import type { Project, Ready } from './project'
 import { ago, details, plain } from './text'
 
@@ -13,28 +13,45 @@ export interface Row {
   icon: string
   children?: Row[]
   isExpanded?: boolean
+  /** What the manifest's menus know it by. */
+  kind?: 'session' | 'lastingRule' | 'passingRule'
   /** What a click opens. */
   file?: string
   session?: Session
+  rule?: Rule
 }
 
-function handoffRow(project: Project, handoff: SavedHandoff, status: Status): Row {
-  // The active handoff is opened from the work tree, where carry takes in edits.
-  const active = handoff.current && handoff.branch === status.branch ? status.handoff : undefined
-  return {
-    project,
-    file: active?.path ?? handoff.path,
-    id: `${project.folder}\0${handoff.path}`,
-    label: handoff.current ? 'Latest handoff' : plain(handoff.name),
-    description: ago(handoff.updated),
-    tooltip: details(handoff.name, ago(handoff.updated), handoff.path),
-    icon: handoff.current ? 'note' : 'history',
-  }
+/** The time of a session's last message, or of the last thing that a handoff tells of. */
+export function activity(time: string): string {
+  return `active ${ago(time)}`
 }
 
-/** A row a branch: the checked-out one first, then as carry orders them. */
-export function branchRows(project: Project, { status, handoffs }: Ready): Row[] {
-  const branches = [...new Set(handoffs.map(handoff => handoff.branch))]
+export function sessionTitle(session: Session): string {
+  return plain(session.summary ?? '') || plain(session.id)
+}
+
+export function handoffTitle(handoff: SavedHandoff): string {
+  return plain(handoff.name) || 'No task yet'
+}
+
+/** The checked-out branch's handoff is opened from the work tree, where assistants read it. */
+export function handoffFile(handoff: SavedHandoff, status: Status): string {
+  return (handoff.current && handoff.branch === status.branch ? status.handoff : undefined)?.path ?? handoff.path
+}
+
+/** A row, and below it one with its facts, which a long title would push out of sight. The two act alike. */
+export function withFacts(row: Row, facts: string): Row[] {
+  return [row, { ...row, id: `${row.id}\0facts`, label: '', description: facts, icon: 'blank' }]
+}
+
+/** A row a branch: the checked-out one first, then in the order of `items`. */
+function byBranch<T extends { branch: string | null }>(
+  project: Project,
+  status: Status,
+  items: T[],
+  rowsOf: (item: T) => Row[],
+): Row[] {
+  const branches = [...new Set(items.map(item => item.branch))]
   branches.sort((a, b) => Number(b === status.branch) - Number(a === status.branch))
   return branches.map(branch => {
     const isCheckedOut = branch === status.branch
@@ -42,27 +59,47 @@ export function branchRows(project: Project, { status, handoffs }: Ready): Row[]
       project,
       // The editor remembers by id whether a row is open, so the id changes with a checkout.
       id: `${project.folder}\0${branch ?? ''}\0${String(isCheckedOut)}`,
-      label: plain(branch ?? project.name),
-      description: isCheckedOut ? details(branch && 'current', status.handoff?.stale && 'stale') : undefined,
+      label: plain(branch ?? (isCheckedOut ? project.name : 'No branch recorded')),
+      description: isCheckedOut && branch !== null ? 'checked out' : undefined,
       icon: branch === null ? 'folder' : 'git-branch',
       isExpanded: isCheckedOut,
-      children: handoffs
-        .filter(handoff => handoff.branch === branch)
-        .map(handoff => handoffRow(project, handoff, status)),
+      children: items.filter(item => item.branch === branch).flatMap(rowsOf),
     }
   })
 }
 
-export function sessionRows(project: Project, { sessions }: Ready): Row[] {
-  return sessions.map((session, index) => ({
-    project,
-    session,
-    id: `${project.folder}\0${session.id}\0${index}`,
-    label: plain(session.summary ?? '') || plain(session.id),
-    description: details(session.source, ago(session.updatedAt), session.branch),
-    tooltip: details(session.source, ago(session.updatedAt), session.branch, session.id, session.summary),
-    icon: 'comment-discussion',
-  }))
+export function handoffRows(project: Project, { status, handoffs }: Ready): Row[] {
+  return byBranch(project, status, handoffs, handoff => {
+    const isStale = handoff.current && handoff.branch === status.branch && status.handoff?.stale
+    const facts = details(handoff.current ? 'latest' : 'named copy', activity(handoff.updated), isStale ? 'stale' : '')
+    const row = {
+      project,
+      file: handoffFile(handoff, status),
+      id: `${project.folder}\0${handoff.path}`,
+      label: handoffTitle(handoff),
+      tooltip: [handoffTitle(handoff), facts, 'Click to read it. carry takes in your edits.'].join('\n'),
+      icon: handoff.current ? 'note' : 'history',
+    }
+    return withFacts(row, facts)
+  })
+}
+
+export function sessionRows(project: Project, { status, sessions }: Ready): Row[] {
+  const numbered = sessions.map((session, index) => ({ branch: session.branch, session, index }))
+  const branches = byBranch(project, status, numbered, ({ session, index }) => {
+    const facts = details(session.source, activity(session.updatedAt))
+    const row: Row = {
+      project,
+      session,
+      kind: 'session',
+      id: `${project.folder}\0${session.id}\0${index}`,
+      label: sessionTitle(session),
+      tooltip: `${sessionTitle(session)}\n${details(facts, session.branch, session.id)}`,
+      icon: 'comment-discussion',
+    }
+    return withFacts(row, facts)
+  })
+  return branches.map(branch => ({ ...branch, isExpanded: true }))
 }
 
 /** The top rows of a view. With several folders, each has a row of its own. */
@@ -75,36 +112,10 @@ export function topRows(projects: readonly Project[], rowsOf: (project: Project,
   }
   const shown = projects.filter(project => project.view.kind !== 'missing')
   if (shown.length <= 1) return shown.flatMap(inside)
-  return shown.map(project => ({
-    project,
-    id: project.folder,
-    label: plain(project.name),
-    icon: 'root-folder',
-    isExpanded: true,
-    children: inside(project),
-  }))
-}
-
-export function statusItem({ view, name }: Project): { text: string; tooltip: string; command: string } | undefined {
-  switch (view.kind) {
-    case 'loading':
-      return undefined
-    case 'missing':
-      return {
-        text: '$(warning) Handoff',
-        tooltip: 'The carry program was not found. Click to see how to get it.',
-        command: 'carry.getCarry',
-      }
-    case 'failed':
-      return { text: '$(error) Handoff', tooltip: plain(view.message), command: 'carry.refresh' }
-    case 'ready': {
-      const { line, handoff } = view.status
-      const lines = [
-        details(name, handoff?.description),
-        handoff?.stale && plain(`Stale: ${handoff.stale}`),
-        'Click to go on in another assistant.',
-      ]
-      return { text: plain(line), tooltip: lines.filter(Boolean).join('\n'), command: 'carry.switchAssistant' }
-    }
-  }
+  return shown.map(project => {
+    const children = inside(project)
+    const description = children.length === 0 ? 'none yet' : undefined
+    const label = plain(project.name)
+    return { project, id: project.folder, label, description, icon: 'root-folder', isExpanded: true, children }
+  })
 }

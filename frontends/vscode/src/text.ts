@@ -1,6 +1,7 @@
 // Words for the screen.
 
-const MAX_LENGTH = 500
+/** The longest rule fits, with its path. */
+const MAX_LENGTH = 1000
 
 /**
  * Makes untrusted text one line that the editor shows as it is. Labels would draw `$(name)` as an icon, and a

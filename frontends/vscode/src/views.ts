@@ -14,8 +14,10 @@ import {
 } from 'vscode'
 import type { ExtensionContext } from 'vscode'
 import type { Projects } from './projects'
-import { branchRows, sessionRows, statusItem, topRows } from './rows'
+import { handoffRows, sessionRows, topRows } from './rows'
 import type { Row } from './rows'
+import { ruleRows } from './rule-rows'
+import { statusItem } from './status'
 
 const STATUS_CLICK = 'carry.statusClick'
 
@@ -27,12 +29,13 @@ function treeItem(row: Row): TreeItem {
   item.iconPath = new ThemeIcon(row.icon)
   if (row.children)
     item.collapsibleState = row.isExpanded ? TreeItemCollapsibleState.Expanded : TreeItemCollapsibleState.Collapsed
-  if (row.session) item.contextValue = 'session'
+  item.contextValue = row.kind
+  if (row.label === '') item.accessibilityInformation = { label: row.description ?? '' }
   if (row.file) item.command = { command: 'vscode.open', title: 'Open', arguments: [Uri.file(row.file)] }
   return item
 }
 
-function showTree(id: string, projects: Projects, rowsOf: typeof branchRows): ExtensionContext['subscriptions'] {
+function showTree(id: string, projects: Projects, rowsOf: typeof handoffRows): ExtensionContext['subscriptions'] {
   const changes = new EventEmitter<void>()
   let drawn = ''
   // While a tree is redrawn, the editor cannot tell which row a button belongs to.
@@ -52,11 +55,18 @@ function showTree(id: string, projects: Projects, rowsOf: typeof branchRows): Ex
 }
 
 export function showSidebar(projects: Projects): ExtensionContext['subscriptions'] {
-  // The manifest's welcome texts depend on this.
-  const tellState = () => void commands.executeCommand('setContext', 'carry.state', projects.all[0]?.view.kind)
+  // The manifest's welcome texts and buttons depend on these.
+  const tellState = () => {
+    const hasWork = projects.all.some(
+      ({ view }) => view.kind === 'ready' && view.sessions.length + view.handoffs.length > 0,
+    )
+    void commands.executeCommand('setContext', 'carry.state', projects.all[0]?.view.kind)
+    void commands.executeCommand('setContext', 'carry.hasWork', hasWork)
+  }
   return [
-    ...showTree('carry.handoffs', projects, branchRows),
+    ...showTree('carry.handoffs', projects, handoffRows),
     ...showTree('carry.sessions', projects, sessionRows),
+    ...showTree('carry.rules', projects, ruleRows),
     projects.onDidChange(tellState),
   ]
 }

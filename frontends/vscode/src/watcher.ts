@@ -1,7 +1,7 @@
 // Keeps `carry watch` running.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { createInterface } from 'node:readline'
-import type { WatchEvent } from './carry'
+import type { WatchEvent } from './json'
 
 const FIRST_RETRY_MS = 1000
 const LAST_RETRY_MS = 5 * 60_000

@@ -2,8 +2,10 @@ import assert from 'node:assert/strict'
 import { homedir } from 'node:os'
 import { dirname } from 'node:path'
 import { test } from 'node:test'
-import { Carry, MissingProgram, programAt } from '../src/carry'
+import { Carry } from '../src/carry'
+import { Cancelled, MissingProgram, programAt } from '../src/run'
 import { fakeCarry, FOLDER } from './fake-carry'
+import { isRunning, until } from './until'
 
 const SESSION = { id: 'a b"; rm', source: 'claude', branch: null, summary: null, updatedAt: '' }
 const CODEX = { id: 'codex', label: 'Codex', installed: true, launchable: true, hookable: true }
@@ -16,46 +18,75 @@ test('arguments arrive as they are, and a key only in the environment', async t 
   assert.deepEqual(
     calls().map(({ args, key }) => ({ args, key })),
     [
-      { args: ['handoff', SESSION.id, '--json', '--cwd', FOLDER], key: KEYS.SHOP_KEY },
+      { args: ['handoff', `claude:${SESSION.id}`, '--json', '--cwd', FOLDER], key: KEYS.SHOP_KEY },
       { args: ['status', '--json', '--cwd', FOLDER], key: undefined },
     ],
   )
 })
 
-test('a session id cannot pass for an option', async t => {
+test('no id, branch, rule or file can pass for an option', async t => {
   const { carry, calls } = fakeCarry(t)
-  const session = { ...SESSION, id: '--brief=/notes' }
-  for (const call of [carry.handOff(session), carry.handOver(session), carry.launch(CODEX, session)]) {
-    await assert.rejects(call, /not a usable session id/)
-  }
-  assert.deepEqual(calls(), [])
-})
-
-test('a launch is tried first, and its summary is made before the terminal starts', async t => {
-  const { carry, calls } = fakeCarry(t, {}, KEYS)
-  assert.deepEqual((await carry.launch(CODEX)).args, ['to', 'codex', '--summarizer=none', '--cwd', FOLDER])
+  const word = '--brief=/notes'
+  const rule = { id: 'a1', text: '', scope: 'path', path: word, inForce: true, time: '', origin: '', teammate: null }
+  await carry.handOver({ session: { ...SESSION, id: word } })
+  await carry.handOver({ branch: word, hasWork: true })
+  await carry.addRule(word, rule)
+  await carry.rewordRule(rule, word)
+  await carry.why(word, 3)
+  const end = ['--json', '--cwd', FOLDER]
   assert.deepEqual(
-    calls().map(({ args, key }) => [args[0], args.includes('--dry-run'), key]),
+    calls().map(call => call.args),
     [
-      ['to', true, undefined],
-      ['handoff', false, KEYS.SHOP_KEY],
+      ['prompt', 'clipboard', `claude:${word}`, ...end],
+      ['prompt', 'clipboard', `--branch=${word}`, ...end],
+      ['rules', 'add', `--path=${word}`, ...end, '--', word],
+      ['rules', 'edit', ...end, '--', 'a1', word],
+      ['why', '--cwd', FOLDER, '--', `${word}:3`],
     ],
   )
 })
 
-test('a handoff with no session behind it can still be handed over', async t => {
-  const { carry } = fakeCarry(t, { handoff: { code: 1 }, prompt: { stdout: '{"inline": "# Handoff"}' } })
-  assert.equal((await carry.handOver()).inline, '# Handoff')
+test('a launch is tried first, and calls no summarizer', async t => {
+  const { carry, options, calls } = fakeCarry(t, {}, KEYS)
+  const command = await carry.launch(CODEX, { branch: null, hasWork: true })
+  assert.deepEqual(command, [options.program, 'to', 'codex', '--summarizer=none', '--cwd', FOLDER])
+  assert.deepEqual(
+    calls().map(({ args, key }) => [args.includes('--dry-run'), key]),
+    [[true, undefined]],
+  )
 })
 
-test("a failure has carry's own words, and only a warning interrupts the user", async t => {
-  const { carry, told } = fakeCarry(t, {
-    sync: { code: 1, stderr: 'error: the store is newer\n' },
-    handoff: { stderr: 'Compacting 2 sessions.\nwarning: no brief\n' },
-  })
-  await assert.rejects(carry.sync(), { message: 'the store is newer' })
-  await carry.handOff()
-  assert.deepEqual(told, ['no brief'])
+test("another branch's work is neither previewed nor summarized", async t => {
+  const { carry, calls } = fakeCarry(t, { handoff: { stdout: '{"branch": "side"}' } })
+  await carry.summarize({ branch: 'main', hasWork: false })
+  assert.deepEqual(calls(), [])
+  assert.deepEqual([await carry.preview('main'), await carry.preview('side')], [undefined, { branch: 'side' }])
+})
+
+test('a session of which only the saved handoff is left does not stop a delivery', async t => {
+  const { carry, calls } = fakeCarry(t, { handoff: { code: 1 } })
+  await carry.summarize({ branch: 'main', hasWork: true })
+  assert.equal(calls().length, 1)
+})
+
+test('cancelling ends the program', async t => {
+  const { carry, calls } = fakeCarry(t, { handoff: { hangs: true } })
+  const controller = new AbortController()
+  const summary = carry.summarize({ session: SESSION }, { signal: controller.signal, told: new Set() })
+  await until('its start', () => calls().length > 0)
+  controller.abort()
+  await assert.rejects(summary, Cancelled)
+  await until('its end', () => !calls().some(call => isRunning(call.pid)))
+})
+
+test('the user hears once of warnings and edits, but not of progress, and not from a command that only reads', async t => {
+  const stderr = 'Compacting 2 sessions.\nwarning: no brief\nAn edit added a rule\n'
+  const { carry, told } = fakeCarry(t, { handoff: { stderr }, status: { stderr } })
+  await carry.status()
+  const job = { signal: new AbortController().signal, told: new Set<string>() }
+  await carry.handOff(SESSION, job)
+  await carry.handOff(SESSION, job)
+  assert.deepEqual(told, ['No brief. An edit added a rule.'])
 })
 
 test('a missing program is told apart from a failure', async t => {

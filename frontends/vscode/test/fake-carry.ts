@@ -11,17 +11,20 @@ export interface Answer {
   code?: number
   /** Runs on until its stdin closes. */
   stays?: boolean
+  /** Runs on until it is killed. */
+  hangs?: boolean
 }
 
 const SCRIPT = `
 const fs = require('fs')
 const args = process.argv.slice(2)
 fs.appendFileSync(__dirname + '/calls', JSON.stringify({ args, key: process.env.SHOP_KEY, pid: process.pid }) + '\\n')
-const { stdout = '{}', stderr = '', code = 0, stays } = require('./answers.json')[args[0]] ?? {}
+const { stdout = '{}', stderr = '', code = 0, stays, hangs } = require('./answers.json')[args[0]] ?? {}
 process.stdout.write(stdout)
 process.stderr.write(stderr)
 process.exitCode = code
 if (stays) process.stdin.resume()
+if (hangs) setInterval(() => {}, 1000)
 `
 
 export const FOLDER = '/my shop; $(echo)'

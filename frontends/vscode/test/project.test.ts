@@ -27,7 +27,7 @@ test('a missing program and a failure each become a view', async t => {
   const failing = new Project('shop', FOLDER, carry, QUIET)
   const missing = new Project('shop', FOLDER, new Carry({ ...options, program: `${options.program}-gone` }), QUIET)
   await Promise.all([failing.refresh(), missing.refresh()])
-  assert.deepEqual([failing.view, missing.view], [{ kind: 'failed', message: 'unreadable' }, { kind: 'missing' }])
+  assert.deepEqual([failing.view, missing.view], [{ kind: 'failed', message: 'unreadable.' }, { kind: 'missing' }])
 })
 
 test('the watcher reports events and warnings, and is started again when it ends', async t => {

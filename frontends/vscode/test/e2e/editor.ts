@@ -21,11 +21,14 @@ const SETTINGS = {
   // On a busy machine, a view that opens late takes the focus.
   'workbench.quickOpen.closeOnFocusLost': false,
   'remote.autoForwardPorts': false,
+  'files.autoSave': 'off',
   'breadcrumbs.enabled': false,
   'editor.minimap.enabled': false,
   'editor.wordWrap': 'on',
   'window.title': '${rootName}',
 }
+
+type View = 'Handoffs' | 'Sessions' | 'Rules'
 
 export function given(name: string): string {
   const value = process.env[name]
@@ -67,7 +70,7 @@ export class Editor {
     })
     const browser = await chromium.launch({ executablePath: given('CHROMIUM'), timeout: DEADLINE_MS })
     const page = await browser.newPage({
-      viewport: { width: 1100, height: 620 },
+      viewport: { width: 1100, height: 760 },
       permissions: ['clipboard-read', 'clipboard-write'],
     })
     page.setDefaultTimeout(DEADLINE_MS)
@@ -124,9 +127,67 @@ export class Editor {
     return this.page.locator('.notification-list-item').filter({ hasText: text })
   }
 
-  rows(view: 'Handoffs' | 'Sessions'): Locator {
-    const title = this.page.getByRole('heading', { name: view, exact: true })
-    return this.page.locator('.pane').filter({ has: title }).getByRole('treeitem')
+  async clearNotifications(): Promise<void> {
+    await this.run('Notifications: Clear All Notifications')
+  }
+
+  view(name: View): Locator {
+    return this.page.locator('.pane').filter({ has: this.page.getByRole('heading', { name, exact: true }) })
+  }
+
+  rows(view: View): Locator {
+    return this.view(view).getByRole('treeitem')
+  }
+
+  /** Opens or folds a view. The editor draws only the rows that there is room for. */
+  async expand(view: View, isExpanded: boolean): Promise<void> {
+    const header = this.view(view).locator('.pane-header')
+    if ((await header.getAttribute('aria-expanded')) !== String(isExpanded)) await header.locator('.title').click()
+  }
+
+  /** Presses one of the buttons that a row shows under the pointer. */
+  async press(row: Locator, button: string): Promise<void> {
+    await row.hover()
+    await row.getByRole('button', { name: button }).click()
+  }
+
+  /** A menu ignores a click that comes just after it has opened. */
+  async chooseInMenu(item: string): Promise<void> {
+    const entry = this.page.getByRole('menuitem', { name: item })
+    await entry.hover()
+    await this.page.keyboard.press('Enter')
+  }
+
+  /** The open file that has `text` in sight, on one line of the screen. */
+  document(text: string): Locator {
+    return this.page.locator('.editor-instance .view-lines').filter({ hasText: text })
+  }
+
+  /** Types at the start of a line of the file in front, and leaves it unsaved. */
+  async insert(line: number, text: string): Promise<void> {
+    await this.search('')
+    await this.input.fill(`:${line}`)
+    await this.choices(`line ${line}`).waitFor()
+    await this.input.press('Enter')
+    await this.page.locator('.editor-instance .monaco-editor.focused').waitFor()
+    await this.page.keyboard.insertText(text)
+    await this.page.locator('.tab.active.dirty').waitFor()
+  }
+
+  async save(): Promise<void> {
+    await this.page.keyboard.press('Control+s')
+    await this.page.locator('.tab.dirty').waitFor({ state: 'detached' })
+  }
+
+  /** Answers the input box that has this title. */
+  async answer(title: string, text: string): Promise<void> {
+    await this.page.locator('.quick-input-title').filter({ hasText: title }).waitFor()
+    await this.input.fill(text)
+    await this.input.press('Enter')
+  }
+
+  get input(): Locator {
+    return this.page.locator('.quick-input-box input')
   }
 
   async showSidebar(): Promise<void> {
@@ -146,12 +207,11 @@ export class Editor {
 
   /** Types in the command palette. The editor drops a key that is pressed while it moves the focus. */
   async search(command: string): Promise<void> {
-    const input = this.page.locator('.quick-input-box input')
     await until('the command palette', async () => {
       await this.page.keyboard.press('F1')
-      return input.isVisible()
+      return this.input.isVisible()
     })
-    await input.fill(`>${command}`)
+    await this.input.fill(`>${command}`)
   }
 
   /**
@@ -176,7 +236,7 @@ export class Editor {
   /** A click could land on another command, since the palette reuses its rows while it filters. */
   async run(command: string): Promise<void> {
     await this.find(command)
-    await this.page.locator('.quick-input-box input').press('Enter')
+    await this.input.press('Enter')
   }
 
   choices(text: string): Locator {

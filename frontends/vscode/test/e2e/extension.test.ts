@@ -1,92 +1,81 @@
 // The extension as a user meets it, with the real carry program. The tests run in order.
 import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
-import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { homedir } from 'node:os'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { after, before, test } from 'node:test'
+import type { Locator } from 'playwright-core'
+import type { Rule, SavedHandoff } from '../../src/json'
 import { until } from '../until'
 import { Editor, given, write } from './editor'
+import { bin, configure, git, home, installCarry, Model, read, repository, session, standIn, SUMMARY } from './world'
 
-const home = homedir()
 const shop = join(home, 'shop')
 const site = join(home, 'site')
-const bin = join(home, 'bin')
-const config = join(home, '.config/carry/config.toml')
-const RULE = 'Use Decimal instead of float for money'
+const active = join(shop, '.carry/handoff.md')
+const starts = join(home, 'codex-starts')
+const FEATURE = 'feature/payments'
+const RULE = 'Always use Decimal for money'
 const KEY = ['open', 'sesame'].join('-')
-const SUMMARY = 'Refunds work, and lack tests.'
-/** Only the extension's commands are to make handoffs here, not the watcher. */
-const CONFIG = 'idle_seconds = 3600\n'
 const MARKUP = 'Fix $(bug) and [this](command:carry.sync)'
+const LONG = 'Build a newsletter signup form with double opt-in, a consent box and a page for leaving the list again.'
 
 let editor: Editor
-let sessions = 0
 let isBroken = false
 
-function git(folder: string, ...args: string[]): void {
-  execFileSync('git', ['-C', folder, ...args], { stdio: 'pipe' })
+function carry(...args: string[]): unknown {
+  return JSON.parse(execFileSync(given('CARRY_BIN'), [...args, '--json'], { cwd: shop, stdio: 'pipe' }).toString())
 }
 
-function repository(folder: string): void {
-  write(join(folder, 'README.md'), 'A shop.\n')
-  git(folder, 'init', '--initial-branch=main')
-  git(folder, 'add', '.')
-  git(folder, 'commit', '--message=Add the cart')
-}
-
-/** Writes a Claude Code session of one turn. */
-function session(cwd: string, gitBranch: string, prompt: string, reply: string): void {
-  const sessionId = `${++sessions}`.repeat(8) + '-0000-4000-8000-000000000000'
-  const common = { sessionId, cwd, gitBranch, timestamp: new Date().toISOString() }
-  const records = [
-    {
-      type: 'user',
-      uuid: 'a',
-      parentUuid: null,
-      origin: { kind: 'human' },
-      message: { role: 'user', content: prompt },
-    },
-    {
-      type: 'assistant',
-      uuid: 'b',
-      parentUuid: 'a',
-      message: { role: 'assistant', content: [{ type: 'text', text: reply }] },
-    },
-  ]
-  const path = join(home, '.claude/projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${sessionId}.jsonl`)
-  write(path, records.map(record => `${JSON.stringify({ ...common, ...record })}\n`).join(''))
-}
-
-/** Puts carry on the PATH, behind a script that records each command and the key it was given. */
-function installCarry(): void {
-  write(
-    join(bin, 'carry'),
-    `#!/bin/sh\necho "$* key=$OPENAI_API_KEY" >>~/calls\nexec '${given('CARRY_BIN')}' "$@"\n`,
-    0o755,
-  )
-}
-
-function read(path: string): string {
-  return existsSync(path) ? readFileSync(path, 'utf8') : ''
+function savedFile(fits: (handoff: SavedHandoff) => boolean): string {
+  const handoff = (carry('log') as SavedHandoff[]).find(fits)
+  assert.ok(handoff)
+  return handoff.path
 }
 
 /** Runs `git checkout`, and waits until the status bar, the sidebar and the active handoff have followed. */
 async function checkOut(branch: string): Promise<void> {
-  git(shop, 'checkout', branch)
+  git(shop, ['checkout', branch])
   await editor.status(`Handoff · ${branch} ·`).waitFor()
   await editor.rows('Handoffs').first().filter({ hasText: branch }).waitFor()
-  await until('the active handoff', () => read(join(shop, '.carry/handoff.md')).includes(`shop · ${branch}\n`))
+  await until('the active handoff', () => read(active).includes(`shop · ${branch}\n`))
 }
 
-async function copy(): Promise<string> {
-  await editor.run('Notifications: Clear All Notifications')
+async function handOff(title: string): Promise<Locator> {
+  await editor.clearNotifications()
+  await editor.run('carry: Hand Off a Session')
+  await editor.pick(title)
+  await editor.notification('Handoff saved').waitFor()
+  return editor.notification('Handoff saved')
+}
+
+async function copy(choice: string): Promise<string> {
+  await editor.clearNotifications()
   await editor.run('carry: Copy Handoff to Clipboard')
+  await editor.pick(choice)
   await editor.notification('on the clipboard').filter({ hasText: 'in force' }).waitFor()
   return editor.page.evaluate<string>('navigator.clipboard.readText()')
+}
+
+/** Types a rule into the handoff that is in front, which is `file`. */
+async function typeRule(file: string, rule: string): Promise<void> {
+  await editor.insert(read(file).split('\n').indexOf('## Rules') + 2, `- ${rule}\n`)
+}
+
+async function switchTo(destination: string): Promise<void> {
+  await editor.status('Handoff ·').click()
+  await editor.pick(destination)
+}
+
+/** The handoff that each start of the stand-in for Codex was given. */
+function delivered(): string[] {
+  return [...read(starts).matchAll(/\.carry\/launches\/\w+\.md/g)].map(([file]) => read(join(shop, file)))
+}
+
+/** Whether the whole of an element's text is in sight, and not cut off by the end of its row. */
+async function isWhole(text: Locator, row: Locator): Promise<boolean> {
+  const [inner, outer] = [await text.boundingBox(), await row.boundingBox()]
+  return inner !== null && outer !== null && inner.x + inner.width <= outer.x + outer.width
 }
 
 /** Each step builds on those before it, so after a failure the rest would only wait out their deadlines. */
@@ -112,19 +101,11 @@ before(async () => {
   given('CARRY_BIN')
   process.env.PATH = `${bin}:${process.env.PATH ?? ''}`
   write(join(home, '.gitconfig'), '[user]\nname = Dev\nemail = dev@example.test\n')
-  write(config, CONFIG)
-  write(join(bin, 'codex'), '#!/bin/sh\necho "$* key=$OPENAI_API_KEY" >~/codex-call\nexec cat\n', 0o755)
+  configure()
+  standIn('codex', 'echo "$* key=$OPENAI_API_KEY" >>~/codex-starts\nexec cat')
   repository(shop)
   repository(site)
-  session(shop, 'main', 'Add discount codes to the cart total.', 'Discount codes now apply before shipping.')
-  git(shop, 'checkout', '-b', 'feature/payments')
-  session(
-    shop,
-    'feature/payments',
-    `Add refunds. ${RULE}.`,
-    'Refunds are in `src/refund.py`. Their tests are not written yet.',
-  )
-  session(site, 'main', MARKUP, 'Fixed.')
+  session(site, { branch: 'main', minutes: 5, prompt: MARKUP, reply: 'Fixed.' })
   editor = await Editor.start('trusted')
 })
 
@@ -133,89 +114,234 @@ after(() => editor.stop())
 step('without the program it says how to get it', async () => {
   await editor.open('folder', shop)
   await editor.status('Handoff').click()
-  await editor.notification('cargo install').waitFor()
+  await editor.notification('is not on the PATH').filter({ hasText: 'cargo install' }).waitFor()
   await editor.showSidebar()
   await editor.page.getByRole('button', { name: 'Look Again' }).waitFor()
 })
 
-step('the sidebar lists the sessions', async () => {
+step('with the program it does not say that it is missing', async () => {
   installCarry()
-  await editor.run('Notifications: Clear All Notifications')
+  await editor.clearNotifications()
+  await editor.run('carry: How to Get carry')
+  await editor.notification('is installed on the PATH').waitFor()
+})
+
+step('a folder with no sessions says what to do', async () => {
+  await editor.clearNotifications()
+  await editor.page.getByRole('button', { name: 'Look Again' }).click()
+  await editor.view('Handoffs').getByText('Start Claude Code, Codex or another assistant here').waitFor()
+  assert.equal(await editor.page.getByRole('button', { name: 'Hand Off a Session' }).count(), 0)
+  await editor.status('No handoff · main').click()
+  await editor.notification('Start one here').locator('.codicon-info').waitFor()
+})
+
+step('an error advises what the editor can do', async () => {
+  session(shop, {
+    branch: 'main',
+    minutes: 9 * 24 * 60,
+    prompt: "Add discount codes to the cart total. Don't touch the ledger. Don't add comments to the code.",
+    reply: 'Discount codes now apply before shipping.',
+  })
+  await editor.clearNotifications()
+  await editor.run('carry: Compact All Sessions')
+  const error = editor.notification('no session that recent').filter({ hasText: 'Run "carry: Hand Off a Session"' })
+  assert.doesNotMatch(await error.innerText(), /--|`/)
+})
+
+step('a long title hides no assistant, age or branch', async () => {
+  session(shop, { branch: 'main', minutes: 150, prompt: LONG, reply: 'The form is in place.' })
+  git(shop, ['checkout', '-b', FEATURE], 100)
+  session(shop, {
+    branch: FEATURE,
+    minutes: 90,
+    prompt: `Add refunds. ${RULE}.`,
+    reply: 'Refunds are in `refund.py`. Their tests are not written yet.',
+    creates: ['refund.py', 'def refund(order):\n    return order.paid - order.shipping\n'],
+  })
+  await editor.clearNotifications()
   await editor.run('carry: Refresh')
-  await editor.rows('Sessions').filter({ hasText: 'Add refunds' }).waitFor()
-  assert.equal(await editor.rows('Sessions').count(), 2)
+  for (const text of [FEATURE, 'main', 'claude · active 2h ago']) {
+    const row = editor.rows('Sessions').filter({ hasText: text })
+    assert.ok(await isWhole(row.getByText(text), row), text)
+  }
+  await editor.run('carry: Hand Off a Session')
+  const choice = editor.choices('Build a newsletter')
+  assert.ok(await isWhole(choice.getByText('claude · active 2h ago · main'), choice))
+  await editor.screenshot('the-choice-of-a-session')
+  await editor.page.keyboard.press('Escape')
 })
 
 step('it hands off a session', async () => {
-  await editor.run('carry: Hand Off a Session')
-  await editor.pick('Add discount codes')
+  await editor.press(editor.rows('Sessions').filter({ hasText: 'Add refunds' }), 'Hand Off a Session')
   await editor.notification('Handoff saved').waitFor()
-  const row = editor.rows('Sessions').filter({ hasText: 'Add refunds' })
-  await row.hover()
-  await row.getByRole('button', { name: 'Hand Off a Session' }).click()
-  await until('the handoff', () => read(join(shop, '.carry/handoff.md')).includes(RULE))
-  await editor.status(/Handoff · feature\/payments · (just now|\d+[sm] ago)/).waitFor()
-  await editor.rows('Handoffs').first().filter({ hasText: 'feature/payments' }).waitFor()
+  await editor.status(`Handoff · ${FEATURE} · active 1h ago`).waitFor()
   // The rows move until the named copy is among them.
-  await editor.rows('Handoffs').filter({ hasText: 'claude: Add refunds' }).waitFor()
-  await editor.rows('Handoffs').filter({ hasText: 'Latest handoff' }).click()
-  await editor.page.getByRole('tab', { name: /^handoff\.md/ }).waitFor()
-  await editor.page
+  await editor.rows('Handoffs').filter({ hasText: 'named copy' }).waitFor()
+  await editor.rows('Handoffs').filter({ hasText: 'latest · active 1h ago' }).click()
+  await editor.document(RULE).waitFor()
+  await editor.clearNotifications()
+  await editor.rows('Rules').filter({ hasText: RULE }).waitFor()
+  // The picture in the docs is this step's, so it waits for the headings to be drawn in bold.
+  await editor.page.locator('.view-line .mtkb').first().waitFor()
+})
+
+step('the Rules view keeps, drops, rewords and adds rules', async () => {
+  const row = (text: string) => editor.rows('Rules').filter({ hasText: text })
+  const rules = () => (carry('rules') as Rule[]).map(rule => `${rule.inForce ? rule.scope : 'suggested'}: ${rule.text}`)
+  await editor.expand('Handoffs', false)
+  await editor.expand('Sessions', false)
+  await row('Suggested2').waitFor()
+  await editor.press(row("Don't touch the ledger."), 'Keep Rule')
+  await row('In force2').waitFor()
+  await editor.press(row("Don't add comments"), 'Drop Rule')
+  await row('Suggested').waitFor({ state: 'detached' })
+  await editor.press(row("Don't touch the ledger."), 'Reword Rule')
+  await editor.answer('Reword Rule', '-f is never passed to the ledger.')
+  await row('-f is never').waitFor()
+  await editor.run('carry: Add a Rule')
+  await editor.answer('Add a Rule', '--force needs a review.')
+  await row('In force3').waitFor()
+  await editor.clearNotifications()
+  await editor.press(row('--force needs'), 'Drop Rule')
+  await row('In force2').waitFor()
+  await editor.notification('Dropped: --force').getByRole('button', { name: 'Undo' }).click()
+  await row('In force3').waitFor()
+  const wanted = ['--force needs a review.', '-f is never passed to the ledger.', `${RULE}.`]
+  assert.deepEqual(
+    rules().sort(),
+    wanted.map(text => `repository: ${text}`),
+  )
+  await editor.expand('Rules', false)
+  await editor.expand('Handoffs', true)
+})
+
+step('Why This Line? shows the request behind a line', async () => {
+  await editor.run('View: Close All Editors')
+  await editor.search('')
+  await editor.input.fill('refund.py')
+  await editor.pick('refund.py')
+  await editor
+    .document('order.shipping')
     .locator('.view-line')
-    .filter({ hasText: /Next\sstep/ })
-    .first()
-    .waitFor()
-  await editor.run('Notifications: Clear All Notifications')
-  await editor.widenSidebar(150)
+    .nth(1)
+    .click({ button: 'right', position: { x: 80, y: 8 } })
+  await editor.chooseInMenu('Why This Line?')
+  await editor.document('refund.py:2').filter({ hasText: '> Add refunds.' }).waitFor()
 })
 
-step('the status bar follows a checkout', async () => {
+step("a rule that is added to an older session's handoff stays", async () => {
+  await editor.run('View: Close All Editors')
   await checkOut('main')
-  await checkOut('feature/payments')
+  await (await handOff('Add discount codes')).getByRole('button', { name: 'Open' }).click()
+  await editor.document('Add discount codes').waitFor()
+  const file = savedFile(handoff => !handoff.current && handoff.name.includes('discount'))
+  await typeRule(file, 'Never log card numbers.')
+  await editor.save()
+  await handOff('Add discount codes')
+  await editor.notification('added the rule "Never log card numbers."').waitFor()
+  for (const page of [file, active]) assert.ok(read(page).includes('- Never log card numbers. _('), page)
 })
 
-step("it copies the checked-out branch's handoff, though the newest session is another branch's", async () => {
+step("unsaved edits to another branch's handoff and to a named copy are in what is copied", async () => {
+  const edits = [
+    { facts: `latest · active 1h ago · ${FEATURE}`, current: true, rule: 'Never refund twice.' },
+    { facts: `named copy · active 1h ago · ${FEATURE}`, current: false, rule: 'Never email receipts.' },
+  ]
+  for (const { facts, current, rule } of edits) {
+    const file = savedFile(handoff => handoff.branch === FEATURE && handoff.current === current)
+    await editor.run('carry: Open a Handoff')
+    await editor.pick(facts)
+    await editor.page
+      .locator('.tab.active')
+      .filter({ hasText: current ? 'handoff.md' : 'refunds' })
+      .waitFor()
+    await typeRule(file, rule)
+  }
+  const copied = await copy('Add refunds')
+  for (const text of [`shop · ${FEATURE}`, ...edits.map(edit => edit.rule)]) assert.ok(copied.includes(text), copied)
+})
+
+step('Copy and Switch Assistant deliver what the status bar names after a checkout', async () => {
+  await editor.run('View: Close All Editors')
+  const copied = await copy('Handoff of main: Build a newsletter')
+  assert.match(copied, /shop · main\n.*## Goal\n> Build a newsletter/s)
+
+  await editor.run('carry: Open a Handoff')
+  await editor.pick('latest · active 2h ago · main')
+  await editor.page.getByRole('tab', { name: /^handoff\.md/ }).waitFor()
+  await typeRule(active, 'Never skip the consent box.')
+  await editor.clearNotifications()
+  await editor.status('Handoff · main ·').click()
+  await editor.page.locator('.quick-input-title').filter({ hasText: 'Handoff of main: Build a newsletter' }).waitFor()
+  await editor.screenshot('the-choice-of-an-assistant')
+  await editor.pick('Codex')
+  await until('the assistant', () => delivered().length === 1)
+  assert.match(delivered()[0] ?? '', /shop · main\n.*Build a newsletter.*Never skip the consent box/s)
+  await editor.run('Terminal: Kill All Terminals')
+})
+
+step("a new branch gets its own handoff, and not the newest session's", async () => {
+  git(shop, ['checkout', '-b', 'spike'])
+  await editor.status('Handoff · spike ·').waitFor()
+  assert.match(await copy('Handoff of spike: no task yet'), /^# Handoff: shop · spike$/m)
   await checkOut('main')
-  const copied = await copy()
-  assert.ok(copied.includes('Add discount codes') && !copied.includes(RULE), copied)
-  await checkOut('feature/payments')
 })
 
-step("a key reaches the summarizer, through carry's environment alone", async () => {
-  const authorizations: unknown[] = []
-  const model = createServer((request, response) => {
-    authorizations.push(request.headers.authorization)
-    const content = JSON.stringify({ description: 'Add refunds', status: SUMMARY })
-    request
-      .resume()
-      .on('end', () => response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }] })))
-  }).unref()
-  await once(model.listen(0, '127.0.0.1'), 'listening')
-  const address = `http://127.0.0.1:${(model.address() as AddressInfo).port}`
-  write(config, `${CONFIG}[summarizer]\nid = "openai"\nbase_url = "${address}"\n`)
+step('Switch Assistant offers a choice of session', async () => {
+  await switchTo('Choose a session')
+  await editor.pick('Add discount codes')
+  await editor.pick('Codex')
+  await until('the assistant', () => delivered().length === 2)
+  assert.match(delivered()[1] ?? '', /## Goal\n> Add discount codes/)
+  await editor.run('Terminal: Kill All Terminals')
+  await editor.run('View: Close All Editors')
+  await checkOut(FEATURE)
+})
 
+step('a slow summarizer can be cancelled, a second click starts nothing, and only carry gets the key', async () => {
+  const model = await Model.start()
   await editor.run('carry: Set API Key')
   await editor.pick('OPENAI_API_KEY')
   await editor.page.locator('.quick-input-box input[type=password]').fill(KEY)
   await editor.page.keyboard.press('Enter')
   await editor.notification('OPENAI_API_KEY is saved').waitFor()
-  const copied = await copy()
-  assert.ok(copied.includes(RULE) && copied.includes(SUMMARY), copied)
-  assert.deepEqual(authorizations, [`Bearer ${KEY}`])
-  assert.ok(!read(join(home, 'calls')).replaceAll(`key=${KEY}`, '').includes(KEY))
-})
+  await editor.clearNotifications()
+  rmSync(starts)
 
-step('the status bar starts another assistant, which gets no key', async () => {
+  await switchTo('Codex')
+  await until('the request', () => model.waiting.size === 1)
   await editor.status('Handoff ·').click()
-  await editor.choices('Codex').waitFor()
-  assert.equal(await editor.choices('Clipboard').count(), 1)
-  await editor.pick('Codex')
-  await until('the assistant', () => read(join(home, 'codex-call')) !== '')
-  assert.match(read(join(home, 'codex-call')), /\.carry\/launches\/.* key=\n$/s)
+  await editor.notification('still writing a handoff').waitFor()
+  await editor.screenshot('a-second-click')
+  await editor.notification('Writing the handoff').getByRole('button', { name: 'Cancel' }).click()
+  await until("the request's end", () => model.waiting.size === 0)
+  await editor.notification('Cancelled').getByRole('button', { name: 'Go On Without a Summary' }).click()
+  await until('the assistant', () => delivered().length > 0)
+
+  await switchTo('Codex')
+  await until('the second request', () => model.waiting.size === 1)
+  model.answer()
+  await until('the second assistant', () => delivered().length > 1)
+  assert.deepEqual(
+    delivered().map(page => page.includes(SUMMARY)),
+    [false, true],
+  )
+  assert.deepEqual(model.authorizations, [`Bearer ${KEY}`, `Bearer ${KEY}`])
+  assert.ok(!(read(starts) + read(join(home, 'calls')).replaceAll(`key=${KEY}`, '')).includes(KEY))
+  configure()
   await editor.run('Terminal: Kill All Terminals')
 })
 
+step('an assistant that exits at once keeps its terminal and its message', async () => {
+  standIn('codex', 'echo "Please log in first."\nexit 1')
+  await editor.clearNotifications()
+  await switchTo('Codex')
+  const terminal = editor.page.locator('.xterm-rows').filter({ hasText: 'press any key to close' })
+  await terminal.filter({ hasText: 'Please log in first.' }).waitFor()
+})
+
 step("it fills the editor's chat", async () => {
+  await editor.run('Terminal: Kill All Terminals')
   await editor.run('carry: Switch Assistant')
   await editor.pick("This editor's chat")
   // The box draws only the lines that fit, so the prompt's end is not on the page.
@@ -225,38 +351,65 @@ step("it fills the editor's chat", async () => {
     .waitFor()
 })
 
-step('it compacts, syncs and installs hooks', async () => {
-  await editor.run('Notifications: Clear All Notifications')
+step('it compacts and syncs', async () => {
+  await editor.clearNotifications()
   await editor.run('carry: Compact All Sessions')
   await editor.notification('Handoff saved').waitFor()
   await editor.run('carry: Sync Handoff')
   await editor.notification('is synced').waitFor()
+})
+
+step('when Install Hooks fails for one assistant, it shows what it changed for the others', async () => {
+  standIn('claude', 'exit 0')
+  write(join(home, '.claude/settings.json'), '{ broken')
+  await editor.clearNotifications()
   await editor.run('carry: Install Hooks')
   await editor.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click()
-  await until('the hooks', () => read(join(home, '.codex/hooks.json')).includes('carry'))
-  await editor.page.locator('.output-view .view-line').filter({ hasText: 'hooks' }).first().waitFor()
+  await editor
+    .notification('installed for Codex')
+    .filter({ hasText: 'could not be installed for Claude Code' })
+    .waitFor()
+  await editor
+    .document('Claude Code: failed')
+    .filter({ hasText: 'Codex: installed' })
+    .filter({ hasText: '(mcp)' })
+    .waitFor()
+  assert.ok(read(join(home, '.codex/hooks.json')).includes('carry'))
 })
 
 step('it shows each folder with its text as text', async () => {
   const workspace = join(home, 'both.code-workspace')
-  write(workspace, JSON.stringify({ folders: [{ path: shop }, { path: site }] }))
+  write(workspace, JSON.stringify({ folders: [{ path: site }, { path: shop }] }))
   await editor.openWorkspace(workspace)
-  await editor.status('Handoff ·').waitFor()
+  await editor.status('No handoff · main').waitFor()
   await editor.run('carry: Hand Off a Session')
   await editor.pick('site')
   await editor.pick('(bug)')
-  const notification = editor.notification('Handoff saved')
-  await notification.waitFor()
-  assert.equal(await notification.locator('.notification-list-item-message a').count(), 0)
+  await editor.notification('Handoff saved').waitFor()
+  await editor.run('carry: Add a Rule')
+  await editor.pick('site')
+  await editor.answer('Add a Rule', `Always ${MARKUP}`)
   await editor.showSidebar()
-  const row = editor.rows('Sessions').filter({ hasText: '(bug)' })
-  assert.ok((await row.innerText()).replaceAll('\u200b', '').includes(MARKUP))
+  for (const [view, text] of [
+    ['Sessions', MARKUP],
+    ['Rules', `Always ${MARKUP}`],
+  ] as const) {
+    await editor.expand(view, true)
+    const row = editor
+      .rows(view)
+      .filter({ hasText: text.slice(0, text.indexOf('(')) })
+      .first()
+    assert.ok((await row.innerText()).replaceAll('\u200b', '').includes(text))
+  }
+  await editor.press(editor.rows('Rules').filter({ hasText: 'Always Fix' }), 'Drop Rule')
+  await editor.notification('Dropped: Always').waitFor()
+  assert.equal(await editor.page.locator('.notification-list-item-message a').count(), 0)
 })
 
 step('a click during a redraw counts', async () => {
   const clickDuring = await editor.openWithLag(shop)
-  await editor.status('Handoff · feature/payments ·').waitFor()
-  await clickDuring(() => git(shop, 'checkout', 'main'), 'Handoff · main ·', editor.status('Handoff ·'))
+  await editor.status(`Handoff · ${FEATURE} ·`).waitFor()
+  await clickDuring(() => git(shop, ['checkout', 'main']), 'Handoff · main ·', editor.status('Handoff ·'))
   await editor.pick('Clipboard')
   await editor.notification('on the clipboard').waitFor()
 })
