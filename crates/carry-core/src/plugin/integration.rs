@@ -25,13 +25,15 @@
 
 mod edit;
 mod event;
+mod shell;
 
 use carry_redact::Redacted;
 
 use crate::model::Host;
 
-pub use self::edit::{Action, Edit, Part, Scope, Setup, Shell, Syntax};
+pub use self::edit::{Action, Edit, Part, Scope, Setup, Syntax};
 pub use self::event::{HookEvent, HookKind};
+pub use self::shell::Shell;
 
 /// Hooks carry into an assistant. No method writes anything.
 pub trait Integration: Send + Sync {

@@ -34,7 +34,7 @@ pub fn mcp_server(setup: &Setup, path: PathBuf, mut members: Value) -> Edit {
 /// What `compact-all` asks of the assistant.
 fn compact_all(setup: &Setup) -> String {
     let text = include_str!("compact-all.md").replace("\r\n", "\n");
-    text.replace("{command}", &setup.command("compact-all --brief -", Shell::Posix))
+    text.replace("{command}", &setup.command("compact-all --brief -", Shell::PosixOrPowerShell))
 }
 
 /// `compact-all` as Markdown, with further lines of `front_matter`.
@@ -64,7 +64,7 @@ pub fn rules_file(setup: &Setup, path: PathBuf, assistant: &str, front_matter: &
     let text = include_str!("fetch-handoff.md").replace("\r\n", "\n");
     let text = text
         .replace("{assistant}", assistant)
-        .replace("{command}", &setup.command(&format!("hook {assistant} --ask"), Shell::Posix));
+        .replace("{command}", &setup.command(&format!("hook {assistant} --ask"), Shell::PosixOrPowerShell));
     let opening = if front_matter.is_empty() { String::new() } else { format!("---\n{front_matter}---\n") };
     Edit::file(Part::Rules, path, opening + &text)
 }

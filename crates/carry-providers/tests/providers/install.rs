@@ -60,6 +60,12 @@ impl Home {
         self.installer_of(id, "/opt/my tools/carry", Scope::User)
     }
 
+    fn on_windows(&self, id: &str, program: &str) -> Installer {
+        let mut setup = self.setup(program, Scope::User);
+        setup.windows = true;
+        Installer::new(Registry::builtin().get(id).unwrap().integration().unwrap(), &setup)
+    }
+
     /// Every folder, and every file with its bytes.
     fn tree(&self) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
         fn walk(folder: &Path, tree: &mut BTreeMap<PathBuf, Option<Vec<u8>>>) {
@@ -238,6 +244,74 @@ fn a_program_that_moved_is_followed_in_place() {
         home.installer(id).uninstall().unwrap();
     }
     assert_eq!(home.tree(), before);
+}
+
+#[test]
+fn on_windows_a_path_with_a_space_is_written_for_the_shell_that_each_client_uses() {
+    let either = "C:/Users/'Pat Doe/carry.exe'";
+    let (powershell, cmd) = ("& 'C:/Users/Pat Doe/carry.exe'", r#""C:/Users/Pat Doe/carry.exe""#);
+    for (id, file, call) in [
+        ("claude", CLAUDE, either),
+        ("qwen", ".qwen/settings.json", either),
+        ("grok", ".grok/hooks/carry.json", either),
+        ("cursor", ".cursor/hooks.json", either),
+        ("codex", CODEX_HOOKS, powershell),
+        ("gemini", ".gemini/settings.json", powershell),
+        ("copilot", ".copilot/hooks/carry.json", powershell),
+        ("copilot-chat", ".copilot/hooks/carry-chat.json", powershell),
+        ("droid", ".factory/settings.json", cmd),
+        ("antigravity", ".gemini/config/hooks.json", &format!("powershell -NoProfile -Command {either}")),
+    ] {
+        let home = Home::with(&[]);
+        home.on_windows(id, r"C:\Users\Pat Doe\carry.exe").install().unwrap();
+        assert!(home.read(file).contains(&json!(format!("{call} hook {id}")).to_string()), "{}", home.read(file));
+        assert_eq!(home.read(file).contains(r#""shell": "powershell""#), id == "qwen");
+
+        home.on_windows(id, r"C:\bin\carry.exe").install().unwrap();
+        assert!(!home.read(file).contains("Pat Doe"), "{}", home.read(file));
+    }
+    let home = Home::with(&[]);
+    home.on_windows("qwen", r"C:\bin\carry.exe").install().unwrap();
+    assert!(!home.read(".qwen/settings.json").contains("powershell"));
+}
+
+#[test]
+fn on_windows_hooks_that_were_quoted_for_another_shell_are_upgraded_in_place_and_uninstalled() {
+    let program = r"C:\Users\Pat O'Neil\carry.exe";
+    let (posix, cmd) = (r"'C:/Users/Pat O'\''Neil/carry.exe'", r#""C:/Users/Pat O'Neil/carry.exe""#);
+    for (id, file, list, call) in [
+        ("claude", CLAUDE, "hooks", posix),
+        ("qwen", ".qwen/settings.json", "hooks", cmd),
+        ("grok", ".grok/hooks/carry.json", "hooks", "& 'C:/Users/Pat O''Neil/carry.exe'"),
+        ("antigravity", ".gemini/config/hooks.json", "carry", cmd),
+    ] {
+        let fresh = Home::with(&[]);
+        fresh.on_windows(id, program).install().unwrap();
+        let hook = json!({"type": "command", "command": format!("{call} hook {id}"), "timeout": 30});
+        let item = if id == "antigravity" { hook } else { json!({"hooks": [hook]}) };
+        let earlier = json!({"mine": 1, list: {"Stop": [item]}}).to_string();
+
+        for upgrades in [true, false] {
+            let home = Home::with(&[(file, &earlier)]);
+            if upgrades {
+                home.on_windows(id, program).install().unwrap();
+                assert_eq!(home.json(file)[list], fresh.json(file)[list]);
+                assert_eq!(home.on_windows(id, program).install().unwrap(), []);
+            }
+            home.on_windows(id, program).uninstall().unwrap();
+            assert_eq!(home.json(file), json!({"mine": 1}), "{id}");
+        }
+    }
+}
+
+#[test]
+fn on_windows_gemini_trusts_a_folder_whatever_its_case() {
+    let home = Home::with(&[]);
+    let mut setup = Setup::new(Host::new(home.path("")), "carry", home.path("Shop"), Scope::User);
+    setup.windows = true;
+    let rules = json!({setup.project.display().to_string().to_lowercase(): "TRUST_FOLDER"});
+    home.write(".gemini/trustedFolders.json", &rules.to_string());
+    assert_eq!(Registry::builtin().get("gemini").unwrap().integration().unwrap().trust_step(&setup), None);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::shell::Shell;
 use crate::model::Host;
 
 /// Whom an installation is for.
@@ -12,18 +13,6 @@ pub enum Scope {
     User,
     /// One project.
     Project,
-}
-
-/// The shell in which a client runs its hooks on Windows. Everywhere else it is a POSIX shell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Shell {
-    /// Git Bash.
-    Posix,
-    /// PowerShell.
-    PowerShell,
-    /// `cmd.exe`.
-    Cmd,
 }
 
 /// Where to install, and which program the assistant is to call.
@@ -38,12 +27,14 @@ pub struct Setup {
     pub project: PathBuf,
     /// Whom it is for.
     pub scope: Scope,
+    /// Whether command lines are written for Windows. Unless a test says otherwise, that is so on Windows.
+    pub windows: bool,
 }
 
 impl Setup {
     /// An installation of `program` for `scope`, asked for in the folder `project`.
     pub fn new(host: Host, program: impl Into<String>, project: impl Into<PathBuf>, scope: Scope) -> Self {
-        Self { host, program: program.into(), project: project.into(), scope }
+        Self { host, program: program.into(), project: project.into(), scope, windows: cfg!(windows) }
     }
 
     /// `for_user`, or `in_project` from the project's root, whichever the scope calls for.
@@ -56,24 +47,12 @@ impl Setup {
 
     /// A command line that runs the program with `arguments`, which must need no quoting.
     pub fn command(&self, arguments: &str, on_windows: Shell) -> String {
-        // Git Bash drops backslashes, and all three shells take forward slashes.
-        let program = if cfg!(windows) {
-            quote(&self.program.replace('\\', "/"), on_windows)
-        } else {
-            quote(&self.program, Shell::Posix)
+        // Git Bash drops backslashes, and every shell takes forward slashes.
+        let program = match self.windows {
+            true => on_windows.call(&self.program.replace('\\', "/")),
+            false => Shell::Posix.call(&self.program),
         };
         format!("{program} {arguments}")
-    }
-}
-
-fn quote(program: &str, shell: Shell) -> String {
-    if program.chars().all(|c| c.is_ascii_alphanumeric() || "/:._-".contains(c)) {
-        return program.to_owned();
-    }
-    match shell {
-        Shell::Posix => format!("'{}'", program.replace('\'', r"'\''")),
-        Shell::PowerShell => format!("& '{}'", program.replace('\'', "''")),
-        Shell::Cmd => format!("\"{program}\""),
     }
 }
 
@@ -225,18 +204,4 @@ impl Edit {
 
 fn owned(keys: &[&str]) -> Vec<String> {
     keys.iter().map(|&key| key.to_owned()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_shell_gets_its_own_quotes_and_a_plain_path_gets_none() {
-        let program = "C:/Users/Pat O'Neil/carry.exe";
-        assert_eq!(quote(program, Shell::Posix), r"'C:/Users/Pat O'\''Neil/carry.exe'");
-        assert_eq!(quote(program, Shell::PowerShell), "& 'C:/Users/Pat O''Neil/carry.exe'");
-        assert_eq!(quote(program, Shell::Cmd), r#""C:/Users/Pat O'Neil/carry.exe""#);
-        assert_eq!(quote("/usr/bin/carry", Shell::PowerShell), "/usr/bin/carry");
-    }
 }

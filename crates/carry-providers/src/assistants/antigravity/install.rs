@@ -19,7 +19,7 @@ pub(super) struct Hooks;
 impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(setup.host.home().join(".gemini").join("config"), ".agents");
-        let command = setup.command("hook antigravity", Shell::Cmd);
+        let command = setup.command("hook antigravity", Shell::CmdWithoutQuotes);
         let hook = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
         let hooks =
             HOOKS.names().map(|event| Edit::hook(folder.join("hooks.json"), &["carry", event], &hook, &command));

@@ -26,7 +26,8 @@ pub(super) struct Hooks;
 impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(super::home(&setup.host), ".claude");
-        let command = setup.command("hook claude", Shell::Posix);
+        // Not `command` with `args`, which needs no shell: the clients that borrow these hooks might drop the `args`.
+        let command = setup.command("hook claude", Shell::PosixOrPowerShell);
         let mut edits: Vec<_> =
             HOOKS.names().map(|event| setup::grouped_hook(&settings(setup), event, &command)).collect();
         edits.push(setup::markdown_command(

@@ -22,7 +22,7 @@ pub(super) struct Hooks;
 impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(super::home(&setup.host), ".cursor");
-        let (hooks, command) = (folder.join("hooks.json"), setup.command("hook cursor", Shell::PowerShell));
+        let (hooks, command) = (folder.join("hooks.json"), setup.command("hook cursor", Shell::PosixOrPowerShell));
         let hook = json!({"command": command, "timeout": TIMEOUT_SECONDS});
         // The file needs its version, which must stay for as long as it has any hook of the user's.
         let settings = setup::settings(&hooks, Syntax::Json);

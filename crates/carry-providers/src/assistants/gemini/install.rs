@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use carry_core::integration::{Edit, HookEvent, HookKind, Integration, Setup, Shell, Syntax};
 use carry_core::{Host, Redacted};
@@ -54,7 +54,7 @@ impl Integration for Hooks {
         }
         let step =
             "Trust the project's folder when `gemini` asks (or in /permissions). It runs no hooks in other folders.";
-        (!is_trusted(&setup.host, &setup.project)).then(|| step.to_owned())
+        (!is_trusted(&setup.host, &setup.project, setup.windows || cfg!(target_os = "macos"))).then(|| step.to_owned())
     }
 
     fn event(&self, _: &Host, payload: &str) -> Option<HookEvent> {
@@ -90,16 +90,19 @@ impl Integration for Hooks {
     }
 }
 
-/// The rule for the longest path that covers the folder decides.
-fn is_trusted(host: &Host, folder: &Path) -> bool {
+/// The rule for the longest path that covers the folder decides. Where the client `ignores_case`, it also saves its
+/// rules in lower case.
+fn is_trusted(host: &Host, folder: &Path, ignores_case: bool) -> bool {
     let read = |name| setup::settings(&super::home(host).join(name), Syntax::Json);
     if read("settings.json")["security"]["folderTrust"]["enabled"] == false {
         return true;
     }
     let rules = read("trustedFolders.json");
+    let folded = |path: &str| PathBuf::from(if ignores_case { path.to_lowercase() } else { path.to_owned() });
+    let folder = folded(&folder.to_string_lossy());
     let covering = rules.as_object().into_iter().flatten().filter(|(path, rule)| {
-        let path = Path::new(path);
-        folder.starts_with(path.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(path))
+        let path = folded(path);
+        folder.starts_with(path.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(&path))
     });
     covering.max_by_key(|(path, _)| path.len()).is_some_and(|(_, rule)| rule != "DO_NOT_TRUST")
 }

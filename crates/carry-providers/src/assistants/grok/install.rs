@@ -24,7 +24,8 @@ pub(super) struct Hooks;
 impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(super::home(&setup.host), ".grok");
-        let (hooks, command) = (folder.join("hooks").join("carry.json"), setup.command("hook grok", Shell::PowerShell));
+        let (hooks, command) =
+            (folder.join("hooks").join("carry.json"), setup.command("hook grok", Shell::PosixOrPowerShell));
         let server = json!({"command": setup.program, "args": ["mcp"]});
         let mut edits: Vec<_> = HOOKS.names().map(|event| setup::grouped_hook(&hooks, event, &command)).collect();
         edits.extend([

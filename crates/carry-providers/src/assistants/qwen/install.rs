@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::kit::hooks::{Hook, HookTable};
 use crate::kit::jsonl::Json;
-use crate::kit::setup;
+use crate::kit::setup::{self, TIMEOUT_SECONDS};
 
 /// Of the reply to a start, the client takes only the context.
 const HOOKS: HookTable = HookTable(&[
@@ -24,8 +24,14 @@ impl Integration for Hooks {
     fn edits(&self, setup: &Setup) -> Vec<Edit> {
         let folder = setup.path(super::home(&setup.host), ".qwen");
         let settings = folder.join("settings.json");
-        let command = setup.command("hook qwen", Shell::Cmd);
-        let mut edits: Vec<_> = HOOKS.names().map(|event| setup::grouped_hook(&settings, event, &command)).collect();
+        let command = setup.command("hook qwen", Shell::PosixOrPowerShell);
+        let mut hook = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
+        // The client's usual shell on Windows is `cmd.exe`, started in a way that lets no quoted path through.
+        if setup.windows && command.contains('\'') {
+            hook["shell"] = json!("powershell");
+        }
+        let group = |event| Edit::hook(settings.clone(), &["hooks", event], json!({"hooks": [hook]}), &command);
+        let mut edits: Vec<_> = HOOKS.names().map(group).collect();
         edits.push(setup::mcp_server(setup, settings, json!({})));
         edits.push(setup::markdown_command(setup, folder.join("commands").join("compact-all.md"), ""));
         edits

@@ -52,6 +52,8 @@ impl Json {
     }
 
     /// Appends `item` to the list, unless an item there runs `command` already, perhaps from another folder.
+    ///
+    /// A hook that gets a new command line also gets the `shell` that this was written for, unless it names one.
     pub(crate) fn add_hook(&self, keys: &[String], item: &Value, command: &str) -> Result<(), Refusal> {
         let (table, name) = self.table_above(keys)?;
         let list = property(&table, name).unwrap_or_else(|| table.append(name, CstInputValue::Array(Vec::new())));
@@ -62,7 +64,12 @@ impl Json {
             list.append(input(item));
         }
         for call in calls.into_iter().filter(|call| call.decoded_value().is_ok_and(|old| old != command)) {
+            let hook = call.ancestors().find_map(|node| node.as_object());
             call.replace_with(command.into());
+            let shell = item["hooks"][0].get("shell");
+            if let Some((hook, shell)) = hook.filter(|hook| property(hook, "shell").is_none()).zip(shell) {
+                hook.append("shell", input(shell));
+            }
         }
         Ok(())
     }
@@ -154,7 +161,8 @@ fn calls(node: &CstNode, command: &str) -> Vec<CstStringLit> {
 /// too.
 pub(crate) fn same_call(one: &str, other: &str) -> bool {
     let words = |line: &str| {
-        let mut words = shlex::split(line.strip_prefix("& ").unwrap_or(line))?;
+        let call = ["& ", "powershell -NoProfile -Command "].iter().find_map(|opening| line.strip_prefix(opening));
+        let mut words = shlex::split(call.unwrap_or(line))?;
         let program = words.first_mut()?;
         *program = Path::new(program).file_name()?.to_str()?.trim_end_matches(".exe").to_owned();
         Some(words)
