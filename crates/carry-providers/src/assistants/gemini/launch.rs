@@ -28,15 +28,15 @@ pub(super) const PROGRAM: Program = Program::new(&["gemini"])
 fn start(request: &Request) -> Result<Launch> {
     refuse(request.args, &["-r", "--resume", "--session-file"])?;
     let project = request.cwd.to_string_lossy();
-    let project = if cfg!(windows) { project.to_lowercase() } else { project.into_owned() };
+    let owner = if cfg!(windows) { project.to_lowercase() } else { project.to_string() };
     // Under macOS's Seatbelt it keeps its files elsewhere.
     let is_sandboxed = cfg!(target_os = "macos")
         && (request.host.var("GEMINI_SANDBOX").is_some() || find(request.args, &["-s", "--sandbox"]).is_some());
-    let scratch = scratch_folder(&super::home(request.host).join("tmp"), &project).filter(|_| !is_sandboxed);
+    let scratch = scratch_folder(&super::home(request.host).join("tmp"), &project, &owner).filter(|_| !is_sandboxed);
     let (launch, prompt) = match scratch {
         Some(folder) => {
             let (launch, path) = copy_in(&folder, request);
-            (launch.file(folder.join(OWNER), project), request.handover.prompt_for(&path))
+            (launch.file(folder.join(OWNER), owner), request.handover.prompt_for(&path))
         }
         None => (Launch::new(), request.handover.prompt_inline()),
     };
@@ -47,9 +47,11 @@ fn start(request: &Request) -> Result<Launch> {
 ///
 /// `None` while the project has only a folder of the old kind, named by a hash. Either the client is old too, or it has
 /// yet to move those sessions over, which it does only into an empty folder.
-fn scratch_folder(tmp: &Path, project: &str) -> Option<PathBuf> {
+///
+/// The client hashes `project` as it is spelled, and writes it into [`OWNER`] as `owner`: on Windows, in lower case.
+fn scratch_folder(tmp: &Path, project: &str, owner: &str) -> Option<PathBuf> {
     let mut folders = crate::kit::files::files_in(tmp).into_iter();
-    let own = folders.find(|folder| fs::read_to_string(folder.join(OWNER)).is_ok_and(|owner| owner.trim() == project));
+    let own = folders.find(|folder| fs::read_to_string(folder.join(OWNER)).is_ok_and(|text| text.trim() == owner));
     if own.is_some() || tmp.join(sha256(project)).exists() {
         return own;
     }
@@ -75,4 +77,21 @@ fn find<'a>(args: &[OsString], options: &[&'a str]) -> Option<&'a str> {
         let is_short = |name: &str| name.starts_with('-') && !name.starts_with("--");
         names.iter().any(|name| name == option || is_short(option) && is_short(name) && name.contains(&option[1..]))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_an_old_folder_is_known_by_the_path_as_spelled_and_a_new_one_by_its_lower_case() {
+        let tmp = tempfile::tempdir().unwrap();
+        let found = || scratch_folder(tmp.path(), r"C:\Users\Pat\Shop", r"c:\users\pat\shop");
+        assert!(found().is_some());
+        fs::create_dir(tmp.path().join(sha256(r"C:\Users\Pat\Shop"))).unwrap();
+        assert_eq!(found(), None);
+        fs::create_dir(tmp.path().join("shop-1")).unwrap();
+        fs::write(tmp.path().join("shop-1").join(OWNER), r"c:\users\pat\shop").unwrap();
+        assert_eq!(found(), Some(tmp.path().join("shop-1")));
+    }
 }
