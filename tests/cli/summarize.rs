@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use crate::harness::{SessionBuilder, World, fake_secret, section, uuid};
+use crate::harness::{SessionBuilder, World, fake_secret, section, uuid, wait_until};
+use crate::hook::hook;
 
 const RULE: &str = "Never use float for money.";
 const KEY: &str = "not-a-real-key";
@@ -114,6 +115,19 @@ fn no_service_is_sent_a_secret_or_a_personal_path() {
         assert!(sent.contains(RULE) && sent.contains("notes.txt"), "{id}: {sent}");
         assert!([&fake_secret(), folder, KEY].iter().all(|private| !sent.contains(private)), "{id}: {sent}");
     }
+}
+
+#[test]
+fn a_hooks_pipes_close_while_its_worker_still_waits_for_the_model() {
+    let (world, model) = (World::with_git(), Model::saying(&brief()));
+    let _ = session(&world);
+    world.write("~/.config/carry/config.toml", "[summarizer]\nid = 'openai'\n");
+    // The model cannot answer until this is let go, and `ok` reads both pipes to their end.
+    let silence = model.requests.lock().unwrap();
+    let end = hook(&world, "claude", 1, json!({"hook_event_name": "SessionEnd"}));
+    end.env("OPENAI_BASE_URL", &model.url).env("OPENAI_API_KEY", KEY).ok();
+    drop(silence);
+    wait_until("the worker has saved the brief", || world.read(".carry/handoff.md").contains("untested"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What happens when an assistant calls `carry hook`.
 
+mod detached;
 mod mark;
 mod queue;
 mod records;
@@ -9,7 +10,6 @@ mod starting;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use carry_core::integration::{HookEvent, HookKind, Integration};
 use carry_core::internal::{NO_HOOKS, one_line};
@@ -154,9 +154,7 @@ impl Hooks {
             self.work(projects);
             return Ok(());
         };
-        let mut worker = Command::new(program);
-        worker.args(args);
-        queue.wake(worker)
+        queue.wake(program, args)
     }
 
     fn queue(&self) -> Queue {

@@ -1,13 +1,14 @@
 //! Work that is too slow for a hook, and the one process that does it.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use carry_core::internal::write_atomically;
 use carry_core::{Error, Found, Locator, Result, SessionKey};
 use serde::{Deserialize, Serialize};
 
+use super::detached;
 use super::records::file_name;
 use crate::Catalog;
 use crate::kit::files::{files_in, try_lock};
@@ -76,21 +77,12 @@ impl Queue {
         write_atomically(&path, &serde_json::to_vec(chore).map_err(|error| Error::invalid(&path, error))?)
     }
 
-    /// Starts `worker` so that it outlives the client and holds none of its pipes, unless one is running.
-    pub(super) fn wake(&self, mut worker: Command) -> Result<()> {
+    /// Starts the worker, unless one is running.
+    pub(super) fn wake(&self, program: &Path, args: &[OsString]) -> Result<()> {
         if try_lock(&self.lock)?.is_none() {
             return Ok(());
         }
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut worker, 0);
-        #[cfg(windows)]
-        {
-            const NEW_PROCESS_GROUP: u32 = 0x0000_0200;
-            const NO_WINDOW: u32 = 0x0800_0000;
-            std::os::windows::process::CommandExt::creation_flags(&mut worker, NEW_PROCESS_GROUP | NO_WINDOW);
-        }
-        worker.current_dir(&self.jobs).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        worker.spawn().map(drop).map_err(Error::io(worker.get_program()))
+        detached::start(program, args, &self.jobs).map_err(Error::io(program))
     }
 
     /// Does chores until none is left. Each is removed first, so one that kills the worker is not tried for ever.
