@@ -1,8 +1,11 @@
 //! Reading files, and the one way in which carry replaces one.
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, thread};
+
+use tempfile::TempPath;
 
 use crate::error::{Error, Result};
 
@@ -31,10 +34,25 @@ pub(crate) fn write_with(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file().sync_data()?;
-        file.persist(&target)?;
-        Ok(())
+        move_over(file.into_temp_path(), &target)
     };
     replace().map_err(Error::io(path))
+}
+
+/// Puts a temporary file in the place of `target`.
+///
+/// Windows refuses while anything has `target` open, such as another carry that reads it or a virus scanner. So there it
+/// is tried for about five seconds.
+pub(crate) fn move_over(mut file: TempPath, target: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let mut pauses = (1..=100).map(Duration::from_millis);
+    while let Err(failure) = file.persist(target) {
+        let is_open = cfg!(windows) && matches!(failure.error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION));
+        thread::sleep(pauses.next().filter(|_| is_open && target.is_file()).ok_or(failure.error)?);
+        file = failure.path;
+    }
+    Ok(())
 }
 
 /// Adds whole lines to a file in one write, so that several processes may do so at once. With none, nothing is written.

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tempfile::TempPath;
 
 use crate::error::{Error, Result};
-use crate::files::{create_private_folder, list_folder, private_file};
+use crate::files::{create_private_folder, list_folder, move_over, private_file};
 
 /// Each process that has files in the folder holds a shared lock on this one.
 const IN_USE: &str = "in-use";
@@ -59,7 +59,7 @@ impl Staging {
         let place = || {
             let staged = staged?;
             target.parent().map_or(Ok(()), create_private_folder)?;
-            staged.persist(target).map_err(|failure| failure.error)
+            move_over(staged, target)
         };
         place().map_err(Error::io(target))
     }
