@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -104,9 +104,9 @@ impl Host {
         self.folder("XDG_CACHE_HOME", ".cache")
     }
 
-    /// The folder that `variable` names, or else `default` in the home folder.
+    /// The folder that `variable` names, or else `default`, whose parts are separated by `/`, in the home folder.
     pub fn folder(&self, variable: &str, default: &str) -> PathBuf {
-        self.path_var(variable).unwrap_or_else(|| self.home.join(default))
+        self.path_var(variable).unwrap_or_else(|| self.home.join(default.replace('/', MAIN_SEPARATOR_STR)))
     }
 
     fn var_os(&self, name: &str) -> Option<&OsString> {
