@@ -140,9 +140,11 @@ fn damage_is_counted_and_a_file_without_turns_is_warned_of() {
 #[test]
 fn with_no_session_carry_says_where_it_looked() {
     let world = World::new();
+    world.write("~/.claude/projects/.keep", "");
     for command in ["handoff", "compact-all"] {
         let stderr = world.stable(&world.carry(&[command]).env("CODEX_HOME", world.path("~/elsewhere")).fails(1));
         assert!(stderr.contains("/home/dev/.claude") && stderr.contains("/home/dev/elsewhere"), "{stderr}");
+        assert!(!stderr.contains(".gemini"), "{stderr}");
     }
     task(world.claude(&uuid(1)).cwd("~/blog"), "Fix the dates in the feed.");
     assert!(world.carry(&["handoff"]).fails(1).contains("the 1 session of other projects"));

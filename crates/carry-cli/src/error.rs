@@ -125,8 +125,7 @@ impl From<LookupError> for CliError {
                 failure.hint("give more of the id, or one of these names")
             }
             LookupError::NoSessions { searched, elsewhere, .. } => {
-                // Most people have one or two of the assistants, and the others' folders would bury theirs.
-                for (position, root) in searched.iter().filter(|root| root.exists()).enumerate() {
+                for (position, root) in searched.iter().enumerate() {
                     let opening = if position == 0 { ". carry looked in:" } else { "" };
                     failure.message += &format!("{opening}\n  {}", root.display());
                 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use carry_core::internal::{holds, is_in_a_turn, is_small_talk, session_of_branch};
-use carry_core::{Engine, Error, Found, Provider, Session, SessionKey};
+use carry_core::{Engine, Error, Found, Host, Provider, Session, SessionKey};
 
 use super::Catalog;
 use super::describe::Describer;
@@ -50,7 +50,7 @@ pub enum LookupError {
     #[error("no session was found for this project")]
     #[non_exhaustive]
     NoSessions {
-        /// Where sessions were looked for.
+        /// Where sessions were looked for, without the usual places that do not exist.
         searched: Vec<PathBuf>,
         /// How many sessions other projects have.
         elsewhere: usize,
@@ -142,7 +142,7 @@ impl Catalog {
             .or_else(|| newest(&calls))
             .cloned()
             .ok_or_else(|| LookupError::NoSessions {
-                searched: self.roots(),
+                searched: self.roots_in_use(),
                 elsewhere: self.sessions().len(),
                 forgotten: 0,
             })
@@ -238,8 +238,18 @@ impl Catalog {
 
     /// The files and folders in which sessions are looked for, whether or not they exist.
     pub fn roots(&self) -> Vec<PathBuf> {
+        self.roots_on(&self.host)
+    }
+
+    /// Most people have one or two of the assistants, and the others' folders would bury theirs.
+    fn roots_in_use(&self) -> Vec<PathBuf> {
+        let usual = self.roots_on(&Host::new(self.host.home()));
+        self.roots().into_iter().filter(|root| root.exists() || !usual.contains(root)).collect()
+    }
+
+    fn roots_on(&self, host: &Host) -> Vec<PathBuf> {
         let sources = self.registry.providers().iter().filter_map(|provider| provider.source());
-        sources.flat_map(|source| source.roots(&self.host)).collect()
+        sources.flat_map(|source| source.roots(host)).collect()
     }
 }
 
