@@ -186,3 +186,19 @@ fn a_closed_pipe_is_silent() {
         );
     }
 }
+
+#[test]
+fn a_branch_is_masked_as_its_own_project_would_mask_it() {
+    let world = World::with_git();
+    let secret = ["Qv4w", "mnpq", "rstkd"].concat();
+    world.write("~/api/.carry.toml", "[redact]\nextra_patterns = ['ACME-[0-9]{8}']\n");
+    world.claude(&uuid(1)).cwd(world.path("~/api")).branch("fix/ACME-12345678").user("Fix it.").reply("Fixed.").save();
+    world.claude(&uuid(2)).branch(&format!("try/{secret}")).user("Try it.").reply("Tried.").save();
+    assert!(world.carry(&["list"]).ok().contains(&secret));
+    world.carry(&["scrub"]).stdin(secret.clone()).ok();
+    for args in [&["list"][..], &["list", "--json"], &["list", "--jsonl"]] {
+        let text = world.carry(args).ok();
+        assert!(!text.contains("12345678") && !text.contains(&secret), "{text}");
+        assert!(text.contains("[REDACTED:custom]") && text.contains("[REDACTED:secret]"), "{text}");
+    }
+}

@@ -22,6 +22,12 @@ pub(crate) fn clip(text: &str, width: usize) -> String {
     line.chars().take_while(fits).chain((width > 0).then_some('…')).collect()
 }
 
+/// [`clip`], for a text such as a branch's name, whose end tells it from its like.
+pub(crate) fn clip_start(text: &str, width: usize) -> String {
+    let reversed = |text: &str| String::from_iter(text.chars().rev());
+    reversed(&clip(&reversed(&printable(text)), width))
+}
+
 /// `text` on one line of exactly `width` columns.
 pub(crate) fn pad(text: &str, width: usize) -> String {
     let line = clip(text, width);
@@ -54,6 +60,7 @@ mod tests {
     #[test]
     fn wide_characters_take_two_columns() {
         assert_eq!(pad("返金する", 6), "返金… ");
+        assert_eq!([6, 8].map(|width| clip_start("返金する", width)), ["…する", "返金する"]);
         let rows = [["返金".into(), "a\nvery long last column".into()], ["a".into(), "".into()]];
         assert_eq!(render(&rows, Some(24)), "返金  a very long last …\na");
     }

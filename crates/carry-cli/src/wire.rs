@@ -24,15 +24,15 @@ pub(crate) struct SessionJson<'a> {
     limit_resets_at: Option<Timestamp>,
 }
 
-impl<'a> From<&'a Session> for SessionJson<'a> {
-    /// `session` is a catalog's or a conversation's, and so redacted.
-    fn from(session: &'a Session) -> Self {
+impl<'a> SessionJson<'a> {
+    /// `session` is a catalog's or a conversation's, and so redacted. `branch` is its branch as it may be shown.
+    pub(crate) fn new(session: &'a Session, branch: Option<&'a str>) -> Self {
         Self {
             id: &session.id,
             source: &session.source,
             cwd: session.cwd.as_deref().map(|cwd| cwd.to_string_lossy()),
             moves: session.moves.iter().map(|folder| folder.to_string_lossy()).collect(),
-            branch: session.branch.as_deref(),
+            branch,
             summary: session.name(),
             model: session.model.as_deref(),
             bytes: session.locator.bytes,

@@ -101,7 +101,7 @@ impl<'a> From<&'a Conversation> for ConversationJson<'a> {
             TodoJson { text: &todo.text, status }
         });
         Self {
-            session: SessionJson::from(&conversation.session),
+            session: SessionJson::new(&conversation.session, conversation.session.branch.as_deref()),
             teammate,
             events: events.collect(),
             todos: todos.collect(),

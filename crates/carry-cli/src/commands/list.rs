@@ -55,7 +55,7 @@ impl Args {
         if self.limit > 0 {
             sessions.truncate(self.limit);
         }
-        let wire = sessions.iter().map(|session| SessionJson::from(*session));
+        let wire = sessions.iter().map(|session| SessionJson::new(session, catalog.shown_branch(session)));
         if self.json {
             return output::json(&wire.collect::<Vec<_>>());
         } else if self.jsonl {
@@ -71,7 +71,7 @@ impl Args {
         let ids: BTreeSet<_> = catalog.sessions().iter().map(|found| found.session.id.as_str()).collect();
         let mut rows = vec![header];
         for &session in &sessions {
-            let mut row = row(context, session);
+            let mut row = row(context, session, catalog.shown_branch(session).unwrap_or_default());
             row[0] = distinct_id(session, &ids).into();
             rows.push(row);
         }
@@ -91,13 +91,14 @@ fn distinct_id<'a>(session: &'a Session, ids: &BTreeSet<&str>) -> &'a str {
     (session.short_id().len()..id.len()).filter_map(|length| id.get(..length)).find(is_distinct).unwrap_or(id)
 }
 
-pub(super) fn row<'a>(context: &Context, session: &'a Session) -> [Cow<'a, str>; 6] {
+/// `branch` is the session's, redacted.
+pub(super) fn row<'a>(context: &Context, session: &'a Session, branch: &str) -> [Cow<'a, str>; 6] {
     [
         session.short_id().into(),
         session.source.as_str().into(),
         session.updated.ago(context.host().now()).into(),
         table::clip(&table::project_name(session), 20).into(),
-        table::clip(session.branch.as_deref().unwrap_or_default(), 20).into(),
+        table::clip_start(branch, 20).into(),
         limits::marked(session, session.name().unwrap_or_default(), context.host().now()).into(),
     ]
 }

@@ -203,7 +203,11 @@ fn list_sessions(context: &Context, call: &ListSessions) -> Result<String> {
     };
     let mut kept = sessions.iter().map(|past| past.session()).filter(is_kept);
     let limit = if call.limit == 0 { SESSIONS_LISTED } else { call.limit };
-    let rows: Vec<_> = kept.by_ref().take(limit).map(|session| super::list::row(context, session)).collect();
+    let rows = Vec::from_iter(kept.by_ref().take(limit).map(|session| {
+        // The catalog does not know a session of which only this project's transcript is left.
+        let branch = engine.redactor().redact(catalog.shown_branch(session).unwrap_or_default());
+        super::list::row(context, session, &branch)
+    }));
     let more = if kept.next().is_some() { "\nThere are older ones." } else { "" };
     Ok(match rows.len() {
         0 => "This project has no sessions.".to_owned(),

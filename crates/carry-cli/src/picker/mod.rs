@@ -11,7 +11,7 @@ mod view;
 use std::io;
 use std::time::Duration;
 
-use carry_core::Found;
+use carry_core::{Engine, Found};
 use carry_providers::{Catalog, is_installed};
 use crossterm::event::{self, Event};
 
@@ -29,9 +29,7 @@ const TICK: Duration = Duration::from_millis(30);
 
 /// Lets the user choose among the catalog's sessions. The terminal is as it was when this returns.
 pub(crate) fn pick(context: &Context, catalog: Catalog, source: Option<&str>) -> Result<Outcome> {
-    let engine = context.engine()?;
-    let row = |found: &Found| Row::new(found.clone(), engine.owns(&found.session), engine.redactor());
-    let rows = catalog.sessions().iter().map(row).collect();
+    let rows = rows_of(&catalog, &context.engine()?);
     let can_start = context.registry().providers().iter().filter(|one| is_installed(context.host(), one.as_ref()));
     let mut picker = Picker::new(rows, can_start.cloned().collect(), source);
     let look = Look { now: context.host().now(), color: context.host().var("NO_COLOR").is_none() };
@@ -41,13 +39,23 @@ pub(crate) fn pick(context: &Context, catalog: Catalog, source: Option<&str>) ->
     })
 }
 
+/// `engine` is the working folder's.
+fn rows_of(catalog: &Catalog, engine: &Engine) -> Vec<Row> {
+    let row = |found: &Found| {
+        let branch = catalog.shown_branch(&found.session).unwrap_or_default();
+        Row::new(found.clone(), engine.owns(&found.session), branch)
+    };
+    catalog.sessions().iter().map(row).collect()
+}
+
 fn run(picker: &mut Picker, previews: &mut Previews, searcher: &Searcher, look: Look) -> io::Result<Outcome> {
     let mut screen = Screen::open()?;
     loop {
         searcher.serve(picker);
-        let preview = picker.selected().map(|row| previews.get(&row.found));
-        screen.draw(|frame| view::draw(frame, picker, preview.flatten(), look))?;
-        if (picker.is_searching || matches!(preview, Some(None))) && !event::poll(TICK)? {
+        previews.serve(picker);
+        let preview = picker.selected().and_then(|row| previews.get(&row.found));
+        screen.draw(|frame| view::draw(frame, picker, preview, look))?;
+        if (picker.is_searching || previews.is_busy()) && !event::poll(TICK)? {
             continue;
         }
         if let Event::Key(key) = event::read()?

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::state::{Picker, Row};
 use super::view::Look;
 use crate::limits;
-use crate::table::{clip, pad};
+use crate::table::{clip, clip_start, pad};
 
 /// In a list of fewer columns, a session's title has a line to itself.
 const ONE_LINE: usize = 76;
@@ -37,8 +37,8 @@ impl Columns {
         Self {
             width,
             source: widest(|row| &row.found.session.source),
-            project: widest(|row| &row.project).min(PROJECT).min(width / 8),
-            branch: widest(|row| &row.branch).min(BRANCH).min(width / 6),
+            project: widest(|row| &row.listed.project).min(PROJECT).min(width / 8),
+            branch: widest(|row| &row.listed.branch).min(BRANCH).min(width / 6),
             look,
         }
     }
@@ -63,8 +63,9 @@ impl Columns {
         if self.least_height() == 1 {
             first += Span::raw(pad(age.trim_end_matches(" ago"), 5));
             first.extend(marked(&(pad(&session.source, self.source) + " "), words, look.accent()));
-            first.extend(marked(&(pad(&row.project, self.project) + " "), words, project));
-            first.extend(marked(&(pad(&row.branch, self.branch) + "  "), words, Style::new().dim()));
+            first.extend(marked(&(pad(&row.listed.project, self.project) + " "), words, project));
+            let branch = clip_start(&row.listed.branch, self.branch);
+            first.extend(marked(&(pad(&branch, self.branch) + "  "), words, Style::new().dim()));
         } else {
             lines.push(self.facts(row, &age, words, project));
         }
@@ -74,7 +75,7 @@ impl Columns {
             first += Span::styled(format!("[{mark}] "), look.tinted(Color::Yellow).bold());
         }
         let room = self.width.saturating_sub(first.width());
-        first.extend(marked(&pad(session.name().unwrap_or(session.short_id()), room), words, Style::new()));
+        first.extend(marked(&pad(&row.listed.title, room), words, Style::new()));
         lines.insert(0, if is_selected { first.reversed() } else { first });
         lines.extend(quotes(row).iter().map(|quote| self.quote(quote, &session.source, words)));
         lines
@@ -86,15 +87,16 @@ impl Columns {
         let mut line = Line::from(Span::styled(format!("    {}{gap}", age.trim_end_matches(" ago")), dim));
         line.extend(marked(&row.found.session.source, words, self.look.accent()));
         let room = self.width.saturating_sub(line.width() + gap.width());
-        let for_branch = if row.branch.is_empty() { 0 } else { row.branch.width().min(BRANCH) + gap.width() };
+        let for_branch =
+            if row.listed.branch.is_empty() { 0 } else { row.listed.branch.width().min(BRANCH) + gap.width() };
         let for_project = room.saturating_sub(for_branch);
-        if !row.project.is_empty() && for_project >= row.project.width().min(LEAST_PROJECT) {
+        if !row.listed.project.is_empty() && for_project >= row.listed.project.width().min(LEAST_PROJECT) {
             line += Span::styled(gap, dim);
-            line.extend(marked(&clip(&row.project, for_project), words, project));
+            line.extend(marked(&clip(&row.listed.project, for_project), words, project));
         }
-        if !row.branch.is_empty() {
+        if !row.listed.branch.is_empty() {
             line += Span::styled(gap, dim);
-            line.extend(marked(&clip(&row.branch, self.width.saturating_sub(line.width())), words, dim));
+            line.extend(marked(&clip_start(&row.listed.branch, self.width.saturating_sub(line.width())), words, dim));
         }
         line
     }

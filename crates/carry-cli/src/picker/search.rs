@@ -54,18 +54,19 @@ impl Searcher {
             let _ = picker.words.clone().map(|words| self.requests.send((number, words)));
         }
         let mut verdicts = Vec::new();
-        loop {
+        let has_ended = loop {
             match self.answers.try_recv() {
+                Ok((_, Some(masks @ (_, Verdict::Masks(_))))) => verdicts.push(masks),
                 Ok((of, _)) if of != number => {}
                 Ok((_, Some(verdict))) => verdicts.push(verdict),
-                Ok((_, None)) | Err(TryRecvError::Disconnected) => {
-                    picker.is_searching = false;
-                    break;
-                }
-                Err(TryRecvError::Empty) => break,
+                Ok((_, None)) | Err(TryRecvError::Disconnected) => break true,
+                Err(TryRecvError::Empty) => break false,
             }
-        }
+        };
         picker.take_in(verdicts);
+        if has_ended {
+            picker.end_search();
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use carry_core::internal::{Listed, SessionMatch, SessionQuery, Verdict};
-use carry_core::{Found, Provider, Redactor, printable};
+use carry_core::internal::{Listed, Rank, SessionMatch, SessionQuery, Verdict};
+use carry_core::{Found, Provider, printable};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::widgets::ListState;
 
@@ -30,11 +30,9 @@ pub(crate) enum Action {
 
 pub(super) struct Row {
     pub(super) found: Found,
-    pub(super) project: String,
-    /// Redacted, and empty if the session names none.
-    pub(super) branch: String,
     /// Whether it is of the working folder's project.
     pub(super) here: bool,
+    /// The words that are shown. They are masked again as sessions are read, and those of `found` are not.
     pub(super) listed: Listed,
     /// `None` unless it is known to have the words that were typed.
     pub(super) fit: Option<SessionMatch>,
@@ -43,13 +41,23 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub(super) fn new(found: Found, here: bool, redactor: &Redactor) -> Self {
+    /// `branch` is the session's, redacted.
+    pub(super) fn new(found: Found, here: bool, branch: &str) -> Self {
         let session = &found.session;
-        let project = project_name(session);
-        let branch = redactor.redact(&printable(session.branch.as_deref().unwrap_or_default())).into_string();
-        let label = [session.name().unwrap_or(session.short_id()), &project, &branch, &session.source].join("\n");
-        let listed = Listed { key: session.key(), label };
-        Self { found, project, branch, here, listed, fit: None, is_unread: false }
+        let title = session.name().unwrap_or(session.short_id()).to_owned();
+        let listed = Listed {
+            key: session.key(),
+            title,
+            project: project_name(session),
+            branch: printable(branch).into_owned(),
+        };
+        Self { found, here, listed, fit: None, is_unread: false }
+    }
+
+    /// Matches what is at hand: the label, and what the row quotes already, so that it does not flicker.
+    fn fit_again(&mut self, words: Option<&SessionQuery>) {
+        let quotes = self.fit.take().map(|fit| fit.quotes).unwrap_or_default();
+        self.fit = words.and_then(|words| words.fit(&self.listed, &quotes));
     }
 }
 
@@ -69,6 +77,8 @@ pub(super) struct Picker {
     pub(super) search_number: usize,
     /// Whether more sessions may yet turn out to have the words in what was said.
     pub(super) is_searching: bool,
+    /// Whether Enter was pressed while the search might yet find a better session, and waits for its end.
+    pub(super) is_enter_held: bool,
     /// Whether the user has moved to the selected session, which then stays selected as others are found.
     has_moved: bool,
     /// The one assistant whose sessions are shown.
@@ -96,6 +106,7 @@ impl Picker {
             words: None,
             search_number: 0,
             is_searching: false,
+            is_enter_held: false,
             has_moved: false,
             source: source.map(str::to_owned),
             preview_scroll: 0,
@@ -106,7 +117,7 @@ impl Picker {
         picker
     }
 
-    /// Takes in what the current search has made of some rows.
+    /// Takes in what the current search, or the reading for a preview, has made of some rows.
     pub(super) fn take_in(&mut self, verdicts: Vec<(usize, Verdict)>) {
         if verdicts.is_empty() {
             return;
@@ -117,6 +128,11 @@ impl Picker {
                 Verdict::Fits(found) => self.rows[at].fit = Some(found),
                 Verdict::Differs => self.rows[at].fit = None,
                 Verdict::Unread => self.rows[at].is_unread = true,
+                Verdict::Masks(redactor) => {
+                    if self.rows[at].listed.redact(&redactor) {
+                        self.rows[at].fit_again(self.words.as_ref());
+                    }
+                }
             }
         }
         self.arrange();
@@ -128,6 +144,14 @@ impl Picker {
                 self.menu = None;
                 self.select_best();
             }
+        }
+    }
+
+    /// Notes that all of the current search has been taken in.
+    pub(super) fn end_search(&mut self) {
+        self.is_searching = false;
+        if std::mem::take(&mut self.is_enter_held) {
+            self.open_menu();
         }
     }
 
@@ -150,9 +174,12 @@ impl Picker {
 
     fn press_in_list(&mut self, code: KeyCode, control: bool) -> Option<Outcome> {
         let before = (self.query.clone(), self.source.clone());
+        let was_enter_held = std::mem::take(&mut self.is_enter_held);
         match code {
+            KeyCode::Esc if was_enter_held => {}
             KeyCode::Esc => return Some(Outcome::Left),
-            KeyCode::Enter => self.menu = self.selected().map(|row| self.menu_for(&row.found)),
+            KeyCode::Enter if self.may_select_another() => self.is_enter_held = true,
+            KeyCode::Enter => self.open_menu(),
             KeyCode::Up => self.select(self.cursor.saturating_sub(1)),
             KeyCode::Down => self.select(self.cursor + 1),
             KeyCode::Home => self.select(0),
@@ -198,6 +225,16 @@ impl Picker {
         Some(Outcome::Chosen(Box::new(self.selected()?.found.clone()), action))
     }
 
+    /// Whether the search may yet find a session that takes the selection. None beats a label that has the words whole.
+    fn may_select_another(&self) -> bool {
+        let fit = self.selected().and_then(|row| row.fit.as_ref());
+        self.is_searching && fit.is_none_or(|fit| !self.has_moved && fit.rank != Rank::default())
+    }
+
+    fn open_menu(&mut self) {
+        self.menu = self.selected().map(|row| self.menu_for(&row.found));
+    }
+
     fn menu_for(&self, found: &Found) -> Menu {
         let is_installed = self.can_start.iter().any(|provider| provider.id() == found.provider.id());
         let reopens = found.provider.launcher().is_some_and(|it| matches!(it.resume(&found.session, &[]), Ok(Some(_))));
@@ -226,14 +263,13 @@ impl Picker {
         self.source = sources[(at + step) % sources.len()].map(str::to_owned);
     }
 
-    /// Matches what is at hand: each row's label, and what it quotes for the last query, so that it does not flicker.
     fn begin_search(&mut self) {
         self.words = SessionQuery::new(&self.query).ok();
         self.search_number += 1;
         self.is_searching = self.words.is_some() && !self.query.trim().is_empty();
         for row in &mut self.rows {
-            let quotes = row.fit.take().map(|fit| fit.quotes).unwrap_or_default();
-            (row.fit, row.is_unread) = (self.words.as_ref().and_then(|words| words.fit(&row.listed, &quotes)), false);
+            row.fit_again(self.words.as_ref());
+            row.is_unread = false;
         }
         self.arrange();
         self.select_best();

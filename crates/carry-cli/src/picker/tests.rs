@@ -1,5 +1,5 @@
 use carry_core::internal::{Said, Verdict};
-use carry_core::{Found, Host, Limit, Locator, Redactor, Session, Timestamp, Voice};
+use carry_core::{Found, Host, Limit, Locator, Session, Timestamp, Voice};
 use carry_providers::Registry;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Terminal;
@@ -7,6 +7,7 @@ use ratatui::backend::TestBackend;
 use ratatui::style::{Color, Modifier};
 use serde_json::{Value, json};
 
+use super::preview::Previews;
 use super::search::Searcher;
 use super::state::{Action, Outcome, Picker, Row};
 use super::view::{self, Look};
@@ -36,7 +37,8 @@ fn picker() -> Picker {
             _ => (minutes == 0).then(|| "main".to_owned()),
         };
         session.limit = (source == "gemini").then(|| Limit::new(session.updated, None));
-        Row::new(Found::new(registry.get(source).unwrap().clone(), session), project == "shop", &Redactor::new())
+        let branch = session.branch.clone().unwrap_or_default();
+        Row::new(Found::new(registry.get(source).unwrap().clone(), session), project == "shop", &branch)
     });
     Picker::new(rows.into(), ["claude", "codex", "clipboard"].map(|id| registry.get(id).unwrap().clone()).into(), None)
 }
@@ -150,67 +152,160 @@ fn what_is_found_late_never_changes_the_users_choice() {
     };
     assert_eq!(selected(&[]), "claude-0");
     assert_eq!(selected(&[KeyCode::Down]), "claude-3000");
-    assert_eq!(selected(&[KeyCode::Enter]), "gemini-130");
+    assert_eq!(selected(&[KeyCode::Home, KeyCode::Enter]), "gemini-130");
 
     let mut picker = picker();
-    press(&mut picker, "ar".chars().map(KeyCode::Char).chain([KeyCode::Enter]));
+    press(&mut picker, "ar".chars().map(KeyCode::Char).chain([KeyCode::Home, KeyCode::Enter]));
+    assert!(picker.menu.is_some());
     picker.take_in(vec![(1, Verdict::Differs)]);
     assert!(picker.menu.is_none());
 }
 
 #[test]
-fn the_search_finds_what_was_said_and_no_output_context_or_secret() {
-    let home = tempfile::tempdir().unwrap();
-    let secret = ["Vq7", "hTzk", "Lw92", "xRp"].concat();
-    let user = |content: Value| json!({"type": "user", "message": {"role": "user", "content": content}});
-    let reply = |block: Value| json!({"type": "assistant", "message": {"role": "assistant", "content": [block]}});
-    let says = |text: &str| reply(json!({"type": "text", "text": text}));
-    let call = reply(json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "grep refund"}}));
-    let output = user(json!([{"type": "tool_result", "tool_use_id": "t", "content": "refund"}]));
-    let injected = user(json!("<system-reminder>Mind the refund.</system-reminder>"));
-    let sessions = [
-        ("shop", vec![user(json!("Review the feed and fund the drafts")), injected, call, output]),
-        ("shop", vec![user(json!("Fix the cart")), says("The \x1b]0;x\x07Refund of a café\nbill works.")]),
-        ("blog", vec![user(json!("Fix the feed")), says("Fixed."), user(json!("Now the refund of TICKET-4471."))]),
-        ("shop", vec![user(json!("Try it")), says(&format!("It took {secret} at once."))]),
-        ("shop", vec![user(json!("Deploy")), says("How?"), user(json!(format!("With DB_PASSWORD={secret}")))]),
-    ];
-    let write = |path: &str, text: &str| {
-        let path = home.path().join(path);
-        std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, text)).unwrap();
+fn enter_during_a_search_waits_for_the_best_match() {
+    let menu_after = |words: &str, keys: &[KeyCode]| {
+        let mut picker = picker();
+        let typed = words.chars().map(KeyCode::Char).chain([KeyCode::Enter]).chain(keys.iter().copied());
+        assert!(press(&mut picker, typed).is_none() && picker.menu.is_none());
+        find_in(&mut picker, 3, "Use ar to pack the wombats.");
+        picker.end_search();
+        picker.menu.is_some().then(|| draw(&mut picker, 80, 20, false).to_string())
     };
-    write("shop/README.md", "");
-    write("blog/.carry.toml", "[redact]\nextra_patterns = ['TICKET-[0-9]+']\n");
-    for (number, (project, records)) in sessions.into_iter().enumerate() {
-        let id = format!("0000000{number}-0000-4000-8000-000000000000");
-        let lines = records.into_iter().enumerate().map(|(at, mut record)| {
-            (record["sessionId"], record["cwd"]) = (json!(id), json!(home.path().join(project)));
-            (record["uuid"], record["parentUuid"]) =
-                (json!(format!("u{at}")), json!(at.checked_sub(1).map(|at| format!("u{at}"))));
-            record["timestamp"] = json!(format!("2026-11-1{}T10:00:0{at}Z", 9 - number));
-            format!("{record}\n")
-        });
-        write(&format!(".claude/projects/{project}/{id}.jsonl"), &String::from_iter(lines));
+    for words in ["ar", "wombat"] {
+        assert!(menu_after(words, &[]).unwrap().contains("Continue: Upgrade the parser"));
     }
-    let context = Context::new(Cli::new(Registry::builtin()), Host::new(home.path()), home.path().join("shop"));
-    let catalog = context.dry_run_if(true).catalog().unwrap();
-    let rows = catalog.sessions().iter().map(|found| Row::new(found.clone(), false, &Redactor::new()));
-    let mut picker = Picker::new(rows.collect(), Vec::new(), None);
-    let searcher = Searcher::start(&context, catalog, &picker);
-    let mut search = |words: &str| {
+    assert_eq!(menu_after("wombat", &[KeyCode::Esc]), None);
+    assert_eq!(menu_after("wombat", &[KeyCode::Char('s')]), None);
+
+    let mut picker = picker();
+    press(&mut picker, "cart".chars().map(KeyCode::Char).chain([KeyCode::Enter]));
+    assert!(picker.menu.is_some());
+}
+
+#[test]
+fn a_long_branch_keeps_its_end() {
+    let mut picker = picker();
+    picker.rows[0].listed.branch = "feature/PROJ-1234-checkout-tax".to_owned();
+    picker.rows[1].listed.branch = "feature/PROJ-1234-checkout-rounding".to_owned();
+    for width in [36, 80, 100] {
+        let screen = draw(&mut picker, width, 10, false).to_string();
+        assert!(screen.contains("-tax") && screen.contains("-rounding"), "{screen}");
+    }
+}
+
+fn user(content: impl Into<Value>) -> Value {
+    json!({"type": "user", "message": {"role": "user", "content": content.into()}})
+}
+
+fn reply(block: Value) -> Value {
+    json!({"type": "assistant", "message": {"role": "assistant", "content": [block]}})
+}
+
+fn says(text: &str) -> Value {
+    reply(json!({"type": "text", "text": text}))
+}
+
+/// A shell command's call, and its result.
+fn shell(command: &str, output: &str) -> [Value; 2] {
+    let call = reply(json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": command}}));
+    [call, user(json!([{"type": "tool_result", "tool_use_id": "t", "content": output}]))]
+}
+
+/// A picker that was opened in `shop`, on Claude Code sessions in real files.
+struct Opened {
+    _home: tempfile::TempDir,
+    picker: Picker,
+    searcher: Searcher,
+    previews: Previews,
+}
+
+impl Opened {
+    /// Each session has its project and its records. They are newest first.
+    fn on(sessions: &[(&str, Vec<Value>)]) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let write = |path: &str, text: &str| {
+            let path = home.path().join(path);
+            std::fs::create_dir_all(path.parent().unwrap()).and_then(|()| std::fs::write(path, text)).unwrap();
+        };
+        write("shop/README.md", "");
+        write("blog/.carry.toml", "[redact]\nextra_patterns = ['TICKET-[0-9]+']\n");
+        for (number, (project, records)) in sessions.iter().enumerate() {
+            let id = format!("0000000{number}-0000-4000-8000-000000000000");
+            let lines = records.iter().cloned().enumerate().map(|(at, mut record)| {
+                (record["sessionId"], record["cwd"]) = (json!(id), json!(home.path().join(project)));
+                (record["uuid"], record["parentUuid"]) =
+                    (json!(format!("u{at}")), json!(at.checked_sub(1).map(|at| format!("u{at}"))));
+                record["timestamp"] = json!(format!("2026-11-1{}T10:00:0{at}Z", 9 - number));
+                record["gitBranch"] = json!(if *project == "blog" { "fix/TICKET-9035" } else { "main" });
+                format!("{record}\n")
+            });
+            write(&format!(".claude/projects/{project}/{id}.jsonl"), &String::from_iter(lines));
+        }
+        let context = Context::new(Cli::new(Registry::builtin()), Host::new(home.path()), home.path().join("shop"));
+        let catalog = context.dry_run_if(true).catalog().unwrap();
+        let picker = Picker::new(super::rows_of(&catalog, &context.engine().unwrap()), Vec::new(), None);
+        let searcher = Searcher::start(&context, catalog, &picker);
+        Self { _home: home, picker, searcher, previews: Previews::start(&context) }
+    }
+
+    /// What each session that has these words quotes.
+    fn search(&mut self, words: &str) -> Vec<String> {
+        let picker = &mut self.picker;
         picker.press(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL));
-        press(&mut picker, words.chars().map(KeyCode::Char));
+        press(picker, words.chars().map(KeyCode::Char));
         while picker.is_searching {
-            searcher.serve(&mut picker);
+            self.searcher.serve(picker);
             std::thread::sleep(std::time::Duration::from_millis(5));
         }
         assert!(picker.rows.iter().all(|row| !row.is_unread));
         let quotes = picker.shown.iter().map(|&at| &picker.rows[at].fit.as_ref().unwrap().quotes);
         Vec::from_iter(quotes.map(|quotes| String::from_iter(quotes.iter().map(|quote| quote.text.as_str()))))
+    }
+
+    fn screen(&mut self) -> String {
+        draw(&mut self.picker, 110, 10, false).to_string()
+    }
+}
+
+#[test]
+fn the_search_finds_what_was_said_and_no_output_context_or_secret() {
+    let secret = ["Vq7", "hTzk", "Lw92", "xRp"].concat();
+    let [call, output] = shell("grep refund", "refund");
+    let injected = user("<system-reminder>Mind the refund.</system-reminder>");
+    let mut opened = Opened::on(&[
+        ("shop", vec![user("Review the feed and fund the drafts"), injected, call, output]),
+        ("shop", vec![user("Fix the cart"), says("The \x1b]0;x\x07Refund of a café\nbill works.")]),
+        ("blog", vec![user("Fix the feed"), says("Fixed."), user("Now the refund of TICKET-4471.")]),
+        ("shop", vec![user("Try it"), says(&format!("It took {secret} at once."))]),
+        ("shop", vec![user("Deploy"), says("How?"), user(format!("With DB_PASSWORD={secret}"))]),
+    ]);
+    assert!(opened.screen().contains("custom]") && !opened.screen().contains("9035"));
+    assert_eq!(opened.search(&secret[..8]), [""; 0]);
+    assert_eq!(opened.search("took"), ["It took [REDACTED:secret] at once."]);
+    assert_eq!(opened.search("refund"), ["Now the refund of [REDACTED:custom].", "The Refund of a café bill works."]);
+    assert_eq!(opened.search("cart CAFÉ"), ["The Refund of a café bill works."]);
+    assert_eq!(opened.search("4471"), [""; 0]);
+    assert_eq!(opened.search("9035"), [""; 0]);
+}
+
+#[test]
+fn a_row_is_masked_again_once_its_session_has_been_read() {
+    let secret = ["Qv4w", "mnpq", "rstkd"].concat();
+    let open = || {
+        let [call, output] = shell("cat .env", &format!("DB_PASSWORD={secret}"));
+        Opened::on(&[("shop", vec![user(format!("Deploy with {secret} to staging")), call, output, says("Done.")])])
     };
-    assert_eq!(search(&secret[..8]), [""; 0]);
-    assert_eq!(search("took"), ["It took [REDACTED:secret] at once."]);
-    assert_eq!(search("refund"), ["Now the refund of [REDACTED:custom].", "The Refund of a café bill works."]);
-    assert_eq!(search("cart CAFÉ"), ["The Refund of a café bill works."]);
-    assert_eq!(search("4471"), [""; 0]);
+    let masked = "Deploy with [REDACTED:secret] to staging";
+    for (words, count) in [(&secret[..4], 0), (&secret, 0), ("deploy", 1)] {
+        let mut opened = open();
+        assert_eq!(opened.search(words).len(), count, "{words}");
+        opened.search("");
+        assert!(opened.screen().contains(masked), "{words}");
+    }
+    let mut opened = open();
+    while opened.previews.get(&opened.picker.rows[0].found).is_none() {
+        opened.previews.serve(&mut opened.picker);
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    assert!(opened.screen().contains(masked));
 }

@@ -16,6 +16,8 @@ use crate::table::clip;
 const WIDE: u16 = 120;
 /// With fewer lines than this, a narrow window has no preview.
 const TALL: u16 = 14;
+/// A session's title makes the menu no wider than this.
+const MENU: u16 = 60;
 
 #[derive(Clone, Copy)]
 pub(super) struct Look {
@@ -127,6 +129,7 @@ fn draw_preview(frame: &mut Frame, area: Rect, text: &str, scroll: &mut u16, loo
 fn draw_keys(frame: &mut Frame, area: Rect, picker: &Picker) {
     let keys: &[&str] = match picker.menu {
         Some(_) => &["enter go", "esc back"],
+        None if picker.is_enter_held => &["waiting for the best match…", "esc cancel"],
         None => &["enter choose", "esc quit", "tab assistant", "pgup/pgdn preview"],
     };
     let fitting = (1..=keys.len()).map(|count| keys[..count].join(" · ")).rfind(|line| columns(line) <= area.width);
@@ -134,8 +137,8 @@ fn draw_keys(frame: &mut Frame, area: Rect, picker: &Picker) {
 }
 
 fn draw_menu(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
-    let own = picker.selected().map(|row| row.found.provider.clone());
-    let (Some(menu), Some(own)) = (&mut picker.menu, own) else { return };
+    let chosen = picker.selected().map(|row| (row.found.provider.clone(), format!("Continue: {}", row.listed.title)));
+    let (Some(menu), Some((own, title))) = (&mut picker.menu, chosen) else { return };
     let label = |(key, action): (char, &Action)| match action {
         Action::Resume => format!("{key} Resume in {}", own.label()),
         Action::HandOver(to) if to.id() == own.id() => format!("{key} Start fresh in {}", to.label()),
@@ -146,10 +149,12 @@ fn draw_menu(frame: &mut Frame, area: Rect, picker: &mut Picker, look: Look) {
     if labels.is_empty() {
         labels.push("No assistant is installed".to_owned());
     }
-    let width = (labels.iter().map(|label| columns(label)).max().unwrap_or(0) + 6).min(area.width);
+    let widest = labels.iter().map(|label| columns(label)).max().unwrap_or(0);
+    let width = (widest + 6).max(columns(&title).saturating_add(4).min(MENU)).min(area.width);
+    let title = format!(" {} ", clip(&title, width.saturating_sub(4).into()));
     let height = u16::try_from(labels.len() + 2).unwrap_or(u16::MAX).min(area.height);
     let area = area.centered(Constraint::Length(width), Constraint::Length(height));
-    let frame_style = Block::bordered().title(" Continue ").border_style(look.accent()).padding(Padding::horizontal(1));
+    let frame_style = Block::bordered().title(title).border_style(look.accent()).padding(Padding::horizontal(1));
     let labels = labels.iter().map(|label| clip(label, width.saturating_sub(6).into()));
     let list = List::new(labels).block(frame_style).highlight_symbol("› ").highlight_style(Style::new().reversed());
     // One more column on the left, where half of a wide character would otherwise cover the border.

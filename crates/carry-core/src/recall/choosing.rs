@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use carry_redact::printable;
+use carry_redact::{Redactor, printable};
 use rayon::prelude::*;
 
 use super::Voice;
-use super::matching::{Listed, Rank, Said, SessionMatch, SessionQuery};
+use super::matching::{Listed, Said, SessionMatch, SessionQuery};
 use super::passages::passages;
 use super::past::{Keep, PastSession};
 use crate::error::Result;
@@ -17,7 +17,7 @@ use crate::text::marker::without_own_text;
 const KEPT_BYTES: usize = 128 << 20;
 
 /// What a search made of one session.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Verdict {
     /// It has all the words.
     Fits(SessionMatch),
@@ -25,6 +25,8 @@ pub enum Verdict {
     Differs,
     /// What was said in it cannot be read, so only its label counts.
     Unread,
+    /// Its label has a secret that reading has brought to light, and that this masks. That holds for every search.
+    Masks(Redactor),
 }
 
 /// Finds sessions by what the user and the assistant said in them. Only redacted text is matched, and a session is read
@@ -58,7 +60,7 @@ impl<'a> SessionSearch<'a> {
     }
 
     /// Reports on each session by its position, from several threads, for as long as the search `is_wanted`. A later
-    /// report on a session replaces an earlier one.
+    /// report on how a session fits replaces an earlier one.
     pub fn run(
         &mut self,
         query: &SessionQuery,
@@ -66,33 +68,41 @@ impl<'a> SessionSearch<'a> {
         report: impl Fn(usize, Verdict) + Sync,
     ) {
         let (kept_bytes, has_read) = (&self.kept_bytes, AtomicBool::new(false));
-        let mut pass = |is_due: fn(&Entry) -> bool| {
-            let due = self.entries.iter_mut().enumerate().filter(|(_, entry)| is_due(entry));
+        let pass = |entries: &mut [Entry], is_due: fn(&Entry) -> bool| {
+            let due = entries.iter_mut().enumerate().filter(|(_, entry)| is_due(entry));
             // A regular expression is fastest on the thread that first used it.
             due.take_while(|_| is_wanted()).par_bridge().for_each_init(
                 || (query.clone(), Vec::new()),
                 |(query, buffer), (at, entry)| {
                     let was_unread = entry.messages.is_none();
-                    let verdict = entry.judge(query, buffer, kept_bytes).unwrap_or(Verdict::Unread);
+                    let verdict = entry.judge(query, buffer, kept_bytes, |masks| report(at, masks));
+                    let verdict = verdict.unwrap_or(Verdict::Unread);
                     has_read.fetch_or(was_unread && entry.messages.is_some(), Ordering::Relaxed);
                     entry.has_fitted = matches!(verdict, Verdict::Fits(_));
                     report(at, verdict);
                 },
             );
         };
-        pass(|_| true);
+        pass(&mut self.entries, |_| true);
         // Reading one session may have shown that a word of another is a secret.
         if has_read.load(Ordering::Relaxed) {
-            pass(|entry| entry.has_fitted && entry.messages.is_some());
+            for (at, entry) in self.entries.iter_mut().enumerate() {
+                entry.redact_label(|masks| report(at, masks));
+            }
+            pass(&mut self.entries, |entry| entry.has_fitted && entry.messages.is_some());
         }
     }
 }
 
 impl Entry<'_> {
-    fn judge(&mut self, query: &SessionQuery, buffer: &mut Vec<u8>, kept_bytes: &AtomicUsize) -> Result<Verdict> {
-        if let Some(found) = query.fit(&self.listed, &[]).filter(|found| found.rank == Rank::default()) {
-            return Ok(Verdict::Fits(found));
-        }
+    /// A session whose label fits is read too, since only that shows whether a word of the label is a secret.
+    fn judge(
+        &mut self,
+        query: &SessionQuery,
+        buffer: &mut Vec<u8>,
+        kept_bytes: &AtomicUsize,
+        report: impl Fn(Verdict),
+    ) -> Result<Verdict> {
         if self.parts.is_empty() {
             return Ok(Verdict::Unread);
         }
@@ -104,6 +114,7 @@ impl Entry<'_> {
                     return Ok(Verdict::Differs);
                 }
                 let messages = self.read()?;
+                self.redact_label(report);
                 let bytes = messages.iter().map(|message| message.text.len()).sum::<usize>();
                 let add = |kept: usize| Some(kept + bytes).filter(|sum| *sum <= KEPT_BYTES);
                 (messages, kept_bytes.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok())
@@ -112,6 +123,14 @@ impl Entry<'_> {
         let found = self.fit(query, &mut messages);
         self.messages = is_kept.then_some(messages);
         Ok(found.map_or(Verdict::Differs, Verdict::Fits))
+    }
+
+    fn redact_label(&mut self, report: impl Fn(Verdict)) {
+        for part in &self.parts {
+            if self.listed.redact(&part.project.redactor) {
+                report(Verdict::Masks(part.project.redactor.clone()));
+            }
+        }
     }
 
     /// A message is redacted again before it is quoted, since secrets may have become known after it was read.

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use carry_redact::Redactor;
+
 use super::Voice;
 use super::terms::{Terms, is_edge, split_words};
 use crate::error::Result;
@@ -16,13 +18,30 @@ const ID_BYTES: usize = 4;
 /// How many places of a word in one text are graded.
 const PLACES: usize = 64;
 
-/// A session as a list shows it.
+/// A session as a list shows it. Its assistant's id and these texts are its label.
 #[derive(Clone, Debug)]
 pub struct Listed {
     /// Which session it is.
     pub key: SessionKey,
-    /// The redacted words that stand for it, such as its title and its branch.
-    pub label: String,
+    /// What it is called, redacted.
+    pub title: String,
+    /// The name of its folder.
+    pub project: String,
+    /// Redacted, and empty if the session names none.
+    pub branch: String,
+}
+
+impl Listed {
+    /// Masks what `redactor` knows, which grows as sessions are read. Tells whether that changed anything.
+    pub fn redact(&mut self, redactor: &Redactor) -> bool {
+        let mut has_changed = false;
+        for text in [&mut self.title, &mut self.branch] {
+            let redacted = redactor.redact(text).into_string();
+            has_changed |= redacted != *text;
+            *text = redacted;
+        }
+        has_changed
+    }
 }
 
 /// A message of the user or the assistant, or a part of one. It is redacted and printable.
@@ -151,7 +170,11 @@ fn excerpts_of_each<'a>(words: impl Iterator<Item = &'a Terms>, text: &str) -> V
 
 fn grade_in_label(word: &str, terms: &Terms, session: &Listed) -> Option<Grade> {
     let starts_id = session.key.id.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    if starts_id && word.len() >= ID_BYTES { Some(Grade::Whole) } else { grade(terms, &session.label) }
+    if starts_id && word.len() >= ID_BYTES {
+        return Some(Grade::Whole);
+    }
+    let label = [&session.title, &session.project, &session.branch, &session.key.source];
+    label.into_iter().filter_map(|text| grade(terms, text)).min()
 }
 
 fn grade(word: &Terms, text: &str) -> Option<Grade> {
@@ -169,7 +192,12 @@ mod tests {
     use super::*;
 
     fn fit(query: &str, label: &str, messages: &[(Voice, &str)]) -> Option<SessionMatch> {
-        let session = Listed { key: SessionKey::new("claude", "3f2a9cface"), label: label.to_owned() };
+        let session = Listed {
+            key: SessionKey::new("claude", "3f2a9cface"),
+            title: label.to_owned(),
+            project: String::new(),
+            branch: String::new(),
+        };
         let messages = messages.iter().map(|&(voice, text)| Said { voice, text: text.to_owned() });
         SessionQuery::new(query).unwrap().fit(&session, &Vec::from_iter(messages))
     }

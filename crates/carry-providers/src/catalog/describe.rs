@@ -41,7 +41,7 @@ impl<'a> Describer<'a> {
         let Some(mut session) =
             described.filter(|session| !is_summarizers(session) && !self.is_unused_history(source, session))
         else {
-            return Ok(Entry { session: None, mask: 0 });
+            return Ok(Entry { session: None, mask: 0, masked_branch: None });
         };
         if session.first_prompt.as_deref().is_some_and(is_resume_prompt) {
             session.first_prompt = Some("Continued from a handoff".to_owned());
@@ -55,10 +55,14 @@ impl<'a> Describer<'a> {
             let redacted = field.as_deref().zip(redactor.as_ref()).map(|(text, by)| by.redact(&printable(text)));
             *field = redacted.map(|text| short_line(&text)).filter(|line| !line.is_empty());
         }
+        let masked_branch = session.branch.as_deref().map(printable).and_then(|name| {
+            let shown = redactor.as_ref().map(|by| by.redact(&name).into_string()).unwrap_or_default();
+            (shown != name).then_some(shown)
+        });
         // The size of a session in a database is known only once it has been described.
         let bytes = std::mem::take(&mut session.locator).bytes;
         (session.source, session.locator.bytes) = (id.to_owned(), bytes);
-        Ok(Entry { session: Some(session), mask: mask.hash })
+        Ok(Entry { session: Some(session), mask: mask.hash, masked_branch })
     }
 
     /// Whether carry wrote the session, and nothing has been said in it since.

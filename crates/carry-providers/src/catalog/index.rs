@@ -29,6 +29,8 @@ pub(super) struct Entry {
     pub(super) session: Option<Session>,
     /// A hash of the patterns that it was redacted with, and of how the files of known secrets stood.
     pub(super) mask: u64,
+    /// The session's branch as it may be shown, where that differs from the true name.
+    pub(super) masked_branch: Option<String>,
 }
 
 /// The index as it was read. An entry is decoded when it is asked for.

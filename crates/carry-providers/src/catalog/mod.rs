@@ -8,10 +8,11 @@ mod lookup;
 mod projects;
 mod scan;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use carry_core::{Error, Found, Host, Locator, SessionKey};
+use carry_core::{Error, Found, Host, Locator, Session, SessionKey};
 
 use self::excluded::Excluded;
 pub use self::health::Health;
@@ -49,6 +50,8 @@ pub struct Catalog {
 struct Listing {
     sessions: Vec<Found>,
     problems: Vec<Problem>,
+    /// For the sessions whose branch cannot be shown as it is. Empty where none of it can.
+    masked_branches: HashMap<Locator, String>,
 }
 
 /// A part of a store that could not be read. The sessions elsewhere are listed all the same.
@@ -106,6 +109,13 @@ impl Catalog {
     /// Every session, newest first. Titles and first prompts are redacted, and cut to one short line.
     pub fn sessions(&self) -> &[Found] {
         &self.listing().sessions
+    }
+
+    /// The branch of one of [`Self::sessions`], redacted as its title is. [`Session::branch`] is the true name, which is
+    /// for matching and may hold a secret.
+    pub fn shown_branch<'a>(&'a self, session: &'a Session) -> Option<&'a str> {
+        let masked = self.listing().masked_branches.get(&session.locator);
+        masked.or(session.branch.as_ref()).map(String::as_str).filter(|name| !name.is_empty())
     }
 
     /// The session with this key, if it is listed.

@@ -106,6 +106,7 @@ impl<'a> Walk<'a> {
     fn join(mut self, next: Self) -> Self {
         self.listing.sessions.extend(next.listing.sessions);
         self.listing.problems.extend(next.listing.problems);
+        self.listing.masked_branches.extend(next.listing.masked_branches);
         self.kept.extend(next.kept);
         self.unknown.extend(next.unknown);
         self
@@ -117,6 +118,7 @@ impl Listing {
         if let Some(mut session) = entry.session {
             locator.bytes = locator.bytes.max(session.locator.bytes);
             session.locator = locator;
+            self.masked_branches.extend(entry.masked_branch.map(|name| (session.locator.clone(), name)));
             self.sessions.push(Found::new(provider.clone(), session));
         }
     }
