@@ -196,10 +196,90 @@ fn doctor_is_safe_to_paste_and_survives_broken_settings() {
         world.write("~/.config/carry/config.toml", settings);
         for args in [&["doctor"][..], &["doctor", "--json"]] {
             let text = world.carry(args).ok();
+            assert!(!text.contains("(no file)") && !text.contains(r#""settingsFiles": []"#), "{text}");
             assert!(text.contains(shown) && text.contains("settings.json: line 1"), "{text}");
             for private in [fake_secret().as_str(), "Nightjar", "inner.example", world.home.to_str().unwrap(), "shop"] {
                 assert!(!text.contains(private), "{private} in {text}");
             }
         }
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_next_step_needs_no_paste_and_names_no_secret() {
+    let world = World::with_git();
+    let secret = ["Qv4w", "mnpq", "rstkd"].concat();
+    let session = world.claude(&uuid(1)).user(&format!("Deploy with {secret} to staging"));
+    session.shell("cat .env", 0, &format!("DB_PASSWORD={secret}")).reply("Deployed.").save();
+    for program in ["claude", "cursor", "crush"] {
+        world.stand_in(program, "");
+    }
+    let said = world.carry(&["install"]).ok();
+    assert!(said.ends_with("It will know of \"Deploy with [REDACTED:secret] to staging\".\n"), "{said}");
+    world.stand_in("codex", "");
+    let said = world.carry(&["install"]).ok();
+    assert!(said.ends_with("  carry to codex\n") && !said.contains(&secret), "{said}");
+    assert!(!world.path(".carry").exists() && !world.path(".git/carry").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn it_promises_a_handoff_only_where_one_will_come() {
+    let world = World::with_git();
+    world.stand_in("claude", "");
+    world.claude(&uuid(1)).user("Add refunds.").reply("Added.").save();
+    let said = world.carry(&["install", "claude", "continue", "kiro"]).ok();
+    assert!(said.contains("New sessions in Claude Code now start") && said.contains(", a rules file asks"), "{said}");
+    world.carry(&["skip"]).ok();
+    let said = world.carry(&["install", "claude"]).ok();
+    assert!(said.contains("gets none, because of `carry skip`") && said.ends_with("  carry to claude\n"), "{said}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_suggested_command_acts_on_the_same_folder() {
+    let world = World::with_git();
+    let folder = world.write("~/my blog/post.md", "").parent().unwrap().to_str().unwrap().to_owned();
+    let install = |args: &[&str]| world.carry(&[&["--cwd", &folder, "install", "claude"], args].concat()).ok();
+    assert!(
+        install(&["--project", "--dry-run"]).ends_with(&format!("carry --cwd '{folder}' install claude --project\n"))
+    );
+    assert!(install(&[]).ends_with(&format!("carry --cwd '{folder}' handoff --stdout\n")));
+}
+
+#[cfg(unix)]
+#[test]
+fn doctor_lists_a_failed_hook_and_a_missing_part_and_no_absent_assistant() {
+    let world = World::with_git();
+    let to_do = || world.carry(&["doctor"]).ok().rsplit("\n\n").next().unwrap().to_owned();
+    world.stand_in("code", "");
+    world.claude(&uuid(1)).user("Add refunds.").reply("Added.").save();
+    world.carry(&["install"]).ok();
+    world.carry(&["handoff"]).ok();
+    assert_eq!(to_do(), "Nothing is left to set up.\n");
+
+    let start = |id: &str| {
+        let payload = json!({"hook_event_name": "SessionStart", "session_id": id, "cwd": world.project});
+        world.carry(&["hook", "claude"]).stdin(payload.to_string()).ok();
+    };
+    let version = world.read(".git/carry/version");
+    world.write(".git/carry/version", "99\n");
+    start("a");
+    assert!(to_do().starts_with("To do\n  Claude Code: its last hook failed"), "{}", to_do());
+    world.write(".git/carry/version", version);
+    start("b");
+    assert_eq!(to_do(), "Nothing is left to set up.\n");
+
+    world.write("~/.claude.json", "{}");
+    std::fs::remove_file(world.path("~/.claude/commands/compact-all.md")).unwrap();
+    assert_eq!(
+        to_do(),
+        "To do\n  Claude Code: run `carry install claude` (missing or out of date: compact-all, mcp)\n"
+    );
+    world.carry(&["uninstall"]).ok();
+    world.carry(&["install", "--project"]).ok();
+    assert_eq!(to_do(), "Nothing is left to set up.\n");
+    std::fs::remove_file(world.path(".claude/commands/compact-all.md")).unwrap();
+    assert!(to_do().contains("`carry install claude --project` in this project"), "{}", to_do());
 }

@@ -101,3 +101,24 @@ fn completions_and_man_pages_cover_the_commands() {
     world.carry(&["man", "man1"]).ok();
     assert!(world.read("man1/carry-handoff.1").contains("budget"));
 }
+
+#[test]
+fn the_help_fits_a_narrow_terminal() {
+    let help = World::new().carry(&["--help"]).env("COLUMNS", "60").ok();
+    assert!(help.lines().all(|line| line.len() <= 60), "{help}");
+}
+
+#[cfg(unix)]
+#[test]
+fn help_completes_the_commands_of_the_one_before() {
+    let world = World::new();
+    let script = world.carry(&["completions", "bash"]).ok();
+    let offered = |words: &str| {
+        let call = format!(
+            "COMP_WORDS=(carry {words} ''); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _carry carry '' x; echo \"${{COMPREPLY[@]}}\""
+        );
+        let text = crate::harness::Run::new(world.command("/bin/bash")).stdin(format!("{script}\n{call}\n")).ok();
+        ["keep", "handoff"].map(|name| text.split_whitespace().any(|word| word == name))
+    };
+    assert_eq!(["help", "help rules", "rules help"].map(offered), [[false, true], [true, false], [true, false]]);
+}

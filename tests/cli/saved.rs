@@ -47,6 +47,11 @@ fn sync_copies_to_the_targets_and_names_an_unknown_one() {
     assert!(world.carry(&["sync"]).ends_with(0).stderr.contains("No targets are set"));
     let stderr = world.carry(&["sync"]).env("CARRY_TARGETS", "claude, kodex,memory").ends_with(0).stderr;
     assert!(stderr.contains("unknown target `kodex`") && stderr.contains("codex"), "{stderr}");
+    let written =
+        Vec::from_iter(stderr.lines().filter_map(|line| line.strip_prefix("Wrote ")).map(|it| world.path(it)));
+    assert_eq!(written, [".claude/handoff.md", "CLAUDE.md", "~/.agent/handoffs/shop.md"].map(|it| world.path(it)));
+    let again = world.carry(&["sync"]).env("CARRY_TARGETS", "claude").ends_with(0).stderr;
+    assert!(!again.contains("CLAUDE.md"), "{again}");
     assert!(world.read(".claude/handoff.md").contains("Refunds work."));
     assert!(world.read("~/.agent/handoffs/shop.md").starts_with("# handoff: shop"));
 }

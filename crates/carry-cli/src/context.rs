@@ -19,6 +19,8 @@ pub(crate) struct Context {
     cli: Cli,
     host: Host,
     cwd: PathBuf,
+    /// Whether `--cwd` named the working folder, so that the user's shell may be in another.
+    is_cwd_named: bool,
     dry_run: bool,
     /// Whether settings with a wrong value are passed over, unless they are about redaction.
     is_lenient: bool,
@@ -39,6 +41,7 @@ impl Context {
         let home = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let host = Host::from_vars(env::vars_os())
             .ok_or_else(|| CliError::failure("the home folder is not known").hint(format_args!("set {home}")))?;
+        let is_cwd_named = cwd.is_some();
         let cwd = match cwd {
             Some(folder) => resolve_folder(folder).map_err(|error| CliError::usage(format_args!("--cwd {error}")))?,
             None => env::current_dir().map_err(|error| {
@@ -46,7 +49,7 @@ impl Context {
                     .hint("change to another folder, or pass --cwd")
             })?,
         };
-        Ok(Self::new(cli, host, cwd))
+        Ok(Self { is_cwd_named, ..Self::new(cli, host, cwd) })
     }
 
     pub(crate) fn new(cli: Cli, host: Host, cwd: PathBuf) -> Self {
@@ -54,6 +57,7 @@ impl Context {
             cli,
             host: host.with_vars([("PWD", &cwd)]),
             cwd,
+            is_cwd_named: false,
             dry_run: false,
             budget: None,
             visitors_patterns: Vec::new(),
@@ -129,6 +133,18 @@ impl Context {
     /// The working folder. Paths in arguments are taken from it.
     pub(crate) fn cwd(&self) -> &Path {
         &self.cwd
+    }
+
+    /// The working folder as a word for the shell, if `--cwd` named it.
+    pub(crate) fn named_folder(&self) -> Option<String> {
+        let folder = self.is_cwd_named.then(|| self.cwd.to_string_lossy())?;
+        Some(shlex::try_quote(&folder).ok()?.into_owned())
+    }
+
+    /// A command to suggest, which acts on the same folder as this one.
+    pub(crate) fn command(&self, arguments: &str) -> String {
+        let folder = self.named_folder().map(|folder| format!("--cwd {folder} ")).unwrap_or_default();
+        format!("carry {folder}{arguments}").trim_end().to_owned()
     }
 
     pub(crate) fn registry(&self) -> &Registry {

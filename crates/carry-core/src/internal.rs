@@ -2,7 +2,8 @@
 
 pub use crate::digest::BackgroundWork;
 pub use crate::engine::{
-    Pending, background_work, forget_in_all, holds, is_in_a_turn, is_small_talk, pending_sessions, session_of_branch,
+    Pending, background_work, forget_in_all, has_expired, holds, is_in_a_turn, is_small_talk, pending_sessions,
+    session_of_branch, skips_next_start, target_files,
 };
 pub use crate::files::{decode_text, write_atomically};
 pub use crate::model::is_branch_name;

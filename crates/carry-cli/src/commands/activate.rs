@@ -1,5 +1,10 @@
 //! `carry activate` and `carry sync`, which are one job under the two names that people look for.
 
+use std::path::Path;
+use std::time::SystemTime;
+
+use carry_core::internal::target_files;
+
 use crate::context::Context;
 use crate::error::Result;
 use crate::output;
@@ -45,10 +50,31 @@ impl Args {
 
 impl SyncArgs {
     pub(super) fn run(self, context: &Context) -> Result<()> {
+        let engine = context.engine()?;
+        let files = target_files(&engine);
+        let before = Vec::from_iter(files.iter().map(|file| stamp(file)));
         Args { json: self.json }.run(context)?;
-        if context.settings()?.targets.is_empty() && !self.json {
+        if self.json {
+            return Ok(());
+        }
+        let changes = files.iter().zip(before).filter(|(file, before)| stamp(file) != *before).map(|(file, _)| {
+            let verb = if file.exists() { "Wrote" } else { "Removed" };
+            format!("{verb} {}", file.strip_prefix(engine.root()).unwrap_or(file).display())
+        });
+        let changes = Vec::from_iter(changes);
+        if context.settings()?.targets.is_empty() {
             output::note(r#"No targets are set. For copies, put `targets = ["claude", "codex"]` in .carry.toml"#);
+        } else if changes.is_empty() {
+            output::note("No target's file was changed.");
+        } else {
+            output::note(changes.join("\n"));
         }
         Ok(())
     }
+}
+
+/// What changes when a file is written or removed.
+fn stamp(file: &Path) -> Option<(u64, SystemTime)> {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
 }

@@ -8,16 +8,18 @@ use crate::error::{CliError, Result};
 pub(super) const NAME: &str = "help";
 /// The width of the column of names, so that the groups line up.
 const NAMES: usize = 11;
+/// The most columns that a paragraph takes.
+const PARAGRAPH: usize = 80;
 
 /// Show a command's help, or list every command
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carry help --all\n  carry help to\n  carry help rules keep")]
 struct Args {
     /// The command
-    #[arg(value_name = "COMMAND")]
+    #[arg(value_name = "COMMAND", conflicts_with = "all")]
     topic: Vec<String>,
     /// List every command, and not only the main ones
-    #[arg(short, long, conflicts_with = "topic")]
+    #[arg(short, long)]
     all: bool,
 }
 
@@ -71,11 +73,11 @@ const GROUPS: &[Group] = &[
 ];
 
 const START: &str = "\
-A handoff is a short page on your work so far, made from the assistant's own
+A handoff is a short page on your work so far, made from the assistant's own \
 session files. Start with `carry install`, which says what to try next.";
 
 const FURTHER: &str = "\
-`carry` alone opens the picker. `carry help COMMAND` explains a command, and
+`carry` alone opens the picker. `carry help COMMAND` explains a command, and \
 `carry help --all` lists them all.";
 
 /// Puts this command in the place of clap's, which takes no `--all`, wherever there are commands to choose from.
@@ -92,7 +94,33 @@ pub(super) fn shorten(interface: Command) -> Command {
     let groups = GROUPS.iter().filter(|group| !group.main.is_empty());
     let lists = groups.map(|group| list(group.title, group.main.iter().map(|&(name, words)| (name, words.into()))));
     let lists: String = lists.collect();
-    interface.help_template(format!("{{about}}\n\n{START}\n\n{{usage-heading}} {{usage}}\n\n{lists}{FURTHER}"))
+    let [start, further] = [START, FURTHER].map(paragraph);
+    interface.help_template(format!("{{about}}\n\n{start}\n{{usage-heading}} {{usage}}\n\n{lists}{further}"))
+}
+
+/// `text` wrapped to the terminal, which clap does not do for the words of a template.
+fn paragraph(text: &'static str) -> String {
+    Command::new("").about(text).help_template("{about}").max_term_width(PARAGRAPH).render_help().to_string()
+}
+
+/// Gives each `help` the commands beside it, and theirs, as its own. A completion script then offers the right ones.
+pub(super) fn with_topics(command: Command) -> Command {
+    fn topics(command: &Command) -> Vec<Command> {
+        let topic = |inner: &Command| {
+            let topic = Command::new(inner.get_name().to_owned()).about(inner.get_about().cloned().unwrap_or_default());
+            topic.subcommands(topics(inner)).disable_help_subcommand(true)
+        };
+        command.get_subcommands().filter(|inner| inner.get_name() != NAME).map(topic).collect()
+    }
+    if command.find_subcommand(NAME).is_none() {
+        return command;
+    }
+    let topics = topics(&command);
+    command.mut_subcommands(with_topics).mut_subcommand(NAME, |help| {
+        let options = help.get_arguments().filter(|arg| !arg.is_positional()).cloned();
+        let about = help.get_about().cloned().unwrap_or_default();
+        Command::new(NAME).about(about).args(options).subcommands(topics).disable_help_subcommand(true)
+    })
 }
 
 /// Has the help list every command and option. The assistants' own commands share one entry.

@@ -33,10 +33,7 @@ pub(super) struct ManArgs {
 impl CompletionsArgs {
     pub(super) fn run(self, context: &Context) -> Result<()> {
         let mut script = Vec::new();
-        let interface = super::offered_interface(context.registry());
-        let commands = Vec::from_iter(interface.get_subcommands().map(|command| command.get_name().to_owned()));
-        let interface =
-            interface.mut_subcommand("help", |help| help.mut_arg("topic", |arg| arg.value_parser(commands)));
+        let interface = super::help::with_topics(super::offered_interface(context.registry()));
         let mut interface = with_names(interface, context);
         clap_complete::generate(self.shell, &mut interface, "carry", &mut script);
         output::bytes(&script)

@@ -24,7 +24,7 @@ mod why;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use carry_redact::Redactor;
@@ -37,6 +37,7 @@ pub use self::push::{Push, PushOptions, Pushed};
 pub use self::rules::{Rule, RuleScope, RuleSource};
 pub use self::scrub::{Scrubbed, scrub};
 pub use self::sessions::{Pending, background_work, holds, is_in_a_turn, is_small_talk, pending_sessions};
+pub use self::starts::{has_expired, skips_next_start};
 pub use self::update::Update;
 use crate::changes::stored_branch;
 use crate::error::Result;
@@ -203,6 +204,11 @@ impl Engine {
         let context = Context::new(&self.project);
         Ok(saved_handoffs(&Sources::new(&context, &self.read(&context)?.0)))
     }
+}
+
+/// The files that the engine's targets stand for, whether or not they exist.
+pub fn target_files(engine: &Engine) -> Vec<PathBuf> {
+    crate::publish::target_files(&engine.project)
 }
 
 impl fmt::Debug for Engine {

@@ -11,6 +11,7 @@ use super::sessions::Pending;
 use crate::changes::{Due, Start, StartReason, due_at_start};
 use crate::error::Result;
 use crate::handoff::{Handoff, Sources, view};
+use crate::model::Timestamp;
 use crate::plugin::Found;
 use crate::project::Context;
 use crate::publish::EditableFiles;
@@ -108,6 +109,16 @@ impl Engine {
         });
         changed.map(drop)
     }
+}
+
+/// Whether [`Engine::skip_next_start`] is in force.
+pub fn skips_next_start(engine: &Engine) -> Result<bool> {
+    Ok(engine.store.snapshot()?.state().skip_next_start)
+}
+
+/// Whether work that was last `updated` then is too old for a start to be given all of its handoff.
+pub fn has_expired(engine: &Engine, updated: Timestamp) -> bool {
+    Context::new(&engine.project).has_expired(updated)
 }
 
 /// The pending sessions that a start has time for.

@@ -161,6 +161,17 @@ impl Publication {
     }
 }
 
+/// The targets' copies and pointers, and the shared memory file if that is one of them. Each comes once.
+pub(crate) fn target_files(project: &Project) -> Vec<PathBuf> {
+    let wanted = &project.options.targets;
+    let in_project = wanted.iter().flat_map(|target| [target.copy(), target.instructions()]).flatten();
+    let mut files = Vec::from_iter(in_project.map(|file| project.root.join(file)));
+    files.sort();
+    files.dedup();
+    files.extend(targets::has_memory(wanted).then(|| targets::memory::path(&project.host, &project.root)));
+    files
+}
+
 /// Keeps what git says of the checked-out branch, for its handoff to show once another is checked out.
 fn save_repository(context: &Context, transaction: &mut Transaction, view: &View) -> Result<()> {
     let Some(RepositoryView::Read { state, unlisted, as_of: None, .. }) = &view.repository else { return Ok(()) };

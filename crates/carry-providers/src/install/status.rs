@@ -38,6 +38,8 @@ pub struct Installation {
     pub user: Vec<Part>,
     /// Those that are installed in the project and up to date.
     pub project: Vec<Part>,
+    /// The parts that are in neither place, of those that an installation in [`Self::scope`] has. Extras are left out.
+    pub missing: Vec<Part>,
     /// Whether the assistant can have hooks at all.
     pub takes_hooks: bool,
     /// Whether the client will run the hooks in this project. `None` where there are none.
@@ -66,6 +68,16 @@ impl Installation {
             }
             parts
         });
-        found
+        let setup = setup_for(host, program, project, found.scope());
+        let mut missing = Installer::new(integration, &setup).parts();
+        missing.retain(|part| {
+            !(matches!(part, Part::Extra(_)) || found.user.contains(part) || found.project.contains(part))
+        });
+        Self { missing, ..found }
+    }
+
+    /// Where the user has chosen to install, to judge by what is in place.
+    pub fn scope(&self) -> Scope {
+        if self.user.is_empty() && !self.project.is_empty() { Scope::Project } else { Scope::User }
     }
 }

@@ -5,7 +5,7 @@ mod text;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use carry_core::integration::Part;
+use carry_core::integration::{Part, Scope};
 use carry_core::{Host, Provider, Redactor, Timestamp};
 use carry_providers::{Catalog, Health, Hooks, Installation, is_installed};
 use serde::Serialize;
@@ -15,6 +15,7 @@ use super::install::program_and_project;
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::output;
+use crate::settings::Settings;
 
 /// Show what carry finds, what it passes over and what is installed
 ///
@@ -72,6 +73,13 @@ struct HooksJson {
     project: Vec<&'static str>,
     #[serde(skip)]
     takes_hooks: bool,
+    /// Whether `carry install` takes the assistant to be on this machine.
+    #[serde(skip)]
+    is_present: bool,
+    #[serde(skip)]
+    missing: Vec<&'static str>,
+    #[serde(skip)]
+    is_for_project: bool,
     trusted: Option<bool>,
     trust_step: Option<String>,
     last_run: Option<Timestamp>,
@@ -103,6 +111,10 @@ impl Args {
         let mut problems = context.release_warnings();
         problems.extend(settings.as_ref().err().map(CliError::to_string));
         let settings = settings.ok();
+        let files = match settings {
+            Some(settings) => settings.files.clone(),
+            None => Settings::load(context.host(), Some(context.cwd())).0.files,
+        };
         let summarizer = |backend: &carry_summarize::Backend| SummarizerJson {
             id: backend.id.clone(),
             key_env: backend.key_variable.clone(),
@@ -121,7 +133,7 @@ impl Args {
             settings: settings
                 .and_then(|settings| serde_json::to_value(settings).ok())
                 .map(|value| exam.setting("", value)),
-            settings_files: settings.iter().flat_map(|settings| &settings.files).map(|file| exam.path(file)).collect(),
+            settings_files: files.iter().map(|file| exam.path(file)).collect(),
             settings_problems: problems.iter().map(|problem| exam.mask(problem)).collect(),
         };
         if self.json { output::json(&report) } else { output::text(report.lines(context.host().now()).join("\n")) }
@@ -178,6 +190,9 @@ impl Examination {
         let (integration, id) = (provider.integration()?, provider.id());
         let found = Installation::of(integration, host, &self.program, &self.project);
         Some(HooksJson {
+            is_present: integration.is_present(host),
+            is_for_project: found.scope() == Scope::Project,
+            missing: found.missing.into_iter().map(Part::name).collect(),
             user: found.user.into_iter().map(Part::name).collect(),
             project: found.project.into_iter().map(Part::name).collect(),
             takes_hooks: found.takes_hooks,

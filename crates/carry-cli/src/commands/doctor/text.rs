@@ -20,12 +20,16 @@ impl DoctorJson<'_> {
             );
         }
         if !absent.is_empty() {
-            lines.push("\nNot found (no program on PATH, and no sessions in these places)".to_owned());
+            lines.push("\nNot found (no sign of the assistant, and no sessions in these places)".to_owned());
             let roots = |assistant: &AssistantJson| assistant.store.as_ref().map(|store| store.roots.join(", "));
             lines.extend(absent.iter().map(|one| format!("  {:14} {}", one.label, roots(one).unwrap_or_default())));
         }
-        let files = if self.settings_files.is_empty() { "no file".to_owned() } else { self.settings_files.join(", ") };
-        lines.push(format!("\nSettings ({files})"));
+        lines.push(match self.settings_files.as_slice() {
+            // A file that cannot be opened is named by its problem.
+            [] if self.settings.is_none() => "\nSettings".to_owned(),
+            [] => "\nSettings (no file)".to_owned(),
+            files => format!("\nSettings ({})", files.join(", ")),
+        });
         lines.extend(self.settings.iter().flat_map(|settings| setting_lines("", settings)));
         lines.extend(self.settings_problems.iter().map(|problem| row(("problem", problem.clone()))));
         lines.push(format!("\n{}", self.verdict()));
@@ -42,7 +46,10 @@ impl DoctorJson<'_> {
         if found.is_empty() {
             steps.push("No assistant was found. Install one of those above, and then run `carry install`.".to_owned());
         }
-        steps.extend(found.iter().filter_map(|one| Some(format!("{}: {}", one.label, one.step()?))));
+        for one in found {
+            let own = one.hooks.iter().flat_map(|hooks| hooks.steps(one.id, &self.hook_log));
+            steps.extend(own.map(|step| format!("{}: {step}", one.label)));
+        }
         if steps.is_empty() {
             "Nothing is left to set up.".to_owned()
         } else {
@@ -52,27 +59,14 @@ impl DoctorJson<'_> {
 }
 
 impl AssistantJson<'_> {
-    /// The first thing that keeps its sessions from being saved or from getting the handoff.
-    fn step(&self) -> Option<String> {
-        let hooks = self.hooks.as_ref()?;
-        let is_missing =
-            if hooks.takes_hooks { hooks.trusted.is_none() } else { hooks.user.is_empty() && hooks.project.is_empty() };
-        if let Some(problem) = hooks.problems.first() {
-            Some(format!("mend {problem}"))
-        } else if is_missing {
-            Some(format!("run `carry install {}`", self.id))
-        } else {
-            hooks.trust_step.clone()
-        }
-    }
-
     /// Whether this machine has any sign of it. An assistant with no store has none to go by.
     fn is_found(&self) -> bool {
         let is_set_up = |hooks: &HooksJson| {
             let has_run = hooks.last_run.or(hooks.last_failure).is_some();
             has_run || !(hooks.user.is_empty() && hooks.project.is_empty() && hooks.problems.is_empty())
         };
-        self.installed
+        // A program on PATH may be another of the same name, or an editor without the assistant.
+        (self.installed && self.hooks.as_ref().is_none_or(|hooks| hooks.is_present))
             || self.store.as_ref().is_none_or(|store| store.sessions + store.unreadable > 0)
             || self.hooks.as_ref().is_some_and(is_set_up)
     }
@@ -103,6 +97,26 @@ impl StoreJson {
 }
 
 impl HooksJson {
+    /// All that keeps the assistant's sessions from being saved, from getting the handoff or from calling carry.
+    fn steps(&self, id: &str, log: &str) -> Vec<String> {
+        let mut steps = Vec::new();
+        let is_absent = self.user.is_empty() && self.project.is_empty();
+        if let Some(problem) = self.problems.first() {
+            steps.push(format!("mend {problem}"));
+        } else if !self.missing.is_empty() && !is_absent {
+            let ending = if self.is_for_project { " --project` in this project" } else { "`" };
+            steps
+                .push(format!("run `carry install {id}{ending} (missing or out of date: {})", self.missing.join(", ")));
+        } else if is_absent || (self.takes_hooks && self.trusted.is_none()) {
+            steps.push(format!("run `carry install {id}`"));
+        }
+        steps.extend(self.trust_step.clone());
+        if self.last_failure.is_some() && self.last_failure >= self.last_run {
+            steps.push(format!("its last hook failed. Mend what {log} says, and start a session"));
+        }
+        steps
+    }
+
     fn rows(&self, id: &str, log: &str, now: Timestamp) -> Vec<(&str, String)> {
         let scopes =
             [("user", &self.user), ("project", &self.project)].into_iter().filter(|(_, parts)| !parts.is_empty());

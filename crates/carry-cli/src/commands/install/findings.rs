@@ -1,10 +1,10 @@
 //! What an installation found on this machine, and the one thing to try next.
 
-use carry_core::internal::{counted, session_of_branch};
-use carry_core::{Found, Provider};
+use carry_core::internal::{counted, has_expired, session_of_branch, skips_next_start};
+use carry_core::{Engine, Found, Handoff, Provider, Update};
 use carry_providers::is_installed;
 
-use super::AssistantJson;
+use super::{AssistantJson, Delivery};
 use crate::context::Context;
 use crate::error::Result;
 use crate::table;
@@ -12,10 +12,15 @@ use crate::table;
 const TITLE_WIDTH: usize = 50;
 
 pub(super) struct Findings<'a> {
+    context: &'a Context,
+    /// It writes nothing.
+    engine: Engine,
     /// Those that carry was installed in, and those that have sessions.
     assistants: Vec<Assistant<'a>>,
     /// The session that a handoff of this branch would be about.
-    current: Option<Current>,
+    current: Option<Found>,
+    /// Whether `carry skip` keeps the handoff from the project's next session.
+    is_skipped: bool,
     /// Whether the working folder is in a repository, or has had sessions.
     is_project: bool,
 }
@@ -30,24 +35,18 @@ struct Assistant<'a> {
     report: Option<&'a AssistantJson<'a>>,
 }
 
-struct Current {
-    found: Found,
-    /// Whether it is too old for a hook to deliver all of its handoff.
-    is_stale: bool,
-}
-
 impl Assistant<'_> {
-    /// Whether its new sessions get the handoff unasked, once any step that is left to the user is done.
-    fn is_automatic(&self) -> bool {
-        self.report.is_some_and(|report| !report.only_on_request)
+    fn gets_handoff_by(&self, delivery: Delivery) -> bool {
+        self.report.is_some_and(|report| report.delivery == Some(delivery))
     }
 
     fn trust_step(&self) -> Option<&str> {
         self.report?.trust_step.as_deref()
     }
 
+    /// Whether its hooks run, and so give a new session the handoff.
     fn is_ready(&self) -> bool {
-        self.is_automatic() && self.trust_step().is_none()
+        self.gets_handoff_by(Delivery::Hook) && self.trust_step().is_none()
     }
 }
 
@@ -70,12 +69,9 @@ impl<'a> Findings<'a> {
                 assistants.push(Assistant { provider, here, elsewhere, can_start, report });
             }
         }
-        let stale_seconds = u64::from(reading.settings()?.stale_days) * 24 * 60 * 60;
-        let current = session_of_branch(&engine, &here)?.map(|found| Current {
-            is_stale: context.host().now().since(found.session.updated).as_secs() > stale_seconds,
-            found: found.clone(),
-        });
-        Ok(Self { assistants, current, is_project: !here.is_empty() || engine.branch()?.is_some() })
+        let current = session_of_branch(&engine, &here)?.cloned();
+        let is_project = !here.is_empty() || engine.branch()?.is_some();
+        Ok(Self { context, assistants, current, is_project, is_skipped: skips_next_start(&engine)?, engine })
     }
 
     /// How many sessions there are, in all and of each assistant.
@@ -103,72 +99,90 @@ impl<'a> Findings<'a> {
         format!("{heading}\n{}", table::render(&Vec::from_iter(rows), None))
     }
 
-    /// In which assistants new sessions now start with the handoff, if in any.
+    /// In which assistants new sessions now get the handoff, and how, if in any.
     pub(super) fn effect(&self) -> Option<String> {
-        let labels = |is_ready: bool| {
-            let automatic = self.assistants.iter().filter(|one| one.is_automatic() && one.is_ready() == is_ready);
-            listed(&Vec::from_iter(automatic.map(|one| one.provider.label())))
+        let labels = |is_meant: fn(&Assistant) -> bool| {
+            listed(&Vec::from_iter(self.assistants.iter().filter(|one| is_meant(one)).map(|one| one.provider.label())))
         };
-        let effect = "start with a handoff of the project's work";
-        match (labels(true), labels(false)) {
-            (None, None) => None,
-            (Some(ready), None) => Some(format!("New sessions in {ready} now {effect}.")),
-            (None, Some(waiting)) => Some(format!("After the \"to do\" above, new sessions in {waiting} {effect}.")),
-            (Some(ready), Some(waiting)) => Some(format!(
-                "New sessions in {ready} now {effect}.\nThose in {waiting} will after the \"to do\" above."
-            )),
+        let (ready, effect) = (labels(|one| one.is_ready()), "start with a handoff of the project's work");
+        let mut lines = Vec::from_iter(ready.iter().map(|ready| format!("New sessions in {ready} now {effect}.")));
+        if let Some(waiting) = labels(|one| one.gets_handoff_by(Delivery::Hook) && !one.is_ready()) {
+            lines.push(match ready {
+                Some(_) => format!("Those in {waiting} will after the \"to do\" above."),
+                None => format!("After the \"to do\" above, new sessions in {waiting} {effect}."),
+            });
         }
+        if let Some(asking) = labels(|one| one.gets_handoff_by(Delivery::Rules)) {
+            lines.push(format!(
+                "In {asking}, a rules file asks the model to fetch the handoff. It may not always do so."
+            ));
+        }
+        if self.is_skipped && !lines.is_empty() {
+            lines.push("This project's next session gets none, because of `carry skip`.".to_owned());
+        }
+        (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
     /// The one thing that best shows this user what carry does.
     pub(super) fn next_step(&self) -> String {
-        // Those whose hooks already run come first.
+        let command = |aim: &str, arguments: &str| command(self.context, aim, arguments);
         let mut startable = Vec::from_iter(self.assistants.iter().filter(|one| one.can_start && one.report.is_some()));
-        startable.sort_by_key(|one| !one.is_ready());
         let waiting = startable.iter().copied().chain(&self.assistants).find_map(Assistant::trust_step);
         if let Some(step) = waiting.filter(|_| !self.assistants.iter().any(Assistant::is_ready)) {
             return format!("Next: {step}");
         }
-        if let Some(current) = &self.current {
-            return current.next_step(&startable);
+        if let Some(step) = self.current.as_ref().and_then(|found| self.step_from(found, &startable)) {
+            return step;
         }
         if self.assistants.iter().any(|one| one.here + one.elsewhere > 0) {
-            return command("choose a session, see its handoff, and go on with it", "carry");
+            return command("choose a session, see its handoff, and go on with it", "");
         }
+        // Those whose hooks already run come first.
+        startable.sort_by_key(|one| !one.is_ready());
         let opening = if self.is_project { "work" } else { "change to a project's folder, work" };
         let relay = startable.iter().filter(|one| one.provider.launcher().is_some_and(|it| it.tells_of_limits()));
         if let [first, second, ..] = Vec::from_iter(relay.map(|one| one.provider))[..] {
             let aim = format!("{opening} in {}, and have {} take over at a limit", first.label(), second.label());
-            return command(&aim, &format!("carry run {} {}", first.id(), second.id()));
+            return command(&aim, &format!("run {} {}", first.id(), second.id()));
         }
         let assistant = startable.first().copied().or(self.assistants.iter().find(|one| one.report.is_some()));
         let label = assistant.map_or("an assistant", |one| one.provider.label());
-        command(&format!("{opening} in {label} as usual, and then read the handoff"), "carry handoff --stdout")
+        command(&format!("{opening} in {label} as usual, and then read the handoff"), "handoff --stdout")
     }
-}
 
-impl Current {
-    fn next_step(&self, startable: &[&Assistant]) -> String {
-        let session = &self.found.session;
-        let title = table::clip(session.name().unwrap_or(session.short_id()), TITLE_WIDTH);
-        let other = startable.iter().find(|one| one.provider.id() != session.source);
-        match (other, startable.first()) {
-            (None, Some(own)) if own.is_ready() && !self.is_stale => format!(
-                "Next: start {} here and ask \"Where were we?\". It will know of \"{title}\".",
-                own.provider.label()
-            ),
-            (Some(to), _) | (None, Some(to)) => command(
-                &format!("go on with \"{title}\" in a fresh {} session", to.provider.label()),
-                &format!("carry to {}", to.provider.id()),
-            ),
-            (None, None) => command(&format!("read the handoff of \"{title}\""), "carry handoff --stdout"),
+    /// How to go on with a session. `None` if it gives no handoff.
+    fn step_from(&self, found: &Found, startable: &[&Assistant]) -> Option<String> {
+        let (context, session) = (self.context, &found.session);
+        let handoff = self.engine.update(Update::new().session(found.clone())).ok()?;
+        // Only now that the session has been read are its secrets known.
+        let title = self.engine.redactor().redact(session.name().unwrap_or(session.short_id()));
+        let title = table::clip(&title, TITLE_WIDTH);
+        let is_own = |one: &Assistant| one.provider.id() == session.source;
+        let best = startable.iter().min_by_key(|one| (!self.takes_first_prompt(one.provider, &handoff), is_own(one)));
+        let Some(to) = best else {
+            return Some(command(context, &format!("read the handoff of \"{title}\""), "handoff --stdout"));
+        };
+        let label = to.provider.label();
+        if is_own(to) && to.is_ready() && !self.is_skipped && !has_expired(&self.engine, session.updated) {
+            let place = context.named_folder().map_or("here".to_owned(), |folder| format!("in {folder}"));
+            return Some(format!(
+                "Next: start {label} {place} and ask \"Where were we?\". It will know of \"{title}\"."
+            ));
         }
+        let aim = format!("go on with \"{title}\" in a fresh {label} session");
+        Some(command(context, &aim, &format!("to {}", to.provider.id())))
+    }
+
+    /// Whether `carry to` would start it with nothing left for the user to paste or to type.
+    fn takes_first_prompt(&self, provider: &dyn Provider, handoff: &Handoff) -> bool {
+        let start = self.context.registry().start(&self.engine, handoff, provider, self.context.cwd(), &[]);
+        start.is_ok_and(|start| start.launch.clipboard.is_none() && start.launch.instruction.is_none())
     }
 }
 
 /// A step whose command has a line to itself, to be copied.
-pub(super) fn command(aim: &str, command: &str) -> String {
-    format!("Next, {aim}:\n  {command}")
+pub(super) fn command(context: &Context, aim: &str, arguments: &str) -> String {
+    format!("Next, {aim}:\n  {}", context.command(arguments))
 }
 
 /// `A`, `A and B`, or `A, B and C`.

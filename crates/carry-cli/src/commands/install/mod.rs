@@ -71,10 +71,33 @@ struct AssistantJson<'a> {
     label: &'a str,
     files: Vec<FileJson>,
     trust_step: Option<String>,
-    /// Nothing that was installed brings a new session the handoff unasked.
+    /// `None` in the report of an uninstallation.
     #[serde(skip)]
-    only_on_request: bool,
+    delivery: Option<Delivery>,
     error: Option<String>,
+}
+
+/// How what was installed brings a new session the handoff.
+#[derive(Clone, Copy, PartialEq)]
+enum Delivery {
+    /// A hook gives it.
+    Hook,
+    /// A rules file asks the model to fetch it.
+    Rules,
+    /// The user has to ask for it.
+    Request,
+}
+
+impl Delivery {
+    fn by(parts: &[Part]) -> Self {
+        if parts.contains(&Part::Hooks) {
+            Self::Hook
+        } else if parts.contains(&Part::Rules) {
+            Self::Rules
+        } else {
+            Self::Request
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -102,10 +125,10 @@ impl Args {
         }
         let reports = assistants.into_iter().map(|(provider, integration)| {
             let installer = Installer::new(integration, &setup).dry_run(self.choice.dry_run);
-            let only_on_request = !installer.parts().iter().any(|part| matches!(part, Part::Hooks | Part::Rules));
+            let delivery = Some(Delivery::by(&installer.parts()));
             let outcome = if self.with_mod { installer.with_extra(MOD) } else { installer }.install();
             let trust_step = outcome.as_ref().ok().and_then(|_| integration.trust_step(&setup));
-            AssistantJson { trust_step, only_on_request, ..AssistantJson::new(provider, outcome) }
+            AssistantJson { trust_step, delivery, ..AssistantJson::new(provider, outcome) }
         });
         let reports: Vec<_> = reports.collect();
         self.choice.print(&reports, "already installed")?;
@@ -124,15 +147,15 @@ impl Args {
         parts.extend(findings.as_ref().filter(|_| !self.choice.dry_run).and_then(Findings::effect));
         parts.extend(match findings {
             _ if reports.iter().any(|report| report.error.is_some()) => None,
-            _ if self.choice.dry_run => Some(findings::command("make these changes", &self.without_dry_run())),
+            _ if self.choice.dry_run => Some(findings::command(context, "make these changes", &self.without_dry_run())),
             Some(findings) => Some(findings.next_step()),
-            None => Some(findings::command("see what keeps carry from reading sessions", "carry doctor")),
+            None => Some(findings::command(context, "see what keeps carry from reading sessions", "doctor")),
         });
         parts.join("\n\n")
     }
 
     fn without_dry_run(&self) -> String {
-        let mut words = vec!["carry install"];
+        let mut words = vec!["install"];
         words.extend(self.choice.assistants.iter().map(String::as_str));
         words.extend(self.choice.project.then_some("--project"));
         words.extend(self.with_mod.then_some("--mod"));
@@ -203,7 +226,7 @@ impl Choice {
                 lines.push(format!("  {outcome:7}  {path}  ({}{why})", parts.join(", ")));
             }
             lines.extend(report.trust_step.iter().map(|step| format!("  to do    {step}")));
-            if report.only_on_request {
+            if report.delivery == Some(Delivery::Request) {
                 let id = report.id;
                 lines.push(format!(
                     "  note     It gets the handoff only on request, or with \"{id}\" among the `targets`."
@@ -249,7 +272,7 @@ impl<'a> AssistantJson<'a> {
         };
         let files = outcome.iter().flatten().map(file).collect();
         let error = outcome.err().map(|error| error.to_string());
-        Self { id: provider.id(), label: provider.label(), files, trust_step: None, only_on_request: false, error }
+        Self { id: provider.id(), label: provider.label(), files, trust_step: None, delivery: None, error }
     }
 }
 

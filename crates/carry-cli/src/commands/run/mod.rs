@@ -135,8 +135,10 @@ fn none_named(context: &Context) -> CliError {
     let ids = Vec::from_iter(installed.iter().take(3).map(|provider| provider.id()));
     let advice = match ids[..] {
         [] => "name them in their order, as in `carry run claude codex`; none is on PATH yet".to_owned(),
-        [only] => format!("`carry run {only}` works in the one that is installed, and waits out its limits"),
-        _ => format!("name them in the order in which they take over: `carry run {}`", ids.join(" ")),
+        [only] => {
+            format!("`{} {only}` works in the one that is installed, and waits out its limits", context.command("run"))
+        }
+        _ => format!("name them in the order in which they take over: `{} {}`", context.command("run"), ids.join(" ")),
     };
     CliError::usage("no assistant is named").hint(advice).hint("`order` under `[run]` in your settings saves an order")
 }
@@ -215,6 +217,7 @@ fn count_down(context: &Context, next: &Seat, time: Timestamp, signals: &Signals
     if is_shown {
         terminal::rewrite_line("");
     }
-    let how_to_go_on = format!("the handoff is saved; `carry to {}` goes on with it", next.provider.id());
+    let how_to_go_on =
+        format!("the handoff is saved; `{} {}` goes on with it", context.command("to"), next.provider.id());
     signal.map_or(Ok(()), |signal| Err(CliError::exit(signal.exit_code()).hint(how_to_go_on)))
 }

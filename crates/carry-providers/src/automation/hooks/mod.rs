@@ -88,6 +88,7 @@ impl Hooks {
     pub fn answer_request(&self, provider: &dyn Provider, cwd: &Path, projects: &dyn Projects) -> String {
         let asking = || projects.catalog().ok()?.asking(&projects.engine(cwd).ok()?, provider.id());
         let answer = self.host.var(NO_HOOKS).is_none().then(|| {
+            self.or_log(provider.id(), self.records.ran(provider.id(), self.host.now()));
             let session = asking().unwrap_or_else(|| SessionKey::new(provider.id(), ""));
             self.start(&Job::new(session, cwd, None), StartReason::Request, false, false, projects)
         });
