@@ -259,7 +259,11 @@ mod tests {
 
     #[test]
     fn a_keyword_is_found_once_wherever_the_quarters_of_a_text_meet() {
-        let found = |text: &str| Vec::from_iter(KEYWORDS.find(text).into_iter().map(|(_, keyword)| keyword.len()));
+        let found = |text: &str| {
+            let mut found = Vec::from_iter(KEYWORDS.find(text).into_iter().map(|(rule, at)| (rule, at.len())));
+            found.sort_unstable();
+            found
+        };
         let alone = found("Password");
         assert!(!alone.is_empty());
         for (before, after) in (0..40).flat_map(|before| (0..40).map(move |after| (before, after))) {
