@@ -354,7 +354,8 @@ fn a_large_session_is_left_to_the_worker() {
     let (world, file) = world();
     let filler = format!("{}\n", json!({"type": "api-request-blob", "text": "x".repeat(1 << 20)}));
     File::options().append(true).open(file).unwrap().write_all(filler.repeat(33).as_bytes()).unwrap();
-    let lock = File::create(world.write("~/.local/share/carry/hooks/worker.lock", "")).unwrap();
+    let lock_file = world.write("~/.local/share/carry/hooks/worker.lock", "");
+    let lock = File::open(&lock_file).unwrap();
     lock.lock().unwrap();
     for _ in 0..2 {
         context(hook(&world, "claude", 1, named("SessionEnd")));
@@ -364,10 +365,10 @@ fn a_large_session_is_left_to_the_worker() {
     assert!(context(hook(&world, "claude", 2, start("clear"))).contains(RULE), "a start does not wait for it");
     std::fs::remove_dir_all(world.path(".carry")).unwrap();
 
-    lock.unlock().unwrap();
+    drop(lock);
     context(hook(&world, "claude", 1, named("SessionEnd")));
     wait_until("the worker saves", || world.path(".carry/handoff.md").exists());
-    lock.lock().unwrap();
+    File::open(&lock_file).unwrap().lock().unwrap();
     assert!(world.read(".carry/handoff.md").contains(RULE) && entries(&queue) == 0);
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{World, fake_secret, minutes_ago, uuid};
+use crate::harness::{World, fake_secret, uuid};
 
 fn assistant(report: &Value, id: &str) -> Value {
     report["assistants"].as_array().unwrap().iter().find(|one| one["id"] == id).unwrap().clone()
@@ -59,7 +59,7 @@ fn it_says_what_it_found_and_one_thing_to_try() {
     world.claude(&uuid(1)).cwd(world.path("~/blog")).user("Fix the feed.").reply("Fixed.").save();
     install("sessions elsewhere", ".", &["claude"]);
     install("the same, outside a project", "~/", &["claude"]);
-    world.claude(&uuid(2)).at(minutes_ago(60 * 24 * 30)).user("Add a cart.").reply("Added.").save();
+    world.claude(&uuid(2)).at(crate::harness::minutes_ago(60 * 24 * 30)).user("Add a cart.").reply("Added.").save();
     install("a session too old for a hook to deliver", ".", &["claude"]);
     let request = format!("Add \x1b[31mrefunds with {}", fake_secret());
     world.claude(&uuid(3)).user(&request).reply("Added.").save();

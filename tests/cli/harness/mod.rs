@@ -54,7 +54,13 @@ impl World {
         command.env_clear().current_dir(&self.project).stdin(Stdio::null());
         command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("PATH", &self.bin);
         command.env("TZ", "UTC").env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", &self.root);
-        command.envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
+        // What every program on Windows can count on.
+        command.envs(
+            ["SYSTEMROOT", "PATHEXT", "TEMP"]
+                .into_iter()
+                .filter(|_| cfg!(windows))
+                .filter_map(|name| Some((name, env::var_os(name)?))),
+        );
         command
     }
 
@@ -86,7 +92,9 @@ impl World {
     /// A path in the project, or with `~/` in the home folder.
     pub(crate) fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = path.as_ref();
-        path.strip_prefix("~").map_or_else(|_| self.project.join(path), |rest| self.home.join(rest))
+        let path = path.strip_prefix("~").map_or_else(|_| self.project.join(path), |rest| self.home.join(rest));
+        // This gives it the system's own separators.
+        path.components().collect()
     }
 
     /// Writes a file at [`Self::path`], with its folders.
