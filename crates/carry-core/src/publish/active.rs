@@ -5,7 +5,7 @@ use carry_redact::Redacted;
 use super::Access;
 use super::folder::{ACTIVE, active_file, may_use_folder, write_in_folder};
 use super::stored::revision_id;
-use crate::changes::take_edited;
+use crate::changes::take_saved;
 use crate::error::{Error, Result};
 use crate::files::{read_text, remove_if_present};
 use crate::handoff::Handoff;
@@ -70,16 +70,20 @@ impl ActiveFile {
         let file = active_file(&project.root);
         let last = draft.state().last_revision_in(&project.root);
         let named = marker::revision(text);
-        let revision = named.or(last).and_then(|id| project.or_warn(draft.revision(id)));
+        let id = named.or(last).map(str::to_owned);
+        let is_latest = id.as_deref() == last;
+        let revision = id.as_ref().and_then(|id| project.or_warn(draft.revision(id)));
         let is_unedited = revision.as_ref().is_some_and(|revision| revision.markdown == *text);
-        let is_as_written = is_unedited && named.is_none_or(|id| Some(id) == last);
+        let is_as_written = is_unedited && is_latest;
         if !is_as_written && project.is_tracked(ACTIVE) {
             project
                 .warn(Error::invalid(file, "this file is under version control, so carry neither reads nor writes it"));
             return Access::None;
         }
-        match revision {
-            Some(revision) if !is_unedited => _ = take_edited(context, draft, &revision, text, context.modified(&file)),
+        match id.zip(revision) {
+            Some((id, revision)) if !is_unedited => {
+                _ = take_saved(context, draft, (&id, &revision), text, &file, is_latest)
+            }
             None if !text.trim().is_empty() => return Access::PutAside,
             _ => {}
         }

@@ -53,12 +53,21 @@ pub(crate) fn keep_copy(context: &Context, transaction: &mut Transaction, handof
             let is_taken = on_branch.iter().any(|copy| copy.file.strip_suffix(".md") == Some(&plain));
             let file =
                 if is_taken { format!("{plain}~{}.md", names::hash(&[&name], 8)) } else { format!("{plain}.md") };
-            NamedCopy { branch: lineage.name_at(branch, context.now), saved: context.now, file, name, task, updated }
+            NamedCopy {
+                branch: lineage.name_at(branch, context.now),
+                saved: context.now,
+                file,
+                name,
+                task,
+                updated,
+                revision: None,
+            }
         }
     };
     let path = transaction.layout.named_copy(branch, &copy.file);
-    write_page(context, transaction, path.clone(), handoff)?;
-    transaction.put_local(copy);
+    if let Some(id) = write_page(context, transaction, path.clone(), handoff)? {
+        transaction.put_local(NamedCopy { revision: Some(id), ..copy });
+    }
     transaction.state_mut().last_kept = handoff.session.clone().map(|session| (session, context.now));
     Ok(path)
 }
@@ -74,10 +83,11 @@ pub(super) fn renew_copy(sources: &Sources, transaction: &mut Transaction, found
         Some(task) => TaskRef { branch: branch.clone(), task: Some(sources.index.record.task_now(task).clone()) },
         None => sources.current_task(branch),
     };
-    if let Some((handoff, _)) = compose(sources, &place, &[])? {
-        let path = transaction.layout.named_copy(branch, &copy.file);
-        write_page(sources.context, transaction, path, &handoff)?;
-        transaction.put_local(NamedCopy { task: place.task, updated: handoff.updated, ..copy });
+    let path = transaction.layout.named_copy(branch, &copy.file);
+    if let Some((handoff, _)) = compose(sources, &place, &[])?
+        && let Some(id) = write_page(sources.context, transaction, path, &handoff)?
+    {
+        transaction.put_local(NamedCopy { task: place.task, updated: handoff.updated, revision: Some(id), ..copy });
     }
     Ok(())
 }

@@ -3,11 +3,13 @@
 //! A [`Publication`] is planned along with a transaction, and written once that has been committed.
 
 mod active;
+mod aside;
 mod block;
 mod copies;
 mod folder;
 mod launches;
 mod memory_file;
+mod old_pages;
 mod purge;
 mod rules;
 mod stored;
@@ -28,7 +30,7 @@ pub(crate) use self::launches::plan_launch_copy;
 pub(crate) use self::memory_file::{MemoryFile, keep_memory_lines};
 pub(crate) use self::purge::purge;
 pub(crate) use self::rules::publish_rules;
-use self::stored::{EditedPages, StoredPages, write_page};
+use self::stored::{EditedPages, StoredPages, write_branch_page};
 pub(crate) use self::sweep::{Places, sweep_files, sweep_user_files};
 use self::targets::{Site, sync_assistants};
 use crate::error::Result;
@@ -57,7 +59,7 @@ impl EditableFiles {
         Self {
             active: ActiveFile::read(project),
             memory: MemoryFile::read(project),
-            stored: StoredPages::read(project, snapshot),
+            stored: StoredPages::read(snapshot),
         }
     }
 
@@ -122,11 +124,7 @@ impl Publication {
         files.stored.expire_revisions(context, transaction);
         edits.stored.plan(sources, transaction)?;
         for (branch, page) in pages {
-            let file = transaction.layout.handoff(&branch);
-            match page {
-                Some(page) => write_page(context, transaction, file, &page)?,
-                None => transaction.remove_file(file),
-            }
+            write_branch_page(context, transaction, &branch, page.as_ref())?;
         }
         if let Some(view) = &view {
             save_repository(context, transaction, view)?;

@@ -2,10 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::local::{LocalState, LocalTables};
+use super::local::{LocalState, LocalTables, Revision};
 use super::merge_searches::MergeSearch;
 use super::snapshot::Snapshot;
+use super::to_json;
+use crate::error::Result;
 use crate::model::BranchId;
 use crate::record::{Branch, Entry, Fact, Holds, Lineage, Record, Rename, Stamp};
 
@@ -18,11 +22,22 @@ pub(crate) struct Draft {
     touched: BTreeSet<BranchId>,
     /// The renames that it has added, in order.
     pub(super) renames: Vec<Rename>,
+    /// The files that a transaction which is made from it writes first.
+    pub(super) first_files: Vec<(PathBuf, Vec<u8>)>,
+    /// The texts of the stored pages that have nothing left to take in.
+    pub(crate) read_pages: BTreeSet<String>,
 }
 
 impl Draft {
     pub(crate) fn new(snapshot: &Snapshot, stamp: Stamp) -> Self {
-        Self { snapshot: snapshot.clone(), stamp, touched: BTreeSet::new(), renames: Vec::new() }
+        Self {
+            snapshot: snapshot.clone(),
+            stamp,
+            touched: BTreeSet::new(),
+            renames: Vec::new(),
+            first_files: Vec::new(),
+            read_pages: BTreeSet::new(),
+        }
     }
 
     pub(crate) fn into_snapshot(self) -> Snapshot {
@@ -75,6 +90,34 @@ impl Draft {
         if self.snapshot.record.put(rename.clone(), &self.stamp) && !folder_stays {
             self.renames.push(rename);
         }
+    }
+
+    /// Where the file that will be at `path` lies until the folders of renamed branches have followed them.
+    pub(crate) fn before_renames(&self, path: &Path) -> Option<PathBuf> {
+        let mut path = path.to_owned();
+        for rename in self.renames.iter().rev() {
+            let [from, to] = [&rename.from, &rename.to].map(|branch| self.layout.branch(branch));
+            match path.strip_prefix(&to) {
+                Ok(inside) if from.exists() || !to.exists() => path = from.join(inside),
+                Err(_) if path.starts_with(&from) => return None,
+                _ => {}
+            }
+        }
+        Some(path)
+    }
+
+    /// Has a transaction that is made from it write a file before any other.
+    pub(crate) fn write_first(&mut self, path: PathBuf, content: impl Into<Vec<u8>>) {
+        self.first_files.push((path, content.into()));
+    }
+
+    /// Keeps a revision of a page that had none.
+    pub(crate) fn adopt_revision(&mut self, id: &str, revision: Revision) -> Result<()> {
+        let file = self.layout.revision(id);
+        let content = to_json(&file, &revision)?;
+        self.write_first(file, content);
+        Arc::make_mut(&mut self.snapshot.unsaved).revisions.insert(id.to_owned(), revision);
+        Ok(())
     }
 
     pub(crate) fn put_local<F: Fact>(&mut self, fact: F)

@@ -143,6 +143,11 @@ impl Layout {
         self.branch(branch).join(Self::HANDOFF)
     }
 
+    /// Holds the id of the revision that was last written to a branch's handoff.
+    pub(crate) fn last_revision(&self, branch: &BranchId) -> PathBuf {
+        self.branch(branch).join("revision")
+    }
+
     pub(crate) fn named_copy(&self, branch: &BranchId, file: &str) -> PathBuf {
         self.branch(branch).join(Self::NAMED_COPIES).join(file)
     }

@@ -91,6 +91,9 @@ pub(crate) struct NamedCopy {
     pub(crate) task: Option<TaskId>,
     /// The time of the last thing that it tells of.
     pub(crate) updated: Timestamp,
+    /// The revision that was last written to it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) revision: Option<String>,
 }
 
 impl Fact for NamedCopy {
@@ -120,9 +123,12 @@ pub(crate) struct LocalState {
     pub(crate) last_skipped: Option<(String, Timestamp)>,
     /// The handoffs that were put in a work tree, oldest first.
     pub(crate) revisions: Vec<RevisionPlace>,
-    /// A handoff in the store that was last saved before this time has no edit to take in.
+    /// A handoff in the store that last changed before this time has no edit to take in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pages_read_until: Option<Timestamp>,
+    /// The latest edits that logged something, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) taken: Vec<TakenEdit>,
     /// The files that targets have had copies in, even those that are targets no longer.
     pub(crate) target_copies: BTreeSet<PathBuf>,
     pub(crate) shared: SharedLines,
@@ -197,6 +203,15 @@ pub(crate) struct Launch {
 pub(crate) struct RevisionPlace {
     pub(crate) id: String,
     pub(crate) root: PathBuf,
+}
+
+/// What the last text that was saved over a revision had added to it. An editor may still have that text open.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct TakenEdit {
+    pub(crate) revision: String,
+    /// A hash of the file's path.
+    pub(crate) file: String,
+    pub(crate) entries: Vec<EntryId>,
 }
 
 /// Hashes of the items that have been in the shared memory file, oldest first.

@@ -30,7 +30,7 @@ pub(crate) use self::draft::Draft;
 pub(crate) use self::layout::Layout;
 pub(crate) use self::local::{
     Heard, Launch, LocalSession, LocalState, NamedCopy, Revision, RevisionPlace, SavedRepository, SharedLines, Started,
-    Swept, Untold,
+    Swept, TakenEdit, Untold,
 };
 pub(crate) use self::lock::Lock;
 pub(crate) use self::merge_searches::MergeSearch;

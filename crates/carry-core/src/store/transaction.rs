@@ -1,5 +1,6 @@
 //! A change to a store, and the order in which it is written.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
@@ -16,7 +17,9 @@ use super::snapshot::{Digests, Snapshot, file_state};
 use super::staging::Staging;
 use super::{to_json, user_rules};
 use crate::error::{Error, Result};
-use crate::files::{files_under, remove_if_present, write_atomically, write_if_changed};
+use crate::files::{
+    decode_text, files_under, list_folder, read_text, remove_if_present, write_atomically, write_if_changed,
+};
 use crate::model::SessionKey;
 
 /// A [`Draft`], with the files that are to be written and removed along with its facts.
@@ -39,8 +42,9 @@ enum FileChange {
 }
 
 impl Transaction {
-    pub(crate) fn new(draft: Draft) -> Self {
-        Self { draft, files: Vec::new() }
+    pub(crate) fn new(mut draft: Draft) -> Self {
+        let files = draft.first_files.drain(..).map(|(path, content)| (path, FileChange::Write(content))).collect();
+        Self { draft, files }
     }
 
     /// Replaces a session's digests with those that were staged.
@@ -78,9 +82,28 @@ impl Transaction {
         self.files.push((path, FileChange::Remove));
     }
 
-    /// Whether one of the changes so far is to the file at `path`.
-    pub(crate) fn changes(&self, path: &Path) -> bool {
-        self.files.iter().any(|(changed, _)| changed == path)
+    /// Whether one of the changes so far gives the file at `path` new content.
+    pub(crate) fn writes(&self, path: &Path) -> bool {
+        self.files.iter().any(|(changed, change)| changed == path && matches!(change, FileChange::Write(_)))
+    }
+
+    /// The text that a page will have once the changes so far have been written.
+    pub(crate) fn text_of<'a>(&'a self, mut path: &'a Path) -> Result<Option<String>> {
+        for (changed, change) in self.files.iter().rev() {
+            match change {
+                _ if changed != path => {}
+                FileChange::Write(content) => return decode_text(path, content).map(Some),
+                FileChange::RenameFrom(old) => path = old,
+                FileChange::MoveIn | FileChange::Remove => return Ok(None),
+            }
+        }
+        self.before_renames(path).map_or(Ok(None), |file| read_text(&file))
+    }
+
+    /// What is in `folder`, and what the changes so far name there.
+    pub(crate) fn files_in(&self, folder: &Path) -> BTreeSet<PathBuf> {
+        let changed = self.files.iter().map(|(path, _)| path).filter(|path| path.parent() == Some(folder));
+        changed.cloned().chain(list_folder(folder)).collect()
     }
 
     /// Whether there will be a file at `path` once the changes so far have been written.

@@ -127,6 +127,7 @@ impl Conversion {
                 name: copy.name,
                 task: task(Some(copy.task)),
                 updated: copy.updated,
+                revision: None,
             };
             self.local.put(copy, STAMP);
         }
