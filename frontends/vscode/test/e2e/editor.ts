@@ -181,9 +181,12 @@ export class Editor {
 
   /** Answers the input box that has this title. */
   async answer(title: string, text: string): Promise<void> {
-    await this.page.locator('.quick-input-title').filter({ hasText: title }).waitFor()
+    const box = this.page.locator('.quick-input-title').filter({ hasText: title })
+    await box.waitFor()
     await this.input.fill(text)
     await this.input.press('Enter')
+    // The box stays until the extension has checked the text, and opening the palette before then would cancel it.
+    await box.waitFor({ state: 'hidden' })
   }
 
   get input(): Locator {
