@@ -59,3 +59,10 @@ pub(crate) fn terminal_width() -> Option<usize> {
     let (columns, _) = io::stdout().is_terminal().then(crossterm::terminal::size)?.ok()?;
     (columns > 0).then_some(columns.into())
 }
+
+/// `A`, `A and B`, or `A, B and C`. `None` if there are no items.
+pub(crate) fn joined_with_and(items: impl IntoIterator<Item = impl Into<String>>) -> Option<String> {
+    let mut items = Vec::from_iter(items.into_iter().map(Into::into));
+    let last = items.pop()?;
+    Some(if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) })
+}

@@ -74,13 +74,8 @@ impl<'a> From<&'a Contents> for ContentsJson<'a> {
 
 /// `2 tasks and 1 decision`, without what there is none of.
 pub(crate) fn amounts(all: &[(usize, &str)]) -> String {
-    let mut some =
-        Vec::from_iter(all.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun)));
-    match some.pop() {
-        None => "nothing".to_owned(),
-        Some(last) if some.is_empty() => last,
-        Some(last) => format!("{} and {last}", some.join(", ")),
-    }
+    let some = all.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(*count, noun));
+    output::joined_with_and(some).unwrap_or_else(|| "nothing".to_owned())
 }
 
 /// `3 tasks, 1 rule and 2 transcripts (main, refunds)`

@@ -7,7 +7,7 @@ use carry_core::{Found, Session};
 use carry_providers::{LaunchError, Registry};
 use clap::{ArgMatches, FromArgMatches};
 
-use super::to;
+use super::{help, to};
 use crate::context::Context;
 use crate::error::{CliError, Result};
 use crate::launch::LaunchArgs;
@@ -76,7 +76,7 @@ pub(super) fn add_shortcuts(interface: clap::Command, registry: &Registry, with_
     providers.fold(interface, |interface, provider| {
         let (id, label) = (provider.id(), provider.label());
         let reopens = provider.source().is_some() && provider.launcher().is_some_and(|it| it.may_resume());
-        if id == "help" || interface.find_subcommand(id).is_some() || !(reopens || with_hidden) {
+        if id == help::NAME || interface.find_subcommand(id).is_some() || !(reopens || with_hidden) {
             return interface;
         }
         let shortcut = <NthArgs as clap::Args>::augment_args(clap::Command::new(id.to_owned()).hide(!reopens));

@@ -7,7 +7,7 @@ use carry_redact::{Redactor, printable};
 use rayon::prelude::*;
 
 use super::Voice;
-use super::matching::{Listed, Said, SessionMatch, SessionQuery};
+use super::matching::{Listed, Said, SessionMatch, SessionQuery, redact_again};
 use super::passages::passages;
 use super::past::{Keep, PastSession};
 use crate::error::Result;
@@ -141,9 +141,7 @@ impl Entry<'_> {
             let mut has_changed = false;
             for at in sources.into_iter().filter(|&at| !std::mem::replace(&mut is_checked[at], true)) {
                 for part in &self.parts {
-                    let redacted = part.project.redactor.redact(&messages[at].text).into_string();
-                    has_changed |= redacted != messages[at].text;
-                    messages[at].text = redacted;
+                    has_changed |= redact_again(&mut messages[at].text, &part.project.redactor);
                 }
             }
             if !has_changed {

@@ -34,14 +34,14 @@ pub struct Listed {
 impl Listed {
     /// Masks what `redactor` knows, which grows as sessions are read. Tells whether that changed anything.
     pub fn redact(&mut self, redactor: &Redactor) -> bool {
-        let mut has_changed = false;
-        for text in [&mut self.title, &mut self.branch] {
-            let redacted = redactor.redact(text).into_string();
-            has_changed |= redacted != *text;
-            *text = redacted;
-        }
-        has_changed
+        redact_again(&mut self.title, redactor) | redact_again(&mut self.branch, redactor)
     }
+}
+
+/// Masks what `redactor` knows by now, and tells whether that changed `text`.
+pub(super) fn redact_again(text: &mut String, redactor: &Redactor) -> bool {
+    let redacted = redactor.redact(text).into_string();
+    std::mem::replace(text, redacted) != *text
 }
 
 /// A message of the user or the assistant, or a part of one. It is redacted and printable.

@@ -7,6 +7,7 @@ use carry_providers::is_installed;
 use super::{AssistantJson, Delivery};
 use crate::context::Context;
 use crate::error::Result;
+use crate::output::joined_with_and;
 use crate::table;
 
 const TITLE_WIDTH: usize = 50;
@@ -102,7 +103,7 @@ impl<'a> Findings<'a> {
     /// In which assistants new sessions now get the handoff, and how, if in any.
     pub(super) fn effect(&self) -> Option<String> {
         let labels = |is_meant: fn(&Assistant) -> bool| {
-            listed(&Vec::from_iter(self.assistants.iter().filter(|one| is_meant(one)).map(|one| one.provider.label())))
+            joined_with_and(self.assistants.iter().filter(|one| is_meant(one)).map(|one| one.provider.label()))
         };
         let (ready, effect) = (labels(|one| one.is_ready()), "start with a handoff of the project's work");
         let mut lines = Vec::from_iter(ready.iter().map(|ready| format!("New sessions in {ready} now {effect}.")));
@@ -183,12 +184,4 @@ impl<'a> Findings<'a> {
 /// A step whose command has a line to itself, to be copied.
 pub(super) fn command(context: &Context, aim: &str, arguments: &str) -> String {
     format!("Next, {aim}:\n  {}", context.command(arguments))
-}
-
-/// `A`, `A and B`, or `A, B and C`.
-fn listed(names: &[&str]) -> Option<String> {
-    Some(match names.split_last()? {
-        (last, []) => (*last).to_owned(),
-        (last, others) => format!("{} and {last}", others.join(", ")),
-    })
 }
